@@ -1,0 +1,47 @@
+import { DateTime } from 'luxon';
+
+/** A day on the calendar, as YYYY-MM-DD. Such strings sort in date order. */
+export type CalendarDate = string;
+
+function toDate(time: DateTime): CalendarDate {
+  return time.toFormat('yyyy-MM-dd');
+}
+
+export function isCalendarDate(text: string): boolean {
+  return /^[12]\d{3}-\d\d-\d\d$/.test(text) && DateTime.fromISO(text, { zone: 'utc' }).isValid;
+}
+
+export function addDays(date: CalendarDate, days: number): CalendarDate {
+  return toDate(DateTime.fromISO(date, { zone: 'utc' }).plus({ days }));
+}
+
+export function daysBetween(from: CalendarDate, to: CalendarDate): number {
+  return (Date.parse(to) - Date.parse(from)) / 86_400_000;
+}
+
+/** Both ends included. Empty when `to` comes before `from`. */
+export function datesFrom(from: CalendarDate, to: CalendarDate): CalendarDate[] {
+  return Array.from({ length: Math.max(0, daysBetween(from, to) + 1) }, (_, days) => addDays(from, days));
+}
+
+export function dateAt(instant: Date, zone: string): CalendarDate {
+  return toDate(DateTime.fromJSDate(instant, { zone }));
+}
+
+export function dayBefore(instant: Date, zone: string): CalendarDate {
+  return addDays(dateAt(instant, zone), -1);
+}
+
+/** The first instant of a date: 01:00 where daylight saving skips midnight, the first midnight where it repeats it. */
+export function startOfDay(date: CalendarDate, zone: string): Date {
+  const readings = DateTime.fromISO(date, { zone }).getPossibleOffsets();
+  return new Date(Math.min(...readings.map((reading) => reading.toMillis())));
+}
+
+export function endOfDay(date: CalendarDate, zone: string): Date {
+  return startOfDay(addDays(date, 1), zone);
+}
+
+export function formatDate(date: CalendarDate, format: string): string {
+  return DateTime.fromISO(date, { zone: 'utc', locale: 'en' }).toFormat(format);
+}

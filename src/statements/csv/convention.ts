@@ -1,0 +1,80 @@
+import { quoted, Refusal } from '../../errors.js';
+import type { CsvRecord } from './records.js';
+
+export interface ConventionRules<Choice extends string> {
+  /** The option that settles the question. */
+  setting: string;
+  choices: [Choice, Choice];
+  cellsOf: (record: CsvRecord) => string[];
+  read: (cell: string, choice: Choice) => string | undefined;
+  /** The choice that an unclear cell implies by itself, used only where no cell of the file is clear. */
+  presume: (cell: string, record: CsvRecord) => Choice | undefined;
+}
+
+interface Sighting {
+  cell: string;
+  record: CsvRecord;
+}
+
+/**
+ * A way of writing that holds for a whole file, such as its decimal mark. The first cell that can be read only one
+ * way decides it, however far down that cell is.
+ */
+export class Convention<Choice extends string> {
+  private decidedBy: Sighting | undefined;
+
+  constructor(
+    private readonly fileName: string,
+    private readonly rules: ConventionRules<Choice>,
+    public choice: Choice | undefined,
+  ) {}
+
+  /** Call before reading `records`. It looks ahead only if they hold a cell whose meaning depends on the choice. */
+  async settle(records: CsvRecord[], wholeFile: () => AsyncIterable<CsvRecord[]>): Promise<void> {
+    const unclear = this.choice ? undefined : this.look(records);
+    if (!unclear) return;
+    for await (const later of wholeFile()) {
+      this.look(later);
+      if (this.choice) return;
+    }
+    const { setting, choices, read, presume } = this.rules;
+    this.choice = presume(unclear.cell, unclear.record);
+    if (this.choice) return;
+    const [one, other] = choices.map((choice) => quoted(read(unclear.cell, choice) ?? ''));
+    throw new Refusal(
+      `${this.fileName} line ${unclear.record.line}: ${quoted(unclear.cell)} could be ${one} or ${other}, ` +
+        `and nothing else in the file tells; set \`${setting}\` to "${choices.join('" or "')}"`,
+    );
+  }
+
+  /** What the cell means in this file, or undefined if it means nothing. */
+  read(cell: string, line: number): string | undefined {
+    const { setting, choices, read } = this.rules;
+    const value = read(cell, this.choice ?? choices[0]);
+    if (value !== undefined || !this.decidedBy || !choices.some((choice) => read(cell, choice))) return value;
+    throw new Refusal(
+      `${this.fileName} mixes two formats: line ${this.decidedBy.record.line} has ${quoted(this.decidedBy.cell)} and ` +
+        `line ${line} has ${quoted(cell)}; correct one of them, or set \`${setting}\` to have the odd lines set aside`,
+    );
+  }
+
+  /** Decides if these records allow it. Otherwise returns the first cell that reads two ways. */
+  private look(records: CsvRecord[]): Sighting | undefined {
+    const { choices, cellsOf, read } = this.rules;
+    let unclear: Sighting | undefined;
+    for (const record of records) {
+      for (const cell of cellsOf(record)) {
+        const one = read(cell, choices[0]);
+        const other = read(cell, choices[1]);
+        if (one === other) continue;
+        if (one === undefined || other === undefined) {
+          this.choice = choices[one === undefined ? 1 : 0];
+          this.decidedBy = { cell, record };
+          return undefined;
+        }
+        unclear ??= { cell, record };
+      }
+    }
+    return unclear;
+  }
+}

@@ -1,0 +1,85 @@
+import { isZero } from '../../money/amount.js';
+import { digitsOf } from '../../money/currency.js';
+import type { ReadOptions } from '../options.js';
+import { Convention } from './convention.js';
+import { amountColumns } from './header.js';
+import type { CsvRecord } from './records.js';
+import { cellAt, type Sheet } from './sheet.js';
+import { type DecimalMark, readAmount } from './spelled-amounts.js';
+import { type DateOrder, readDate, withoutTime } from './spelled-dates.js';
+
+/** What is decided once for a file, never for a cell. */
+export interface Formats {
+  decimal: Convention<DecimalMark>;
+  dates: Convention<DateOrder>;
+  /** Whether the debit column writes money out with a minus. The rarer sign is then a reversal. */
+  debitsAreNegative: boolean;
+}
+
+async function debitsAreNegative(sheet: Sheet): Promise<boolean> {
+  if (sheet.columns.debit === undefined) return false;
+  let lead = 0;
+  for await (const records of sheet.records()) {
+    for (const record of records) {
+      const cell = cellAt(record, sheet.columns.debit);
+      const amount = readAmount(cell, '.') ?? readAmount(cell, ',');
+      if (amount && !isZero(amount)) lead += amount.startsWith('-') ? 1 : -1;
+    }
+  }
+  return lead > 0;
+}
+
+/** A statement has few distinct dates and very many lines. */
+function rememberingDates(): typeof readDate {
+  const known = { DMY: new Map<string, string>(), MDY: new Map<string, string>(), YMD: new Map<string, string>() };
+  return (cell, order) => {
+    const dates = known[order];
+    const text = withoutTime(cell);
+    let date = dates.get(text);
+    if (date === undefined) {
+      if (dates.size > 10_000) dates.clear();
+      dates.set(text, (date = readDate(text, order) ?? ''));
+    }
+    return date || undefined;
+  };
+}
+
+export async function formatsOf(sheet: Sheet, options: ReadOptions): Promise<Formats> {
+  // In a record with too many fields the cells have shifted, so they prove nothing.
+  const cellsIn = (columns: number[]) => (record: CsvRecord) =>
+    record.cells.length > sheet.width ? [] : columns.map((column) => cellAt(record, column));
+
+  // Places that write a decimal comma do not separate with one. That alone is too weak, so the currency must agree.
+  function presumeDecimal(cell: string, record: CsvRecord): DecimalMark | undefined {
+    const currency = cellAt(record, sheet.columns.currency).toUpperCase() || options.currency;
+    const agrees = currency !== undefined && digitsOf(currency) === (cell.includes('.') ? 3 : 0);
+    return sheet.separator === ',' && agrees ? '.' : undefined;
+  }
+
+  return {
+    decimal: new Convention<DecimalMark>(
+      sheet.name,
+      {
+        setting: 'decimal',
+        choices: ['.', ','],
+        cellsOf: cellsIn(amountColumns(sheet.columns)),
+        read: readAmount,
+        presume: presumeDecimal,
+      },
+      options.decimal,
+    ),
+    dates: new Convention<DateOrder>(
+      sheet.name,
+      {
+        setting: 'dateFormat',
+        choices: ['DMY', 'MDY'],
+        cellsOf: cellsIn(sheet.columns.date === undefined ? [] : [sheet.columns.date]),
+        read: rememberingDates(),
+        // Wherever dates are written with dots, the day comes first.
+        presume: (cell) => (/^\d+\. ?\d+\./.test(cell) ? 'DMY' : undefined),
+      },
+      options.dateFormat,
+    ),
+    debitsAreNegative: await debitsAreNegative(sheet),
+  };
+}

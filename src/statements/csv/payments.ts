@@ -1,0 +1,118 @@
+import { quoted, Refusal } from '../../errors.js';
+import { type Amount, isZero, negate } from '../../money/amount.js';
+import { CURRENCY_CODE } from '../../money/currency.js';
+import type { ReadOptions } from '../options.js';
+import type { StatementLine } from '../statement.js';
+import { CREDIT_WORDS, DEBIT_WORDS, plain } from './column-names.js';
+import type { Formats } from './formats.js';
+import { amountColumns, splitColumnName } from './header.js';
+import { cellsOf, type CsvRecord, quoteRefusal } from './records.js';
+import { cellAt, type Sheet } from './sheet.js';
+import { currencyInAmount, currencyOfMark, hasExponent, readAmount } from './spelled-amounts.js';
+
+const LONGEST_REFERENCE = 1000;
+const ROUNDED_REFERENCE = /^\d(?:[.,]\d+)?E\+\d\d$/;
+
+/** Why a record is no payment. Returned rather than thrown, as the next record is read all the same. */
+export class Unreadable {
+  constructor(readonly reason: string) {}
+}
+
+/** Gives the records of one sheet their meaning. */
+export class PaymentReader {
+  private readonly amountColumns: number[];
+  private readonly defaultCurrency: string | undefined;
+  private readonly fewestFields: number;
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly formats: Formats,
+    options: ReadOptions,
+  ) {
+    const { reference = 0, amount = 0, currency = 0, direction = 0 } = sheet.columns;
+    this.amountColumns = amountColumns(sheet.columns);
+    const inHeader = this.amountColumns.map((column) => splitColumnName(sheet.names[column] ?? '').currency);
+    this.defaultCurrency = inHeader.find(Boolean) ?? options.currency;
+    this.fewestFields = Math.max(reference, amount, currency, direction) + 1;
+  }
+
+  payment(record: CsvRecord): StatementLine | Unreadable {
+    const { columns, names, width } = this.sheet;
+    const fields = record.cells.length;
+    if (fields > width) return new Unreadable(`too many fields: ${fields}, where the header has ${names.length}`);
+    if (fields < this.fewestFields) return new Unreadable(`too few fields: ${fields}, where the header has ${names.length}`);
+
+    const amount = this.amount(record);
+    if (amount instanceof Unreadable) return amount;
+    const currency = this.currency(record);
+    if (currency instanceof Unreadable) return currency;
+    if (currency === undefined) {
+      if (columns.currency !== undefined) return new Unreadable('the currency is empty');
+      throw new Refusal(`${this.sheet.name} line ${record.line} names no currency; set \`currency\` or \`columns.currency\``);
+    }
+
+    const reference = cellAt(record, columns.reference);
+    if (reference.length > LONGEST_REFERENCE) return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
+    if (ROUNDED_REFERENCE.test(reference)) {
+      return new Unreadable(`a spreadsheet rounded the reference to ${quoted(reference)}`);
+    }
+    const dateCell = cellAt(record, columns.date);
+    const date = dateCell ? this.formats.dates.read(dateCell, record.line) : null;
+    if (date === undefined) return new Unreadable(`${quoted(dateCell)} is not a date`);
+    return { line: record.line, reference, amount, currency, date, text: cellAt(record, columns.text) };
+  }
+
+  /** Two stray quotes make valid CSV of everything between them, which shows as whole payments inside one field. */
+  checkNothingSwallowed(record: CsvRecord): void {
+    const { name, names, separator } = this.sheet;
+    for (const cell of record.cells) {
+      if (!cell.includes('\n')) continue;
+      const inner = cell.split('\n').slice(1);
+      const looksLikePayment = (cells: string[]): boolean =>
+        cells.length === names.length &&
+        this.amountColumns.some((column) => readAmount(cells[column] ?? '', this.formats.decimal.choice ?? '.'));
+      if (inner.some((line) => looksLikePayment(cellsOf(line, separator)))) throw quoteRefusal(name, record.line);
+    }
+  }
+
+  /** The debit and the credit of a record, each signed as money in; or its one amount. */
+  signedAmounts(record: CsvRecord): Amount[] | Unreadable {
+    const amounts: Amount[] = [];
+    for (const column of this.amountColumns) {
+      const cell = cellAt(record, column);
+      if (cell === '' || cell === '-') continue;
+      const amount = this.formats.decimal.read(cell, record.line);
+      if (amount === undefined) {
+        return new Unreadable(
+          hasExponent(cell) ? `a spreadsheet rounded the amount to ${quoted(cell)}` : `${quoted(cell)} is not an amount`,
+        );
+      }
+      amounts.push(column === this.sheet.columns.debit && !this.formats.debitsAreNegative ? negate(amount) : amount);
+    }
+    return amounts.length ? amounts : new Unreadable('the amount is empty');
+  }
+
+  currency(record: CsvRecord): string | undefined | Unreadable {
+    const cell = cellAt(record, this.sheet.columns.currency);
+    const stated = CURRENCY_CODE.test(cell) ? cell : (currencyOfMark(cell) ?? cell.toUpperCase());
+    if (stated !== '' && !CURRENCY_CODE.test(stated)) return new Unreadable(`${quoted(cell)} is not a currency code`);
+    for (const column of this.amountColumns) {
+      const marked = currencyInAmount(cellAt(record, column));
+      if (marked && stated && marked !== stated) return new Unreadable(`the amount is in ${marked}, the currency ${stated}`);
+      if (marked) return marked;
+    }
+    return stated || this.defaultCurrency;
+  }
+
+  private amount(record: CsvRecord): Amount | Unreadable {
+    const amounts = this.signedAmounts(record);
+    if (amounts instanceof Unreadable) return amounts;
+    const [amount = '0', another] = amounts.length === 1 ? amounts : amounts.filter((one) => !isZero(one));
+    if (another) return new Unreadable('both the debit and the credit are filled in');
+    if (this.sheet.columns.direction === undefined) return amount;
+
+    const direction = cellAt(record, this.sheet.columns.direction);
+    if (DEBIT_WORDS.has(plain(direction))) return amount.startsWith('-') ? amount : negate(amount);
+    return CREDIT_WORDS.has(plain(direction)) ? amount : new Unreadable(`${quoted(direction)} is neither debit nor credit`);
+  }
+}

@@ -1,0 +1,74 @@
+import Papa from 'papaparse';
+import { Refusal } from '../../errors.js';
+
+const LONGEST_RECORD = 1_000_000;
+
+export interface CsvRecord {
+  /** The line that the record starts on. */
+  line: number;
+  cells: string[];
+}
+
+function lineBreaksIn(cells: string[]): number {
+  let count = 0;
+  for (const cell of cells) {
+    for (let at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) count += 1;
+  }
+  return count;
+}
+
+/** Splits one line, leniently. */
+export function cellsOf(line: string, separator: string): string[] {
+  return Papa.parse<string[]>(line, { delimiter: separator, newline: '\n' }).data[0] ?? [];
+}
+
+async function* afterLines(text: AsyncIterable<string>, count: number): AsyncGenerator<string, void> {
+  let left = count;
+  for await (const piece of text) {
+    let start = 0;
+    for (let end = piece.indexOf('\n'); left > 0 && end >= 0; end = piece.indexOf('\n', start)) {
+      start = end + 1;
+      left -= 1;
+    }
+    if (left === 0) yield piece.slice(start);
+  }
+}
+
+export function quoteRefusal(name: string, line: number): Refusal {
+  return new Refusal(
+    `${name} line ${line}: a quote opens a field and does not close at its end, which would swallow the lines after it; ` +
+      'close the quote, and write a quote inside a field twice',
+  );
+}
+
+/** Splits text into records, from `firstLine` on. What stands above it, such as a title, need not be valid CSV. */
+export async function* readRecords(
+  text: AsyncIterable<string>,
+  { name, separator, firstLine }: { name: string; separator: string; firstLine: number },
+): AsyncGenerator<CsvRecord[], void> {
+  const parser = new Papa.Parser({ delimiter: separator, newline: '\n' });
+  let line = firstLine;
+  let rest = '';
+
+  function parse(input: string, more: boolean): CsvRecord[] {
+    const { data, errors, meta } = parser.parse(input, 0, more) as Papa.ParseResult<string[]>;
+    rest = input.slice(meta.cursor);
+    const records = data.map((cells) => {
+      const record = { line, cells };
+      line += 1 + lineBreaksIn(cells);
+      return record;
+    });
+    // An error in the unfinished last record is found again once that record is whole.
+    const broken = records[errors[0]?.row ?? -1];
+    if (broken) throw quoteRefusal(name, broken.line);
+    return records;
+  }
+
+  for await (const piece of afterLines(text, firstLine - 1)) {
+    yield parse(rest + piece, true);
+    if (rest.length <= LONGEST_RECORD) continue;
+    if (rest.includes('\n')) throw quoteRefusal(name, line);
+    throw new Refusal(`${name} line ${line} is over a million characters long; check that the file is a CSV statement`);
+  }
+  yield parse(rest, false);
+}

@@ -1,0 +1,73 @@
+import { quoted, Refusal } from '../../errors.js';
+import { readText, type SurveyedFile } from '../file.js';
+import type { ReadOptions } from '../options.js';
+import { CREDIT_WORDS, DEBIT_WORDS, MAYBE_DIRECTION, plain } from './column-names.js';
+import { findHeader, type Header } from './header.js';
+import { cellsOf, type CsvRecord, readRecords } from './records.js';
+
+const SAMPLE_CHARACTERS = 64_000;
+
+/** The table inside a CSV file: where it starts, how wide it is and what its columns are. */
+export interface Sheet extends Header {
+  name: string;
+  /** The most fields that a sound record has. */
+  width: number;
+  /** The records below the header, from the top on each call. */
+  records: () => AsyncGenerator<CsvRecord[], void>;
+}
+
+/** A cell's content. Exports wrap it as `="007"` to stop a spreadsheet from treating it as a number. */
+export function cellAt({ cells }: CsvRecord, column: number | undefined): string {
+  const cell = column === undefined ? '' : (cells[column]?.trim() ?? '');
+  return cell.startsWith('="') && cell.endsWith('"') ? cell.slice(2, -1).trim() : cell;
+}
+
+async function firstLines(file: SurveyedFile, { encoding }: ReadOptions): Promise<string[]> {
+  let sample = '';
+  for await (const piece of readText(file, encoding)) {
+    sample += piece;
+    if (sample.length > SAMPLE_CHARACTERS) break;
+  }
+  return sample.split('\n', 300);
+}
+
+/** Some programs end every record but the header with a separator. That is a habit only if most records have it. */
+function widthOf({ names }: Header, sample: string[][]): number {
+  const padded = sample.filter((cells) => cells.length > names.length && !cells.slice(names.length).join('').trim());
+  return padded.length > sample.length / 2 ? Math.min(...padded.map((cells) => cells.length)) : names.length;
+}
+
+/** Unsigned amounts beside a column of "debit" and "credit" would all be read as money coming in. */
+function checkForUnmappedDirection(header: Header, sample: string[][], name: string): void {
+  const { amount, direction } = header.columns;
+  if (amount === undefined || direction !== undefined) return;
+  if (sample.some((cells) => /[-(\u2212]/.test(cells[amount] ?? ''))) return;
+  for (const [column, title] of header.names.entries()) {
+    if (!MAYBE_DIRECTION.includes(plain(title))) continue;
+    const words = sample.map((cells) => plain(cells[column] ?? '')).filter(Boolean);
+    const debits = words.filter((word) => DEBIT_WORDS.has(word));
+    if (debits.length === 0 || !words.every((word) => DEBIT_WORDS.has(word) || CREDIT_WORDS.has(word))) continue;
+    throw new Refusal(
+      `${name}: the amounts have no sign, and column ${quoted(title)} says debit or credit; ` +
+        'set `columns.direction` to that name if it tells money out from money in, or to false if it does not',
+    );
+  }
+}
+
+export async function openSheet(file: SurveyedFile, options: ReadOptions): Promise<Sheet> {
+  const lines = await firstLines(file, options);
+  const header = findHeader(lines, file.name, options);
+  const { separator } = header;
+  const sample = lines
+    .slice(header.line)
+    .map((line) => cellsOf(line, separator))
+    .filter((cells) => cells.join('').trim());
+  if (options.columns.direction !== false) checkForUnmappedDirection(header, sample, file.name);
+  return {
+    ...header,
+    name: file.name,
+    width: widthOf(header, sample),
+    records: () =>
+      readRecords(readText(file, options.encoding), { name: file.name, separator, firstLine: header.line + 1 }),
+  };
+}

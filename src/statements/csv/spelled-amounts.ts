@@ -1,0 +1,56 @@
+import type { Amount } from '../../money/amount.js';
+import { KNOWN_CURRENCIES } from '../../money/currency.js';
+
+export type DecimalMark = '.' | ',';
+
+const LONGEST_AMOUNT = 64;
+const PLAIN = { '.': /^-?\d+(?:\.\d+)?$/, ',': /^-?\d+(?:,\d+)?$/ };
+// Thousands in threes, or the Indian way: 12,34,567.
+const GROUPED = {
+  '.': /^(\d*|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?$/,
+  ',': /^(\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,(\d*))?$/,
+};
+const MARK = /(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩]|(?<![a-z])[a-z]{3}(?![a-z])/i;
+const SIGNED = /^(?:\((?<bracketed>.+)\)|(?<before>[-+])?(?<digits>.+?)(?<after>-|CR|DR)?)$/i;
+
+// `$` and `¥` alone belong to several currencies, so they name none.
+const SYMBOLS: Record<string, string> = { '€': 'EUR', '£': 'GBP', '₹': 'INR', '₩': 'KRW', US$: 'USD', R$: 'BRL' };
+
+export function currencyOfMark(mark: string): string | undefined {
+  const upper = mark.toUpperCase();
+  return SYMBOLS[upper] ?? (/^[A-Z]{3}$/.test(upper) ? upper : undefined);
+}
+
+function markIn(cell: string): string {
+  const [mark = ''] = MARK.exec(cell) ?? [];
+  return /^[a-z]{3}$/i.test(mark) && !KNOWN_CURRENCIES.has(mark.toUpperCase()) ? '' : mark;
+}
+
+/** The currency of an amount that is written with one, such as `€ 5` or `5.00 CHF`. */
+export function currencyInAmount(cell: string): string | undefined {
+  return PLAIN['.'].test(cell) ? undefined : currencyOfMark(markIn(cell));
+}
+
+export function hasExponent(cell: string): boolean {
+  return /^[-+]?\d+(?:[.,]\d+)?e[-+]?\d+$/i.test(cell);
+}
+
+/** What a cell means in a file with this decimal mark, if it is an amount there. */
+export function readAmount(cell: string, decimal: DecimalMark): Amount | undefined {
+  if (cell.length > LONGEST_AMOUNT) return undefined;
+  if (PLAIN[decimal].test(cell)) return decimal === '.' ? cell : cell.replace(',', '.');
+
+  const bare = cell
+    .replace(markIn(cell), '')
+    .replace(/[\u2212\u2012\u2013]/g, '-')
+    .replace(/\u2019/g, "'")
+    .replace(/[\u200e\u200f]/g, '')
+    .replace(/\s/g, ' ')
+    .trim();
+  const { bracketed, before, digits, after } = SIGNED.exec(bare)?.groups ?? {};
+  if (before && after) return undefined;
+  const [, whole = '', fraction = ''] = GROUPED[decimal].exec((bracketed ?? digits ?? '').trim()) ?? [];
+  if (!whole && !fraction) return undefined;
+  const isNegative = bracketed !== undefined || before === '-' || /^(?:-|DR)$/i.test(after ?? '');
+  return (isNegative ? '-' : '') + (whole.replace(/\D/g, '') || '0') + (fraction ? `.${fraction}` : '');
+}

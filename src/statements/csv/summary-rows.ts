@@ -1,0 +1,53 @@
+import { quoted, Refusal } from '../../errors.js';
+import { areEqual, sum, type Totals } from '../../money/amount.js';
+import { KNOWN_CURRENCIES } from '../../money/currency.js';
+import { type PaymentReader, Unreadable } from './payments.js';
+import type { CsvRecord } from './records.js';
+import { cellAt, type Sheet } from './sheet.js';
+
+const TOTAL =
+  /^(?:(?:grand|net) )?(?:totals?|sum|summe|gesamt(?:summe|betrag)?|totaal|totale|totaux)(?: (?:amount|général|general))?(?: \(?(?<currency>[a-z]{3})\)?)? ?:?$/i;
+const RUNNING_FIGURE =
+  /^(?:sub-? ?total|zwischensumme|sous-total|(?:opening|closing|starting|ending) balance|balance (?:brought|carried) forward) ?:?$/i;
+
+/** A label stands first in its row, so a payment to a company called Total is still a payment. */
+function labelOf(record: CsvRecord, { columns }: Sheet): string {
+  const first = record.cells.findIndex((cell) => cell.trim() !== '');
+  return cellAt(record, columns.reference) || cellAt(record, first);
+}
+
+export function isLabelledTotal(record: CsvRecord, sheet: Sheet): boolean {
+  const label = TOTAL.exec(labelOf(record, sheet));
+  const currency = label?.groups?.['currency']?.toUpperCase();
+  return label !== null && (currency === undefined || KNOWN_CURRENCIES.has(currency));
+}
+
+/** A subtotal or a balance. Counted as a payment, it would count other payments twice. */
+export function isRunningFigure(record: CsvRecord, sheet: Sheet): boolean {
+  return RUNNING_FIGURE.test(cellAt(record, sheet.columns.reference) || cellAt(record, sheet.columns.text)) ||
+    RUNNING_FIGURE.test(labelOf(record, sheet));
+}
+
+export interface TotalCheck {
+  sheet: Sheet;
+  reader: PaymentReader;
+  net: Totals;
+  rejected: number;
+}
+
+/** Refuses the file unless the row's figure is the sum of its currency, or of every line if it names none. */
+export function checkTotal(record: CsvRecord, { sheet, reader, net, rejected }: TotalCheck): void {
+  const place = `${sheet.name} line ${record.line}`;
+  const amounts = record.cells.length > sheet.width ? new Unreadable('too many fields') : reader.signedAmounts(record);
+  if (amounts instanceof Unreadable) {
+    throw new Refusal(`${place}: the total cannot be checked (${amounts.reason}); correct or remove that row`);
+  }
+  const named = TOTAL.exec(labelOf(record, sheet))?.groups?.['currency']?.toUpperCase() ?? reader.currency(record);
+  const stated = sum(amounts);
+  const found = typeof named === 'string' ? (net[named] ?? '0') : sum(Object.values(net));
+  if (areEqual(stated, found)) return;
+  const cause = rejected ? `${rejected} unreadable lines are not in that sum` : 'lines are missing or were changed';
+  throw new Refusal(
+    `${place}: the total is ${quoted(stated)}, but the lines add up to ${quoted(found)}; ${cause}, so correct the file or fetch it again`,
+  );
+}

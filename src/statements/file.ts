@@ -1,0 +1,99 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { DecodeStream } from 'encoding-sniffer';
+import { codeOf, messageOf, Refusal } from '../errors.js';
+
+const LARGEST_GB = 16;
+const GZIP_MARK = 0x1f8b;
+
+export interface FileLocation {
+  path: string;
+  /** The path as the user wrote it. */
+  name: string;
+}
+
+export interface SurveyedFile extends FileLocation {
+  /** Of the unpacked bytes, so a file and its gzip are the same file. */
+  sha256: string;
+  isUtf8: boolean;
+  lineCount: number;
+}
+
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: 'does not exist; check the path',
+  ENOTDIR: 'does not exist; check the path',
+  EACCES: 'may not be read by this user; change its permissions',
+};
+
+function explain(error: unknown, { name }: FileLocation): unknown {
+  const code = codeOf(error) ?? '';
+  if (code.startsWith('Z_')) {
+    return new Refusal(`${name} is a damaged or cut-off gzip file (${messageOf(error)}); fetch it again`);
+  }
+  return FILE_FAULTS[code] ? new Refusal(`${name} ${FILE_FAULTS[code]}`) : error;
+}
+
+/** Errors of either stream reach whoever reads the result. */
+function through(source: Readable, transform: NodeJS.ReadWriteStream & Readable): Readable {
+  return pipeline(source, transform, () => undefined);
+}
+
+async function openBytes({ path, name }: FileLocation): Promise<Readable> {
+  if (!(await stat(path)).isFile()) throw new Refusal(`${name} is a folder or a pipe; give the path of a saved file`);
+  const handle = await open(path);
+  const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
+  const bytes = createReadStream(path);
+  return buffer.readUInt16BE() === GZIP_MARK ? through(bytes, createGunzip({ chunkSize: 1 << 16 })) : bytes;
+}
+
+function continuesUtf8(decoder: InstanceType<typeof TextDecoder>, block?: Buffer): boolean {
+  try {
+    decoder.decode(block, { stream: block !== undefined });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** One pass for what only the whole file can tell: a single accent on its last line decides the encoding. */
+export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
+  const hash = createHash('sha256');
+  const utf8 = new TextDecoder('utf-8', { fatal: true });
+  let isUtf8 = true;
+  let size = 0;
+  let lineCount = 0;
+  try {
+    for await (const block of (await openBytes(file)) as AsyncIterable<Buffer>) {
+      hash.update(block);
+      isUtf8 &&= continuesUtf8(utf8, block);
+      for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) lineCount += 1;
+      size += block.length;
+      if (size > LARGEST_GB * 2 ** 30) throw new Refusal(`${file.name} holds over ${LARGEST_GB} GB; split it`);
+    }
+  } catch (error) {
+    throw explain(error, file);
+  }
+  return { path: file.path, name: file.name, sha256: hash.digest('hex'), isUtf8: isUtf8 && continuesUtf8(utf8), lineCount };
+}
+
+/** The file's text in pieces, with every line end as `\n`. A byte-order mark outranks `encoding`. */
+export async function* readText(file: SurveyedFile, encoding?: string): AsyncGenerator<string, void> {
+  const decoder = new DecodeStream({ transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : 'windows-1252') });
+  let heldReturns = '';
+  try {
+    for await (const piece of through(await openBytes(file), decoder) as AsyncIterable<string>) {
+      if (piece.includes('\0')) {
+        throw new Refusal(`${file.name} is not a text file; save it as CSV or, if it is UTF-16, set \`encoding\``);
+      }
+      // A piece may end between the two characters of a Windows line end.
+      const text = heldReturns + piece;
+      heldReturns = text.endsWith('\r') ? '\r' : '';
+      yield text.slice(0, text.length - heldReturns.length).replace(/\r\n?/g, '\n');
+    }
+  } catch (error) {
+    throw explain(error, file);
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { CURRENCY_CODE } from '../money/currency.js';
+
+export const currencyCode = z
+  .string()
+  .toUpperCase()
+  .regex(CURRENCY_CODE, 'must be a currency code such as EUR');
+
+export const rejectLimit = z.int().min(0).max(100_000).default(100);
+
+const columnName = z.union([z.string().trim().min(1), z.literal(false)]).optional();
+
+export const readOptions = z.strictObject({
+  /** Header names, for columns that do not have a usual one. `false` ignores a column that does. */
+  columns: z
+    .strictObject({
+      reference: columnName,
+      amount: columnName,
+      debit: columnName,
+      credit: columnName,
+      direction: columnName,
+      currency: columnName,
+      date: columnName,
+      text: columnName,
+    })
+    .default({}),
+  /** For lines that name none. */
+  currency: currencyCode.optional(),
+  decimal: z.enum(['.', ',']).optional(),
+  dateFormat: z.enum(['DMY', 'MDY', 'YMD']).optional(),
+  separator: z
+    .string()
+    .regex(/^[^"\r\n]$/, 'must be one character, other than a quote')
+    .optional(),
+  encoding: z.enum(['utf-8', 'utf-16le', 'utf-16be', 'windows-1250', 'windows-1251', 'windows-1252']).optional(),
+  /** How many unreadable lines a file may have before it is refused. */
+  rejectLimit,
+});
+
+export type ReadOptions = z.output<typeof readOptions>;
+export type ColumnRole = keyof ReadOptions['columns'];
