@@ -33,3 +33,8 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error.message.startsWith('Failed query:') ? messageOf(error.cause) : error.message;
 }
+
+/** Something went wrong that running again may mend, and the message says it all. */
+export class Failure extends Error {
+  override name = 'Failure';
+}

@@ -76,12 +76,20 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
   } catch (error) {
     throw explain(error, file);
   }
-  return { path: file.path, name: file.name, sha256: hash.digest('hex'), isUtf8: isUtf8 && continuesUtf8(utf8), lineCount };
+  return {
+    path: file.path,
+    name: file.name,
+    sha256: hash.digest('hex'),
+    isUtf8: isUtf8 && continuesUtf8(utf8),
+    lineCount,
+  };
 }
 
 /** The file's text in pieces, with every line end as `\n`. A byte-order mark outranks `encoding`. */
 export async function* readText(file: SurveyedFile, encoding?: string): AsyncGenerator<string, void> {
-  const decoder = new DecodeStream({ transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : 'windows-1252') });
+  const decoder = new DecodeStream({
+    transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : 'windows-1252'),
+  });
   let heldReturns = '';
   try {
     for await (const piece of through(await openBytes(file), decoder) as AsyncIterable<string>) {

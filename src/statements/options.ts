@@ -1,10 +1,7 @@
 import { z } from 'zod';
 import { CURRENCY_CODE } from '../money/currency.js';
 
-export const currencyCode = z
-  .string()
-  .toUpperCase()
-  .regex(CURRENCY_CODE, 'must be a currency code such as EUR');
+export const currencyCode = z.string().toUpperCase().regex(CURRENCY_CODE, 'must be a currency code such as EUR');
 
 export const rejectLimit = z.int().min(0).max(100_000).default(100);
 

@@ -80,7 +80,9 @@ function checkColumns(header: Header, name: string, mapped: ReadOptions['columns
       throw new Refusal(`${place}: \`columns.${role}\` names "${mapped[role]}", but the columns are ${found}`);
     }
     if (count > 1 && role in header.columns && role !== 'text' && role !== 'date') {
-      throw new Refusal(`${place}: ${count} columns could be the ${role}; give them different names and set \`columns.${role}\``);
+      throw new Refusal(
+        `${place}: ${count} columns could be the ${role}; give them different names and set \`columns.${role}\``,
+      );
     }
   }
   if (amountColumns(header.columns).length === 0) {
@@ -104,7 +106,9 @@ export function findHeader(lines: string[], name: string, options: ReadOptions):
     }
   }
   if (!best) {
-    throw new Refusal(`${name} is empty or has no header row; fetch it again (a day without payments still has a header)`);
+    throw new Refusal(
+      `${name} is empty or has no header row; fetch it again (a day without payments still has a header)`,
+    );
   }
   checkColumns(best, name, options.columns);
   return best;

@@ -40,7 +40,8 @@ export class PaymentReader {
     const { columns, names, width } = this.sheet;
     const fields = record.cells.length;
     if (fields > width) return new Unreadable(`too many fields: ${fields}, where the header has ${names.length}`);
-    if (fields < this.fewestFields) return new Unreadable(`too few fields: ${fields}, where the header has ${names.length}`);
+    if (fields < this.fewestFields)
+      return new Unreadable(`too few fields: ${fields}, where the header has ${names.length}`);
 
     const amount = this.amount(record);
     if (amount instanceof Unreadable) return amount;
@@ -48,11 +49,14 @@ export class PaymentReader {
     if (currency instanceof Unreadable) return currency;
     if (currency === undefined) {
       if (columns.currency !== undefined) return new Unreadable('the currency is empty');
-      throw new Refusal(`${this.sheet.name} line ${record.line} names no currency; set \`currency\` or \`columns.currency\``);
+      throw new Refusal(
+        `${this.sheet.name} line ${record.line} names no currency; set \`currency\` or \`columns.currency\``,
+      );
     }
 
     const reference = cellAt(record, columns.reference);
-    if (reference.length > LONGEST_REFERENCE) return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
+    if (reference.length > LONGEST_REFERENCE)
+      return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
     if (ROUNDED_REFERENCE.test(reference)) {
       return new Unreadable(`a spreadsheet rounded the reference to ${quoted(reference)}`);
     }
@@ -84,7 +88,9 @@ export class PaymentReader {
       const amount = this.formats.decimal.read(cell, record.line);
       if (amount === undefined) {
         return new Unreadable(
-          hasExponent(cell) ? `a spreadsheet rounded the amount to ${quoted(cell)}` : `${quoted(cell)} is not an amount`,
+          hasExponent(cell)
+            ? `a spreadsheet rounded the amount to ${quoted(cell)}`
+            : `${quoted(cell)} is not an amount`,
         );
       }
       amounts.push(column === this.sheet.columns.debit && !this.formats.debitsAreNegative ? negate(amount) : amount);
@@ -98,7 +104,8 @@ export class PaymentReader {
     if (stated !== '' && !CURRENCY_CODE.test(stated)) return new Unreadable(`${quoted(cell)} is not a currency code`);
     for (const column of this.amountColumns) {
       const marked = currencyInAmount(cellAt(record, column));
-      if (marked && stated && marked !== stated) return new Unreadable(`the amount is in ${marked}, the currency ${stated}`);
+      if (marked && stated && marked !== stated)
+        return new Unreadable(`the amount is in ${marked}, the currency ${stated}`);
       if (marked) return marked;
     }
     return stated || this.defaultCurrency;
@@ -113,6 +120,8 @@ export class PaymentReader {
 
     const direction = cellAt(record, this.sheet.columns.direction);
     if (DEBIT_WORDS.has(plain(direction))) return amount.startsWith('-') ? amount : negate(amount);
-    return CREDIT_WORDS.has(plain(direction)) ? amount : new Unreadable(`${quoted(direction)} is neither debit nor credit`);
+    return CREDIT_WORDS.has(plain(direction))
+      ? amount
+      : new Unreadable(`${quoted(direction)} is neither debit nor credit`);
   }
 }

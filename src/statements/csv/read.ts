@@ -17,14 +17,21 @@ function isFiller({ cells }: CsvRecord, { names }: Sheet): boolean {
   return isBlank || names.every((name, column) => cells[column]?.trim() === name);
 }
 
-async function* readBatches(sheet: Sheet, formats: Formats, reader: PaymentReader, net: CurrencySums): AsyncGenerator<Batch, void> {
+async function* readBatches(
+  sheet: Sheet,
+  formats: Formats,
+  reader: PaymentReader,
+  net: CurrencySums,
+): AsyncGenerator<Batch, void> {
   let batch: Batch = { lines: [], rejected: [] };
   let rejected = 0;
   // A row labelled as the total is one only if no payment follows it, so it waits here with whatever follows.
   let closingRows: CsvRecord[] = [];
 
   function read(record: CsvRecord): ReturnType<PaymentReader['payment']> {
-    return isRunningFigure(record, sheet) ? new Unreadable('a subtotal or balance, not a payment') : reader.payment(record);
+    return isRunningFigure(record, sheet)
+      ? new Unreadable('a subtotal or balance, not a payment')
+      : reader.payment(record);
   }
 
   function take(record: CsvRecord): void {
@@ -79,7 +86,9 @@ export async function readCsv(file: SurveyedFile, options: ReadOptions): Promise
       separator: sheet.separator,
       ...(formats.decimal.choice && { decimal: formats.decimal.choice }),
       ...(formats.dates.choice && { dateFormat: formats.dates.choice }),
-      ...Object.fromEntries(Object.entries(sheet.columns).map(([role, at]) => [`columns.${role}`, sheet.names[at] ?? ''])),
+      ...Object.fromEntries(
+        Object.entries(sheet.columns).map(([role, at]) => [`columns.${role}`, sheet.names[at] ?? '']),
+      ),
     }),
   };
 }

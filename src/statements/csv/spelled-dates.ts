@@ -53,7 +53,10 @@ export function readDate(cell: string, order: DateOrder): CalendarDate | undefin
 
   const numbers = text.match(/\d+/g) ?? [];
   // The last such word, as "mar." is also a French or Spanish Tuesday.
-  const month = text.match(/\p{L}{3,}/gu)?.map(monthNumber).findLast(Boolean);
+  const month = text
+    .match(/\p{L}{3,}/gu)
+    ?.map(monthNumber)
+    .findLast(Boolean);
   if (!month) return numbers.length === 3 ? fromNumbers(numbers, order) : undefined;
   const [first = '', second = ''] = numbers;
   if (numbers.length !== 2) return undefined;

@@ -24,8 +24,10 @@ export function isLabelledTotal(record: CsvRecord, sheet: Sheet): boolean {
 
 /** A subtotal or a balance. Counted as a payment, it would count other payments twice. */
 export function isRunningFigure(record: CsvRecord, sheet: Sheet): boolean {
-  return RUNNING_FIGURE.test(cellAt(record, sheet.columns.reference) || cellAt(record, sheet.columns.text)) ||
-    RUNNING_FIGURE.test(labelOf(record, sheet));
+  return (
+    RUNNING_FIGURE.test(cellAt(record, sheet.columns.reference) || cellAt(record, sheet.columns.text)) ||
+    RUNNING_FIGURE.test(labelOf(record, sheet))
+  );
 }
 
 export interface TotalCheck {

@@ -1,0 +1,68 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** From the top down. A layer may import only from those below it, and not from its neighbours. */
+const LAYERS = [
+  ['cli'],
+  ['local'],
+  ['index.ts', 'client.ts', 'worker.ts', 'testing.ts'],
+  ['control'],
+  ['workflows'],
+  ['activities'],
+  ['config'],
+  ['reconcile', 'batch', 'expire', 'task'],
+  ['statements', 'engine'],
+  ['db'],
+  ['money', 'calendar'],
+];
+const LOWEST_TO_KNOW_TEMPORAL = LAYERS.findIndex((layer) => layer.includes('activities'));
+
+function importRules(name, depth) {
+  const above = LAYERS.slice(0, depth + 1)
+    .flat()
+    .filter((other) => other !== name && (depth !== 2 || !other.endsWith('.ts')));
+  const paths = above.map((other) => (other.endsWith('.ts') ? other.replace('.ts', '\\.js$') : `${other}/`));
+  const patterns = [
+    paths.length && {
+      regex: `^${name.endsWith('.ts') ? '\\./' : '(\\.\\./)+'}(${paths.join('|')})`,
+      message: 'Imports point down the layers.',
+    },
+    depth > LOWEST_TO_KNOW_TEMPORAL && { regex: '^@temporalio/', message: 'This layer does not know Temporal.' },
+    name === 'statements' && { regex: '(^pg$|drizzle|/db/)', message: 'Reading a statement needs no database.' },
+    name === 'workflows' && {
+      regex: '^(?!\\./|@temporalio/(workflow|common)$)',
+      allowTypeImports: true,
+      message: 'Workflows import only types.',
+    },
+  ].filter(Boolean);
+  return {
+    files: [name.endsWith('.ts') ? `src/${name}` : `src/${name}/**`],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
+export default typescript.config(
+  { ignores: ['dist', '**/.daybreak'] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': [
+        'error',
+        { allowExpressions: true, allowHigherOrderFunctions: true },
+      ],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      // An async function without await is how a throw becomes a rejection.
+      '@typescript-eslint/require-await': 'off',
+    },
+  },
+  // Drizzle's column builders have types that nobody could write by hand.
+  { files: ['src/db/schema/**'], rules: { '@typescript-eslint/explicit-function-return-type': 'off' } },
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
+  LAYERS.flatMap((layer, depth) => layer.map((name) => importRules(name, depth))),
+);

@@ -1,0 +1,9 @@
+import { bigint, numeric, pgSchema, text, timestamp } from 'drizzle-orm/pg-core';
+
+export const payments = pgSchema('example_shop').table('payments', {
+  id: bigint('id', { mode: 'number' }).primaryKey(),
+  reference: text('reference').notNull(),
+  amount: numeric('amount').notNull(),
+  currency: text('currency').notNull(),
+  capturedAt: timestamp('captured_at', { withTimezone: true }).notNull(),
+});

@@ -1,0 +1,4 @@
+#!/bin/sh
+# Fills the example's payments table and reconciles one day. Where daybreak-jobs is installed, the command is `daybreak`.
+cd "$(dirname "$0")" || exit
+exec node ../../dist/cli/main.js exec -- sh -c 'node seed.js && node ../../dist/cli/main.js run settlement --date 2026-03-02'

@@ -1,0 +1,136 @@
+CREATE TABLE "daybreak"."day_sources" (
+	"run_id" integer NOT NULL,
+	"source_id" integer NOT NULL,
+	CONSTRAINT "day_sources_run_id_source_id_pk" PRIMARY KEY("run_id","source_id")
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."days" (
+	"run_id" integer PRIMARY KEY NOT NULL,
+	"opening_run_id" integer,
+	"settles_within" integer NOT NULL,
+	"provisional" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."match_blocks" (
+	"run_id" integer NOT NULL,
+	"rule" text NOT NULL,
+	"currency" text NOT NULL,
+	"pairwise" boolean NOT NULL,
+	"ours" bigint[] NOT NULL,
+	"theirs" bigint[] NOT NULL,
+	"ours_total" numeric NOT NULL,
+	"theirs_total" numeric NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."open_items" (
+	"run_id" integer NOT NULL,
+	"part" smallint NOT NULL,
+	"row_id" bigint NOT NULL,
+	"side" text NOT NULL,
+	"date" date NOT NULL,
+	"key" text,
+	"reference" text NOT NULL,
+	"amount" numeric NOT NULL,
+	"currency" text NOT NULL,
+	"kind" text NOT NULL,
+	"pending" boolean NOT NULL,
+	"repeats" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."row_blocks" (
+	"source_id" integer NOT NULL,
+	"part" smallint NOT NULL,
+	"currency" text NOT NULL,
+	"rows" integer NOT NULL,
+	"total" numeric NOT NULL,
+	"lines" integer[] NOT NULL,
+	"refs" text[] NOT NULL,
+	"amounts" numeric[] NOT NULL,
+	"keys" text[],
+	"instants" timestamp with time zone[],
+	"dates" date[],
+	"texts" text[]
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."sources" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."sources_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"run_id" integer NOT NULL,
+	"date" date NOT NULL,
+	"side" text NOT NULL,
+	"name" text NOT NULL,
+	"fingerprint" text NOT NULL,
+	"file" jsonb,
+	"totals" jsonb
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."checkpoints" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."checkpoints_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"run_id" integer NOT NULL,
+	"step" text NOT NULL,
+	"part" integer NOT NULL,
+	"version" bigint DEFAULT 0 NOT NULL,
+	"position" text,
+	"done" boolean DEFAULT false NOT NULL,
+	"rows" bigint DEFAULT 0 NOT NULL,
+	"expected" bigint,
+	"skipped" bigint DEFAULT 0 NOT NULL,
+	"commits" bigint DEFAULT 0 NOT NULL,
+	"updated_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "checkpoints_run_id_step_part_unique" UNIQUE("run_id","step","part")
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."jobs" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."jobs_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"app" text NOT NULL,
+	"name" text NOT NULL,
+	"kind" text NOT NULL,
+	"turn" jsonb,
+	"scheduled_since" timestamp with time zone,
+	CONSTRAINT "jobs_app_name_unique" UNIQUE("app","name")
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."runs" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."runs_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"job_id" integer NOT NULL,
+	"key" text NOT NULL,
+	"revision" integer NOT NULL,
+	"state" text NOT NULL,
+	"fingerprint" text NOT NULL,
+	"params" jsonb,
+	"execution" jsonb NOT NULL,
+	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"ended_at" timestamp with time zone,
+	"result" jsonb,
+	"error" text,
+	CONSTRAINT "runs_job_id_key_revision_unique" UNIQUE("job_id","key","revision")
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."set_aside" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."set_aside_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"checkpoint_id" integer NOT NULL,
+	"item" text NOT NULL,
+	"reason" text NOT NULL,
+	"content" text
+);
+--> statement-breakpoint
+ALTER TABLE "daybreak"."day_sources" ADD CONSTRAINT "day_sources_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."day_sources" ADD CONSTRAINT "day_sources_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "daybreak"."sources"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."days" ADD CONSTRAINT "days_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."match_blocks" ADD CONSTRAINT "match_blocks_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."open_items" ADD CONSTRAINT "open_items_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."row_blocks" ADD CONSTRAINT "row_blocks_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "daybreak"."sources"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."sources" ADD CONSTRAINT "sources_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."checkpoints" ADD CONSTRAINT "checkpoints_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."runs" ADD CONSTRAINT "runs_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "daybreak"."jobs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."set_aside" ADD CONSTRAINT "set_aside_checkpoint_id_checkpoints_id_fk" FOREIGN KEY ("checkpoint_id") REFERENCES "daybreak"."checkpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "day_sources_source_id_index" ON "daybreak"."day_sources" USING btree ("source_id");--> statement-breakpoint
+CREATE INDEX "match_blocks_run_id_index" ON "daybreak"."match_blocks" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "open_items_run_id_part_index" ON "daybreak"."open_items" USING btree ("run_id","part");--> statement-breakpoint
+CREATE INDEX "row_blocks_source_id_part_index" ON "daybreak"."row_blocks" USING btree ("source_id","part");--> statement-breakpoint
+CREATE INDEX "sources_run_id_index" ON "daybreak"."sources" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "sources_sha256_index" ON "daybreak"."sources" USING btree ((file ->> 'sha256'));--> statement-breakpoint
+CREATE INDEX "runs_job_id_started_at_index" ON "daybreak"."runs" USING btree ("job_id","started_at");--> statement-breakpoint
+CREATE INDEX "set_aside_checkpoint_id_index" ON "daybreak"."set_aside" USING btree ("checkpoint_id");--> statement-breakpoint
+CREATE VIEW "daybreak"."rows" AS (select (source_id::bigint << 32) + line as "id", source_id as "source_id", part as "part", line as "line", key as "key", reference collate "C" as "reference", amount as "amount", currency collate "C" as "currency", at as "at", date as "date", text as "text" from (select source_id, part, currency, unnest(lines) as line, unnest(keys) as key, unnest(refs) as reference,
+        unnest(amounts) as amount, unnest(instants) as at, unnest(dates) as date, unnest(texts) as text
+        from "daybreak"."row_blocks") as unpacked);

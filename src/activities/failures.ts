@@ -1,0 +1,36 @@
+import { ApplicationFailure } from '@temporalio/common';
+import { isPassing, serverErrorIn } from '../db/faults.js';
+import { Superseded } from '../engine/fence.js';
+import { codeOf, Failure, messageOf, Refusal, withoutData } from '../errors.js';
+
+/** Travels with a failure, so that a client can look up the full text. */
+export interface FailureDetails {
+  runId?: number;
+}
+
+// Errors about the statement or the server. Others may quote a value.
+const STATES_WITHOUT_DATA = /^(?:0A|25|3F|42|54|55)/;
+
+/** What may be said of an error in a log or in workflow history, where no row may appear. */
+export function publicMessageOf(error: unknown): string {
+  if (error instanceof Refusal || error instanceof Failure || error instanceof Superseded)
+    return withoutData(error.message);
+  const code = codeOf(error);
+  const isSystemError = error instanceof Error && 'syscall' in error;
+  if (isPassing(error) || isSystemError || (serverErrorIn(error) && STATES_WITHOUT_DATA.test(code ?? '')))
+    return messageOf(error);
+  const name = serverErrorIn(error) ? 'PostgreSQL error' : error instanceof Error ? error.name : 'Error';
+  return `${name}${code ? ` ${code}` : ''}; its text may hold data, so only \`daybreak status\` shows it`;
+}
+
+/** Drops the cause and the stack, which would carry the original text into history. */
+export function toApplicationFailure(error: unknown, details: FailureDetails): ApplicationFailure {
+  const failure = ApplicationFailure.create({
+    message: publicMessageOf(error),
+    type: error instanceof Refusal ? error.name : 'Failure',
+    nonRetryable: error instanceof Refusal || (serverErrorIn(error) !== undefined && !isPassing(error)),
+    details: [details],
+  });
+  failure.stack = '';
+  return failure;
+}

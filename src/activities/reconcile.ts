@@ -1,0 +1,75 @@
+import type { CalendarDate } from '../calendar/dates.js';
+import type { Side } from '../db/schema/reconcile.js';
+import type { ReconcileJob } from '../reconcile/definition.js';
+import { type DueDay, nextDueDay } from '../reconcile/due-days.js';
+import { findDayFiles, type Lack } from '../reconcile/find-files.js';
+import { matchDay } from '../reconcile/match-day.js';
+import { beginNextDay, type BegunDay, refuseIfFilesAreMissing } from '../reconcile/next-day.js';
+import { outcomeOf, type ReconcileResult } from '../reconcile/outcome.js';
+import { publishDay } from '../reconcile/publish.js';
+import { readSide } from '../reconcile/read-side.js';
+import { readRequest } from '../reconcile/request.js';
+import { countBreaks } from '../reconcile/summary.js';
+import { attempt, currentExecution, takeJobsTurn, type Workplace } from './attempt.js';
+
+/** How far a `reconcile` workflow has come. */
+export interface DaysProgress {
+  startedAt: number;
+  after?: CalendarDate;
+  computed: CalendarDate[];
+  /** A day that was asked for has been refused, so only days that are out of date are still to be computed. */
+  refused?: boolean;
+}
+
+export type NextDay = ({ next: 'day' } & BegunDay) | { next: 'wait' } | { next: 'end'; result?: ReconcileResult };
+
+export interface ReconcileActivities {
+  beginDay: (input: unknown, progress: DaysProgress) => Promise<NextDay>;
+  readRows: (runId: number, side: Side) => Promise<boolean>;
+  matchRows: (runId: number) => Promise<boolean>;
+  publishDay: (runId: number) => Promise<void>;
+  findDueDay: (wake: { now: number; wokenFor: number; after?: CalendarDate }) => Promise<DueDay | undefined>;
+  checkFiles: (date: CalendarDate) => Promise<{ lack?: Lack; quietFor: number }>;
+}
+
+export function reconcileActivities(workplace: Workplace, job: ReconcileJob): ReconcileActivities {
+  const { db, jobId, log } = workplace;
+  const context = { db, job, jobId };
+
+  async function beginDay(input: unknown, { startedAt, after, computed, refused }: DaysProgress): Promise<NextDay> {
+    const { dates, again, askedAt, scheduled = false } = readRequest(input, job, new Date(startedAt));
+    const execution = currentExecution();
+    const hasTurn = await takeJobsTurn(workplace);
+    if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasTurn ? execution : undefined);
+    if (!hasTurn) return { next: 'wait' };
+    const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
+    const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
+    if (day) return { next: 'day', ...day };
+    return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
+  }
+
+  return {
+    beginDay: (input, progress) => attempt(workplace, undefined, () => beginDay(input, progress)),
+    readRows: (runId, side) => attempt(workplace, runId, (slice) => readSide(slice, job, runId, side)),
+    matchRows: (runId) => attempt(workplace, runId, (slice) => matchDay(slice, runId)),
+    publishDay: (runId) =>
+      attempt(workplace, runId, async (slice) => {
+        const summary = await publishDay(slice, job, runId);
+        const { date: slot, revision, matched, pending, rejected } = summary;
+        log.info(
+          { slot, run: runId, revision, matched, pending, breaks: countBreaks(summary), rejected },
+          'Day published',
+        );
+      }),
+    findDueDay: ({ now, wokenFor, after }) =>
+      attempt(workplace, undefined, () =>
+        nextDueDay(context, { now: new Date(now), wokenFor: new Date(wokenFor), after }),
+      ),
+    checkFiles: (date) =>
+      attempt(workplace, undefined, async () => {
+        const { lacks } = await findDayFiles(job, date, true);
+        const quietFor = Math.max(...[job.ours, job.theirs].map((side) => ('files' in side ? side.quietFor : 0)));
+        return { lack: lacks.find(({ state }) => state === 'missing') ?? lacks[0], quietFor };
+      }),
+  };
+}

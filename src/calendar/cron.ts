@@ -1,0 +1,85 @@
+import { Cron, CronPattern } from 'croner';
+import { DateTime, IANAZone } from 'luxon';
+
+const DAY_MS = 86_400_000;
+
+function positions(flags: number[]): number[] {
+  return flags.flatMap((flag, position) => (flag ? [position] : []));
+}
+
+/**
+ * A cron expression in a time zone. Five fields have their POSIX meaning, where a day need only match the day of the
+ * month or of the week; six have Spring's, with seconds first, where it must match both.
+ */
+export class ZonedCron {
+  readonly seconds: number[];
+  readonly minutes: number[];
+  readonly hours: number[];
+  // Works on wall-clock times written as UTC, so that daylight saving is decided here and nowhere else.
+  private readonly wallClock: Cron;
+  private readonly zone: IANAZone;
+  /** Spring's `L-3`, which the library lacks. */
+  private readonly daysBeforeMonthEnd: number | undefined;
+
+  /** Throws if the expression is malformed. */
+  constructor(expression: string, timeZone: string) {
+    const fields = expression.trim().split(/\s+/);
+    if (!/^@\w+$/.test(expression) && fields.length !== 5 && fields.length !== 6) {
+      throw new Error(`it has ${fields.length} fields, where five are needed, or six with seconds first`);
+    }
+    const [, daysBefore] = /^L-(\d+)$/i.exec(fields.at(-3) ?? '') ?? [];
+    if (daysBefore) fields[fields.length - 3] = '*';
+    this.daysBeforeMonthEnd = daysBefore ? Number(daysBefore) : undefined;
+
+    const options = { sloppyRanges: true, domAndDow: fields.length === 6 };
+    this.wallClock = new Cron(fields.join(' '), { ...options, utcOffset: 0 });
+    const pattern = new CronPattern(fields.join(' '), undefined, options);
+    this.seconds = positions(pattern.second);
+    this.minutes = positions(pattern.minute);
+    this.hours = positions(pattern.hour);
+    this.zone = IANAZone.create(timeZone);
+  }
+
+  /**
+   * The first firing after an instant. A time that daylight saving skips fires as much later as the clocks jumped, and
+   * one that it repeats fires the first time only, unless the cron fires in every hour and so follows real time.
+   */
+  next(after: Date): Date | undefined {
+    const from = after.getTime();
+    const offsets = [-DAY_MS, 0, DAY_MS].map((shift) => this.offsetAt(from + shift));
+    let wall = this.nextWallTime(from + Math.min(...offsets.slice(0, 2)));
+    while (wall !== undefined && this.instantOf(wall) <= from) wall = this.nextWallTime(wall);
+    if (wall === undefined) return undefined;
+
+    const inRealTime = (this.hours.length === 24 ? [...new Set(offsets)] : []).flatMap((offset) => {
+      const instant = (this.nextWallTime(from + offset) ?? NaN) - offset;
+      return this.offsetAt(instant) === offset ? [instant] : [];
+    });
+    return new Date(Math.min(this.instantOf(wall), ...inRealTime));
+  }
+
+  /** Every offset from UTC, in milliseconds, that the zone has in the two years after an instant. */
+  offsetsFrom(instant: Date): number[] {
+    return [...new Set(Array.from({ length: 105 }, (_, week) => this.offsetAt(instant.getTime() + week * 7 * DAY_MS)))];
+  }
+
+  private offsetAt(instant: number): number {
+    return this.zone.offset(instant) * 60_000;
+  }
+
+  private instantOf(wall: number): number {
+    const [before, after] = [this.offsetAt(wall - DAY_MS), this.offsetAt(wall + DAY_MS)];
+    const holds = (offset: number): boolean => this.offsetAt(wall - offset) === offset;
+    return wall - (holds(before) || !holds(after) ? before : after);
+  }
+
+  private nextWallTime(after: number): number | undefined {
+    let next = this.wallClock.nextRun(new Date(after));
+    for (let days = 0; next && this.daysBeforeMonthEnd !== undefined; days += 1) {
+      const time = DateTime.fromJSDate(next, { zone: 'utc' });
+      if (time.endOf('month').day - time.day === this.daysBeforeMonthEnd) break;
+      next = days > 3000 ? null : this.wallClock.nextRun(time.endOf('day').toJSDate());
+    }
+    return next?.getTime();
+  }
+}

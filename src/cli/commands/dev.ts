@@ -1,0 +1,27 @@
+import { serversFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { Invocation } from '../invocation.js';
+import { printJson, printParagraphs, table } from '../output.js';
+import { startServing, type WorkerOptions } from './worker.js';
+
+export async function dev(invocation: Invocation, options: WorkerOptions): Promise<Outcome> {
+  const servers = serversFor(invocation, true);
+  const { worker, ...serving } = await startServing(invocation, servers, options);
+  const temporalAddress = (await servers.temporal()).connectionOptions.address ?? '';
+  const webUi = (await servers.webUi()) ?? null;
+  if (options.json) {
+    await printJson({ ...serving, temporalAddress, webUi });
+  } else {
+    const rows = [
+      ['Temporal', temporalAddress],
+      ['Web UI', webUi ?? "your Temporal server's own"],
+      ['Database', 'daybreak exec -- psql'],
+    ];
+    await printParagraphs([
+      `${serving.app} is running. Ctrl-C stops it.`,
+      table(['Jobs', serving.jobs.join(', ')], rows),
+    ]);
+  }
+  await worker.stopped;
+  return {};
+}

@@ -1,0 +1,26 @@
+import { jobNamed } from '../../config/app.js';
+import { type DayOption, listBreaks, listMatches, listRejected } from '../../control/results.js';
+import type { Session } from '../../control/session.js';
+import { appWith, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { type Listing, type ListOptions, printList } from '../listing.js';
+import { BREAKS, MATCHES, REJECTED } from '../views/reconcile-lists.js';
+
+type Options = CommonOptions & ListOptions & DayOption & { pending?: boolean };
+
+function listCommand<Item>(
+  itemsOf: (session: Session, job: string, options: Options) => AsyncIterable<Item>,
+  listing: Listing<Item>,
+) {
+  return async (invocation: Invocation, job: string, options: Options): Promise<Outcome> => {
+    const app = await appWith(job, options);
+    const { name } = jobNamed(app, job);
+    await printList(itemsOf(await sessionFor(invocation, app), name, options), listing, options);
+    return {};
+  };
+}
+
+export const matches = listCommand(listMatches, MATCHES);
+export const breaks = listCommand(listBreaks, BREAKS);
+export const setAside = listCommand(listRejected, REJECTED);

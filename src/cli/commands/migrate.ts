@@ -1,0 +1,19 @@
+import { migrate as applyMigrations, pendingSql } from '../../db/migrate.js';
+import { sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { plural, printJson, write } from '../output.js';
+
+export async function migrate(invocation: Invocation, options: CommonOptions & { print?: boolean }): Promise<Outcome> {
+  const { db } = await sessionFor(invocation, { name: '', jobs: [] });
+  if (options.print) {
+    const sql = await pendingSql(db);
+    await (options.json ? printJson({ sql }) : write(sql));
+  } else {
+    const applied = await applyMigrations(db);
+    await (options.json
+      ? printJson({ applied })
+      : write(`The daybreak schema is up to date; ${plural(applied, 'migration')} applied.\n`));
+  }
+  return {};
+}

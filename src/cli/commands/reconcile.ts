@@ -1,0 +1,27 @@
+import { jobNamed } from '../../config/app.js';
+import { twoFilesJob } from '../../config/two-files.js';
+import { planLaunch } from '../../control/start-run.js';
+import { sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { Invocation } from '../invocation.js';
+import { tell } from '../output.js';
+import { namingFlags, type ReadFlags, readOptionsFrom } from '../read-flags.js';
+import { reportDay, type ReportOptions } from '../report-day.js';
+import { runHere } from '../run-here.js';
+
+type Options = ReadFlags & ReportOptions & { migrate: boolean };
+
+export function reconcile(invocation: Invocation, ours: string, theirs: string, options: Options): Promise<Outcome> {
+  return namingFlags(async () => {
+    const { app, name, date } = await twoFilesJob(
+      { path: ours, options: readOptionsFrom(options, 'ours') },
+      { path: theirs, options: readOptionsFrom(options, 'theirs') },
+      process.env['DATABASE_URL']?.replace(/^.*@/, '') ?? '',
+    );
+    const session = await sessionFor(invocation, app);
+    const ran = await runHere(invocation, session, planLaunch(jobNamed(app, name), { date }), options.migrate);
+    const outcome = await reportDay(session, `${ours} against ${theirs}`, ran, options);
+    if (!options.json) tell(`\nIn full: daybreak matches ${name}, or daybreak breaks ${name}`);
+    return outcome;
+  });
+}

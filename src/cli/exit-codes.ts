@@ -1,0 +1,28 @@
+import { constants } from 'node:os';
+import { Refusal } from '../errors.js';
+
+export class Interrupted extends Error {
+  override name = 'Interrupted';
+
+  constructor(readonly signal: 'SIGINT' | 'SIGTERM') {
+    super(`Interrupted by ${signal}; running the same command again resumes it`);
+  }
+}
+
+/** What a command that ran to its end has to report. */
+export interface Outcome {
+  setAside?: number;
+  /** Open breaks, if the caller asked to fail on them. */
+  failingBreaks?: number;
+  /** The exit code of a program that the command ran. */
+  passedOn?: number;
+}
+
+export function exitCodeOf({ setAside, failingBreaks, passedOn }: Outcome): number {
+  return passedOn ?? (setAside ? 3 : failingBreaks ? 4 : 0);
+}
+
+export function exitCodeOfError(error: unknown): number {
+  if (error instanceof Interrupted) return 128 + constants.signals[error.signal];
+  return error instanceof Refusal ? 2 : 1;
+}

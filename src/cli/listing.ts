@@ -1,0 +1,73 @@
+import { stringify } from 'csv-stringify/sync';
+import { Refusal } from '../errors.js';
+import { grouped, printParagraphs, table, write } from './output.js';
+
+const MOST_ROWS_ON_SCREEN = 200;
+const NUMBER = /^-?\d+(?:\.\d+)?$/;
+
+export interface ListOptions {
+  json?: boolean;
+  csv?: boolean;
+}
+
+/** How one kind of item is listed. */
+export interface Listing<Item> {
+  none: string;
+  headings: string[];
+  row: (item: Item) => string[];
+  /** The CSV's columns. Those named in `numbers` hold amounts, whose minus must not be taken for a formula. */
+  csv: { columns: string[]; numbers: string[]; row: (item: Item) => string[] };
+}
+
+/** Writes in pieces of some size, and nothing before the first item is in hand, so a refusal leaves no half document. */
+async function writeAll<Item>(
+  items: AsyncIterable<Item>,
+  start: string,
+  textOf: (item: Item, index: number) => string,
+  end: string,
+): Promise<void> {
+  let text = start;
+  let index = 0;
+  for await (const item of items) {
+    text += textOf(item, index++);
+    if (text.length < 1 << 16) continue;
+    await write(text);
+    text = '';
+  }
+  await write(text + end);
+}
+
+function writeCsv<Item>(items: AsyncIterable<Item>, { columns, numbers, row }: Listing<Item>['csv']): Promise<void> {
+  const isNumeric = columns.map((column) => numbers.includes(column));
+  const line = (cells: string[]): string =>
+    stringify([cells], {
+      escape_formulas: true,
+      cast: {
+        string: (value, { index }) =>
+          isNumeric[index] && NUMBER.test(value) ? { value, escape_formulas: false } : value,
+      },
+    });
+  return writeAll(items, line(columns), (item) => line(row(item)), '');
+}
+
+export async function firstOf<Item>(items: AsyncIterable<Item>, count: number): Promise<Item[]> {
+  const first: Item[] = [];
+  for await (const item of items) if (first.push(item) === count) break;
+  return first;
+}
+
+export async function printList<Item>(
+  items: AsyncIterable<Item>,
+  listing: Listing<Item>,
+  { json, csv }: ListOptions,
+): Promise<void> {
+  if (json && csv) throw new Refusal('Give either --json or --csv');
+  if (json) return writeAll(items, '[', (item, index) => `${index ? ',' : ''}\n${JSON.stringify(item)}`, '\n]\n');
+  if (csv) return writeCsv(items, listing.csv);
+  const first = await firstOf(items, MOST_ROWS_ON_SCREEN + 1);
+  await printParagraphs([
+    first.length ? table(listing.headings, first.slice(0, MOST_ROWS_ON_SCREEN).map(listing.row)) : listing.none,
+    first.length > MOST_ROWS_ON_SCREEN &&
+      `These are the first ${grouped(MOST_ROWS_ON_SCREEN)}; --csv and --json give all.`,
+  ]);
+}

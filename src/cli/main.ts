@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { codeOf, messageOf, Refusal } from '../errors.js';
+import { exitCodeOf, exitCodeOfError, type Outcome } from './exit-codes.js';
+import { Invocation } from './invocation.js';
+import { printable, printJson, tell } from './output.js';
+import { createProgram } from './program.js';
+
+const invocation = new Invocation((interruption) => process.exit(exitCodeOfError(interruption)));
+
+async function runCommand(): Promise<Outcome> {
+  let outcome: Outcome = {};
+  try {
+    await createProgram(invocation, (result) => (outcome = result)).parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.code === 'commander.help' && error.exitCode) throw new Refusal('Name one of the commands above');
+    if (error.exitCode) throw new Refusal(`${error.message.replace(/^error: /, '')}; see daybreak --help`);
+  }
+  return outcome;
+}
+
+/** Whatever ends the command from outside it. */
+const cutShort = new Promise<Outcome>((resolve, reject) => {
+  void invocation.interrupted.then((interruption) =>
+    invocation.runsUntilStopped ? resolve({}) : reject(interruption),
+  );
+  process.on('uncaughtException', reject);
+  // A reader such as `head` has seen enough.
+  process.stdout.on('error', (error) => (codeOf(error) === 'EPIPE' ? resolve({}) : reject(error)));
+});
+
+async function report(error: unknown): Promise<number> {
+  const exitCode = exitCodeOfError(error);
+  const message = printable(messageOf(error));
+  tell(`daybreak: ${message}`);
+  if (process.env['DAYBREAK_LOG_LEVEL'] === 'debug' && error instanceof Error)
+    tell(error.stack?.replace(error.message, '') ?? '');
+  if (process.argv.includes('--json') && !invocation.runsUntilStopped) await printJson({ error: message, exitCode });
+  return exitCode;
+}
+
+const ending = await Promise.race([cutShort, runCommand()]).then(
+  (outcome) => ({ outcome }),
+  (error: unknown) => ({ error }),
+);
+await invocation.cleanUp();
+const exitCode = 'outcome' in ending ? exitCodeOf(ending.outcome) : await report(ending.error);
+// Exits even if the user's config has left a timer or a connection open, but only once a pipe has taken all output.
+process.stderr.write('', () => process.stdout.write('', () => process.exit(exitCode)));

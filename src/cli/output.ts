@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import Table from 'cli-table3';
+
+/** A remark for the person at the terminal, kept out of the command's result. */
+export function tell(message: string): void {
+  process.stderr.write(`${message}\n`);
+}
+
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+}
+
+export function printJson(document: unknown): Promise<void> {
+  return write(`${JSON.stringify(document, null, 2)}\n`);
+}
+
+export function printParagraphs(paragraphs: (string | false | undefined)[]): Promise<void> {
+  return write(`${paragraphs.filter(Boolean).join('\n\n')}\n`);
+}
+
+/** Keeps a user's text from moving the cursor or setting colours. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}
+
+/** Groups the thousands of a count or an exact amount. */
+export function grouped(value: number | string): string {
+  return String(value).replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','));
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : nouns}`;
+}
+
+const NO_LINES = Object.fromEntries(
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid'
+    .split(' ')
+    .map((name) => [name, '']),
+);
+
+/** A heading that starts with `>` has its column aligned to the right. */
+export function table(headings: string[], rows: string[][]): string {
+  const drawn = new Table({
+    head: headings.map((heading) => heading.replace(/^>/, '')),
+    colAligns: headings.map((heading) => (heading.startsWith('>') ? 'right' : 'left')),
+    chars: { ...NO_LINES, middle: ' ' },
+    style: { head: [], border: [], 'padding-left': 2, 'padding-right': 0 },
+  });
+  drawn.push(...rows.map((row) => row.map(printable)));
+  return drawn.toString().replace(/ +$/gm, '');
+}

@@ -1,0 +1,95 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import type { Outcome } from './exit-codes.js';
+import type { Invocation } from './invocation.js';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function withReadFlags(command: Command): Command {
+  return command
+    .option(
+      '--column <role=name>',
+      'map a column: reference, amount, debit, credit, direction, currency, date, text',
+      collect,
+    )
+    .option('--currency <code>', 'for lines that name none', collect)
+    .option('--decimal <mark>', '. or ,', collect)
+    .option('--date-format <order>', 'DMY, MDY or YMD', collect)
+    .option('--separator <character>', 'such as ; or tab', collect)
+    .option('--encoding <name>', 'such as windows-1250', collect)
+    .option('--reject-limit <lines>', 'unreadable lines allowed in a file (default 100)', collect);
+}
+
+/** Declares the commands. Each is loaded only when it runs, so `inspect` and `--help` do not pay for the worker. */
+export function createProgram(invocation: Invocation, finish: (outcome: Outcome) => void): Command {
+  const program = new Command('daybreak')
+    .description('Reconciles payments and runs time-driven jobs on Temporal and PostgreSQL.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined });
+
+  const command = (usage: string, description: string): Command =>
+    program.command(usage).description(description).option('--json', 'print one JSON document');
+  const configured = (usage: string, description: string): Command =>
+    command(usage, description).option('--config <file>', 'instead of daybreak.config.ts');
+  const listing = (usage: string, description: string): Command =>
+    configured(usage, description).option('--csv', 'print CSV').option('--date <date>', 'of one business day');
+  const noMigrate = ['--no-migrate', 'do not migrate the daybreak schema first'] as const;
+  const failOnBreaks = ['--fail-on-breaks', 'exit 4 if breaks are open'] as const;
+
+  /** Commander passes the arguments, then the options, then itself. */
+  function action<Parameters extends unknown[]>(
+    load: () => Promise<(invocation: Invocation, ...given: Parameters) => Promise<Outcome>>,
+  ) {
+    return async (...given: Parameters): Promise<void> => finish(await (await load())(invocation, ...given));
+  }
+
+  withReadFlags(command('reconcile <ours> <theirs>', 'reconcile two whole files, with no config'))
+    .option(...failOnBreaks)
+    .option(...noMigrate)
+    .addHelpText('after', '\nPut ours: or theirs: before a value to apply it to one file, as in --decimal theirs:,')
+    .action(action(async () => (await import('./commands/reconcile.js')).reconcile));
+  withReadFlags(command('inspect <file>', 'show how a statement is read; needs no server')).action(
+    action(async () => (await import('./commands/inspect.js')).inspect),
+  );
+  configured('run <job>', 'run a job to its end, with a worker of its own')
+    .option('--date <date>', "the business date (default: yesterday in the job's zone)")
+    .option('--from <date>', 'the first day of a range')
+    .option('--to <date>', 'its last day')
+    .option('--again', 'make a new revision even if nothing seems to have changed')
+    .option(...failOnBreaks)
+    .option(...noMigrate)
+    .action(action(async () => (await import('./commands/run.js')).run));
+  configured('worker', 'run jobs until stopped, and keep their schedules in line with the config')
+    .option(...noMigrate)
+    .action(action(async () => (await import('./commands/worker.js')).worker));
+  configured('dev', 'local servers, a worker and the Temporal Web UI in one')
+    .option(...noMigrate)
+    .action(action(async () => (await import('./commands/dev.js')).dev));
+  configured('status', 'show how each job stands').action(
+    action(async () => (await import('./commands/status.js')).status),
+  );
+  listing('matches <job>', 'list every current match').action(
+    action(async () => (await import('./commands/list.js')).matches),
+  );
+  listing('breaks <job>', 'list every open break')
+    .option('--pending', 'also list rows that are still in transit')
+    .action(action(async () => (await import('./commands/list.js')).breaks));
+  listing('set-aside <job>', 'list the lines and rows that were set aside').action(
+    action(async () => (await import('./commands/list.js')).setAside),
+  );
+  command('migrate', 'bring the daybreak schema up to date')
+    .option('--print', 'print the SQL instead of running it')
+    .action(action(async () => (await import('./commands/migrate.js')).migrate));
+  program
+    .command('exec <command...>')
+    .description("run a program such as psql or temporal with the servers' variables set")
+    .passThroughOptions()
+    .action(action(async () => (await import('./commands/exec.js')).exec));
+  return program;
+}

@@ -1,0 +1,106 @@
+import type { BreakKind } from '../../db/schema/reconcile.js';
+import { formatAmount, negate, sum } from '../../money/amount.js';
+import type { ReconcileResult } from '../../reconcile/outcome.js';
+import type { Rejected } from '../../reconcile/rejected.js';
+import type { Break } from '../../reconcile/results.js';
+import { type Changes, countBreaks, type DaySummary } from '../../reconcile/summary.js';
+import { grouped, plural, printable, table } from '../output.js';
+import { BREAK_TITLES, BREAKS, REJECTED } from './reconcile-lists.js';
+
+const MOST_MISSING_FILES = 5;
+
+export function verdictOf(day: DaySummary): string {
+  const breaks = countBreaks(day);
+  const findings = [
+    `${grouped(day.matched)} matched`,
+    day.pending && `${grouped(day.pending)} pending`,
+    breaks ? plural(breaks, 'open break') : 'no open breaks',
+    day.rejected && `${plural(day.rejected, 'unreadable line')} set aside`,
+  ];
+  return findings.filter(Boolean).join(', ');
+}
+
+function totalsTable({ ours, theirs, matchedTotals, openTotals }: DaySummary): string | undefined {
+  const columns = [ours.totals, theirs.totals, matchedTotals, openTotals.ours, openTotals.theirs];
+  const currencies = [...new Set(columns.flatMap((totals) => Object.keys(totals)))].sort();
+  const rows = currencies.map((currency) => {
+    const amounts = columns.map((totals) => totals[currency] ?? '0');
+    const [ourTotal = '0', theirTotal = '0'] = amounts;
+    const cells = amounts.toSpliced(2, 0, sum([theirTotal, negate(ourTotal)]));
+    return [currency, ...cells.map((amount) => grouped(formatAmount(amount, currency)))];
+  });
+  const counts = ['Rows', grouped(ours.rows), grouped(theirs.rows), '', '', '', ''];
+  return table(['', '>Ours', '>Theirs', '>Difference', '>Matched', '>Open, ours', '>Open, theirs'], [counts, ...rows]);
+}
+
+function changesText(revision: number, { causes, figures, breaksCleared, breaksOpened }: Changes): string {
+  const heading =
+    `Revision ${revision} replaces revision ${revision - 1}: ${printable(causes.join(', '))}. ` +
+    `${plural(breaksCleared, 'break')} cleared, ${grouped(breaksOpened)} opened${figures.length ? '.' : '; no figure changed.'}`;
+  const rows = figures.map(({ figure, before, after }) => [
+    figure.replace(/[._]/g, ' '),
+    grouped(before),
+    grouped(after),
+  ]);
+  return rows.length ? `${heading}\n${table(['What changed', '>Before', '>Now'], rows)}` : heading;
+}
+
+export function missingFilesText({ missingFiles }: DaySummary): string | undefined {
+  if (missingFiles.length === 0) return undefined;
+  const latest = missingFiles.slice(-MOST_MISSING_FILES).map(({ date, path }) => `  ${date}  ${path}`);
+  const more = missingFiles.length - latest.length;
+  return [
+    'Still lacking, so their payments are open:',
+    ...(more ? [`  ${plural(more, 'earlier file')}`] : []),
+    ...latest,
+  ].join('\n');
+}
+
+function breaksText(day: DaySummary, first: Break[]): string | undefined {
+  const total = countBreaks(day);
+  if (total === 0) return undefined;
+  const kinds = Object.entries(day.breaks).filter(([, count]) => count > 0);
+  const counts = kinds.map(([kind, count]) => `${grouped(count)} ${BREAK_TITLES[kind as BreakKind].toLowerCase()}`);
+  const rest =
+    total > first.length ? `\n  … and ${grouped(total - first.length)} more: daybreak breaks ${day.job} --csv` : '';
+  return `Open breaks: ${counts.join(', ')}\n${table(BREAKS.headings, first.map(BREAKS.row))}${rest}`;
+}
+
+function rejectedText(day: DaySummary, first: Rejected[]): string | undefined {
+  if (day.rejected === 0) return undefined;
+  const rest =
+    day.rejected > first.length
+      ? `\n  … and ${grouped(day.rejected - first.length)} more: daybreak set-aside ${day.job}`
+      : '';
+  return `Set aside, and in none of the figures above:\n${table(REJECTED.headings, first.map(REJECTED.row))}${rest}`;
+}
+
+function otherDaysText({ days }: ReconcileResult): string | undefined {
+  if (days.length < 2) return undefined;
+  const rows = days.map((day) => [
+    day.date,
+    ...[day.revision, day.matched, day.breaks, day.rejected].map(grouped),
+    day.computed ? 'computed now' : 'as it was',
+  ]);
+  return `Days in this run:\n${table(['Date', '>Revision', '>Matched', '>Open breaks', '>Set aside', ''], rows)}`;
+}
+
+/** A day as finance reads it: the verdict, the money, then what needs a person. */
+export function dayParagraphs(
+  title: string,
+  day: ReconcileResult,
+  first: { breaks: Break[]; rejected: Rejected[] },
+): (string | undefined)[] {
+  return [
+    `${printable(title)}: ${verdictOf(day)}`,
+    totalsTable(day),
+    breaksText(day, first.breaks),
+    rejectedText(day, first.rejected),
+    missingFilesText(day),
+    day.provisional
+      ? 'This day was not over when its rows were copied. The first run after its end copies them again.'
+      : undefined,
+    day.changes ? changesText(day.revision, day.changes) : undefined,
+    otherDaysText(day),
+  ];
+}

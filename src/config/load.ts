@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createJiti } from 'jiti';
+import { messageOf, Refusal } from '../errors.js';
+import { type App, resolveApp } from './app.js';
+
+const USUAL_FILES = ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `daybreak.config.${extension}`);
+
+/** Loads the config from `file`, or from the working folder, without a build step. */
+export async function loadApp(file = USUAL_FILES.find((name) => existsSync(name))): Promise<App> {
+  if (!file)
+    throw new Refusal(`There is no daybreak.config.ts in ${process.cwd()}; write one, or name it with --config`);
+  const path = resolve(file);
+  if (!existsSync(path)) throw new Refusal(`${file} does not exist; check --config`);
+  // The config gets this very copy of the package, so that its errors are the classes that the worker tests for.
+  const alias = { 'daybreak-jobs': fileURLToPath(new URL('../..', import.meta.url)) + 'dist/index.js' };
+  const loaded = await createJiti(import.meta.url, { alias, fsCache: false })
+    .import<{ default?: unknown }>(path)
+    .catch((error: unknown) => {
+      const [reason = ''] = messageOf(error).split('\nRequire stack');
+      throw new Refusal(`${file} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`);
+    });
+  if (!('default' in loaded || 'jobs' in loaded))
+    throw new Refusal(`${file} must \`export default defineConfig({ … })\``);
+  return resolveApp(loaded.default ?? loaded, dirname(path), file);
+}

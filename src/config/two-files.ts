@@ -1,0 +1,60 @@
+import { dateAt } from '../calendar/dates.js';
+import { fingerprintOf } from '../engine/fingerprint.js';
+import { Refusal } from '../errors.js';
+import type { FilesSide } from '../reconcile/definition.js';
+import { stampOf, statOf } from '../reconcile/find-files.js';
+import type { ReadOptions } from '../statements/options.js';
+import type { App, Job } from './app.js';
+
+/** No config can have this name. */
+const APP = '_files';
+
+export interface FileToReconcile {
+  path: string;
+  options: ReadOptions;
+}
+
+export function isTwoFilesJob(name: string): boolean {
+  return /^files-[0-9a-f]{16}$/.test(name);
+}
+
+/** Enough of such a job to read its results, which depend on nothing but its name. */
+export function twoFilesApp(name: string, sides?: Pick<Job, 'ours' | 'theirs'>): App {
+  const none = { files: '' } as FilesSide;
+  const defaults = {
+    timeZone: 'UTC',
+    root: process.cwd(),
+    settlesWithin: 0,
+    waitForFiles: 0,
+    ours: none,
+    theirs: none,
+  };
+  return { name: APP, jobs: [{ ...defaults, ...sides, kind: 'reconcile', app: APP, name }] };
+}
+
+/**
+ * A job for one pair of files, named after them as they are now. So the same call resumes it, and no other call shares
+ * its open items or its task queue. `database` keeps apart callers who share only a Temporal namespace.
+ */
+export async function twoFilesJob(
+  ours: FileToReconcile,
+  theirs: FileToReconcile,
+  database: string,
+): Promise<{ app: App; name: string; date: string }> {
+  const stats = await Promise.all(
+    [ours, theirs].map(async ({ path }) => {
+      const found = await statOf(path);
+      if (!found) throw new Refusal(`${path} does not exist; check the path`);
+      return found;
+    }),
+  );
+  const name = `files-${fingerprintOf([database, process.cwd(), ours, theirs, stats.map(stampOf)]).slice(0, 16)}`;
+  const sideOf = ({ path, options }: FileToReconcile): FilesSide => ({
+    ...options,
+    files: path,
+    literal: true,
+    quietFor: 0,
+  });
+  const savedAt = new Date(Math.max(...stats.map(({ ctimeMs }) => ctimeMs)));
+  return { app: twoFilesApp(name, { ours: sideOf(ours), theirs: sideOf(theirs) }), name, date: dateAt(savedAt, 'UTC') };
+}

@@ -1,0 +1,59 @@
+import { Client, Connection } from '@temporalio/client';
+import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { Failure, messageOf, Refusal } from '../errors.js';
+
+const CONNECT_TIMEOUT_MS = 5000;
+const GRPC_NOT_FOUND = 5;
+
+export interface TemporalServer {
+  namespace: string;
+  connectionOptions: ReturnType<typeof loadClientConnectConfig>['connectionOptions'];
+}
+
+/** Where the servers are. Each is asked for only once it is needed. */
+export interface Servers {
+  databaseUrl: () => Promise<string>;
+  temporal: () => Promise<TemporalServer>;
+}
+
+/** Reads Temporal's own variables: the address, the namespace, TLS and an API key. */
+export function temporalFromEnvironment(): TemporalServer {
+  const { namespace = 'default', connectionOptions } = loadClientConnectConfig({ disableFile: true });
+  return { namespace, connectionOptions };
+}
+
+function requireVariable(name: string, what: string): string {
+  const value = process.env[name];
+  if (!value) throw new Refusal(`${name} is not set; set it to ${what}`);
+  return value;
+}
+
+export const SERVERS_FROM_ENVIRONMENT: Servers = {
+  databaseUrl: async () => requireVariable('DATABASE_URL', "the postgres:// URL of your tables' database"),
+  temporal: async () => {
+    requireVariable('TEMPORAL_ADDRESS', 'the host:port of your Temporal server');
+    return temporalFromEnvironment();
+  },
+};
+
+/** Connects, and proves that the server answers and has the namespace. */
+export async function connectTemporal({ namespace, connectionOptions }: TemporalServer): Promise<Client> {
+  let connection: Connection | undefined;
+  try {
+    const opened = (connection = await Connection.connect({
+      ...connectionOptions,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+    }));
+    await opened.withDeadline(Date.now() + CONNECT_TIMEOUT_MS, () =>
+      opened.workflowService.describeNamespace({ namespace }),
+    );
+    return new Client({ connection, namespace });
+  } catch (error) {
+    await connection?.close();
+    const server = `Temporal at ${connectionOptions.address}`;
+    if ((error as { code?: unknown }).code === GRPC_NOT_FOUND) {
+      throw new Refusal(`${server} has no namespace "${namespace}"; create it, or check TEMPORAL_NAMESPACE`);
+    }
+    throw new Failure(`${server} did not let us connect (${messageOf(error)}); check TEMPORAL_ADDRESS and the server`);
+  }
+}

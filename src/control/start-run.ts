@@ -1,0 +1,108 @@
+import {
+  ApplicationFailure,
+  CancelledFailure,
+  TerminatedFailure,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowFailedError,
+  type WorkflowHandle,
+} from '@temporalio/client';
+import { sql } from 'drizzle-orm';
+import type { FailureDetails } from '../activities/failures.js';
+import type { Job } from '../config/app.js';
+import { only, rowsOf } from '../db/database.js';
+import { findRun } from '../engine/runs.js';
+import { Failure, messageOf, Refusal } from '../errors.js';
+import type { ReconcileResult } from '../reconcile/outcome.js';
+import { readRequest } from '../reconcile/request.js';
+import { queueOf, type Session } from './session.js';
+
+export interface RunOptions {
+  /** The business date, as YYYY-MM-DD. The default is yesterday in the job's zone. */
+  date?: string;
+  from?: string;
+  to?: string;
+  /** Makes a new revision even if nothing seems to have changed. */
+  again?: boolean;
+}
+
+/** A workflow to start, with every default settled so that starting it twice means the same. */
+export interface Launch {
+  job: Job;
+  workflowId: string;
+  /** The keys of the runs that were asked for. */
+  keys: string[];
+  input: object;
+}
+
+export function planLaunch(job: Job, options: RunOptions): Launch {
+  const { from, to, dates, again } = readRequest(options, job, new Date());
+  const days = from === to ? { date: from } : { from, to };
+  const workflowId = `${queueOf(job)}/${Object.values(days).join('..')}`;
+  return { job, workflowId, keys: dates, input: again ? { ...days, again } : days };
+}
+
+/** Notes when `again` was asked for, on the clock that revisions are stamped with. */
+async function stamped({ db }: Session, launch: Launch): Promise<Launch> {
+  if (!('again' in launch.input)) return launch;
+  const { now } = only(await rowsOf<{ now: number }>(db, sql`select extract(epoch from now())::float8 * 1000 as now`));
+  return { ...launch, input: { ...launch.input, askedAt: new Date(Math.ceil(now)).toISOString() } };
+}
+
+/** Starts the workflow, or finds that one with its id is under way. */
+async function startOrJoin(
+  session: Session,
+  { job, workflowId, input }: Launch,
+): Promise<{ handle: WorkflowHandle; joined: boolean }> {
+  const { workflow } = await session.temporal();
+  try {
+    const staticSummary = `${job.kind} ${workflowId.slice(job.app.length + 1).replace('/', ' ')}`;
+    const handle = await workflow.start(job.kind, {
+      workflowId,
+      taskQueue: queueOf(job),
+      args: [input],
+      staticSummary,
+    });
+    return { handle, joined: false };
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError)
+      return { handle: workflow.getHandle(workflowId), joined: true };
+    throw error;
+  }
+}
+
+/** Turns a workflow's failure back into the error that caused it, with the full text from the database. */
+async function explain({ db }: Session, error: unknown): Promise<Error> {
+  if (!(error instanceof WorkflowFailedError)) {
+    return new Failure(`Lost touch with Temporal (${messageOf(error)}); running this again resumes the run`);
+  }
+  const { cause } = error;
+  if (cause instanceof CancelledFailure) return new Failure('The run was cancelled; running it again resumes it');
+  if (cause instanceof TerminatedFailure) return new Failure('The run was terminated; running it again resumes it');
+  if (!(cause instanceof ApplicationFailure)) return new Failure(messageOf(cause));
+  const { runId } = (cause.details?.[0] ?? {}) as FailureDetails;
+  const run = runId ? await findRun(db, runId).catch(() => undefined) : undefined;
+  const message = run?.error ?? cause.message;
+  return cause.type === 'Failure' ? new Failure(message) : new Refusal(message);
+}
+
+export async function startRun(session: Session, launch: Launch): Promise<void> {
+  await startOrJoin(session, await stamped(session, launch));
+}
+
+/**
+ * Runs to the end. A workflow that is already under way may have been started with other files or options, so it is
+ * waited for and this one is started after it, to find that there is nothing left to do or to do what is left.
+ */
+export async function runToEnd(session: Session, launch: Launch): Promise<ReconcileResult> {
+  const asked = await stamped(session, launch);
+  for (;;) {
+    const { handle, joined } = await startOrJoin(session, asked);
+    try {
+      const result = (await handle.result()) as ReconcileResult;
+      if (!joined) return result;
+    } catch (error) {
+      const explained = await explain(session, error);
+      if (!joined || !(explained instanceof Refusal)) throw explained;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { fileURLToPath } from 'node:url';
+import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { reconcileActivities } from '../activities/reconcile.js';
+import { runActivities } from '../activities/runs.js';
+import type { Job } from '../config/app.js';
+import { registerJob } from '../engine/jobs.js';
+import { messageOf } from '../errors.js';
+import type { Logger } from '../log.js';
+import { queueOf, type Session } from './session.js';
+
+const BUNDLE = fileURLToPath(new URL('../workflows.bundle.js', import.meta.url));
+/** How long a chunk gets to finish when the worker stops, before it is rolled back. */
+const GRACE_MS = 20_000;
+
+export interface RunningWorker {
+  /** Settles when the worker has stopped, and rejects if it stopped by itself because of a fault. */
+  stopped: Promise<void>;
+  /** Finishes the current chunks, and stops. */
+  stop: () => Promise<void>;
+}
+
+let hasRuntime = false;
+
+function installRuntime(log: Logger): void {
+  if (hasRuntime) return;
+  hasRuntime = true;
+  // The SDK reports every failed attempt and poll, which the activities and the commands already do in plainer words.
+  const debug = (message: string): void => log.debug(message);
+  const error = (message: string, meta?: Record<string, unknown>): void =>
+    log.error(meta?.['error'] ? { cause: messageOf(meta['error']) } : {}, message);
+  const logger = { trace: debug, debug, info: debug, warn: debug, error, log: () => undefined };
+  Runtime.install({
+    logger,
+    shutdownSignals: [],
+    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+  });
+}
+
+/** Polls each job's task queue. */
+export async function startWorkers(session: Session, jobs: Job[], log: Logger): Promise<RunningWorker> {
+  const { db } = session;
+  await session.temporal();
+  installRuntime(log);
+  const { namespace, connectionOptions } = await session.servers.temporal();
+  const connection = await NativeConnection.connect(connectionOptions);
+  const stopping = new AbortController();
+
+  const workers: Worker[] = [];
+  for (const job of jobs) {
+    const workplace = {
+      db,
+      jobId: await registerJob(db, job),
+      log: log.child({ job: job.name }),
+      stopping: stopping.signal,
+    };
+    workers.push(
+      await Worker.create({
+        connection,
+        namespace,
+        taskQueue: queueOf(job),
+        workflowBundle: { codePath: BUNDLE },
+        activities: { ...runActivities(workplace), ...reconcileActivities(workplace, job) },
+        maxConcurrentActivityTaskExecutions: 4,
+        maxCachedWorkflows: 20,
+        maxConcurrentWorkflowTaskExecutions: 10,
+        // Both decide how soon another worker takes over from a dead one.
+        stickyQueueScheduleToStartTimeout: '2s',
+        maxHeartbeatThrottleInterval: '2s',
+        shutdownGraceTime: GRACE_MS,
+        shutdownForceTime: GRACE_MS + 5000,
+      }),
+    );
+  }
+
+  function shutDown(): void {
+    stopping.abort();
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  }
+
+  const running = workers.map((worker) => worker.run().finally(shutDown));
+  const stopped = Promise.allSettled(running).then(async () => {
+    await Promise.all(running);
+    await connection.close();
+  });
+  // A caller that never looks at `stopped` learns of a fault from `stop`.
+  stopped.catch(() => undefined);
+  return {
+    stopped,
+    stop: () => {
+      shutDown();
+      return stopped;
+    },
+  };
+}

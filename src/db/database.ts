@@ -1,0 +1,57 @@
+import type { SQL } from 'drizzle-orm';
+import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
+import pg from 'pg';
+import { codeOf, messageOf, Refusal, Failure } from '../errors.js';
+
+export type Database = NodePgDatabase & { $client: pg.Pool };
+
+/** A database or a transaction on it. */
+export type Queryable = Pick<
+  NodePgDatabase,
+  'execute' | 'select' | 'selectDistinctOn' | 'insert' | 'update' | 'delete'
+>;
+
+const CONNECT_TIMEOUT_MS = 5000;
+const CONNECTION_LIFETIME_SECONDS = 1800;
+const WRONG_LOGIN_OR_DATABASE = /^(?:28|3D)/;
+
+export function ignoreError(): void {
+  // A broken connection also fails its next query, which is where it is dealt with.
+}
+
+/** Opens a pool and proves that the server answers. */
+export async function openDatabase(url: string, connections: number): Promise<Database> {
+  if (!/^postgres(?:ql)?:\/\//.test(url) || !URL.canParse(url.replace('@/', '@localhost/'))) {
+    throw new Refusal('DATABASE_URL must look like postgres://user:password@host:5432/database');
+  }
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: connections,
+    application_name: 'daybreak',
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    maxLifetimeSeconds: CONNECTION_LIFETIME_SECONDS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+  });
+  pool.on('error', ignoreError).on('connect', (client) => client.on('error', ignoreError));
+  try {
+    await pool.query('select');
+  } catch (error) {
+    await pool.end();
+    const { host, port } = new pg.Client(url);
+    const message = `PostgreSQL at ${host}:${port} did not let us connect (${messageOf(error)}); check DATABASE_URL and the server`;
+    throw WRONG_LOGIN_OR_DATABASE.test(codeOf(error) ?? '') ? new Refusal(message) : new Failure(message);
+  }
+  return drizzle(pool);
+}
+
+/** The rows of a hand-written query. Its author vouches for their type. */
+export async function rowsOf<Row>(db: Queryable, query: SQL): Promise<Row[]> {
+  return (await db.execute(query)).rows as Row[];
+}
+
+/** For a query that always yields a row. */
+export function only<Row>([row]: Row[]): Row {
+  if (row === undefined) throw new Error('A query that always yields a row yielded none');
+  return row;
+}

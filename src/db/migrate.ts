@@ -1,0 +1,75 @@
+import { fileURLToPath } from 'node:url';
+import { sql } from 'drizzle-orm';
+import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
+import { codeOf, messageOf, Refusal } from '../errors.js';
+import { type Database, only, type Queryable, rowsOf } from './database.js';
+import { briefTransaction } from './transaction.js';
+
+const FOLDER = fileURLToPath(new URL('../../migrations', import.meta.url));
+const INSUFFICIENT_PRIVILEGE = '42501';
+
+// Not `create schema if not exists`, which needs the right to create one even where an administrator already has.
+const SET_UP = [
+  `do $$ begin if to_regnamespace('daybreak') is null then create schema daybreak; end if; end $$;`,
+  'create table if not exists daybreak.migrations (created_at bigint primary key, hash text not null);',
+];
+
+async function pendingMigrations(db: Queryable): Promise<MigrationMeta[]> {
+  const known = readMigrationFiles({ migrationsFolder: FOLDER });
+  const tables = await rowsOf(
+    db,
+    sql`select from pg_tables where schemaname = 'daybreak' and tablename = 'migrations'`,
+  );
+  if (tables.length === 0) return known;
+  const { latest } = only(
+    await rowsOf<{ latest: string }>(db, sql`select coalesce(max(created_at), 0) as latest from daybreak.migrations`),
+  );
+  if (known.every(({ folderMillis }) => folderMillis < Number(latest))) {
+    throw new Refusal('The daybreak schema was migrated by a newer release than this one; upgrade daybreak-jobs');
+  }
+  return known.filter(({ folderMillis }) => folderMillis > Number(latest));
+}
+
+function statementsOf(migrations: MigrationMeta[]): string[] {
+  const own = migrations.flatMap(({ sql: statements, folderMillis, hash }) => [
+    ...statements.map((statement) => statement.trim()),
+    `insert into daybreak.migrations values (${folderMillis}, '${hash}');`,
+  ]);
+  return own.length ? [...SET_UP, ...own] : [];
+}
+
+/** Brings the `daybreak` schema up to date, all or nothing. Of several processes that start together, one does it. */
+export async function migrate(db: Database): Promise<number> {
+  try {
+    if (await isMigrated(db)) return 0;
+    return await briefTransaction(db, async (tx) => {
+      await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('daybreak migrations', 0))`);
+      const pending = await pendingMigrations(tx);
+      for (const statement of statementsOf(pending)) await tx.execute(sql.raw(statement));
+      return pending.length;
+    });
+  } catch (error) {
+    if (codeOf(error) !== INSUFFICIENT_PRIVILEGE) throw error;
+    throw new Refusal(
+      `The database user may not migrate the daybreak schema (${messageOf(error)}); ` +
+        'have an administrator run CREATE SCHEMA daybreak AUTHORIZATION with that user',
+    );
+  }
+}
+
+export async function isMigrated(db: Database): Promise<boolean> {
+  return (await pendingMigrations(db)).length === 0;
+}
+
+/** Migrates the schema or, if told not to, insists that somebody has. */
+export async function prepareSchema(db: Database, mayMigrate = true): Promise<void> {
+  if (mayMigrate) await migrate(db);
+  if (mayMigrate || (await isMigrated(db))) return;
+  throw new Refusal('The daybreak schema in this database is missing or out of date; run `daybreak migrate`');
+}
+
+/** The SQL that `migrate` would run, for teams that apply migrations themselves. */
+export async function pendingSql(db: Database): Promise<string> {
+  const statements = statementsOf(await pendingMigrations(db));
+  return statements.length ? ['begin;', ...statements, 'commit;', ''].join('\n') : '';
+}

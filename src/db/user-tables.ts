@@ -1,0 +1,31 @@
+import { is, type SQL, sql } from 'drizzle-orm';
+import { PgColumn, PgDialect, PgTable } from 'drizzle-orm/pg-core';
+import { z } from 'zod';
+import { codeOf, messageOf, Refusal } from '../errors.js';
+import { only, type Queryable, rowsOf } from './database.js';
+
+export const table = z.custom<PgTable>((value) => is(value, PgTable), 'must be a Drizzle table');
+export const column = z.custom<PgColumn>((value) => is(value, PgColumn), 'must be a column of a Drizzle table');
+
+// Undefined table or column, no permission, no such schema.
+const DECLARATION_FAULT = /^(?:42|3F)/;
+
+export function textOf(query: SQL): string {
+  return new PgDialect().sqlToQuery(query).sql;
+}
+
+/** The types that columns really have, which a Drizzle declaration only claims. */
+export async function typesOf(db: Queryable, setting: string, from: PgTable, columns: PgColumn[]): Promise<string[]> {
+  const types = columns.map(
+    (one) => sql`(
+    select coalesce(nullif(typbasetype, 0), oid)::regtype::text from pg_type where oid = pg_typeof((select ${one} from ${from} limit 0)))`,
+  );
+  try {
+    return only(await rowsOf<{ types: string[] }>(db, sql`select array[${sql.join(types, sql`, `)}] as types`)).types;
+  } catch (error) {
+    if (!DECLARATION_FAULT.test(codeOf(error) ?? '')) throw error;
+    throw new Refusal(
+      `${setting} does not fit the database (${messageOf(error)}); correct the table's declaration, its grants or DATABASE_URL`,
+    );
+  }
+}

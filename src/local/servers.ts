@@ -1,0 +1,62 @@
+import { join, relative } from 'node:path';
+import { type Servers, SERVERS_FROM_ENVIRONMENT } from '../control/servers.js';
+import { type Lease, leaseServer } from './lease.js';
+import { localDatabaseUrl } from './postgres.js';
+import { fetchPrograms, findPrograms, type ServerName } from './programs.js';
+
+const VARIABLES: Record<ServerName, string> = { postgres: 'DATABASE_URL', temporal: 'TEMPORAL_ADDRESS' };
+const TITLES: Record<ServerName, string> = { postgres: 'PostgreSQL', temporal: 'Temporal' };
+
+export interface LocalOptions {
+  workingFolder: string;
+  tell: (message: string) => void;
+  /** Prefer the ports that other tools expect over random ones. */
+  usualPorts?: boolean;
+}
+
+export interface ServersWithDefault extends Servers {
+  /** The address of the local Temporal's Web UI, if that is the one in use. */
+  webUi: () => Promise<string | undefined>;
+  /** Stops the local servers, unless another command still uses them. */
+  release: () => Promise<void>;
+}
+
+/** The servers that the environment names, and outside production a private local one for each that it does not. */
+export function serversWithDefault({ workingFolder, tell, usualPorts = false }: LocalOptions): ServersWithDefault {
+  const folder = join(workingFolder, '.daybreak');
+  const leases = new Map<ServerName, Promise<Lease>>();
+
+  async function start(server: ServerName): Promise<Lease> {
+    const place = relative(process.cwd(), folder);
+    tell(`${VARIABLES[server]} is not set, so this uses a private ${TITLES[server]} with its data in ${place}/`);
+    let programs = findPrograms(server);
+    if (!programs) tell(`${TITLES[server]} is not installed, so it is being fetched into your cache, once`);
+    programs ??= await fetchPrograms(server);
+    return leaseServer({ server, folder, programs, usualPorts });
+  }
+
+  async function local(server: ServerName): Promise<Lease | undefined> {
+    if (process.env[VARIABLES[server]] || process.env['NODE_ENV'] === 'production') return undefined;
+    if (!leases.has(server)) leases.set(server, start(server));
+    return leases.get(server);
+  }
+
+  return {
+    databaseUrl: async () => {
+      const lease = await local('postgres');
+      return lease ? localDatabaseUrl(folder, lease.address.port) : SERVERS_FROM_ENVIRONMENT.databaseUrl();
+    },
+    temporal: async () => {
+      const lease = await local('temporal');
+      if (!lease) return SERVERS_FROM_ENVIRONMENT.temporal();
+      return { namespace: 'default', connectionOptions: { address: `127.0.0.1:${lease.address.port}` } };
+    },
+    webUi: async () => {
+      const lease = await local('temporal');
+      return lease && `http://127.0.0.1:${lease.address.uiPort}`;
+    },
+    release: async () => {
+      await Promise.allSettled([...leases.values()].map(async (lease) => (await lease).release()));
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { only, type Queryable, rowsOf } from '../db/database.js';
+import { openItems } from '../db/schema/reconcile.js';
+import type { Day } from './day.js';
+import { COUNTS_AS_BREAK } from './summarise.js';
+import type { Changes, DaySummary } from './summary.js';
+
+type Summary = Omit<DaySummary, 'changes'>;
+
+function figuresOf({ ours, theirs, matched, pending, breaks, rejected }: Summary): Map<string, number | string> {
+  const under = (path: string, values: Record<string, number | string>): [string, number | string][] =>
+    Object.entries(values).map(([name, value]) => [`${path}${name}`, value]);
+  return new Map([
+    ...under('ours.', { rows: ours.rows }),
+    ...under('ours.totals.', ours.totals),
+    ...under('theirs.', { rows: theirs.rows }),
+    ...under('theirs.totals.', theirs.totals),
+    ...under('', { matched, pending, rejected }),
+    ...under('breaks.', breaks),
+  ]);
+}
+
+function causesOf(before: Day, after: Day): string[] {
+  const find = (day: Day, { name, side, date }: Day['sources'][number]) =>
+    day.sources.find((one) => one.name === name && one.side === side && one.date === date);
+  const changed = after.sources.flatMap((source) => {
+    const earlier = find(before, source);
+    if (!source.file) return earlier && earlier.id !== source.id ? [`${source.name} was copied again`] : [];
+    if (!earlier) return [`${source.name} was added`];
+    if (earlier.file?.sha256 !== source.file.sha256) return [`${source.name} changed`];
+    return earlier.id === source.id ? [] : [`${source.name} was read again`];
+  });
+  const removed = before.sources.filter((source) => source.file && source.date === after.date && !find(after, source));
+  return [
+    ...(before.openingRunId === after.openingRunId ? [] : ['an earlier day changed']),
+    ...new Set(changed),
+    ...removed.map(({ name }) => `${name} was removed`),
+  ];
+}
+
+export async function changesBetween(db: Queryable, before: Day, after: Day, summary: Summary): Promise<Changes> {
+  const [was, is] = [figuresOf(before.run.result as DaySummary), figuresOf(summary)];
+  const breaksOf = ({ run }: Day): SQL =>
+    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${run.id} and ${COUNTS_AS_BREAK}`;
+  const onlyIn = (one: Day, other: Day): SQL =>
+    sql`(select count(*)::integer from (${breaksOf(one)} except all ${breaksOf(other)}) as rest)`;
+  const counts = await rowsOf<Pick<Changes, 'breaksCleared' | 'breaksOpened'>>(
+    db,
+    sql`select ${onlyIn(before, after)} as "breaksCleared", ${onlyIn(after, before)} as "breaksOpened"`,
+  );
+  return {
+    causes: causesOf(before, after),
+    figures: [...new Set([...is.keys(), ...was.keys()])]
+      .map((figure) => ({ figure, before: was.get(figure) ?? '0', after: is.get(figure) ?? '0' }))
+      .filter((one) => one.before !== one.after),
+    ...only(counts),
+  };
+}

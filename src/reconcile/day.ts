@@ -1,0 +1,44 @@
+import { eq, type SQL, sql } from 'drizzle-orm';
+import type { CalendarDate } from '../calendar/dates.js';
+import { only, type Queryable } from '../db/database.js';
+import { days, type Side } from '../db/schema/reconcile.js';
+import type { Lane } from '../engine/fence.js';
+import { getRun, type Run } from '../engine/runs.js';
+import { idArray, type Source, sourcesOf } from './published.js';
+
+/** Everything that a revision of a day is a function of. */
+export interface Day {
+  run: Run;
+  date: CalendarDate;
+  openingRunId: number | null;
+  settlesWithin: number;
+  provisional: boolean;
+  sources: Source[];
+}
+
+export async function loadDay(db: Queryable, runId: number): Promise<Day> {
+  const run = await getRun(db, runId);
+  const settings = only(await db.select().from(days).where(eq(days.runId, runId)));
+  return { ...settings, run, date: run.key, sources: await sourcesOf(db, runId) };
+}
+
+export function sourceIds(day: Day, side?: Side): SQL {
+  return idArray(day.sources.filter((source) => !side || source.side === side).map(({ id }) => id));
+}
+
+/** The id of the source that a row came from. */
+export function sourceOfRow(rowId: SQL): SQL {
+  return sql`(${rowId} >> 32)::integer`;
+}
+
+export function lineOfRow(rowId: SQL): SQL {
+  return sql`(${rowId} & 4294967295)::integer`;
+}
+
+/** The lane in which a source is read. */
+export function readingOf({ runId, side, id }: Source): Lane {
+  return { runId, step: `read ${side}`, part: id };
+}
+
+/** The same, as a join of checkpoints `c` with sources `s`. */
+export const IS_READING_OF_SOURCE = sql`c.run_id = s.run_id and c.step = 'read ' || s.side and c.part = s.id`;

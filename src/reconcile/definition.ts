@@ -1,0 +1,82 @@
+import { getTableName, is } from 'drizzle-orm';
+import { PgColumn, PgTable } from 'drizzle-orm/pg-core';
+import { z } from 'zod';
+import { duration } from '../calendar/duration.js';
+import { cronExpression, timeZone } from '../calendar/schedule.js';
+import { column, table } from '../db/user-tables.js';
+import { currencyCode, readOptions, rejectLimit } from '../statements/options.js';
+
+const INTEGER_TYPE = /^(?:smallint|integer|bigint|(?:small|big)?serial)$/;
+
+const tableSide = z
+  .strictObject({
+    table,
+    id: column,
+    reference: column,
+    amount: column,
+    /** A column, or the one currency of the whole table. */
+    currency: z.union([column, currencyCode], "must be a column, or a currency code such as 'EUR'"),
+    /** Decides which business day a row belongs to. */
+    at: column,
+    /** Whether `amount` counts cents and their like. An object gives the digits of currencies that differ from ISO. */
+    minorUnits: z.union([z.boolean(), z.record(currencyCode, z.int().min(0).max(30))]).optional(),
+    rejectLimit,
+  })
+  .superRefine((side, context) => {
+    const refuse = (setting: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [setting], message });
+    for (const [setting, value] of Object.entries(side)) {
+      if (is(value, PgColumn) && is(side.table, PgTable) && value.table !== side.table) {
+        refuse(setting, `must be a column of ${getTableName(side.table)}`);
+      }
+    }
+    if (INTEGER_TYPE.test(side.amount.getSQLType()) && side.minorUnits === undefined) {
+      refuse(
+        'minorUnits',
+        `must be true or false, to say whether 1050 in the integer column ${side.amount.name} means 10.50`,
+      );
+    }
+  });
+
+const filesSide = readOptions.extend({
+  /** A glob, relative to the config file, with `{date}` or such as `{date:yyyyMMdd}` for the business date. */
+  files: z.string().regex(/\{date(?::[^}]+)?\}/, "must hold {date}, as in 'inbox/settlement-{date}*.csv'"),
+  /** A scheduled run reads `x.csv` only once `x.csv` plus this suffix exists. */
+  marker: z.string().min(1).optional(),
+  /** Without a marker, how long a file must have been left alone before a scheduled run reads it. */
+  quietFor: duration.prefault('15s'),
+});
+
+const side = z.union([tableSide, filesSide], 'must name either a `table` or `files`');
+
+export const reconcileOptions = z.strictObject({
+  schedule: z.strictObject({ cron: cronExpression }).optional(),
+  timeZone: timeZone.optional(),
+  ours: side,
+  theirs: side,
+  /** Days that a row may be in transit before it is a break. */
+  settlesWithin: z.int().min(0).max(366).default(0),
+  /** How long a scheduled run waits for a missing file. */
+  waitForFiles: duration.pipe(z.number().max(86_400_000, 'must be at most 24h')).prefault('6h'),
+});
+
+export type ReconcileOptions = z.input<typeof reconcileOptions>;
+export type TableSide = z.output<typeof tableSide>;
+
+export interface FilesSide extends z.output<typeof filesSide> {
+  /** `files` is one path, taken as it is written. */
+  literal?: boolean;
+}
+
+export interface ReconcileJob extends z.output<typeof reconcileOptions> {
+  kind: 'reconcile';
+  app: string;
+  name: string;
+  timeZone: string;
+  /** The folder that file patterns start from. */
+  root: string;
+  ours: TableSide | FilesSide;
+  theirs: TableSide | FilesSide;
+}
+
+export const SIDES = ['ours', 'theirs'] as const;

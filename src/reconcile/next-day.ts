@@ -1,0 +1,186 @@
+import { eq } from 'drizzle-orm';
+import { addDays, type CalendarDate, datesFrom, endOfDay } from '../calendar/dates.js';
+import { type Execution, runs } from '../db/schema/runs.js';
+import { briefTransaction } from '../db/transaction.js';
+import { discardRun, getRun, latestRevision } from '../engine/runs.js';
+import { Refusal } from '../errors.js';
+import type { ReconcileContext } from './context.js';
+import { findDayFiles } from './find-files.js';
+import { type DayParams, type DayPlan, openDay, recordRefusedDay } from './open-day.js';
+import { planGapSources, type PlannedSource, planOwnSources } from './plan-sources.js';
+import { type PublishedDay, publishedDays, type Source, sourcesOf } from './published.js';
+
+export interface DayRequest {
+  /** The days asked for. Without any, only those that an earlier revision has left out of date are run. */
+  dates: CalendarDate[];
+  /** Days published before this instant are read afresh even if their files are the same. */
+  againBefore?: Date;
+  /** Files that are still being written count as missing. */
+  scheduled: boolean;
+  /** The last day that this request has dealt with. */
+  after?: CalendarDate;
+  execution: Execution;
+}
+
+export interface BegunDay {
+  runId: number;
+  date: CalendarDate;
+  /** Nobody asked for this day, so if it is refused the others go on without it. */
+  optional: boolean;
+}
+
+type OwnPlan = Pick<DayPlan, 'sources' | 'stamps' | 'provisional'> & { storedGap: Source[] };
+
+function sameFiles(planned: PlannedSource[], stored: Source[]): boolean {
+  const prints = (list: PlannedSource[]): string =>
+    String(list.flatMap((source) => (source.file ? [source.side + source.fingerprint] : [])).sort());
+  return prints(planned) === prints(stored);
+}
+
+/** Decides which day a request must compute next, in date order. */
+class DayPlanner {
+  constructor(
+    private readonly context: ReconcileContext,
+    private readonly request: DayRequest,
+    private readonly published: PublishedDay[],
+  ) {}
+
+  async begin(): Promise<BegunDay | undefined> {
+    const { dates, after = '' } = this.request;
+    const asked = new Set(dates);
+    const known = [...new Set([...this.published.map(({ date }) => date), ...dates])].sort();
+    for (const date of known.filter((one) => one > after)) {
+      const own = asked.has(date) ? await this.planAsked(date) : await this.planFromStored(date);
+      if (own) return (await this.beginSkippedDayBefore(date)) ?? this.open(date, own, false);
+    }
+    return undefined;
+  }
+
+  private current(date: CalendarDate): PublishedDay | undefined {
+    return this.published.find((day) => day.date === date);
+  }
+
+  private opening(date: CalendarDate): PublishedDay | undefined {
+    return this.published.findLast((day) => day.date < date);
+  }
+
+  /** Its tables were copied before it was over, and now it is. */
+  private isIncomplete(day: PublishedDay): boolean {
+    return day.provisional && endOfDay(day.date, this.context.job.timeZone) <= new Date();
+  }
+
+  /** A published day is computed again, from what it stored, when the day before it has changed. */
+  private async planFromStored(date: CalendarDate): Promise<OwnPlan | undefined> {
+    const day = this.current(date);
+    if (!day) return undefined;
+    const incomplete = this.isIncomplete(day);
+    if (!incomplete && day.openingRunId === (this.opening(date)?.runId ?? null)) return undefined;
+    const stored = await sourcesOf(this.context.db, day.runId);
+    const own = stored.filter((source) => source.date === date);
+    const { stamps } = (await getRun(this.context.db, day.runId)).params as DayParams;
+    const sources = own.map((source) => (incomplete && !source.file ? { ...source, id: undefined } : source));
+    return { sources, stamps, provisional: day.provisional && !incomplete, storedGap: stored };
+  }
+
+  private async planAsked(date: CalendarDate): Promise<OwnPlan | undefined> {
+    const { context, request } = this;
+    const day = this.current(date);
+    const stored = day ? await sourcesOf(context.db, day.runId) : [];
+    const own = stored.filter((source) => source.date === date);
+    const found = await findDayFiles(context.job, date, request.scheduled);
+    const { stamps } = found;
+    const planned = await planOwnSources(context, this.published, { date, found, stored: own }).catch(
+      async (error: unknown) => {
+        if (error instanceof Refusal)
+          await recordRefusedDay(context, { date, stamps, message: error.message }, request.execution);
+        throw error;
+      },
+    );
+
+    if (!day?.publishedAt || (request.againBefore && day.publishedAt < request.againBefore)) {
+      return { sources: planned, stamps, provisional: false, storedGap: stored.filter((source) => source.file) };
+    }
+    if (sameFiles(planned, own)) {
+      await this.confirm(day, stamps);
+      return this.planFromStored(date);
+    }
+    const alreadyRead = (source: PlannedSource): Source | undefined =>
+      own.find(
+        (one) =>
+          one.file && one.side === source.side && one.name === source.name && one.fingerprint === source.fingerprint,
+      );
+    return {
+      sources: planned.map((source) => alreadyRead(source) ?? source),
+      stamps,
+      provisional: false,
+      storedGap: stored,
+    };
+  }
+
+  /** The published revision stands, so an attempt at a later one that came to nothing is forgotten. */
+  private async confirm(day: PublishedDay, stamps: DayParams['stamps']): Promise<void> {
+    const { db, jobId } = this.context;
+    const latest = await latestRevision(db, jobId, day.date);
+    await briefTransaction(db, async (tx) => {
+      if (latest && latest.state !== 'finished') await discardRun(tx, latest.id);
+      await tx.update(runs).set({ params: { stamps } }).where(eq(runs.id, day.runId));
+    });
+  }
+
+  /** A day that was passed over, and whose files are there now, comes first. */
+  private async beginSkippedDayBefore(date: CalendarDate): Promise<BegunDay | undefined> {
+    const { after = '', scheduled } = this.request;
+    const opening = this.opening(date);
+    for (const skipped of opening ? datesFrom(addDays(opening.date, 1), addDays(date, -1)) : []) {
+      if (skipped <= after || (await findDayFiles(this.context.job, skipped, scheduled)).lacks.length) continue;
+      try {
+        const own = await this.planAsked(skipped);
+        if (own) return await this.open(skipped, own, true);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }
+    return undefined;
+  }
+
+  private async open(date: CalendarDate, { storedGap, ...own }: OwnPlan, optional: boolean): Promise<BegunDay> {
+    const opening = this.opening(date);
+    const gap = await planGapSources(this.context, this.published, {
+      from: opening ? addDays(opening.date, 1) : date,
+      to: addDays(date, -1),
+      stored: storedGap,
+      scheduled: this.request.scheduled,
+    });
+    const all = [...own.sources, ...gap];
+    const isRepeat = (source: PlannedSource): boolean =>
+      source.file !== null &&
+      all.find((one) => one.side === source.side && one.file?.sha256 === source.file?.sha256) !== source;
+    const sources = [...gap.filter((source) => !isRepeat(source)), ...own.sources];
+    const plan = { ...own, date, openingRunId: opening?.runId ?? null, sources };
+    return { runId: await openDay(this.context, plan, this.request.execution), date, optional };
+  }
+}
+
+/** Begins the run of the next day that needs computing, if one does. The caller holds the job's turn. */
+export async function beginNextDay(context: ReconcileContext, request: DayRequest): Promise<BegunDay | undefined> {
+  return new DayPlanner(context, request, await publishedDays(context.db, context.jobId)).begin();
+}
+
+/**
+ * Refuses a request, before any of its days is run, if one that was never published lacks a file. The refusal is
+ * recorded only by an execution that holds the job's turn.
+ */
+export async function refuseIfFilesAreMissing(
+  context: ReconcileContext,
+  dates: CalendarDate[],
+  holder?: Execution,
+): Promise<void> {
+  const published = new Set((await publishedDays(context.db, context.jobId)).map(({ date }) => date));
+  for (const date of dates.filter((one) => !published.has(one))) {
+    const { lacks, stamps } = await findDayFiles(context.job, date, false);
+    const message = lacks[0]?.message;
+    if (!message) continue;
+    if (holder) await recordRefusedDay(context, { date, stamps, message }, holder);
+    throw new Refusal(message);
+  }
+}

@@ -1,0 +1,36 @@
+import { inArray } from 'drizzle-orm';
+import type { CalendarDate } from '../calendar/dates.js';
+import { runs } from '../db/schema/runs.js';
+import { Failure } from '../errors.js';
+import type { ReconcileContext } from './context.js';
+import { publishedDays } from './published.js';
+import { countBreaks, type DaySummary } from './summary.js';
+
+export interface DayInBrief extends Pick<DaySummary, 'date' | 'revision' | 'matched' | 'rejected'> {
+  breaks: number;
+  /** False if the day was already published and nothing had changed. */
+  computed: boolean;
+}
+
+/** The last day that was asked for, and a line on each day that was asked for or computed along the way. */
+export interface ReconcileResult extends DaySummary {
+  days: DayInBrief[];
+}
+
+export async function outcomeOf(
+  { db, jobId }: ReconcileContext,
+  asked: CalendarDate[],
+  computed: CalendarDate[],
+): Promise<ReconcileResult> {
+  const dates = new Set([...asked, ...computed]);
+  const runIds = (await publishedDays(db, jobId)).filter(({ date }) => dates.has(date)).map(({ runId }) => runId);
+  const found = await db.select({ result: runs.result }).from(runs).where(inArray(runs.id, runIds)).orderBy(runs.key);
+  const summaries = found.map(({ result }) => result as DaySummary);
+  const last = summaries.find(({ date }) => date === asked.at(-1));
+  if (!last) throw new Failure(`${asked.at(-1)} was not published; run it again`);
+  const days = summaries.map((summary) => {
+    const { date, revision, matched, rejected } = summary;
+    return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
+  });
+  return { ...last, days };
+}

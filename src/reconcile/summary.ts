@@ -1,0 +1,49 @@
+import type { CalendarDate } from '../calendar/dates.js';
+import type { BreakKind, Side } from '../db/schema/reconcile.js';
+import type { Totals } from '../money/amount.js';
+
+export interface SideSummary {
+  rows: number;
+  totals: Totals;
+}
+
+/** How a revision differs from the one before it. */
+export interface Changes {
+  /** Why there is a new revision, such as "inbox/a.csv changed". */
+  causes: string[];
+  /** Each figure that moved, by its path in the summary. */
+  figures: { figure: string; before: number | string; after: number | string }[];
+  breaksCleared: number;
+  breaksOpened: number;
+}
+
+/** The published result of a day. It holds counts, sums and file names, never a row. */
+export interface DaySummary {
+  job: string;
+  date: CalendarDate;
+  revision: number;
+  /** The day's new rows. */
+  ours: SideSummary;
+  theirs: SideSummary;
+  /** Our rows that were matched on this day, whichever day they came from. */
+  matched: number;
+  matchedTotals: Totals;
+  /** Open, but still in transit. */
+  pending: number;
+  /** Open at the end of the day. Two rows that differ in amount or currency are one break. */
+  breaks: Record<BreakKind, number>;
+  /** The sum of all open rows, pending ones included. */
+  openTotals: Record<Side, Totals>;
+  /** Lines and rows that could not be read, and were set aside. */
+  rejected: number;
+  files: { side: Side; name: string; sha256: string }[];
+  /** Earlier days whose files this result lacks. */
+  missingFiles: { date: CalendarDate; path: string }[];
+  /** A table was copied before the day was over. It is copied again by the first run after that. */
+  provisional: boolean;
+  changes: Changes | null;
+}
+
+export function countBreaks({ breaks }: Pick<DaySummary, 'breaks'>): number {
+  return Object.values(breaks).reduce((total, count) => total + count, 0);
+}

@@ -1,0 +1,2 @@
+export { reconcile } from './reconcile.js';
+export { reconcileOnSchedule } from './reconcile-on-schedule.js';
