@@ -1,10 +1,17 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { codeOf, messageOf, Refusal } from '../errors.js';
 import { exitCodeOf, exitCodeOfError, type Outcome } from './exit-codes.js';
 import { Invocation } from './invocation.js';
 import { printable, printJson, tell } from './output.js';
 import { createProgram } from './program.js';
+
+// V8 sees the first rows of a file survive a collection, and would from then on put every row in the old generation.
+// That doubles the memory and adds a third to the time.
+setFlagsFromString('--no-allocation-site-pretenuring');
+// On a large machine it would also let garbage grow to three times what is in use.
+setFlagsFromString('--heap-growing-percent=60');
 
 const invocation = new Invocation((interruption) => process.exit(exitCodeOfError(interruption)));
 
@@ -27,7 +34,7 @@ const cutShort = new Promise<Outcome>((resolve, reject) => {
   );
   process.on('uncaughtException', reject);
   // A reader such as `head` has seen enough.
-  process.stdout.on('error', (error) => (codeOf(error) === 'EPIPE' ? resolve({}) : reject(error)));
+  process.stdout.on('error', (error: Error) => (codeOf(error) === 'EPIPE' ? resolve({}) : reject(error)));
 });
 
 async function report(error: unknown): Promise<number> {

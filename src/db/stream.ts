@@ -1,6 +1,7 @@
 import type { SQL } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
 import type { Database } from './database.js';
+import { PLAN_FOR_MANY_ROWS } from './many-rows.js';
 
 const PAGE_ROWS = 5000;
 
@@ -9,10 +10,7 @@ export async function* streamRows<Row>(db: Database, query: SQL): AsyncGenerator
   const { sql, params } = new PgDialect().sqlToQuery(query);
   const client = await db.$client.connect();
   try {
-    // The planner cannot see into arrays, so it would take a million packed rows for a few hundred.
-    await client.query(
-      `begin read only; set local enable_nestloop = off; set local jit = off; set local work_mem = '64MB'`,
-    );
+    await client.query(`begin read only; ${PLAN_FOR_MANY_ROWS}`);
     await client.query(`declare pages no scroll cursor for ${sql}`, params);
     for (let more = true; more;) {
       const { rows } = await client.query(`fetch ${PAGE_ROWS} from pages`);

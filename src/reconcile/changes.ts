@@ -2,6 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { only, type Queryable, rowsOf } from '../db/database.js';
 import { openItems } from '../db/schema/reconcile.js';
 import type { Day } from './day.js';
+import type { Source } from './published.js';
 import { COUNTS_AS_BREAK } from './summarise.js';
 import type { Changes, DaySummary } from './summary.js';
 
@@ -21,7 +22,7 @@ function figuresOf({ ours, theirs, matched, pending, breaks, rejected }: Summary
 }
 
 function causesOf(before: Day, after: Day): string[] {
-  const find = (day: Day, { name, side, date }: Day['sources'][number]) =>
+  const find = (day: Day, { name, side, date }: Source): Source | undefined =>
     day.sources.find((one) => one.name === name && one.side === side && one.date === date);
   const changed = after.sources.flatMap((source) => {
     const earlier = find(before, source);

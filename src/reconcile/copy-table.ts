@@ -1,5 +1,6 @@
 import { eq, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../db/database.js';
+import { planForManyRows } from '../db/many-rows.js';
 import { rowBlocks, sources } from '../db/schema/reconcile.js';
 import type { Chunk } from '../engine/chunks.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
@@ -7,7 +8,7 @@ import { quoted, Refusal } from '../errors.js';
 import { CURRENCY_CODE } from '../money/currency.js';
 import type { ReconcileJob, TableSide } from './definition.js';
 import type { Source } from './published.js';
-import { planForManyRows, storeRows } from './row-blocks.js';
+import { storeRows } from './row-blocks.js';
 import { minorUnitDigits, tableQuery } from './table-query.js';
 
 // Rows that lack something are packed under a reason in place of their currency, so one pass finds them too.

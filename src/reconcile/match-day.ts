@@ -1,10 +1,11 @@
 import { sql } from 'drizzle-orm';
 import { rowsOf } from '../db/database.js';
+import { planForManyRows } from '../db/many-rows.js';
 import { openItems, rowBlocks } from '../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { loadDay, sourceIds } from './day.js';
 import { pairByReference } from './pair-by-reference.js';
-import { PARTS, planForManyRows } from './row-blocks.js';
+import { PARTS } from './row-blocks.js';
 
 export const MATCH_STEP = 'match';
 export const MATCH_LANES = 2;

@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { addDays } from '../calendar/dates.js';
-import { matchBlocks, openItems, rows, sources } from '../db/schema/reconcile.js';
+import { matchBlocks, openItems, rowBlocks, sources } from '../db/schema/reconcile.js';
 import { type Day, sourceIds } from './day.js';
 
 /**
@@ -12,30 +12,34 @@ import { type Day, sourceIds } from './day.js';
 export function pairByReference(day: Day, [firstPart, lastPart]: [number, number]): SQL {
   const inParts = sql`part between ${firstPart} and ${lastPart}`;
   const lastOverdue = addDays(day.date, -day.settlesWithin);
-  const fresh = (side: 'ours' | 'theirs'): SQL => sql`
-    select id, ${sql.raw(String(side === 'ours'))} as is_ours, reference, amount, currency, part, key, source_id, null::date as date, false as repeats
-    from ${rows} where source_id = any(${sourceIds(day, side)}) and ${inParts}`;
+  // Not the view `rows`, which unpacks every array whether or not it is used.
+  const candidates = (keys: SQL): SQL => sql`(
+    select (source_id::bigint << 32) + unnest(lines) as id, is_ours, unnest(refs) collate "C" as reference,
+      unnest(amounts) as amount, currency collate "C", part, ${keys} as key, date, false as repeats
+    from ${rowBlocks} join (select id as source_id, side = 'ours' as is_ours, date from ${sources}) as source using (source_id)
+    where source_id = any(${sourceIds(day)}) and ${inParts}
+    union all
+    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", part, key, date, repeats
+    from ${openItems} where run_id = ${day.openingRunId} and ${inParts}) as candidates`;
 
   return sql`
-    with candidates as not materialized (
-      ${fresh('ours')} union all ${fresh('theirs')} union all
-      select row_id, side = 'ours', reference collate "C", amount, currency collate "C", part, key, null, date, repeats
-      from ${openItems} where run_id = ${day.openingRunId} and ${inParts}),
-    equals as materialized (
+    with equals as materialized (
       select reference, amount, currency, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs,
         count(*) = 2 and reference <> '' and min(id) filter (where is_ours) + min(id) filter (where not is_ours) is not null as plain
-      from candidates group by reference, amount, currency),
+      from ${candidates(sql`null`)} group by reference, amount, currency),
     ranked as materialized (
-      select *, row_number() over (partition by reference, amount, currency, is_ours order by day, length(key), key, id) as rank,
-        case when reference = '' then 0 else least(count(*) filter (where is_ours) over equal, count(*) filter (where not is_ours) over equal) end as pairs
-      from (select c.*, coalesce(c.date, (select date from ${sources} where id = c.source_id)) as day from candidates c
-        where (reference, amount, currency) in (select reference, amount, currency from equals where not plain)) as rest
+      select *, row_number() over (partition by reference, amount, currency, is_ours order by date, length(key), key, id) as rank,
+        case when reference = '' then 0
+          else least(count(*) filter (where is_ours) over equal, count(*) filter (where not is_ours) over equal) end as pairs,
+        count(*) over equal as equal_rows
+      from ${candidates(sql`unnest(keys)`)}
+      where reference in (select reference from equals where not plain)
       window equal as (partition by reference, amount, currency)),
     paired as (
       select currency, amount, ours, theirs from equals where plain
       union all
-      select currency, amount, min(id) filter (where is_ours), min(id) filter (where not is_ours)
-      from ranked where rank <= pairs group by reference, amount, currency, rank),
+      select currency, amount, min(id) filter (where is_ours), min(id) filter (where not is_ours) from ranked
+      where rank <= pairs and equal_rows > 2 group by reference, amount, currency, rank),
     stored_matches as (
       insert into ${matchBlocks} (run_id, rule, currency, pairwise, ours, theirs, ours_total, theirs_total)
       select ${day.run.id}, 'reference', currency, true, array_agg(ours), array_agg(theirs), sum(amount), sum(amount)
@@ -48,7 +52,7 @@ export function pairByReference(day: Day, [firstPart, lastPart]: [number, number
           when is_ours then 'only_ours' else 'only_theirs' end as kind
       from ranked where rank > pairs window same as (partition by reference))
     insert into ${openItems} (run_id, part, row_id, side, date, key, reference, amount, currency, kind, pending, repeats)
-    select ${day.run.id}, part, id, case when is_ours then 'ours' else 'theirs' end, day, key, reference, amount, currency,
-      kind, kind in ('only_ours', 'only_theirs') and day > ${lastOverdue}, has_twin
+    select ${day.run.id}, part, id, case when is_ours then 'ours' else 'theirs' end, date, key, reference, amount, currency,
+      kind, kind in ('only_ours', 'only_theirs') and date > ${lastOverdue}, has_twin
     from named`;
 }

@@ -9,7 +9,7 @@ import { Refusal } from '../errors.js';
 import { surveyFile } from '../statements/file.js';
 import { readOptions } from '../statements/options.js';
 import type { ReconcileContext } from './context.js';
-import { type FilesSide, SIDES, type TableSide } from './definition.js';
+import { SIDES, type TableSide } from './definition.js';
 import { type DayFiles, findDayFiles, type FoundFile, statOf } from './find-files.js';
 import { idArray, type PublishedDay, type Source } from './published.js';
 import { tableQuery } from './table-query.js';
@@ -63,7 +63,7 @@ async function fileSources(
   published: PublishedDay[],
   { date, side, found }: { date: CalendarDate; side: Side; found: FoundFile[] },
 ): Promise<PlannedSource[]> {
-  const { rejectLimit: _, ...options } = readOptions.strip().parse(context.job[side] as FilesSide);
+  const { rejectLimit: _, ...options } = readOptions.strip().parse(context.job[side]);
   const planned = new Map<string, PlannedSource>();
   let repeat: string | undefined;
   for (const location of found) {

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { sql } from 'drizzle-orm';
 import { rowsOf } from '../db/database.js';
+import { planForManyRows } from '../db/many-rows.js';
 import { rowBlocks, rows } from '../db/schema/reconcile.js';
 import { transaction } from '../db/transaction.js';
 import type { Slice } from '../engine/chunks.js';
 import { Refusal } from '../errors.js';
 import { statOf } from './find-files.js';
 import { idArray, type Source } from './published.js';
-import { planForManyRows } from './row-blocks.js';
 
 /**
  * Refuses two files of one day that mostly repeat each other, as a correction saved beside the original does: they

@@ -1,5 +1,4 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { Queryable } from '../db/database.js';
 import { rowBlocks } from '../db/schema/reconcile.js';
 
 /** Stored rows depend on this number and on `partOf`, so neither can change without a migration. */
@@ -12,14 +11,7 @@ export function partOf(reference: SQL): SQL {
   return sql`(hashtext(${reference}) & ${sql.raw(String(PARTS - 1))})`;
 }
 
-/** The planner cannot see into arrays, so it would take a million packed rows for a few hundred and plan for those. */
-export async function planForManyRows(tx: Queryable): Promise<void> {
-  await tx.execute(sql`set local enable_nestloop = off; set local jit = off; set local work_mem = '64MB'`);
-}
-
-/**
- * Packs and stores the rows of a query that selects line, reference, amount, currency and each of `extras`.
- */
+/** Packs and stores the rows of a query that selects line, reference, amount, currency and each of `extras`. */
 export function storeRows(
   sourceId: number,
   rows: SQL,

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { eq, type SQL, sql } from 'drizzle-orm';
+import { planForManyRows } from '../db/many-rows.js';
 import { sources, type StoredFile } from '../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import type { Lane } from '../engine/fence.js';
@@ -12,10 +13,10 @@ import { readStatement } from '../statements/read.js';
 import type { StatementLine } from '../statements/statement.js';
 import { stampOf, statOf } from './find-files.js';
 import type { Source } from './published.js';
-import { planForManyRows, storeRows } from './row-blocks.js';
+import { storeRows } from './row-blocks.js';
 
 // Each batch comes from at most 64 kB of the file, so this bounds a chunk's memory whatever its lines look like.
-const BATCHES_IN_A_CHUNK = 64;
+const BATCHES_IN_A_CHUNK = 48;
 
 export type FileSource = Source & { file: StoredFile };
 

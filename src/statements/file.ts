@@ -99,7 +99,7 @@ export async function* readText(file: SurveyedFile, encoding?: string): AsyncGen
       // A piece may end between the two characters of a Windows line end.
       const text = heldReturns + piece;
       heldReturns = text.endsWith('\r') ? '\r' : '';
-      yield text.slice(0, text.length - heldReturns.length).replace(/\r\n?/g, '\n');
+      yield text.includes('\r') ? text.slice(0, text.length - heldReturns.length).replace(/\r\n?/g, '\n') : text;
     }
   } catch (error) {
     throw explain(error, file);

@@ -62,8 +62,11 @@ export class Convention<Choice extends string> {
   private look(records: CsvRecord[]): Sighting | undefined {
     const { choices, cellsOf, read } = this.rules;
     let unclear: Sighting | undefined;
+    let previous: string | undefined;
     for (const record of records) {
       for (const cell of cellsOf(record)) {
+        if (cell === previous) continue;
+        previous = cell;
         const one = read(cell, choices[0]);
         const other = read(cell, choices[1]);
         if (one === other) continue;

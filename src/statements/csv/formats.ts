@@ -32,7 +32,9 @@ async function debitsAreNegative(sheet: Sheet): Promise<boolean> {
 /** A statement has few distinct dates and very many lines. */
 function rememberingDates(): typeof readDate {
   const known = { DMY: new Map<string, string>(), MDY: new Map<string, string>(), YMD: new Map<string, string>() };
+  let last: { cell: string; order: DateOrder; date: string | undefined } | undefined;
   return (cell, order) => {
+    if (last?.cell === cell && last.order === order) return last.date;
     const dates = known[order];
     const text = withoutTime(cell);
     let date = dates.get(text);
@@ -40,7 +42,8 @@ function rememberingDates(): typeof readDate {
       if (dates.size > 10_000) dates.clear();
       dates.set(text, (date = readDate(text, order) ?? ''));
     }
-    return date || undefined;
+    last = { cell, order, date: date || undefined };
+    return last.date;
   };
 }
 

@@ -51,7 +51,7 @@ async function* readBatches(
     await formats.dates.settle(records, sheet.records);
     for (const record of records) {
       if (isFiller(record, sheet)) continue;
-      reader.checkNothingSwallowed(record);
+      if (record.spansLines) reader.checkNothingSwallowed(record);
       const mayClose = isLabelledTotal(record, sheet) || (closingRows.length > 0 && read(record) instanceof Unreadable);
       if (mayClose && closingRows.length < MOST_CLOSING_ROWS) {
         closingRows.push(record);

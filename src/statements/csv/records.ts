@@ -7,6 +7,7 @@ export interface CsvRecord {
   /** The line that the record starts on. */
   line: number;
   cells: string[];
+  spansLines: boolean;
 }
 
 function lineBreaksIn(cells: string[]): number {
@@ -53,9 +54,11 @@ export async function* readRecords(
   function parse(input: string, more: boolean): CsvRecord[] {
     const { data, errors, meta } = parser.parse(input, 0, more) as Papa.ParseResult<string[]>;
     rest = input.slice(meta.cursor);
+    const isLineEach = lineBreaksIn([input]) === data.length && more;
     const records = data.map((cells) => {
-      const record = { line, cells };
-      line += 1 + lineBreaksIn(cells);
+      const breaks = isLineEach ? 0 : lineBreaksIn(cells);
+      const record = { line, cells, spansLines: breaks > 0 };
+      line += 1 + breaks;
       return record;
     });
     // An error in the unfinished last record is found again once that record is whole.

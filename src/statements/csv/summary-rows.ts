@@ -12,8 +12,7 @@ const RUNNING_FIGURE =
 
 /** A label stands first in its row, so a payment to a company called Total is still a payment. */
 function labelOf(record: CsvRecord, { columns }: Sheet): string {
-  const first = record.cells.findIndex((cell) => cell.trim() !== '');
-  return cellAt(record, columns.reference) || cellAt(record, first);
+  return cellAt(record, columns.reference) || (record.cells.find((cell) => cell.trim() !== '')?.trim() ?? '');
 }
 
 export function isLabelledTotal(record: CsvRecord, sheet: Sheet): boolean {
@@ -24,10 +23,9 @@ export function isLabelledTotal(record: CsvRecord, sheet: Sheet): boolean {
 
 /** A subtotal or a balance. Counted as a payment, it would count other payments twice. */
 export function isRunningFigure(record: CsvRecord, sheet: Sheet): boolean {
-  return (
-    RUNNING_FIGURE.test(cellAt(record, sheet.columns.reference) || cellAt(record, sheet.columns.text)) ||
-    RUNNING_FIGURE.test(labelOf(record, sheet))
-  );
+  const reference = cellAt(record, sheet.columns.reference);
+  if (reference) return RUNNING_FIGURE.test(reference);
+  return RUNNING_FIGURE.test(labelOf(record, sheet)) || RUNNING_FIGURE.test(cellAt(record, sheet.columns.text));
 }
 
 export interface TotalCheck {
