@@ -1,7 +1,6 @@
 import { Cron, CronPattern } from 'croner';
 import { DateTime, IANAZone } from 'luxon';
-
-const DAY_MS = 86_400_000;
+import { DAY_MS } from './dates.js';
 
 function positions(flags: number[]): number[] {
   return flags.flatMap((flag, position) => (flag ? [position] : []));

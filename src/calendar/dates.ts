@@ -3,20 +3,18 @@ import { DateTime } from 'luxon';
 /** A day on the calendar, as YYYY-MM-DD. Such strings sort in date order. */
 export type CalendarDate = string;
 
-function toDate(time: DateTime): CalendarDate {
-  return time.toFormat('yyyy-MM-dd');
-}
+export const DAY_MS = 86_400_000;
 
 export function isCalendarDate(text: string): boolean {
   return /^[12]\d{3}-\d\d-\d\d$/.test(text) && DateTime.fromISO(text, { zone: 'utc' }).isValid;
 }
 
 export function addDays(date: CalendarDate, days: number): CalendarDate {
-  return toDate(DateTime.fromISO(date, { zone: 'utc' }).plus({ days }));
+  return new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
 }
 
 export function daysBetween(from: CalendarDate, to: CalendarDate): number {
-  return (Date.parse(to) - Date.parse(from)) / 86_400_000;
+  return (Date.parse(to) - Date.parse(from)) / DAY_MS;
 }
 
 /** Both ends included. Empty when `to` comes before `from`. */
@@ -25,7 +23,7 @@ export function datesFrom(from: CalendarDate, to: CalendarDate): CalendarDate[] 
 }
 
 export function dateAt(instant: Date, zone: string): CalendarDate {
-  return toDate(DateTime.fromJSDate(instant, { zone }));
+  return DateTime.fromJSDate(instant, { zone }).toISODate() ?? '';
 }
 
 export function dayBefore(instant: Date, zone: string): CalendarDate {

@@ -61,6 +61,9 @@ export async function startWorkers(session: Session, jobs: Job[], log: Logger): 
         workflowBundle: { codePath: BUNDLE },
         activities: { ...runActivities(workplace), ...reconcileActivities(workplace, job) },
         maxConcurrentActivityTaskExecutions: 4,
+        // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
+        maxConcurrentActivityTaskPolls: 1,
+        maxConcurrentWorkflowTaskPolls: 2,
         maxCachedWorkflows: 20,
         maxConcurrentWorkflowTaskExecutions: 10,
         // Both decide how soon another worker takes over from a dead one.

@@ -11,7 +11,8 @@ export interface SetAsideItem {
 
 export async function saveSetAside(tx: Queryable, checkpointId: number, items: SetAsideItem[]): Promise<void> {
   if (items.length === 0) return;
-  const column = (field: keyof SetAsideItem): Param => sql.param(items.map((one) => one[field]?.replaceAll('\0', '') ?? null));
+  const column = (field: keyof SetAsideItem): Param =>
+    sql.param(items.map((one) => one[field]?.replaceAll('\0', '') ?? null));
   await tx.execute(sql`
     insert into ${setAside} (checkpoint_id, item, reason, content)
     select ${checkpointId}, * from unnest(${column('item')}::text[], ${column('reason')}::text[], ${column('content')}::text[])`);

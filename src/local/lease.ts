@@ -63,8 +63,8 @@ async function startKeeper(orders: Orders): Promise<void> {
 }
 
 async function reachKeeper(orders: Orders): Promise<Line | undefined> {
-  const unlock = await lock(orders.folder, {
-    lockfilePath: join(orders.folder, `${orders.server}.lock`),
+  const unlock = await lock(join(orders.folder, `${orders.server}.keeper`), {
+    realpath: false,
     retries: { retries: 300, minTimeout: 100, maxTimeout: 100 },
     onCompromised: () => undefined,
   });

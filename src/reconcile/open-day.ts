@@ -33,7 +33,8 @@ export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, exe
     const { runId, resumed } = await openRun(tx, { jobId, key: date, fingerprint, params: { stamps }, execution });
     if (resumed) return runId;
     await tx.insert(days).values({ runId, openingRunId, settlesWithin: job.settlesWithin, provisional });
-    for (const { id, ...source } of plan.sources) {
+    for (const { id, date: ofDate, side, name, fingerprint: print, file } of plan.sources) {
+      const source = { date: ofDate, side, name, fingerprint: print, file };
       const sourceId =
         id ??
         only(

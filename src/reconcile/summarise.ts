@@ -11,6 +11,9 @@ import { idArray } from './published.js';
 import { rejectedOf } from './rejected.js';
 import type { DaySummary, SideSummary } from './summary.js';
 
+/** Keeps a summary within what a workflow may return. */
+const MOST_MISSING_FILES = 1000;
+
 /** Of the two rows of a difference, ours stands for the break. */
 export const COUNTS_AS_BREAK = sql`not pending and (side = 'ours' or kind not in ('amount_differs', 'currency_differs'))`;
 
@@ -36,7 +39,7 @@ async function missingFiles(db: Queryable, job: ReconcileJob, day: Day): Promise
       return 'files' in definition && !isThere ? [{ date, path: patternFor(definition, date) }] : [];
     }),
   );
-  return [...opening.missingFiles, ...own];
+  return [...opening.missingFiles, ...own].slice(-MOST_MISSING_FILES);
 }
 
 export async function summarise(db: Queryable, job: ReconcileJob, day: Day): Promise<Omit<DaySummary, 'changes'>> {

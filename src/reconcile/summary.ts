@@ -37,7 +37,7 @@ export interface DaySummary {
   /** Lines and rows that could not be read, and were set aside. */
   rejected: number;
   files: { side: Side; name: string; sha256: string }[];
-  /** Earlier days whose files this result lacks. */
+  /** Earlier days whose files this result lacks: the latest thousand. */
   missingFiles: { date: CalendarDate; path: string }[];
   /** A table was copied before the day was over. It is copied again by the first run after that. */
   provisional: boolean;

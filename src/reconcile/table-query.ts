@@ -3,7 +3,7 @@ import { type CalendarDate, endOfDay, startOfDay } from '../calendar/dates.js';
 import { type Queryable, rowsOf } from '../db/database.js';
 import { typesOf } from '../db/user-tables.js';
 import { Refusal } from '../errors.js';
-import { digitsOf, KNOWN_CURRENCIES } from '../money/currency.js';
+import { digitsOf, knownCurrencies } from '../money/currency.js';
 import type { TableSide } from './definition.js';
 
 const WHITE_SPACE = ' \t\r\n\u00a0';
@@ -19,7 +19,7 @@ export interface TableQuery {
 
 /** The digits of every currency whose minor unit is known. */
 export function minorUnitDigits({ minorUnits }: TableSide): Map<string, number> {
-  const known = [...KNOWN_CURRENCIES].map((code): [string, number] => [code, digitsOf(code)]);
+  const known = knownCurrencies().map((code): [string, number] => [code, digitsOf(code)]);
   return new Map([...known, ...(typeof minorUnits === 'object' ? Object.entries(minorUnits) : [])]);
 }
 

@@ -1,5 +1,5 @@
 import { quoted, Refusal } from '../../errors.js';
-import { KNOWN_CURRENCIES } from '../../money/currency.js';
+import { isKnownCurrency } from '../../money/currency.js';
 import type { ColumnRole, ReadOptions } from '../options.js';
 import { plain, USUAL_NAMES } from './column-names.js';
 import { cellsOf } from './records.js';
@@ -22,7 +22,7 @@ export interface Header {
 export function splitColumnName(name: string): { base: string; currency?: string } {
   const [, base = '', mark = ''] = /^(.+?)(?:[\s_]+in)?[\s_([]+([a-z]{3}|[€£$])[)\]]?$/i.exec(name.trim()) ?? [];
   const currency = currencyOfMark(mark);
-  if (currency && KNOWN_CURRENCIES.has(currency)) return { base: plain(base), currency };
+  if (currency && isKnownCurrency(currency)) return { base: plain(base), currency };
   return { base: plain(mark === '$' ? base : name.replace(/\((?:UTC|GMT)\)/i, '')) };
 }
 

@@ -1,5 +1,5 @@
 import type { Amount } from '../../money/amount.js';
-import { KNOWN_CURRENCIES } from '../../money/currency.js';
+import { isKnownCurrency } from '../../money/currency.js';
 
 export type DecimalMark = '.' | ',';
 
@@ -23,7 +23,7 @@ export function currencyOfMark(mark: string): string | undefined {
 
 function markIn(cell: string): string {
   const [mark = ''] = MARK.exec(cell) ?? [];
-  return /^[a-z]{3}$/i.test(mark) && !KNOWN_CURRENCIES.has(mark.toUpperCase()) ? '' : mark;
+  return /^[a-z]{3}$/i.test(mark) && !isKnownCurrency(mark.toUpperCase()) ? '' : mark;
 }
 
 /** The currency of an amount that is written with one, such as `€ 5` or `5.00 CHF`. */

@@ -1,6 +1,6 @@
 import { quoted, Refusal } from '../../errors.js';
 import { areEqual, sum, type Totals } from '../../money/amount.js';
-import { KNOWN_CURRENCIES } from '../../money/currency.js';
+import { isKnownCurrency } from '../../money/currency.js';
 import { type PaymentReader, Unreadable } from './payments.js';
 import type { CsvRecord } from './records.js';
 import { cellAt, type Sheet } from './sheet.js';
@@ -18,7 +18,7 @@ function labelOf(record: CsvRecord, { columns }: Sheet): string {
 export function isLabelledTotal(record: CsvRecord, sheet: Sheet): boolean {
   const label = TOTAL.exec(labelOf(record, sheet));
   const currency = label?.groups?.['currency']?.toUpperCase();
-  return label !== null && (currency === undefined || KNOWN_CURRENCIES.has(currency));
+  return label !== null && (currency === undefined || isKnownCurrency(currency));
 }
 
 /** A subtotal or a balance. Counted as a payment, it would count other payments twice. */

@@ -1,0 +1,35 @@
+# Servers for development, on loopback only. Set POSTGRES_PASSWORD, then:
+#   docker compose up -d
+#   export DATABASE_URL=postgres://daybreak:$POSTGRES_PASSWORD@127.0.0.1:5432/daybreak TEMPORAL_ADDRESS=127.0.0.1:7233
+services:
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: daybreak
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+    ports:
+      - 127.0.0.1:5432:5432
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=daybreak]
+      interval: 2s
+      retries: 30
+
+  # Temporal's development server. It serves the Web UI too, at http://127.0.0.1:8233.
+  temporal:
+    image: temporalio/temporal:1.6.0
+    command: server start-dev --ip 0.0.0.0 --db-filename /home/temporal/temporal.db
+    ports:
+      - 127.0.0.1:7233:7233
+      - 127.0.0.1:8233:8233
+    volumes:
+      - temporal:/home/temporal
+    healthcheck:
+      test: [CMD, temporal, operator, cluster, health]
+      interval: 2s
+      retries: 30
+
+volumes:
+  postgres:
+  temporal:

@@ -1,0 +1,97 @@
+import { createServer } from 'node:net';
+import { expect, test } from 'vitest';
+import { createProject } from '../support/project.js';
+import { createShop, HEADER, NO_BREAKS } from '../support/shop.js';
+
+function expectOneSentence({ code, stderr }, exitCode, message) {
+  expect(stderr).toMatch(message);
+  expect(stderr.trim().split('\n')).toHaveLength(1);
+  expect(code).toBe(exitCode);
+}
+
+test('reconcile takes two files, and carries nothing over from another call', async () => {
+  const project = await createProject();
+  project.write('ours.csv', [HEADER, 'A,10.00,EUR', 'B,1.234,KWD']);
+  project.write('theirs.csv', ['Beleg;Betrag;Währung', 'B;1,234;KWD']);
+  const call = 'reconcile ours.csv theirs.csv --column theirs:reference=Beleg';
+  expectOneSentence(await project.run(call), 2, /theirs\.csv line 2: “1,234” could be .*`decimal` \(--decimal\)/);
+  const first = await project.json(`${call} --decimal theirs:,`);
+  expect(first).toMatchObject({ matched: 1, breaks: { ...NO_BREAKS, only_ours: 1 } });
+  expect(await project.json(`matches ${first.job}`)).toMatchObject([
+    { ours: [{ file: 'ours.csv', line: 3 }], theirs: [{ line: 2 }] },
+  ]);
+
+  project.write('ours.csv', [HEADER]);
+  project.write('theirs.csv', [HEADER, 'A,10.00,EUR']);
+  const second = await project.run('reconcile ours.csv theirs.csv --fail-on-breaks');
+  expect(second).toMatchObject({ code: 4, stdout: expect.stringContaining('0 matched, 1 open break') });
+});
+
+test('inspect needs no server, and its exit code tells of unreadable lines', async () => {
+  const project = await createProject();
+  project.write('a.csv', ['reference,amount', 'A,1.50', 'B,n/a']);
+  const { code, json } = await project.run('inspect a.csv --currency usd --json', {
+    DATABASE_URL: '',
+    TEMPORAL_ADDRESS: '',
+    NODE_ENV: 'production',
+  });
+  expect([code, json]).toMatchObject([
+    3,
+    { format: 'csv', entries: 1, net: { USD: '1.50' }, rejected: 1, balanced: null },
+  ]);
+  expectOneSentence(await project.run('inspect b.csv'), 2, /b\.csv does not exist/);
+  expectOneSentence(await project.run('inspect .'), 2, /is a folder/);
+});
+
+test('a wrong call or config is one sentence and exit 2', async () => {
+  const shop = await createShop();
+  expectOneSentence(await shop.run('run settlement --dat 2026-03-02'), 2, /unknown option '--dat'/);
+  expectOneSentence(await shop.run('run setlement'), 2, /no job "setlement".*settlement/);
+  expectOneSentence(await shop.run('run settlement --date 2026-02-30'), 2, /`date` must be a date/);
+  expectOneSentence(await shop.run('run settlement --from 2026-03-02'), 2, /go together/);
+  expectOneSentence(await shop.run('run settlement --no-migrate'), 2, /daybreak migrate/);
+  for (const [pieces, message] of [
+    [{ job: 'settleWithin: 2' }, /`settleWithin` is not a setting/],
+    [{ job: "schedule: { cron: '0 0 30 2 *' }" }, /`schedule.cron`.*never fire/],
+    [{ job: "timeZone: 'Paris'" }, /`timeZone` must be an IANA/],
+    [{ theirs: "files: 'inbox/*.csv'" }, /`theirs.files` must hold \{date\}/],
+    [{ ours: 'at: undefined' }, /`ours.at` must be a column/],
+    [{ job: 'oops(' }, /daybreak\.config\.ts could not be loaded/],
+  ]) {
+    shop.configure(pieces);
+    expectOneSentence(await shop.run('status'), 2, message);
+  }
+  shop.configure();
+  shop.settle('2026-03-02');
+  await shop.sql('alter table payments drop reference');
+  expectOneSentence(
+    await shop.run('run settlement --date 2026-03-02'),
+    2,
+    /jobs\.settlement\.ours.*reference does not exist/,
+  );
+  shop.remove('daybreak.config.ts');
+  expectOneSentence(await shop.run('worker'), 2, /no daybreak\.config\.ts/);
+});
+
+test('an unreachable server is one sentence, without the password', async () => {
+  const shop = await createShop();
+  const silent = createServer(() => {}).listen(0, '127.0.0.1');
+  await new Promise((resolve) => silent.on('listening', resolve));
+  shop.defer(() => silent.close());
+  const address = `127.0.0.1:${silent.address().port}`;
+  const [database, temporal, password, namespace, production] = await Promise.all(
+    [
+      { DATABASE_URL: `postgres://me:hunter2@${address}/shop` },
+      { TEMPORAL_ADDRESS: address },
+      { DATABASE_URL: shop.url.replace(/:\w+@/, ':hunter2@') },
+      { TEMPORAL_NAMESPACE: 'elsewhere' },
+      { DATABASE_URL: '', NODE_ENV: 'production' },
+    ].map((env) => shop.run('run settlement', env)),
+  );
+  expectOneSentence(database, 1, /PostgreSQL at 127\.0\.0\.1.*DATABASE_URL/);
+  expectOneSentence(temporal, 1, /Temporal at 127\.0\.0\.1.*TEMPORAL_ADDRESS/);
+  expectOneSentence(password, 2, /password authentication failed/);
+  expectOneSentence(namespace, 2, /no namespace "elsewhere"/);
+  expectOneSentence(production, 2, /DATABASE_URL is not set/);
+  expect(database.stderr + password.stderr).not.toContain('hunter2');
+});

@@ -1,0 +1,108 @@
+import { sql } from 'drizzle-orm';
+import { expect, test } from 'vitest';
+import { openDatabase } from '../../src/db/database.js';
+import { migrate } from '../../src/db/migrate.js';
+import { briefTransaction } from '../../src/db/transaction.js';
+import { workThrough } from '../../src/engine/chunks.js';
+import { Superseded } from '../../src/engine/fence.js';
+import { registerJob, takeTurn } from '../../src/engine/jobs.js';
+import { openRun } from '../../src/engine/runs.js';
+import { EXECUTION, openEngine } from '../support/engine.js';
+import { createProject, until } from '../support/project.js';
+
+async function counterLane() {
+  const project = await createProject();
+  const { db, slice } = await openEngine(project);
+  await project.sql('create table counter as select 0 as value');
+  const jobId = await registerJob(db, { app: 'test', name: 'count', kind: 'batch' });
+  const { runId } = await briefTransaction(db, (tx) =>
+    openRun(tx, { jobId, key: 'once', fingerprint: '', execution: EXECUTION }),
+  );
+  const countToFive = (afterWrite) => async (tx, from) => {
+    const position = Number(from.position ?? 0) + 1;
+    await tx.execute(sql`update counter set value = value + 1`);
+    await afterWrite?.(position, tx);
+    return { position: String(position), done: position === 5, rows: 1 };
+  };
+  return {
+    project,
+    db,
+    slice,
+    jobId,
+    lane: { runId, step: 'count', part: 0 },
+    countToFive,
+    count: () => project.value('select value from counter'),
+  };
+}
+
+test('a chunk that throws commits nothing, and the next attempt goes on from the checkpoint', async () => {
+  const { slice, lane, countToFive, count } = await counterLane();
+  const failing = countToFive((position) => position === 3 && Promise.reject(new Error('boom')));
+  await expect(workThrough(slice, lane, failing)).rejects.toThrow('boom');
+  expect(await count()).toBe(2);
+  expect(await workThrough(slice, lane, countToFive())).toBe(true);
+  expect(await workThrough(slice, lane, countToFive())).toBe(true);
+  expect(await count()).toBe(5);
+});
+
+test('a successor ends the transaction of an attempt that froze inside a chunk', async () => {
+  const { slice, lane, countToFive, count } = await counterLane();
+  let thaw;
+  const frozen = workThrough(
+    slice,
+    lane,
+    countToFive((position) => position === 3 && new Promise((resolve) => (thaw = resolve))),
+  );
+  await until(() => thaw);
+  await workThrough(slice, lane, countToFive());
+  thaw();
+  await expect(frozen).rejects.toThrow();
+  expect(await count()).toBe(5);
+});
+
+test('an attempt that was overtaken between chunks commits nothing more', async () => {
+  const { db, slice, lane, countToFive, count } = await counterLane();
+  const oneChunk = { ...slice, isOver: () => true };
+  let successor;
+  const overtakenDb = Object.create(db, {
+    $client: { value: { connect: async () => (await successor, db.$client.connect()) } },
+  });
+  const overtaken = {
+    ...slice,
+    db: overtakenDb,
+    onCommit: () => (successor ??= workThrough(oneChunk, lane, countToFive())),
+  };
+  await expect(workThrough(overtaken, lane, countToFive())).rejects.toThrow(Superseded);
+  expect(await count()).toBe(2);
+});
+
+test('a swallowed SQL error does not pass for a commit', async () => {
+  const { slice, lane, countToFive, count, project } = await counterLane();
+  await expect(
+    workThrough(
+      slice,
+      lane,
+      countToFive((_, tx) => tx.execute(sql`select 1 / 0`).catch(() => {})),
+    ),
+  ).rejects.toThrow();
+  expect([await count(), await project.value('select position from daybreak.checkpoints')]).toEqual([0, null]);
+});
+
+test("of many who ask for a job's turn one gets it, and it lapses when that workflow closes", async () => {
+  const { db, jobId } = await counterLane();
+  const ask = (runId, isOpen) => takeTurn(db, jobId, { workflowId: 'w', runId }, async () => isOpen);
+  expect((await Promise.all(['a', 'b', 'c', 'd'].map((runId) => ask(runId, true)))).filter(Boolean)).toHaveLength(1);
+  expect([await ask('e', true), await ask('e', false), await ask('e', true)]).toEqual([false, true, true]);
+});
+
+test('processes that start together migrate once, and older code refuses a newer schema', async () => {
+  const project = await createProject();
+  const db = await openDatabase(project.url, 4);
+  project.defer(() => db.$client.end());
+  expect((await Promise.all([1, 2, 3, 4].map(() => migrate(db)))).filter(Boolean)).toHaveLength(1);
+  expect(
+    await project.sql(`select nspname from pg_namespace where nspname !~ '^(pg_|information_schema|public)'`),
+  ).toEqual([{ nspname: 'daybreak' }]);
+  await project.sql(`insert into daybreak.migrations values (9999999999999, '')`);
+  await expect(migrate(db)).rejects.toThrow(/newer release/);
+});

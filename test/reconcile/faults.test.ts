@@ -1,0 +1,103 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { until } from '../support/project.js';
+import { createShop } from '../support/shop.js';
+
+const RUN = 'run settlement --date 2026-03-02 --json';
+// Three chunks of the file, and two of each lane of the matching.
+const ROWS = 130_000;
+
+async function expectEachRowOnce(shop, truth) {
+  const counts = (query) =>
+    shop.sql(`select count(*)::int as rows, count(distinct id)::int as distinct from (${query}) as ids`);
+  const once = [{ rows: truth.ours.rows + truth.theirs.rows, distinct: truth.ours.rows + truth.theirs.rows }];
+  expect(await counts('select id from daybreak.rows')).toEqual(once);
+  expect(
+    await counts(
+      'select unnest(ours || theirs) as id from daybreak.match_blocks union all select row_id from daybreak.open_items',
+    ),
+  ).toEqual(once);
+  expect(await shop.revisions()).toEqual(['2026-03-02 1 finished']);
+}
+
+test.each([
+  ['read theirs', 2],
+  ['match', 2],
+  ['publish', 1],
+])('SIGKILL in the middle of "%s" gives the same result', async (step, commits) => {
+  const shop = await createShop();
+  const truth = await shop.generateDay(ROWS);
+  const gate = await shop.gate(step, commits);
+  const killed = shop.start(RUN);
+  await gate.reached();
+  killed.child.kill('SIGKILL');
+  await killed.ended;
+  await gate.open();
+  const stored = await shop.value('select count(*)::int from daybreak.rows');
+  expect(stored).toBeGreaterThan(0);
+  expect((await shop.run('breaks settlement')).code).toBe(2);
+
+  const { code, json } = await shop.run(RUN);
+  expect([code, json]).toMatchObject([0, { ...truth, resumedAfter: stored }]);
+  await expectEachRowOnce(shop, truth);
+});
+
+test('a frozen worker is taken over, and does no harm when it wakes', async () => {
+  const shop = await createShop();
+  const truth = await shop.generateDay(ROWS);
+  const gate = await shop.gate('read theirs', 2);
+  const frozen = shop.start(RUN);
+  await gate.reached();
+  frozen.child.kill('SIGSTOP');
+  await gate.open();
+  expect((await shop.run(RUN)).json).toMatchObject(truth);
+  frozen.child.kill('SIGCONT');
+  expect((await frozen.ended).json).toMatchObject(truth);
+  await expectEachRowOnce(shop, truth);
+});
+
+test('a cut connection is retried, and SIGTERM exits 143 and resumes', async () => {
+  const shop = await createShop();
+  const truth = await shop.generateDay(ROWS);
+  const gate = await shop.gate('read theirs', 2);
+  const running = shop.start(RUN);
+  const backend = await gate.reached();
+  await shop.sql('select pg_terminate_backend($1)', [backend]);
+  await until(async () => (await gate.reached()) !== backend);
+  running.child.kill('SIGTERM');
+  await gate.open();
+  expect((await running.ended).code).toBe(143);
+  expect((await shop.run(RUN)).json).toMatchObject(truth);
+  await expectEachRowOnce(shop, truth);
+});
+
+test('a file that changes during the run is not published, and the next run reads it afresh', async () => {
+  const shop = await createShop();
+  shop.settle('2026-03-02', 'A,1.00,EUR');
+  const gate = await shop.gate('match', 1);
+  const running = shop.start(RUN);
+  await gate.reached();
+  appendFileSync(join(shop.folder, 'inbox/settlement-2026-03-02.csv'), 'B,2.00,EUR\n');
+  await gate.open();
+  expect(await running.ended).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('changed while it was being read'),
+  });
+  expect(await shop.value('select count(*)::int from daybreak.rows')).toBe(0);
+  expect((await shop.run(RUN)).json).toMatchObject({ revision: 1, theirs: { rows: 2 }, resumedAfter: 0 });
+});
+
+test('a terminated workflow shows as such, and running the day again resumes it', async () => {
+  const shop = await createShop();
+  shop.settle('2026-03-02', 'A,1.00,EUR');
+  const gate = await shop.gate('match', 1);
+  const running = shop.start(RUN);
+  await gate.reached();
+  expect((await shop.json('status')).jobs[0].unfinished).toMatchObject([{ state: 'running' }]);
+  await (await shop.temporal()).workflow.getHandle(`${shop.name}/settlement/2026-03-02`).terminate();
+  expect(await running.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('terminated') });
+  expect((await shop.json('status')).jobs[0].unfinished).toMatchObject([{ state: 'terminated' }]);
+  await gate.open();
+  expect((await shop.run(RUN)).json).toMatchObject({ revision: 1, resumedAfter: 1 });
+});

@@ -1,0 +1,36 @@
+// Drives the reconciliation's steps straight against PostgreSQL, for tests that need hundreds of days and no workflow.
+import { resolveApp } from '../../src/config/app.js';
+import { reconcile } from '../../src/config/define.js';
+import { openDatabase } from '../../src/db/database.js';
+import { migrate } from '../../src/db/migrate.js';
+import { registerJob } from '../../src/engine/jobs.js';
+import { matchDay } from '../../src/reconcile/match-day.js';
+import { beginNextDay } from '../../src/reconcile/next-day.js';
+import { publishDay } from '../../src/reconcile/publish.js';
+import { readSide } from '../../src/reconcile/read-side.js';
+
+export const EXECUTION = { workflowId: 'test', runId: 'test' };
+
+export async function openEngine(project) {
+  const db = await openDatabase(project.url, 6);
+  project.defer(() => db.$client.end());
+  await migrate(db);
+  const slice = { db, signal: new AbortController().signal, isOver: () => false, onCommit: () => {} };
+  return { db, slice };
+}
+
+export async function reconcileJob(project, { db, slice }, name, options) {
+  const [job] = resolveApp({ name: project.name, jobs: { [name]: reconcile(options) } }, project.folder, 'test').jobs;
+  const context = { db, job, jobId: await registerJob(db, job) };
+  async function run(date) {
+    const summaries = [];
+    const request = { dates: [date], scheduled: false, execution: EXECUTION };
+    for (let day; (day = await beginNextDay(context, { ...request, after: day?.date }));) {
+      for (const side of ['ours', 'theirs']) await readSide(slice, job, day.runId, side);
+      await matchDay(slice, day.runId);
+      summaries.push(await publishDay(slice, job, day.runId));
+    }
+    return summaries;
+  }
+  return { context, run };
+}

@@ -1,0 +1,327 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { Refusal } from '../../src/errors.js';
+import { inspectFile } from '../../src/statements/inspect.js';
+import { readOptions } from '../../src/statements/options.js';
+
+const HEADER = 'reference,amount,currency';
+const folder = mkdtempSync(join(tmpdir(), 'daybreak-csv-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function inspect(bytes, options = {}) {
+  writeFileSync(join(folder, 'input.csv'), bytes);
+  return inspectFile(join(folder, 'input.csv'), readOptions.parse(options));
+}
+
+const CASES = [
+  {
+    name: 'identical rows are two payments',
+    file: [HEADER, 'TOLL,-6.25,EUR', 'TOLL,-6.25,EUR'],
+    gives: { entries: 2, net: { EUR: '-12.50' } },
+  },
+  {
+    name: 'a dot groups thousands where another row shows a decimal comma',
+    file: ['reference;amount;currency', 'A;-7.000;EUR', 'B;-12,50;EUR'],
+    gives: { net: { EUR: '-7012.50' } },
+  },
+  {
+    name: 'nothing in the file tells 1.234 from 1234',
+    file: ['reference;amount;currency', 'A;1.234;KWD'],
+    refuses: /decimal/i,
+  },
+  { name: 'a typographic minus is a minus', file: [HEADER, 'A,\u221245.00,EUR'], gives: { net: { EUR: '-45.00' } } },
+  {
+    name: 'accountants write negatives in brackets',
+    file: [HEADER, 'A,"(1,200.50)",USD', 'B,200.00,USD'],
+    gives: { net: { USD: '-1000.50' } },
+  },
+  {
+    name: 'each currency has its own digits',
+    file: [HEADER, 'A,4800,JPY', 'B,1.005,KWD', 'C,0.1,eur', 'D,0.2,EUR'],
+    gives: { net: { JPY: '4800', KWD: '1.005', EUR: '0.30' } },
+  },
+  {
+    name: 'amounts beyond a float stay exact',
+    file: [HEADER, 'A,90071992547409.93,IDR', 'B,0.02,IDR'],
+    gives: { net: { IDR: '90071992547409.95' } },
+  },
+  {
+    name: 'debit and credit columns',
+    file: ['Reference,Debit,Credit,Currency', 'A,5.00,,GBP', 'B,,20.00,GBP'],
+    gives: { net: { GBP: '15.00' } },
+  },
+  {
+    name: 'a title, empty rows and a loud header',
+    file: ['Settlement report', '', ' REFERENCE , Amount ,CURRENCY', 'A,1.00,EUR', ',,', '', 'B,2.00,EUR'],
+    gives: { entries: 2, net: { EUR: '3.00' }, rejected: 0 },
+  },
+  {
+    name: 'a total row is a check, not a payment',
+    file: [HEADER, 'A,10.00,EUR', 'B,20.00,EUR', 'Total,30.00,EUR'],
+    gives: { entries: 2, net: { EUR: '30.00' } },
+  },
+  {
+    name: 'saved by Excel as Unicode text',
+    encoding: 'utf16le',
+    newline: '\r\n',
+    file: ['\ufeffreference\tamount\tcurrency', 'Zoë-1\t3.50\tEUR'],
+    gives: { entries: 1, net: { EUR: '3.50' } },
+  },
+  {
+    name: 'a line break inside quotes',
+    file: [`${HEADER},description`, 'A,1.00,EUR,"first', 'second"', 'B,2.00,EUR,plain'],
+    gives: { entries: 2, net: { EUR: '3.00' } },
+  },
+  {
+    name: 'an unreadable line is set aside, and the exit code says so',
+    file: [HEADER, 'A,1.00,EUR', 'B,n/a,EUR', 'C,2.00,EUR'],
+    gives: { entries: 2, net: { EUR: '3.00' }, rejected: 1 },
+  },
+  {
+    name: 'an open quote does not swallow the rest',
+    file: [`${HEADER},description`, 'A,1.00,EUR,"oops', 'B,2.00,EUR,x', 'C,3.00,EUR,y'],
+    refuses: /quote/i,
+  },
+  { name: 'no amount column', file: ['reference,currency', 'A,EUR'], refuses: /amount/i },
+  { name: 'a file of no bytes is a failed download, not a quiet day', file: [], refuses: /empty/i },
+
+  {
+    name: 'one accent in Windows-1252',
+    encoding: 'latin1',
+    file: [HEADER, 'Zoë,1.00,EUR'],
+    gives: { firstLines: [{ reference: 'Zoë' }] },
+  },
+  { name: 'old Mac line ends', newline: '\r', file: [HEADER, 'A,1.00,EUR', 'B,2.00,EUR'], gives: { entries: 2 } },
+  {
+    name: 'a separator hint and pipes',
+    file: ['sep=|', 'Ref|Amount|Ccy', 'A|1,5|EUR'],
+    gives: { net: { EUR: '1.50' } },
+  },
+  {
+    name: 'a title with a stray quote and a summary',
+    file: ['Report "March', 'Amount,3.00', HEADER, 'A,3.00,EUR'],
+    gives: { firstLines: [{ line: 4 }] },
+  },
+  {
+    name: 'lines are counted through quoted breaks',
+    file: [`${HEADER},memo`, 'A,1.00,EUR,"x', 'y"', '', 'B,,EUR,z'],
+    gives: { rejectedLines: [{ line: 5, reason: 'the amount is empty' }] },
+  },
+  {
+    name: 'an exponent is set aside',
+    file: [HEADER, 'A,1.23E+11,IDR'],
+    gives: { entries: 0, rejectedLines: [{ reason: expect.stringMatching(/spreadsheet rounded/) }] },
+  },
+  { name: 'so is a rounded reference', file: [HEADER, '4.11111E+15,1.00,EUR'], gives: { entries: 0, rejected: 1 } },
+  {
+    name: 'an unquoted comma shifts the fields',
+    file: ['reference,currency,amount,memo', 'A,EUR,1,50,', 'B,EUR,2.00,', 'C,EUR,3.00,'],
+    gives: { net: { EUR: '5.00' }, rejectedLines: [{ line: 2, reason: expect.stringMatching(/too many fields/) }] },
+  },
+  {
+    name: 'a separator after every record',
+    file: [HEADER, 'A,1.00,EUR,', 'B,2.00,EUR,'],
+    gives: { entries: 2, rejected: 0 },
+  },
+  { name: 'a cut-off last line', file: [HEADER, 'A,1.00,EUR', 'B,2'], gives: { entries: 1, rejected: 1 } },
+  {
+    name: 'too many unreadable lines',
+    file: [HEADER, ...Array(101).fill('A,x,EUR')],
+    refuses: /more than 100 unreadable.*line 2.*rejectLimit/,
+  },
+  { name: 'as many as allowed', file: [HEADER, ...Array(100).fill('A,x,EUR')], gives: { rejected: 100 } },
+  {
+    name: 'the deciding cell is far down',
+    file: ['ref;amount;ccy', ...Array(9000).fill('PAYMENT;1.000;EUR'), 'B;0,50;EUR'],
+    gives: { net: { EUR: '9000000.50' } },
+  },
+  {
+    name: 'two decimal marks in one file',
+    file: ['ref;amount;ccy', 'A;1.50;EUR', 'B;2,50;EUR'],
+    refuses: /line 2.*line 3.*decimal/,
+  },
+  {
+    name: 'the setting settles it',
+    options: { decimal: ',' },
+    file: ['ref;amount;ccy', 'A;1.234;KWD', 'B;2.5;KWD'],
+    gives: { net: { KWD: '1234.000' }, rejected: 1 },
+  },
+  {
+    name: 'commas between fields and a three-digit currency agree',
+    file: [HEADER, 'A,1.234,KWD'],
+    gives: { net: { KWD: '1.234' } },
+  },
+  { name: 'a comma in dollars could be either', file: [HEADER, 'A,"1,234",USD'], refuses: /decimal/ },
+  {
+    name: 'spellings of amounts',
+    file: ['ref;amount', "A;CHF 1'200.50", 'B;1 000.00- CHF', 'C;12,34,567.00 INR', 'D;€5.00 DR', 'E;+£.5'],
+    gives: { net: { CHF: '200.50', INR: '1234567.00', EUR: '-5.00', GBP: '0.50' } },
+  },
+  { name: 'an ambiguous date', file: [`${HEADER},date`, 'A,1.00,EUR,02/03/2026'], refuses: /line 2.*dateFormat/ },
+  {
+    name: 'a later date decides',
+    file: [`${HEADER},date`, 'A,1.00,EUR,02/03/2026', 'B,1.00,EUR,02/13/2026 4:05 PM'],
+    gives: { firstLines: [{ date: '2026-02-03' }, { date: '2026-02-13' }] },
+  },
+  {
+    name: 'spellings of dates',
+    file: [
+      'ref;amount;ccy;date',
+      ...['02.03.2026', '2 Mar 2026', 'March 2, 2026', '20260302', '2026-03-02T23:30:00-05:00'].map(
+        (date) => `A;1;EUR;${date}`,
+      ),
+    ],
+    gives: { firstLines: Array(5).fill({ date: '2026-03-02' }) },
+  },
+  { name: 'a day that does not exist', file: [`${HEADER},date`, 'A,1.00,EUR,2026-02-30'], gives: { rejected: 1 } },
+  {
+    name: 'debits that carry their minus',
+    file: ['Ref,Debit,Credit,Ccy', 'A,-5.00,,GBP', 'B,0.00,20.00,GBP'],
+    gives: { net: { GBP: '15.00' } },
+  },
+  {
+    name: 'a reversed debit',
+    file: ['Ref,Debit,Credit,Ccy', 'A,5.00,,GBP', 'B,7.00,,GBP', 'A,-5.00,,GBP'],
+    gives: { net: { GBP: '-7.00' } },
+  },
+  { name: 'half a pair of columns', file: ['Ref,Debit,Received,Ccy', 'A,5.00,,GBP'], refuses: /columns\.credit/ },
+  {
+    name: 'a column for the direction',
+    file: ['Ref,Amount,D/C,Ccy', 'A,5.00,D,GBP', 'B,20.00,C,GBP'],
+    gives: { net: { GBP: '15.00' } },
+  },
+  {
+    name: 'debit may be a kind of card',
+    file: ['Ref,Amount,Type,Ccy', 'A,5.00,debit,GBP'],
+    refuses: /columns\.direction/,
+  },
+  {
+    name: 'mapped columns',
+    options: { columns: { reference: 'Beleg', amount: 'wert' }, currency: 'eur' },
+    file: ['Beleg,Wert,Amount', 'A,1.50,9'],
+    gives: { firstLines: [{ reference: 'A', amount: '1.50', currency: 'EUR' }] },
+  },
+  {
+    name: 'a mapping that fits nothing',
+    options: { columns: { reference: 'Beleg' } },
+    file: [HEADER],
+    refuses: /columns\.reference.*Beleg/,
+  },
+  {
+    name: 'two amount columns',
+    file: [`${HEADER},Amount`, 'A,1.00,EUR,2.00'],
+    refuses: /2 columns could be the amount/,
+  },
+  { name: 'the currency is in the header', file: ['Ref,Amount (SEK)', 'A,1.50'], gives: { net: { SEK: '1.50' } } },
+  { name: 'no currency anywhere', file: ['Ref,Amount', 'A,$1.50'], refuses: /currency/ },
+  {
+    name: 'a total that is off',
+    file: [HEADER, 'A,10.00,EUR', 'TOTAL:,30.00,'],
+    refuses: /line 3.*total.*30\.00.*10\.00/,
+  },
+  {
+    name: 'a total for each currency',
+    file: [HEADER, 'A,1.00,EUR', 'B,2.00,USD', 'Total,1.00,EUR', 'Total,2.00,USD'],
+    gives: { entries: 2 },
+  },
+  {
+    name: 'a total above a footer is still checked',
+    file: [HEADER, 'A,1.00,EUR', 'Total,2.00,EUR', 'End of report'],
+    refuses: /total/,
+  },
+  {
+    name: 'a company called Total',
+    file: [`${HEADER},memo`, 'Total,5.00,EUR,fuel', 'B,2.00,EUR,Total'],
+    gives: { entries: 2, net: { EUR: '7.00' } },
+  },
+  {
+    name: 'a subtotal is no payment',
+    file: [HEADER, 'A,1.00,EUR', 'Subtotal,1.00,EUR', 'B,2.00,EUR'],
+    gives: { net: { EUR: '3.00' }, rejected: 1 },
+  },
+  {
+    name: 'two stray quotes',
+    file: [`${HEADER},memo`, 'A,1.00,EUR,"oops', 'B,2.00,EUR,12"'],
+    refuses: /line 2.*quote/,
+  },
+  {
+    name: 'a header on every page',
+    file: [HEADER, 'A,1.00,EUR', HEADER, 'B,2.00,EUR'],
+    gives: { entries: 2, rejected: 0 },
+  },
+  { name: 'an endless line', file: [HEADER, 'x'.repeat(1_200_000)], refuses: /line 2.*million characters/ },
+];
+
+test.each(CASES)('$name', async ({ file, gives, refuses, options, encoding = 'utf8', newline = '\n' }) => {
+  const reading = inspect(Buffer.from(file.map((line) => line + newline).join(''), encoding), options);
+  if (refuses) await expect(reading).rejects.toThrow(refuses);
+  else expect(await reading).toMatchObject(gives);
+});
+
+test('an accent on the last line of a long file decides its encoding', async () => {
+  const text = [HEADER, ...Array(20_000).fill('A,1.00,EUR'), 'B,é,EUR'].join('\n');
+  for (const encoding of ['utf8', 'latin1']) {
+    expect((await inspect(Buffer.from(text, encoding))).rejectedLines).toMatchObject([
+      { line: 20_002, content: 'B,é,EUR' },
+    ]);
+  }
+});
+
+test('a cut-off gzip is refused', async () => {
+  await expect(inspect(gzipSync(`${HEADER}\nA,1.00,EUR\n`).subarray(0, -6))).rejects.toThrow(/cut-off gzip/);
+});
+
+test('however a statement is saved, it reads the same', async () => {
+  const payment = fc.record({
+    reference: fc.string({ unit: fc.constantFrom(...'aZé9,;"\\ \t|'), maxLength: 8 }).map((text) => `é${text}.`),
+    cents: fc.integer({ min: -99_999_999, max: 99_999_999 }),
+  });
+  const saving = fc.record({
+    separator: fc.constantFrom(',', ';', '\t', '|'),
+    newline: fc.constantFrom('\n', '\r\n', '\r'),
+    locale: fc.constantFrom('en-US', 'de-DE', 'de-CH', 'en-IN'),
+    encoding: fc.constantFrom('utf8', 'utf16le', 'latin1'),
+    gzip: fc.boolean(),
+    copies: fc.constantFrom(1, 1, 1, 1500),
+  });
+  const written = (cents, locale, useGrouping) =>
+    (cents / 100).toLocaleString(locale, { minimumFractionDigits: 2, useGrouping }).replaceAll('’', "'");
+  await fc.assert(
+    fc.asyncProperty(fc.array(payment, { minLength: 1, maxLength: 5 }), saving, async (payments, how) => {
+      const quote = (cell) => (/[",;\t|]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+      const line = (cells) => cells.map(quote).join(how.separator) + how.newline;
+      const body = payments
+        .map(({ reference, cents }) => line([reference, written(cents, how.locale, true), 'EUR']))
+        .join('');
+      const text =
+        (how.encoding === 'utf16le' ? '\ufeff' : '') +
+        line(HEADER.split(',')) +
+        body.repeat(how.copies) +
+        line(['', 'x', 'EUR']);
+      const bytes = Buffer.from(text, how.encoding);
+      const found = await inspect(how.gzip ? gzipSync(bytes) : bytes);
+      expect(found.firstLines.slice(0, payments.length)).toMatchObject(
+        payments.map(({ reference, cents }) => ({ reference, amount: written(cents, 'en-US', false) })),
+      );
+      expect(found.rejectedLines).toMatchObject([{ line: payments.length * how.copies + 2 }]);
+    }),
+  );
+});
+
+test('any bytes give a result or a refusal', async () => {
+  const noise = fc.string({
+    unit: fc.constantFrom(...'0123456789.,;"-()e \n\r\0é€', 'EUR', 'Total', '/'),
+    maxLength: 60,
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom('', `${HEADER},date\n`, 'debit;credit;ccy\n'), noise, async (head, rest) => {
+      const outcome = await inspect(head + rest).catch((error) => error);
+      expect(outcome instanceof Refusal || outcome.format === 'csv').toBe(true);
+    }),
+    { numRuns: 400 },
+  );
+});
