@@ -74,9 +74,28 @@ CREATE TABLE "daybreak"."checkpoints" (
 	"rows" bigint DEFAULT 0 NOT NULL,
 	"expected" bigint,
 	"skipped" bigint DEFAULT 0 NOT NULL,
+	"written" bigint DEFAULT 0 NOT NULL,
 	"commits" bigint DEFAULT 0 NOT NULL,
+	"rollbacks" bigint DEFAULT 0 NOT NULL,
+	"chunk_size" integer,
+	"timing" jsonb DEFAULT '{"ms":{}}'::jsonb NOT NULL,
+	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"updated_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "checkpoints_run_id_step_part_unique" UNIQUE("run_id","step","part")
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."effects" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."effects_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"checkpoint_id" integer NOT NULL,
+	"item" text NOT NULL,
+	"idempotency_key" text NOT NULL,
+	"payload" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "daybreak"."export_blocks" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."export_blocks_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"checkpoint_id" integer NOT NULL,
+	"text" "bytea" NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "daybreak"."jobs" (
@@ -86,6 +105,9 @@ CREATE TABLE "daybreak"."jobs" (
 	"kind" text NOT NULL,
 	"turn" jsonb,
 	"scheduled_since" timestamp with time zone,
+	"last_slot" timestamp with time zone,
+	"paused" boolean DEFAULT false NOT NULL,
+	"waiting" jsonb,
 	CONSTRAINT "jobs_app_name_unique" UNIQUE("app","name")
 );
 --> statement-breakpoint
@@ -97,7 +119,10 @@ CREATE TABLE "daybreak"."runs" (
 	"state" text NOT NULL,
 	"fingerprint" text NOT NULL,
 	"params" jsonb,
+	"window_from" timestamp with time zone,
+	"window_to" timestamp with time zone,
 	"execution" jsonb NOT NULL,
+	"definition" text,
 	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"ended_at" timestamp with time zone,
 	"result" jsonb,
@@ -110,7 +135,10 @@ CREATE TABLE "daybreak"."set_aside" (
 	"checkpoint_id" integer NOT NULL,
 	"item" text NOT NULL,
 	"reason" text NOT NULL,
-	"content" text
+	"content" text,
+	"idempotency_key" text,
+	"payload" "bytea",
+	"resolved_at" timestamp with time zone
 );
 --> statement-breakpoint
 ALTER TABLE "daybreak"."day_sources" ADD CONSTRAINT "day_sources_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -121,6 +149,8 @@ ALTER TABLE "daybreak"."open_items" ADD CONSTRAINT "open_items_run_id_runs_id_fk
 ALTER TABLE "daybreak"."row_blocks" ADD CONSTRAINT "row_blocks_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "daybreak"."sources"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD CONSTRAINT "sources_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."checkpoints" ADD CONSTRAINT "checkpoints_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."effects" ADD CONSTRAINT "effects_checkpoint_id_checkpoints_id_fk" FOREIGN KEY ("checkpoint_id") REFERENCES "daybreak"."checkpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."export_blocks" ADD CONSTRAINT "export_blocks_checkpoint_id_checkpoints_id_fk" FOREIGN KEY ("checkpoint_id") REFERENCES "daybreak"."checkpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."runs" ADD CONSTRAINT "runs_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "daybreak"."jobs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."set_aside" ADD CONSTRAINT "set_aside_checkpoint_id_checkpoints_id_fk" FOREIGN KEY ("checkpoint_id") REFERENCES "daybreak"."checkpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "day_sources_source_id_index" ON "daybreak"."day_sources" USING btree ("source_id");--> statement-breakpoint
@@ -129,7 +159,11 @@ CREATE INDEX "open_items_run_id_part_index" ON "daybreak"."open_items" USING btr
 CREATE INDEX "row_blocks_source_id_part_index" ON "daybreak"."row_blocks" USING btree ("source_id","part");--> statement-breakpoint
 CREATE INDEX "sources_run_id_index" ON "daybreak"."sources" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "sources_sha256_index" ON "daybreak"."sources" USING btree ((file ->> 'sha256'));--> statement-breakpoint
+CREATE INDEX "effects_checkpoint_id_id_index" ON "daybreak"."effects" USING btree ("checkpoint_id","id");--> statement-breakpoint
+CREATE INDEX "export_blocks_checkpoint_id_id_index" ON "daybreak"."export_blocks" USING btree ("checkpoint_id","id");--> statement-breakpoint
 CREATE INDEX "runs_job_id_started_at_index" ON "daybreak"."runs" USING btree ("job_id","started_at");--> statement-breakpoint
+CREATE INDEX "runs_job_id_window_to_index" ON "daybreak"."runs" USING btree ("job_id","window_to");--> statement-breakpoint
+CREATE INDEX "runs_unfinished_index" ON "daybreak"."runs" USING btree ("job_id") WHERE state in ('running', 'failed', 'refused');--> statement-breakpoint
 CREATE INDEX "set_aside_checkpoint_id_index" ON "daybreak"."set_aside" USING btree ("checkpoint_id");--> statement-breakpoint
 CREATE VIEW "daybreak"."rows" AS (select (source_id::bigint << 32) + line as "id", source_id as "source_id", part as "part", line as "line", key as "key", reference collate "C" as "reference", amount as "amount", currency collate "C" as "currency", at as "at", date as "date", text as "text" from (select source_id, part, currency, unnest(lines) as line, unnest(keys) as key, unnest(refs) as reference,
         unnest(amounts) as amount, unnest(instants) as at, unnest(dates) as date, unnest(texts) as text

@@ -1,44 +1,77 @@
+import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, resolveApp } from './config/app.js';
-import type { Config } from './config/define.js';
-import { type DayOption, listBreaks, listMatches, listRejected } from './control/results.js';
+import type { Config, JobDefinition } from './config/define.js';
+import { cancelRuns } from './control/cancel.js';
+import { rehearse } from './control/dry-run.js';
+import { planLaunch, type RunOptions } from './control/launch.js';
+import { type DayOption, listBreaks, listMatches } from './control/results.js';
+import { listRuns, type RunStatus } from './control/runs.js';
+import { setPaused, upcomingTimes } from './control/schedules.js';
 import { openSession } from './control/session.js';
-import { planLaunch, type RunOptions, runToEnd, startRun } from './control/start-run.js';
+import { listSetAside, type SetAside } from './control/set-aside.js';
+import { runToEnd, startRun } from './control/start-run.js';
 import { type JobStatus, statusOfApp } from './control/status.js';
 import type { ReconcileResult } from './reconcile/outcome.js';
-import type { Rejected } from './reconcile/rejected.js';
 import type { Break, Match } from './reconcile/results.js';
+import type { StepsResult } from './workflows/steps.js';
 
-export type { Break, JobStatus, Match, ReconcileResult, Rejected, RunOptions };
+export type { Break, DryRun, JobStatus, Match, ReconcileResult, RunOptions, RunStatus, SetAside, StepsResult };
 
-/** Starts and inspects an app's jobs. Runs are done by a worker, which may be in another process. */
-export interface DaybreakClient<JobName extends string> {
-  /** Starts a run and returns at once. Starting one that is under way does nothing. */
-  start: (job: JobName, options?: RunOptions) => Promise<{ workflowId: string }>;
-  /** Runs to the end. Throws a `Refusal` if the input is wrong, and a `Failure` if running again may help. */
-  run: (job: JobName, options?: RunOptions) => Promise<ReconcileResult>;
+type Jobs = Config['jobs'];
+type NameOf<Of extends Jobs, Definition = JobDefinition> = {
+  [Name in keyof Of]: Of[Name] extends Definition ? Name : never;
+}[keyof Of] &
+  string;
+type Reconciling<Of extends Jobs> = NameOf<Of, JobDefinition<'reconcile'>>;
+type Batching<Of extends Jobs> = NameOf<Of, JobDefinition<'batch' | 'sequence'>>;
+
+/** Everything that the command does. Runs are done by a worker, which may be in another process. */
+export interface DaybreakClient<Of extends Jobs> {
+  /** Starts a run and returns at once. Starting one that is under way or has finished does nothing. */
+  start: (job: NameOf<Of>, options?: RunOptions) => Promise<{ workflowId: string }>;
+  /** Runs to the end. Throws a `Refusal` if the input is wrong, the job's own `JobError`, or else a `Failure`. */
+  run: <Name extends NameOf<Of>>(
+    job: Name,
+    options?: RunOptions,
+  ) => Promise<Name extends Reconciling<Of> ? ReconcileResult : StepsResult>;
+  /** Runs in this process, and rolls everything back. */
+  dryRun: (job: Batching<Of>, options?: RunOptions) => Promise<DryRun>;
+  /** Tries again what one run, or every run, has set aside. Gives null if there is nothing. */
+  retry: (job: Batching<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => Promise<StepsResult | null>;
+  cancel: (job: NameOf<Of>, options?: { id?: string }) => Promise<string[]>;
+  pause: (job: NameOf<Of>) => Promise<void>;
+  resume: (job: NameOf<Of>) => Promise<void>;
+  schedule: (job: NameOf<Of>, options?: { from?: string; count?: number }) => Date[];
   status: () => Promise<JobStatus[]>;
-  matches: (job: JobName, options?: DayOption) => AsyncIterable<Match>;
-  breaks: (job: JobName, options?: DayOption & { pending?: boolean }) => AsyncIterable<Break>;
-  rejected: (job: JobName, options?: DayOption) => AsyncIterable<Rejected>;
+  runs: (job?: NameOf<Of>, options?: { limit?: number }) => Promise<RunStatus[]>;
+  setAside: (job: NameOf<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => AsyncIterable<SetAside>;
+  matches: (job: Reconciling<Of>, options?: DayOption) => AsyncIterable<Match>;
+  breaks: (job: Reconciling<Of>, options?: DayOption & { pending?: boolean }) => AsyncIterable<Break>;
   close: () => Promise<void>;
 }
 
 /** Connects to the servers that `DATABASE_URL` and Temporal's own variables name. */
-export async function connect<Given extends Config>(
-  config: Given,
-): Promise<DaybreakClient<keyof Given['jobs'] & string>> {
+export async function connect<Given extends Config>(config: Given): Promise<DaybreakClient<Given['jobs']>> {
   const session = await openSession(resolveApp(config, process.cwd(), 'The config'));
+  const { app } = session;
   return {
     start: async (job, options = {}) => {
-      const launch = planLaunch(jobNamed(session.app, job), options);
+      const launch = planLaunch(jobNamed(app, job), options);
       await startRun(session, launch);
       return { workflowId: launch.workflowId };
     },
-    run: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(session.app, job), options)),
+    run: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(app, job), options)),
+    dryRun: (job, options = {}) => rehearse(session, job, options),
+    retry: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(app, job), { ...options, retry: true })),
+    cancel: (job, options) => cancelRuns(session, job, options?.id),
+    pause: (job) => setPaused(session, job, true),
+    resume: (job) => setPaused(session, job, false),
+    schedule: (job, options) => upcomingTimes(app, job, options),
     status: () => statusOfApp(session),
+    runs: (job, options) => listRuns(session, job, options),
+    setAside: (job, options) => listSetAside(session, job, options),
     matches: (job, options) => listMatches(session, job, options),
     breaks: (job, options) => listBreaks(session, job, options),
-    rejected: (job, options) => listRejected(session, job, options),
     close: session.close,
   };
 }

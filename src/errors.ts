@@ -8,11 +8,47 @@ export class InputChanged extends Refusal {
   override name = 'InputChanged';
 }
 
+/** Something went wrong that running again may mend, and the message says it all. */
+export class Failure extends Error {
+  override name = 'Failure';
+}
+
+/** A failure that the same attempt would only repeat. */
+export class LastingFailure extends Failure {}
+
+/** Throw it from a job to fail the run at once, with no retry and no item set aside, and with your own exit code. */
+export class JobError extends Error {
+  override name = 'JobError';
+  readonly exitCode: number | undefined;
+
+  constructor(message: string, { exitCode, ...options }: ErrorOptions & { exitCode?: number } = {}) {
+    super(message, options);
+    // Daybreak's own codes are below, and the shell's above. Anything else is a plain failure, never a success.
+    this.exitCode =
+      Number.isInteger(exitCode) && Number(exitCode) >= 5 && Number(exitCode) <= 125 ? exitCode : undefined;
+  }
+}
+
+/** Throw it from a job for a fault that is no item's and will pass, such as an HTTP 503. It is retried with backoff. */
+export class PassingError extends Error {
+  override name = 'PassingError';
+}
+
 const LONGEST_QUOTE = 60;
+const LONGEST_QUOTED_ERROR = 1000;
 
 /** Marks a piece of the user's data in a message, so that `withoutData` can take it out again. */
 export function quoted(data: string): string {
-  const short = data.length > LONGEST_QUOTE ? `${data.slice(0, LONGEST_QUOTE)}…` : data;
+  return quotedUpTo(LONGEST_QUOTE, data);
+}
+
+/** The message of an error from the user's code or from PostgreSQL, either of which may repeat a row. */
+export function quotedError(error: unknown): string {
+  return quotedUpTo(LONGEST_QUOTED_ERROR, messageOf(error));
+}
+
+function quotedUpTo(length: number, data: string): string {
+  const short = data.length > length ? `${data.slice(0, length)}…` : data;
   return `“${short.replace(/[“”\p{Cc}]/gu, ' ')}”`;
 }
 
@@ -32,9 +68,4 @@ export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error.message.startsWith('Failed query:') ? messageOf(error.cause) : error.message;
-}
-
-/** Something went wrong that running again may mend, and the message says it all. */
-export class Failure extends Error {
-  override name = 'Failure';
 }

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { Refusal } from './errors.js';
 
 type Issue = z.core.$ZodIssue;
@@ -32,4 +32,8 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
   if (result.success) return result.data;
   const [issue] = result.error.issues.toSorted(unknownKeysFirst);
   throw new Refusal(`${where}: ${issue ? describe(issue, []) : 'not valid'}`);
+}
+
+export function aFunction<Signature>(): z.ZodType<Signature> {
+  return z.custom<Signature>((value) => typeof value === 'function', 'must be a function');
 }

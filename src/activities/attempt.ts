@@ -1,13 +1,14 @@
 import { type CancelledFailure, Context } from '@temporalio/activity';
+import { eq } from 'drizzle-orm';
 import type { Database } from '../db/database.js';
-import type { Execution } from '../db/schema/runs.js';
+import { type Execution, runs } from '../db/schema/runs.js';
 import type { Slice } from '../engine/chunks.js';
 import { Superseded } from '../engine/fence.js';
 import { takeTurn } from '../engine/jobs.js';
-import { noteError } from '../engine/runs.js';
-import { messageOf } from '../errors.js';
+import { getRun, noteError } from '../engine/runs.js';
+import { messageOf, Refusal } from '../errors.js';
 import type { Logger } from '../log.js';
-import { isOpen } from './executions.js';
+import { executionState } from './executions.js';
 import { toApplicationFailure } from './failures.js';
 
 const HEARTBEAT_MS = 1000;
@@ -20,6 +21,8 @@ export interface Workplace {
   log: Logger;
   /** Aborts when the worker has been asked to stop. */
   stopping: AbortSignal;
+  /** The version of the job that this worker has loaded, if it came from a config file. */
+  definition?: string;
 }
 
 export function currentExecution(): Execution {
@@ -28,21 +31,47 @@ export function currentExecution(): Execution {
 }
 
 export function takeJobsTurn({ db, jobId }: Workplace): Promise<boolean> {
-  return takeTurn(db, jobId, currentExecution(), (holder) => isOpen(Context.current().client, holder));
+  return takeTurn(
+    db,
+    jobId,
+    currentExecution(),
+    async (holder) => (await executionState(Context.current().client, holder)) !== 'closed',
+  );
+}
+
+/** `daybreak run` shares its task queue with workers, which may have loaded the config before it was edited. */
+export function requireSameDefinition({ definition }: Workplace, wanted: string | null | undefined): void {
+  if (!definition || !wanted || definition === wanted) return;
+  throw new Refusal(
+    'A worker that has loaded another version of this job took the run; restart that worker, then run this again',
+  );
+}
+
+export async function claimRun({ db }: Workplace, runId: number, definition: string | undefined): Promise<void> {
+  await db
+    .update(runs)
+    .set({ definition: definition ?? null })
+    .where(eq(runs.id, runId));
 }
 
 /** The frame of every activity: heartbeats, a time limit, cancellation, and errors that are fit for history. */
 export async function attempt<Result>(
-  { db, log, stopping }: Workplace,
+  workplace: Workplace,
   runId: number | undefined,
   work: (slice: Slice) => Promise<Result>,
+  { retriesAnyError = false } = {},
 ): Promise<Result> {
+  const { db, log, stopping } = workplace;
   const context = Context.current();
   const startedAt = performance.now();
   const progress: Record<string, string> = {};
   let endsAt: number | undefined;
   const heartbeats = setInterval(() => context.heartbeat(progress), HEARTBEAT_MS);
+  let slot: string | undefined;
   try {
+    const run = runId ? await getRun(db, runId) : undefined;
+    slot = run?.key;
+    requireSameDefinition(workplace, run?.definition);
     return await work({
       db,
       signal: context.cancellationSignal,
@@ -55,8 +84,8 @@ export async function attempt<Result>(
     });
   } catch (error) {
     if (context.cancellationSignal.aborted) throw context.cancellationSignal.reason as CancelledFailure;
-    const failure = toApplicationFailure(error, { runId });
-    log.warn({ run: runId, step: context.info.activityType, attempt: context.info.attempt }, failure.message);
+    const failure = toApplicationFailure(error, runId, retriesAnyError);
+    log.warn({ slot, run: runId, step: context.info.activityType, attempt: context.info.attempt }, failure.message);
     // If the database is what failed, the run gets the public message when it is ended.
     if (runId && !(error instanceof Superseded)) await noteError(db, runId, messageOf(error)).catch(() => undefined);
     throw failure;

@@ -1,15 +1,36 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
 import type { Execution } from '../db/schema/runs.js';
 
 const DEADLINE_MS = 10_000;
+/** A worker that is there takes a step well within this. */
+const UNATTENDED_AFTER_SECONDS = 15;
 
-/** Whether a workflow is still running. One that Temporal has forgotten is not. */
-export async function isOpen(client: Client, { workflowId, runId }: Execution): Promise<boolean> {
+function isUnattended({ raw }: WorkflowExecutionDescription): boolean {
+  const signsOfLife = [
+    raw.pendingWorkflowTask?.originalScheduledTime,
+    ...(raw.pendingActivities ?? []).flatMap((activity) => [
+      activity.lastHeartbeatTime,
+      activity.lastStartedTime,
+      activity.scheduledTime,
+    ]),
+  ].flatMap((time) => (time ? Number(time.seconds) : []));
+  return signsOfLife.length > 0 && Date.now() / 1000 - Math.max(...signsOfLife) > UNATTENDED_AFTER_SECONDS;
+}
+
+/** A workflow that Temporal has forgotten counts as closed. */
+export async function executionState(
+  client: Client,
+  { workflowId, runId }: Execution,
+): Promise<'running' | 'unattended' | 'closed'> {
+  const describe = (run?: string): Promise<WorkflowExecutionDescription> =>
+    client.withDeadline(Date.now() + DEADLINE_MS, () => client.workflow.getHandle(workflowId, run).describe());
   try {
-    const handle = client.workflow.getHandle(workflowId, runId);
-    return (await client.withDeadline(Date.now() + DEADLINE_MS, () => handle.describe())).status.name === 'RUNNING';
+    const named = await describe(runId);
+    const current = named.status.name === 'CONTINUED_AS_NEW' ? await describe() : named;
+    if (current.status.name !== 'RUNNING') return 'closed';
+    return isUnattended(current) ? 'unattended' : 'running';
   } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return false;
+    if (error instanceof WorkflowNotFoundError) return 'closed';
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Side } from '../db/schema/reconcile.js';
+import { noteWaiting } from '../engine/jobs.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import { type DueDay, nextDueDay } from '../reconcile/due-days.js';
 import { findDayFiles, type Lack } from '../reconcile/find-files.js';
@@ -10,7 +11,7 @@ import { publishDay } from '../reconcile/publish.js';
 import { readSide } from '../reconcile/read-side.js';
 import { readRequest } from '../reconcile/request.js';
 import { countBreaks } from '../reconcile/summary.js';
-import { attempt, currentExecution, takeJobsTurn, type Workplace } from './attempt.js';
+import { attempt, claimRun, currentExecution, requireSameDefinition, takeJobsTurn, type Workplace } from './attempt.js';
 
 /** How far a `reconcile` workflow has come. */
 export interface DaysProgress {
@@ -37,14 +38,18 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
   const context = { db, job, jobId };
 
   async function beginDay(input: unknown, { startedAt, after, computed, refused }: DaysProgress): Promise<NextDay> {
-    const { dates, again, askedAt, scheduled = false } = readRequest(input, job, new Date(startedAt));
+    const { dates, again, askedAt, definition, scheduled = false } = readRequest(input, job, new Date(startedAt));
+    requireSameDefinition(workplace, definition);
     const execution = currentExecution();
     const hasTurn = await takeJobsTurn(workplace);
     if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasTurn ? execution : undefined);
     if (!hasTurn) return { next: 'wait' };
     const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
     const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
-    if (day) return { next: 'day', ...day };
+    if (day) {
+      await claimRun(workplace, day.runId, definition);
+      return { next: 'day', ...day };
+    }
     return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
   }
 
@@ -62,14 +67,19 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
         );
       }),
     findDueDay: ({ now, wokenFor, after }) =>
-      attempt(workplace, undefined, () =>
-        nextDueDay(context, { now: new Date(now), wokenFor: new Date(wokenFor), after }),
-      ),
+      attempt(workplace, undefined, async () => {
+        await noteWaiting(db, jobId, undefined);
+        return nextDueDay(context, { now: new Date(now), wokenFor: new Date(wokenFor), after });
+      }),
     checkFiles: (date) =>
       attempt(workplace, undefined, async () => {
         const { lacks } = await findDayFiles(job, date, true);
         const quietFor = Math.max(...[job.ours, job.theirs].map((side) => ('files' in side ? side.quietFor : 0)));
-        return { lack: lacks.find(({ state }) => state === 'missing') ?? lacks[0], quietFor };
+        const lack = lacks.find(({ state }) => state === 'missing') ?? lacks[0];
+        const waitingFor = lack && `${date}: ${lack.message.split(';')[0]}`;
+        await noteWaiting(db, jobId, waitingFor);
+        if (waitingFor) log.info({ slot: date }, `Waiting. ${waitingFor}`);
+        return { lack, quietFor };
       }),
   };
 }

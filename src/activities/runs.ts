@@ -1,9 +1,9 @@
-import { failRun, refuseRun } from '../engine/runs.js';
+import { endRun, refuseRun } from '../engine/runs.js';
 import { attempt, type Workplace } from './attempt.js';
 
 export interface RunEnding {
   runId: number;
-  state: 'failed' | 'refused';
+  state: 'failed' | 'refused' | 'cancelled';
   message: string;
 }
 
@@ -12,11 +12,14 @@ export interface RunActivities {
   endRun: (ending: RunEnding) => Promise<void>;
 }
 
-export function runActivities(workplace: Workplace): RunActivities {
+/** `discardsRefused` is for a kind whose runs write only to Daybreak's own tables. */
+export function runActivities(workplace: Workplace, discardsRefused: boolean): RunActivities {
   return {
     endRun: ({ runId, state, message }) =>
       attempt(workplace, undefined, async ({ db }) => {
-        await (state === 'refused' ? refuseRun : failRun)(db, runId, message);
+        await (state === 'refused' && discardsRefused
+          ? refuseRun(db, runId, message)
+          : endRun(db, runId, state, message));
         workplace.log.error({ run: runId, state }, message);
       }),
   };

@@ -40,6 +40,15 @@ export function endOfDay(date: CalendarDate, zone: string): Date {
   return startOfDay(addDays(date, 1), zone);
 }
 
-export function formatDate(date: CalendarDate, format: string): string {
-  return DateTime.fromISO(date, { zone: 'utc', locale: 'en' }).toFormat(format);
+/** Fills in `{date}`, or such as `{date:yyyyMMdd}`. */
+export function withDate(pattern: string, date: CalendarDate): string {
+  const day = DateTime.fromISO(date, { zone: 'utc', locale: 'en' });
+  return pattern.replace(/\{date(?::([^}]+))?\}/g, (_, format?: string) => day.toFormat(format ?? 'yyyy-MM-dd'));
+}
+
+/** Reads an ISO date or time. One without an offset is in `zone`. */
+export function readInstant(text: string, zone: string): Date | undefined {
+  if (isCalendarDate(text)) return startOfDay(text, zone);
+  const time = DateTime.fromISO(text, { zone });
+  return /^\d{4}-/.test(text) && time.isValid ? time.toJSDate() : undefined;
 }

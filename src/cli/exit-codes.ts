@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { Refusal } from '../errors.js';
+import { JobError, Refusal } from '../errors.js';
 
 export class Interrupted extends Error {
   override name = 'Interrupted';
@@ -24,5 +24,6 @@ export function exitCodeOf({ setAside, failingBreaks, passedOn }: Outcome): numb
 
 export function exitCodeOfError(error: unknown): number {
   if (error instanceof Interrupted) return 128 + constants.signals[error.signal];
+  if (error instanceof JobError) return error.exitCode ?? 1;
   return error instanceof Refusal ? 2 : 1;
 }

@@ -1,9 +1,8 @@
-import { stringify } from 'csv-stringify/sync';
+import { toCsv } from '../csv-output.js';
 import { Refusal } from '../errors.js';
 import { grouped, printParagraphs, table, write } from './output.js';
 
 const MOST_ROWS_ON_SCREEN = 200;
-const NUMBER = /^-?\d+(?:\.\d+)?$/;
 
 export interface ListOptions {
   json?: boolean;
@@ -15,8 +14,7 @@ export interface Listing<Item> {
   none: string;
   headings: string[];
   row: (item: Item) => string[];
-  /** The CSV's columns. Those named in `numbers` hold amounts, whose minus must not be taken for a formula. */
-  csv: { columns: string[]; numbers: string[]; row: (item: Item) => string[] };
+  csv: { columns: string[]; row: (item: Item) => string[] };
 }
 
 /** Writes in pieces of some size, and nothing before the first item is in hand, so a refusal leaves no half document. */
@@ -37,19 +35,6 @@ async function writeAll<Item>(
   await write(text + end);
 }
 
-function writeCsv<Item>(items: AsyncIterable<Item>, { columns, numbers, row }: Listing<Item>['csv']): Promise<void> {
-  const isNumeric = columns.map((column) => numbers.includes(column));
-  const line = (cells: string[]): string =>
-    stringify([cells], {
-      escape_formulas: true,
-      cast: {
-        string: (value, { index }) =>
-          isNumeric[index] && NUMBER.test(value) ? { value, escape_formulas: false } : value,
-      },
-    });
-  return writeAll(items, line(columns), (item) => line(row(item)), '');
-}
-
 export async function firstOf<Item>(items: AsyncIterable<Item>, count: number): Promise<Item[]> {
   const first: Item[] = [];
   for await (const item of items) if (first.push(item) === count) break;
@@ -63,7 +48,7 @@ export async function printList<Item>(
 ): Promise<void> {
   if (json && csv) throw new Refusal('Give either --json or --csv');
   if (json) return writeAll(items, '[', (item, index) => `${index ? ',' : ''}\n${JSON.stringify(item)}`, '\n]\n');
-  if (csv) return writeCsv(items, listing.csv);
+  if (csv) return writeAll(items, toCsv([listing.csv.columns]), (item) => toCsv([listing.csv.row(item)]), '');
   const first = await firstOf(items, MOST_ROWS_ON_SCREEN + 1);
   await printParagraphs([
     first.length ? table(listing.headings, first.slice(0, MOST_ROWS_ON_SCREEN).map(listing.row)) : listing.none,

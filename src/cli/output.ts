@@ -10,8 +10,12 @@ export async function write(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
+export function toJson(document: unknown, indent?: number): string {
+  return JSON.stringify(document, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value), indent);
+}
+
 export function printJson(document: unknown): Promise<void> {
-  return write(`${JSON.stringify(document, null, 2)}\n`);
+  return write(`${toJson(document, 2)}\n`);
 }
 
 export function printParagraphs(paragraphs: (string | false | undefined)[]): Promise<void> {

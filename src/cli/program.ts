@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import type { Outcome } from './exit-codes.js';
 import type { Invocation } from './invocation.js';
 
@@ -7,6 +7,11 @@ const { version } = createRequire(import.meta.url)('../../package.json') as { ve
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+function positiveInteger(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('It must be a whole number above 0');
+  return Number(value);
 }
 
 function withReadFlags(command: Command): Command {
@@ -58,13 +63,36 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     action(async () => (await import('./commands/inspect.js')).inspect),
   );
   configured('run <job>', 'run a job to its end, with a worker of its own')
-    .option('--date <date>', "the business date (default: yesterday in the job's zone)")
-    .option('--from <date>', 'the first day of a range')
-    .option('--to <date>', 'its last day')
+    .option('--date <date>', "the business date or slot (default: yesterday, or the schedule's latest slot)")
+    .option('--id <key>', 'name the run of a batch or task; the same id is the same run')
+    .option('--dry-run', 'show what a batch would write and set aside, and roll it back')
+    .option('--from <date>', 'the first day or slot of a range')
+    .option('--to <date>', 'its last')
     .option('--again', 'make a new revision even if nothing seems to have changed')
     .option(...failOnBreaks)
     .option(...noMigrate)
     .action(action(async () => (await import('./commands/run.js')).run));
+  configured('retry <job>', 'try again the items that a batch has set aside')
+    .option('--id <key>', 'of one run')
+    .option('--date <date>', "of one slot's run")
+    .option(...noMigrate)
+    .action(action(async () => (await import('./commands/run.js')).retry));
+  configured('schedule <job>', 'show when a job will run; needs no server')
+    .option('--from <instant>', 'instead of now')
+    .option('--count <number>', 'how many times (default 5)', positiveInteger)
+    .action(action(async () => (await import('./commands/schedule.js')).schedule));
+  configured('runs [job]', 'list the newest runs, with where their time went')
+    .option('--limit <number>', 'how many (default 20)', positiveInteger)
+    .action(action(async () => (await import('./commands/runs.js')).runs));
+  configured('pause <job>', "stop a job's schedule").action(
+    action(async () => (await import('./commands/operate.js')).pause),
+  );
+  configured('resume <job>', 'start it again').action(
+    action(async () => (await import('./commands/operate.js')).resume),
+  );
+  configured('cancel <job>', 'stop the run that is under way')
+    .option('--id <key>', 'instead, give up on this unfinished run')
+    .action(action(async () => (await import('./commands/operate.js')).cancel));
   configured('worker', 'run jobs until stopped, and keep their schedules in line with the config')
     .option(...noMigrate)
     .action(action(async () => (await import('./commands/worker.js')).worker));
@@ -80,9 +108,9 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
   listing('breaks <job>', 'list every open break')
     .option('--pending', 'also list rows that are still in transit')
     .action(action(async () => (await import('./commands/list.js')).breaks));
-  listing('set-aside <job>', 'list the lines and rows that were set aside').action(
-    action(async () => (await import('./commands/list.js')).setAside),
-  );
+  listing('set-aside <job>', 'list the lines and items that are set aside')
+    .option('--id <key>', 'of one run')
+    .action(action(async () => (await import('./commands/list.js')).setAside));
   command('migrate', 'bring the daybreak schema up to date')
     .option('--print', 'print the SQL instead of running it')
     .action(action(async () => (await import('./commands/migrate.js')).migrate));

@@ -1,14 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import type { Queryable } from '../db/database.js';
-import { progressOf, unfinishedRuns } from '../engine/runs.js';
+import { unfinishedRuns } from '../engine/runs.js';
+import { stepFiguresOf } from '../engine/step-figures.js';
 import { grouped } from './output.js';
 
 const REFRESH_MS = 200;
 
 async function draw(bar: SingleBar, db: Queryable, jobId: number): Promise<void> {
   const run = (await unfinishedRuns(db, jobId)).find(({ state }) => state === 'running');
-  const steps = run ? await progressOf(db, run.id) : [];
+  const steps = run ? await stepFiguresOf(db, run.id) : [];
   const step = steps.find(({ done, expected }) => !done && expected) ?? steps.find(({ done }) => !done) ?? steps.at(-1);
   if (!run || !step) return;
   const rows = step.expected

@@ -1,5 +1,6 @@
 import { listBreaks, listRejected } from '../control/results.js';
 import type { Session } from '../control/session.js';
+import type { ReconcileResult } from '../reconcile/outcome.js';
 import { countBreaks } from '../reconcile/summary.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
@@ -19,15 +20,16 @@ export interface ReportOptions {
 export async function reportDay(
   session: Session,
   title: string,
-  { result, resumedAfter }: Ran,
+  { result, resumedAfter }: Ran<ReconcileResult>,
   options: ReportOptions,
 ): Promise<Outcome> {
-  const { days, ...summary } = result;
+  const { days, archived, ...summary } = result;
   const { job, date } = summary;
   const later = days.filter((day) => day.date > date);
   const rejected = summary.rejected ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
+  for (const pattern of archived) tell(`No file matches ${pattern} now, so the lines stored from it earlier stand in`);
   if (resumedAfter) tell(`Resumed after ${plural(resumedAfter, 'row')} that were already stored`);
-  else if (!days.some((day) => day.computed)) tell('Already reconciled with these files, so nothing was done');
+  else if (!days.some((day) => day.computed)) tell('Already reconciled, and no file has changed, so nothing was done');
 
   if (options.json) {
     if (later.length) tell(`Also revised: ${later.map((day) => `${day.date} (revision ${day.revision})`).join(', ')}`);

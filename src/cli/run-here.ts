@@ -1,25 +1,30 @@
+import type { Launch } from '../control/launch.js';
 import type { Session } from '../control/session.js';
-import { type Launch, runToEnd } from '../control/start-run.js';
+import { runToEnd } from '../control/start-run.js';
 import { startWorkers } from '../control/workers.js';
 import { prepareSchema } from '../db/migrate.js';
 import { registerJob } from '../engine/jobs.js';
-import { findRun, progressOf, unfinishedRuns } from '../engine/runs.js';
+import { findRun, latestRevision } from '../engine/runs.js';
+import { stepFiguresOf } from '../engine/step-figures.js';
 import { Failure } from '../errors.js';
 import { createLogger } from '../log.js';
-import type { ReconcileResult } from '../reconcile/outcome.js';
 import type { Invocation } from './invocation.js';
 import { showProgress } from './progress-bar.js';
 
-export interface Ran {
-  result: ReconcileResult;
+export interface Ran<Result> {
+  result: Result;
   /** Rows that earlier attempts had already stored. */
   resumedAfter: number;
 }
 
-async function storedSoFar({ db }: Session, jobId: number, keys: string[]): Promise<Map<number, number>> {
+async function storedSoFar({ db }: Session, jobId: number, { job, keys }: Launch): Promise<Map<number, number>> {
   const stored = new Map<number, number>();
-  for (const run of (await unfinishedRuns(db, jobId)).filter(({ key }) => keys.includes(key))) {
-    const reading = (await progressOf(db, run.id)).filter(({ step }) => step.startsWith('read '));
+  for (const key of keys) {
+    const run = await latestRevision(db, jobId, key);
+    if (!run || run.state === 'finished') continue;
+    const reading = (await stepFiguresOf(db, run.id)).filter(
+      ({ step }) => job.kind !== 'reconcile' || step.startsWith('read '),
+    );
     stored.set(
       run.id,
       reading.reduce((count, { rows }) => count + rows, 0),
@@ -29,25 +34,26 @@ async function storedSoFar({ db }: Session, jobId: number, keys: string[]): Prom
 }
 
 /** Runs a job to its end with a worker in this process, which takes no other job's work. */
-export async function runHere(
+export async function runHere<Result>(
   invocation: Invocation,
   session: Session,
   launch: Launch,
   mayMigrate: boolean,
-): Promise<Ran> {
+): Promise<Ran<Result>> {
   const { db } = session;
   await prepareSchema(db, mayMigrate);
   const jobId = await registerJob(db, launch.job);
-  const stored = await storedSoFar(session, jobId, launch.keys);
+  const stored = await storedSoFar(session, jobId, launch);
 
   const worker = await startWorkers(session, [launch.job], createLogger('silent'));
   invocation.defer(worker.stop);
   const hideProgress = showProgress(db, jobId);
   invocation.defer(hideProgress);
+  const input = { ...launch.input, definition: session.app.definitions?.[launch.job.name] };
   const workerLost = worker.stopped.then(() =>
     Promise.reject(new Failure('The worker stopped; running this again resumes the run')),
   );
-  const result = await Promise.race([runToEnd(session, launch), workerLost]);
+  const result = await Promise.race([runToEnd<Result>(session, { ...launch, input }), workerLost]);
   hideProgress();
 
   // A run whose files had changed since was thrown away, not resumed.

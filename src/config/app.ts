@@ -1,15 +1,23 @@
 import { z } from 'zod';
+import { batchOptions, scheduled, type Step, type StepsJob, taskOptions } from '../batch/definition.js';
 import { timeZone } from '../calendar/schedule.js';
+import type { Casing } from '../db/database.js';
 import { Refusal } from '../errors.js';
 import { type ReconcileJob, reconcileOptions } from '../reconcile/definition.js';
 import { validate } from '../validate.js';
+import { type JobDefinition, KINDS } from './define.js';
+import { poolSizeFor } from './pool-size.js';
 
-export type Job = ReconcileJob;
+export type Job = ReconcileJob | StepsJob;
 
 /** A config that has been checked, with every default filled in. */
 export interface App {
   name: string;
+  casing?: Casing;
+  poolSize?: number;
   jobs: Job[];
+  /** For a config that came from a file, a fingerprint of each job as it was written. */
+  definitions?: Record<string, string>;
 }
 
 const name = z
@@ -19,20 +27,69 @@ const name = z
 const config = z.strictObject({
   name,
   timeZone: timeZone.default('UTC'),
+  casing: z.enum(['snake_case', 'camelCase']).optional(),
+  poolSize: z.int().min(1).optional(),
   jobs: z.record(
     name,
-    z.strictObject({ kind: z.enum(['reconcile']), options: z.unknown() }, 'must be made by reconcile()'),
+    z.strictObject({ kind: z.enum(KINDS), options: z.unknown() }, `must be made by ${KINDS.join('(), ')}()`),
   ),
 });
 
-/** `root` is the folder that file patterns start from, and `where` names the config in messages. */
-export function resolveApp(given: unknown, root: string, where: string): App {
-  const app = validate(config, given, where);
-  const jobs = Object.entries(app.jobs).map(([jobName, { kind, options }]): Job => {
-    const checked = validate(reconcileOptions, options, `${where}, job ${jobName}`);
-    return { ...checked, kind, app: app.name, name: jobName, root, timeZone: checked.timeZone ?? app.timeZone };
+const sequenceOptions = scheduled.extend({
+  steps: z
+    .record(
+      // JavaScript lists keys that are numbers first, which would change the order.
+      name.regex(/\D/, 'must not be a number'),
+      z.strictObject({ kind: z.enum(['batch', 'task']), options: z.unknown() }, 'must be made by batch() or task()'),
+    )
+    .refine((steps) => Object.keys(steps).length > 0, 'must have a step'),
+});
+
+function resolveStep(stepName: string, { kind, options }: JobDefinition, where: string): Step {
+  return kind === 'task'
+    ? { ...validate(taskOptions, options, where), kind, name: stepName }
+    : { ...validate(batchOptions, options, where), kind: 'batch', name: stepName };
+}
+
+function resolveJob(
+  definition: JobDefinition,
+  base: Pick<Job, 'app' | 'name' | 'root' | 'timeZone'>,
+  where: string,
+): Job {
+  const { kind, options } = definition;
+  const inApp = <Own extends { timeZone?: string }>(own: Own): Own & typeof base => ({
+    ...own,
+    ...base,
+    timeZone: own.timeZone ?? base.timeZone,
   });
-  return { name: app.name, jobs };
+  if (kind === 'reconcile') return { ...inApp(validate(reconcileOptions, options, where)), kind };
+  if (kind !== 'sequence') {
+    const step = resolveStep(base.name, definition, where);
+    return { ...inApp({ schedule: step.schedule, timeZone: step.timeZone }), kind, steps: [step] };
+  }
+  const sequence = validate(sequenceOptions, options, where);
+  const steps = Object.entries(sequence.steps).map(([stepName, step]) =>
+    resolveStep(stepName, step, `${where}, step ${stepName}`),
+  );
+  const misplaced = steps.find((step) => step.schedule ?? step.timeZone);
+  if (misplaced)
+    throw new Refusal(`${where}, step ${misplaced.name}: \`schedule\` and \`timeZone\` belong on the sequence`);
+  return { ...inApp(sequence), kind, steps };
+}
+
+/** `root` is the folder that file names start from, and `where` names the config in messages. */
+export function resolveApp(given: unknown, root: string, where: string): App {
+  const { timeZone: zone, ...app } = validate(config, given, where);
+  const jobs = Object.entries(app.jobs).map(([jobName, definition]) =>
+    resolveJob(definition, { app: app.name, name: jobName, root, timeZone: zone }, `${where}, job ${jobName}`),
+  );
+  if (app.poolSize !== undefined && app.poolSize < poolSizeFor(jobs)) {
+    throw new Refusal(
+      `${where}: \`poolSize\` is ${app.poolSize}, but these jobs can hold ${poolSizeFor(jobs)} connections at once and could deadlock waiting for each other's; ` +
+        'raise or remove it, or lower `concurrency`',
+    );
+  }
+  return { ...app, jobs };
 }
 
 export function jobNamed(app: App, jobName: string): Job {
@@ -40,5 +97,13 @@ export function jobNamed(app: App, jobName: string): Job {
   if (job) return job;
   throw new Refusal(
     `There is no job "${jobName}"; the config has ${app.jobs.map((one) => one.name).join(', ') || 'none'}`,
+  );
+}
+
+export function reconcileJobNamed(app: App, jobName: string): ReconcileJob {
+  const job = jobNamed(app, jobName);
+  if (job.kind === 'reconcile') return job;
+  throw new Refusal(
+    `${jobName} is a ${job.kind} job, and this is for reconcile jobs; see \`daybreak runs ${jobName}\``,
   );
 }

@@ -1,12 +1,25 @@
+import type { BatchOptions, FileRead, RowOf, Scheduled, TableRead, TaskOptions } from '../batch/options.js';
 import type { ReconcileOptions } from '../reconcile/definition.js';
 
-export type JobDefinition = { kind: 'reconcile'; options: ReconcileOptions };
+export const KINDS = ['reconcile', 'batch', 'task', 'sequence'] as const;
+
+export type Kind = (typeof KINDS)[number];
+
+/** A job as it was written. It is checked when the config is loaded. */
+export interface JobDefinition<Of extends Kind = Kind> {
+  kind: Of;
+  options: unknown;
+}
 
 export interface Config {
   /** Keeps this app's task queues, schedules and workflow ids apart from others in the namespace. */
   name: string;
   /** The zone of business days and schedules. The default is UTC, never the machine's. */
   timeZone?: string;
+  /** Drizzle's option of that name, if your schema relies on it. */
+  casing?: 'snake_case' | 'camelCase';
+  /** The most database connections that one process may open. The default is what its jobs can use at once. */
+  poolSize?: number;
   jobs: Record<string, JobDefinition>;
 }
 
@@ -15,6 +28,25 @@ export function defineConfig<const Given extends Config>(config: Given): Given {
 }
 
 /** A job that reconciles each business day's rows on our side with theirs. */
-export function reconcile(options: ReconcileOptions): { kind: 'reconcile'; options: ReconcileOptions } {
+export function reconcile(options: ReconcileOptions): JobDefinition<'reconcile'> {
   return { kind: 'reconcile', options };
+}
+
+/** A job that reads a table or a CSV file in chunks, processes each row, and writes each chunk exactly once. */
+export function batch<const Read extends TableRead | FileRead, Item = RowOf<Read>>(
+  options: BatchOptions<Read, Item>,
+): JobDefinition<'batch'> {
+  return { kind: 'batch', options };
+}
+
+/** A job that is any async function. It runs at least once, as a try may die after its work and before saying so. */
+export function task(options: TaskOptions): JobDefinition<'task'> {
+  return { kind: 'task', options };
+}
+
+/** Batches and tasks that run in order. A restart skips the ones that have finished. */
+export function sequence(
+  options: Scheduled & { steps: Record<string, JobDefinition<'batch' | 'task'>> },
+): JobDefinition<'sequence'> {
+  return { kind: 'sequence', options };
 }

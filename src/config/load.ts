@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
 import { messageOf, Refusal } from '../errors.js';
 import { type App, resolveApp } from './app.js';
+import { printOfDefinition } from './definition-print.js';
 
 const USUAL_FILES = ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `daybreak.config.${extension}`);
 
@@ -23,5 +24,6 @@ export async function loadApp(file = USUAL_FILES.find((name) => existsSync(name)
     });
   if (!('default' in loaded || 'jobs' in loaded))
     throw new Refusal(`${file} must \`export default defineConfig({ … })\``);
-  return resolveApp(loaded.default ?? loaded, dirname(path), file);
+  const app = resolveApp(loaded.default ?? loaded, dirname(path), file);
+  return { ...app, definitions: Object.fromEntries(app.jobs.map((job) => [job.name, printOfDefinition(job)])) };
 }

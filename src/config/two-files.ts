@@ -1,10 +1,10 @@
 import { dateAt } from '../calendar/dates.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 import { Refusal } from '../errors.js';
-import type { FilesSide } from '../reconcile/definition.js';
-import { stampOf, statOf } from '../reconcile/find-files.js';
+import type { FilesSide, ReconcileJob } from '../reconcile/definition.js';
+import { stampOf, statOf } from '../statements/file.js';
 import type { ReadOptions } from '../statements/options.js';
-import type { App, Job } from './app.js';
+import type { App } from './app.js';
 
 /** No config can have this name. */
 const APP = '_files';
@@ -19,7 +19,7 @@ export function isTwoFilesJob(name: string): boolean {
 }
 
 /** Enough of such a job to read its results, which depend on nothing but its name. */
-export function twoFilesApp(name: string, sides?: Pick<Job, 'ours' | 'theirs'>): App {
+export function twoFilesApp(name: string, sides?: Pick<ReconcileJob, 'ours' | 'theirs'>): App {
   const none = { files: '' } as FilesSide;
   const defaults = {
     timeZone: 'UTC',

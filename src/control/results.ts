@@ -1,13 +1,11 @@
 import { isCalendarDate } from '../calendar/dates.js';
-import { jobNamed } from '../config/app.js';
-import { isMigrated } from '../db/migrate.js';
+import { reconcileJobNamed } from '../config/app.js';
 import { streamRows } from '../db/stream.js';
-import { findJobId } from '../engine/jobs.js';
 import { Refusal } from '../errors.js';
 import type { PublishedDay } from '../reconcile/published.js';
 import { type Rejected, rejectedOf } from '../reconcile/rejected.js';
 import { type Break, breaksOf, currentDays, type Match, matchesOf } from '../reconcile/results.js';
-import type { Session } from './session.js';
+import { jobIdOf, type Session } from './session.js';
 
 export interface DayOption {
   /** A reconciled business date. */
@@ -15,11 +13,12 @@ export interface DayOption {
 }
 
 /** The days that a listing covers: the one asked for, or all. */
-async function daysOf({ app, db }: Session, jobName: string, { date }: DayOption): Promise<PublishedDay[]> {
-  const { name } = jobNamed(app, jobName);
+async function daysOf(session: Session, jobName: string, { date }: DayOption): Promise<PublishedDay[]> {
+  const job = reconcileJobNamed(session.app, jobName);
+  const { name } = job;
   if (date !== undefined && !isCalendarDate(date)) throw new Refusal('`date` must be a date such as 2026-03-02');
-  const id = (await isMigrated(db)) ? await findJobId(db, app.name, name) : undefined;
-  const days = (await currentDays(db, { id, name }, date)).filter((day) => !date || day.date === date);
+  const id = await jobIdOf(session, job);
+  const days = (await currentDays(session.db, { id, name }, date)).filter((day) => !date || day.date === date);
   if (days.length === 0)
     throw new Refusal(`${date} has not been reconciled; run \`daybreak run ${name} --date ${date}\``);
   return days;

@@ -1,10 +1,10 @@
 import type { Client } from '@temporalio/client';
 import type { App, Job } from '../config/app.js';
+import { poolSizeFor } from '../config/pool-size.js';
 import { type Database, openDatabase } from '../db/database.js';
-import { MATCH_LANES } from '../reconcile/match-day.js';
+import { isMigrated } from '../db/migrate.js';
+import { findJobId } from '../engine/jobs.js';
 import { connectTemporal, type Servers, SERVERS_FROM_ENVIRONMENT } from './servers.js';
-
-const SPARE_CONNECTIONS = 3;
 
 /** An app with its connections. Temporal is connected on first use, so reading results does not depend on it. */
 export interface Session {
@@ -15,14 +15,8 @@ export interface Session {
   close: () => Promise<void>;
 }
 
-/** The most connections that a job's work holds at once. */
-function connectionsFor(_job: Job): number {
-  return MATCH_LANES + 1;
-}
-
 export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVIRONMENT): Promise<Session> {
-  const connections = app.jobs.reduce((count, job) => count + connectionsFor(job), SPARE_CONNECTIONS);
-  const db = await openDatabase(await servers.databaseUrl(), connections);
+  const db = await openDatabase(await servers.databaseUrl(), app.poolSize ?? poolSizeFor(app.jobs), app.casing);
   let client: Promise<Client> | undefined;
   return {
     app,
@@ -46,4 +40,9 @@ export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVI
 /** The name of a job's task queue and of its schedule, and the start of each of its workflow ids. */
 export function queueOf({ app, name }: Pick<Job, 'app' | 'name'>): string {
   return `${app}/${name}`;
+}
+
+/** Undefined if the job has never run on this database. */
+export async function jobIdOf({ db }: Session, job: Job): Promise<number | undefined> {
+  return (await isMigrated(db)) ? findJobId(db, job.app, job.name) : undefined;
 }

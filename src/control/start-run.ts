@@ -8,42 +8,15 @@ import {
 } from '@temporalio/client';
 import { sql } from 'drizzle-orm';
 import type { FailureDetails } from '../activities/failures.js';
-import type { Job } from '../config/app.js';
 import { only, rowsOf } from '../db/database.js';
 import { findRun } from '../engine/runs.js';
-import { Failure, messageOf, Refusal } from '../errors.js';
-import type { ReconcileResult } from '../reconcile/outcome.js';
-import { readRequest } from '../reconcile/request.js';
+import { Failure, JobError, messageOf, Refusal } from '../errors.js';
+import type { Launch } from './launch.js';
 import { queueOf, type Session } from './session.js';
 
-export interface RunOptions {
-  /** The business date, as YYYY-MM-DD. The default is yesterday in the job's zone. */
-  date?: string;
-  from?: string;
-  to?: string;
-  /** Makes a new revision even if nothing seems to have changed. */
-  again?: boolean;
-}
-
-/** A workflow to start, with every default settled so that starting it twice means the same. */
-export interface Launch {
-  job: Job;
-  workflowId: string;
-  /** The keys of the runs that were asked for. */
-  keys: string[];
-  input: object;
-}
-
-export function planLaunch(job: Job, options: RunOptions): Launch {
-  const { from, to, dates, again } = readRequest(options, job, new Date());
-  const days = from === to ? { date: from } : { from, to };
-  const workflowId = `${queueOf(job)}/${Object.values(days).join('..')}`;
-  return { job, workflowId, keys: dates, input: again ? { ...days, again } : days };
-}
-
-/** Notes when `again` was asked for, on the clock that revisions are stamped with. */
+/** Notes when `again` or `retry` was asked for, on the clock that revisions are stamped with. */
 async function stamped({ db }: Session, launch: Launch): Promise<Launch> {
-  if (!('again' in launch.input)) return launch;
+  if (!launch.input.again && !launch.input.retry) return launch;
   const { now } = only(await rowsOf<{ now: number }>(db, sql`select extract(epoch from now())::float8 * 1000 as now`));
   return { ...launch, input: { ...launch.input, askedAt: new Date(Math.ceil(now)).toISOString() } };
 }
@@ -79,9 +52,10 @@ async function explain({ db }: Session, error: unknown): Promise<Error> {
   if (cause instanceof CancelledFailure) return new Failure('The run was cancelled; running it again resumes it');
   if (cause instanceof TerminatedFailure) return new Failure('The run was terminated; running it again resumes it');
   if (!(cause instanceof ApplicationFailure)) return new Failure(messageOf(cause));
-  const { runId } = (cause.details?.[0] ?? {}) as FailureDetails;
+  const { runId, exitCode } = (cause.details?.[0] ?? {}) as FailureDetails;
   const run = runId ? await findRun(db, runId).catch(() => undefined) : undefined;
   const message = run?.error ?? cause.message;
+  if (cause.type === 'JobError') return new JobError(message, { exitCode });
   return cause.type === 'Failure' ? new Failure(message) : new Refusal(message);
 }
 
@@ -93,12 +67,12 @@ export async function startRun(session: Session, launch: Launch): Promise<void> 
  * Runs to the end. A workflow that is already under way may have been started with other files or options, so it is
  * waited for and this one is started after it, to find that there is nothing left to do or to do what is left.
  */
-export async function runToEnd(session: Session, launch: Launch): Promise<ReconcileResult> {
+export async function runToEnd<Result>(session: Session, launch: Launch): Promise<Result> {
   const asked = await stamped(session, launch);
   for (;;) {
     const { handle, joined } = await startOrJoin(session, asked);
     try {
-      const result = (await handle.result()) as ReconcileResult;
+      const result = (await handle.result()) as Result;
       if (!joined) return result;
     } catch (error) {
       const explained = await explain(session, error);

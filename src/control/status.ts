@@ -1,32 +1,30 @@
-import { isOpen } from '../activities/executions.js';
-import { ZonedCron } from '../calendar/cron.js';
+import { and, desc, eq } from 'drizzle-orm';
+import type { RunResult } from '../batch/steps.js';
+import { timetableOf } from '../calendar/timetable.js';
 import type { Job } from '../config/app.js';
-import { isMigrated } from '../db/migrate.js';
-import type { RunState } from '../db/schema/runs.js';
-import { findJobId } from '../engine/jobs.js';
-import { getRun, progressOf, type Run, type StepProgress, unfinishedRuns } from '../engine/runs.js';
+import { jobs, runs } from '../db/schema/runs.js';
+import { getRun, unfinishedRuns } from '../engine/runs.js';
 import { firstStaleDay, publishedDays } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
-import type { Session } from './session.js';
+import { describeRun, type RunStatus } from './runs.js';
+import { jobIdOf, type Session } from './session.js';
 
-export interface RunStatus {
-  key: string;
-  revision: number;
-  /** `terminated`: its workflow closed without a word to the database. Running it again resumes it. */
-  state: RunState | 'terminated';
-  workflowId: string;
-  startedAt: Date;
-  endedAt: Date | null;
-  error: string | null;
-  steps: StepProgress[];
-}
+/** A wait renews its note at least every two minutes. */
+const NOTE_LASTS_MS = 150_000;
 
 export interface JobStatus {
   job: string;
   kind: Job['kind'];
   schedule: string | null;
+  /** By `daybreak pause`. */
+  paused: boolean;
   nextRun: Date | null;
-  /** The newest published day. */
+  /** What a scheduled run is waiting for. */
+  waiting: string | null;
+  lastSuccess: Date | null;
+  /** Of a batch, task or sequence: the run that finished last. */
+  lastRun: RunResult | null;
+  /** Of a reconciliation: the newest published day. */
   lastDay: DaySummary | null;
   /** The first day that has not been computed again since an earlier one changed. */
   outOfDateFrom: string | null;
@@ -34,45 +32,44 @@ export interface JobStatus {
   unfinished: RunStatus[];
 }
 
-async function describeRun(session: Session, run: Run): Promise<RunStatus> {
-  const { key, revision, startedAt, endedAt, error, execution } = run;
-  const wasLost =
-    run.state === 'running' &&
-    !(await isOpen(await session.temporal(), execution)) &&
-    (await getRun(session.db, run.id)).state === 'running';
-  const steps = await progressOf(session.db, run.id);
-  return {
-    key,
-    revision,
-    state: wasLost ? 'terminated' : run.state,
-    workflowId: execution.workflowId,
-    startedAt,
-    endedAt,
-    error,
-    steps,
-  };
-}
-
-async function statusOf(session: Session, job: Job, hasSchema: boolean): Promise<JobStatus> {
+async function statusOf(session: Session, job: Job): Promise<JobStatus> {
   const { db } = session;
-  const jobId = hasSchema ? await findJobId(db, job.app, job.name) : undefined;
-  const published = jobId ? await publishedDays(db, jobId) : [];
-  const last = published.at(-1);
-  const unfinished = jobId ? await unfinishedRuns(db, jobId) : [];
-  return {
+  const timetable = job.schedule && timetableOf(job.schedule, job.timeZone);
+  const status: JobStatus = {
     job: job.name,
     kind: job.kind,
-    schedule: job.schedule ? `${job.schedule.cron} (${job.timeZone})` : null,
-    nextRun: (job.schedule && new ZonedCron(job.schedule.cron, job.timeZone).next(new Date())) ?? null,
-    lastDay: last ? ((await getRun(db, last.runId)).result as DaySummary) : null,
-    outOfDateFrom: firstStaleDay(published)?.date ?? null,
-    unfinished: await Promise.all(unfinished.map((run) => describeRun(session, run))),
+    schedule: timetable?.text ?? null,
+    paused: false,
+    nextRun: (job.schedule?.after ? undefined : timetable?.next(new Date())) ?? null,
+    ...{ waiting: null, lastSuccess: null, lastRun: null, lastDay: null, outOfDateFrom: null, unfinished: [] },
   };
+  const jobId = await jobIdOf(session, job);
+  if (!jobId) return status;
+
+  const [stored] = await db.select().from(jobs).where(eq(jobs.id, jobId));
+  status.paused = stored?.paused ?? false;
+  if (stored?.waiting && Date.now() - stored.waiting.at < NOTE_LASTS_MS) status.waiting = stored.waiting.message;
+  const [last] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.jobId, jobId), eq(runs.state, 'finished')))
+    .orderBy(desc(runs.startedAt))
+    .limit(1);
+  status.lastSuccess = last?.endedAt ?? null;
+  if (job.kind === 'reconcile') {
+    const published = await publishedDays(db, jobId);
+    const newest = published.at(-1);
+    status.lastDay = newest ? ((await getRun(db, newest.runId)).result as DaySummary) : null;
+    status.outOfDateFrom = firstStaleDay(published)?.date ?? null;
+  } else {
+    status.lastRun = (last?.result ?? null) as RunResult | null;
+  }
+  for (const run of await unfinishedRuns(db, jobId)) status.unfinished.push(await describeRun(session, job.name, run));
+  return status;
 }
 
 export async function statusOfApp(session: Session): Promise<JobStatus[]> {
-  const hasSchema = await isMigrated(session.db);
   const statuses: JobStatus[] = [];
-  for (const job of session.app.jobs) statuses.push(await statusOf(session, job, hasSchema));
+  for (const job of session.app.jobs) statuses.push(await statusOf(session, job));
   return statuses;
 }

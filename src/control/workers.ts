@@ -1,8 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { IllegalStateError, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import type { Workplace } from '../activities/attempt.js';
 import { reconcileActivities } from '../activities/reconcile.js';
 import { runActivities } from '../activities/runs.js';
+import { stepsActivities } from '../activities/steps.js';
 import type { Job } from '../config/app.js';
+import { activitySlotsOf } from '../config/pool-size.js';
 import { registerJob } from '../engine/jobs.js';
 import { messageOf } from '../errors.js';
 import type { Logger } from '../log.js';
@@ -19,21 +22,27 @@ export interface RunningWorker {
   stop: () => Promise<void>;
 }
 
-let hasRuntime = false;
-
 function installRuntime(log: Logger): void {
-  if (hasRuntime) return;
-  hasRuntime = true;
   // The SDK reports every failed attempt and poll, which the activities and the commands already do in plainer words.
   const debug = (message: string): void => log.debug(message);
   const error = (message: string, meta?: Record<string, unknown>): void =>
     log.error(meta?.['error'] ? { cause: messageOf(meta['error']) } : {}, message);
   const logger = { trace: debug, debug, info: debug, warn: debug, error, log: () => undefined };
-  Runtime.install({
-    logger,
-    shutdownSignals: [],
-    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
-  });
+  try {
+    Runtime.install({
+      logger,
+      shutdownSignals: [],
+      telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+    });
+  } catch (refusal) {
+    // A process has one runtime, and a program with Temporal workers of its own has chosen it.
+    if (!(refusal instanceof IllegalStateError)) throw refusal;
+  }
+}
+
+function activitiesOf(workplace: Workplace, job: Job): object {
+  const own = job.kind === 'reconcile' ? reconcileActivities(workplace, job) : stepsActivities(workplace, job);
+  return { ...runActivities(workplace, job.kind === 'reconcile'), ...own };
 }
 
 /** Polls each job's task queue. */
@@ -52,6 +61,7 @@ export async function startWorkers(session: Session, jobs: Job[], log: Logger): 
       jobId: await registerJob(db, job),
       log: log.child({ job: job.name }),
       stopping: stopping.signal,
+      definition: session.app.definitions?.[job.name],
     };
     workers.push(
       await Worker.create({
@@ -59,8 +69,8 @@ export async function startWorkers(session: Session, jobs: Job[], log: Logger): 
         namespace,
         taskQueue: queueOf(job),
         workflowBundle: { codePath: BUNDLE },
-        activities: { ...runActivities(workplace), ...reconcileActivities(workplace, job) },
-        maxConcurrentActivityTaskExecutions: 4,
+        activities: activitiesOf(workplace, job),
+        maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
         // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
         maxConcurrentActivityTaskPolls: 1,
         maxConcurrentWorkflowTaskPolls: 2,

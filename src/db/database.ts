@@ -3,7 +3,10 @@ import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
 import { codeOf, messageOf, Refusal, Failure } from '../errors.js';
 
-export type Database = NodePgDatabase & { $client: pg.Pool };
+/** How Drizzle names a column that the user's schema gives no name. */
+export type Casing = 'snake_case' | 'camelCase';
+
+export type Database = NodePgDatabase & { $client: pg.Pool; casing: Casing | undefined };
 
 /** A database or a transaction on it. */
 export type Queryable = Pick<
@@ -15,12 +18,12 @@ const CONNECT_TIMEOUT_MS = 5000;
 const CONNECTION_LIFETIME_SECONDS = 1800;
 const WRONG_LOGIN_OR_DATABASE = /^(?:28|3D)/;
 
-export function ignoreError(): void {
+function ignoreError(): void {
   // A broken connection also fails its next query, which is where it is dealt with.
 }
 
 /** Opens a pool and proves that the server answers. */
-export async function openDatabase(url: string, connections: number): Promise<Database> {
+export async function openDatabase(url: string, connections: number, casing?: Casing): Promise<Database> {
   if (!/^postgres(?:ql)?:\/\//.test(url) || !URL.canParse(url.replace('@/', '@localhost/'))) {
     throw new Refusal('DATABASE_URL must look like postgres://user:password@host:5432/database');
   }
@@ -42,7 +45,7 @@ export async function openDatabase(url: string, connections: number): Promise<Da
     const message = `PostgreSQL at ${host}:${port} did not let us connect (${messageOf(error)}); check DATABASE_URL and the server`;
     throw WRONG_LOGIN_OR_DATABASE.test(codeOf(error) ?? '') ? new Refusal(message) : new Failure(message);
   }
-  return drizzle(pool);
+  return Object.assign(drizzle(pool, { casing }), { casing });
 }
 
 /** The rows of a hand-written query. Its author vouches for their type. */

@@ -1,21 +1,22 @@
-import pg from 'pg';
-import { codeOf, messageOf } from '../errors.js';
+import { codeOf, messageOf, PassingError } from '../errors.js';
 
 // Connection faults, deadlocks and serialization failures, a shortage of resources, shutdowns and cancelled
 // statements, a lock that timed out, a transaction ended for idling, and a primary that has just become a replica.
-const PASSING_STATE = /^(?:08|40|53|57|58|55P03|25P03|25006)/;
+const PASSING_STATE = /^(?:080|40|53|57|58|55P03|25P03|25006)/;
 const NETWORK_FAULT = /^(?:ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|UND_ERR_\w+)$/;
 // The driver gives these no code.
 const DRIVER_FAULT = /^(?:Connection terminated|timeout exceeded when trying to connect|Client .* is not queryable)/;
 
 /** The error that PostgreSQL itself raised, if that is what this is or wraps. */
-export function serverErrorIn(error: unknown): pg.DatabaseError | undefined {
-  if (error instanceof pg.DatabaseError) return error;
+export function serverErrorIn(error: unknown): Error | undefined {
+  // By its shape, as the user's code may have its own copy of the driver.
+  if (error instanceof Error && 'severity' in error && 'routine' in error) return error;
   return error instanceof Error ? serverErrorIn(error.cause) : undefined;
 }
 
 /** Whether the same work may well succeed if it is tried again a little later. */
 export function isPassing(error: unknown): boolean {
+  if (error instanceof PassingError) return true;
   const code = codeOf(error) ?? '';
   if (serverErrorIn(error)) return PASSING_STATE.test(code);
   return NETWORK_FAULT.test(code) || DRIVER_FAULT.test(messageOf(error));

@@ -6,15 +6,15 @@ import { PLAN_FOR_MANY_ROWS } from './many-rows.js';
 const PAGE_ROWS = 5000;
 
 /** The rows of a query, a page in memory at a time. */
-export async function* streamRows<Row>(db: Database, query: SQL): AsyncGenerator<Row, void> {
+export async function* streamRows<Row>(db: Database, query: SQL, pageRows = PAGE_ROWS): AsyncGenerator<Row, void> {
   const { sql, params } = new PgDialect().sqlToQuery(query);
   const client = await db.$client.connect();
   try {
     await client.query(`begin read only; ${PLAN_FOR_MANY_ROWS}`);
     await client.query(`declare pages no scroll cursor for ${sql}`, params);
     for (let more = true; more;) {
-      const { rows } = await client.query(`fetch ${PAGE_ROWS} from pages`);
-      more = rows.length === PAGE_ROWS;
+      const { rows } = await client.query(`fetch ${pageRows} from pages`);
+      more = rows.length === pageRows;
       yield* rows as Row[];
     }
   } finally {

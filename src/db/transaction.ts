@@ -1,23 +1,44 @@
 import { sql } from 'drizzle-orm';
 import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
+import type pg from 'pg';
 import type { Database } from './database.js';
 
 export type Transaction = Parameters<Parameters<NodePgDatabase['transaction']>[0]>[0];
 
-/** Runs `work` in a transaction. Aborting `signal` drops the connection, which rolls it back. */
+export interface TransactionOptions {
+  /** Aborting it drops the connection, which rolls the transaction back. */
+  signal?: AbortSignal;
+  onStatement?: (text: string, ms: number) => void;
+}
+
+/** The part of a connection that Drizzle uses, timed, and of no more use once its transaction is over. */
+function lend(client: pg.PoolClient, { onStatement }: TransactionOptions, isOver: () => boolean): pg.PoolClient {
+  const query = async (config: pg.QueryConfig, values: unknown[]): Promise<pg.QueryResult> => {
+    // The connection is by now in someone else's transaction, or in none.
+    if (isOver()) throw new Error('A query was made through `tx` after its transaction had ended; await every query');
+    const start = performance.now();
+    const result = await client.query(config, values);
+    onStatement?.(config.text, performance.now() - start);
+    return result;
+  };
+  return { query } as pg.PoolClient;
+}
+
 export async function transaction<Result>(
   db: Database,
   work: (tx: Transaction) => Promise<Result>,
-  signal?: AbortSignal,
+  options: TransactionOptions = {},
 ): Promise<Result> {
+  const { signal } = options;
   signal?.throwIfAborted();
   const client = await db.$client.connect();
   const drop = (): void => void client.end();
   signal?.addEventListener('abort', drop);
   // On a lost connection the rollback fails too, and Drizzle would report that in place of the cause.
   const faults: unknown[] = [];
+  let isOver = false;
   try {
-    return await drizzle(client).transaction((tx) =>
+    return await drizzle({ client: lend(client, options, () => isOver), casing: db.casing }).transaction((tx) =>
       work(tx).catch((error: unknown) => {
         faults.push(error);
         throw error;
@@ -27,6 +48,7 @@ export async function transaction<Result>(
     signal?.throwIfAborted();
     throw faults[0] ?? error;
   } finally {
+    isOver = true;
     signal?.removeEventListener('abort', drop);
     client.release(signal?.aborted);
   }

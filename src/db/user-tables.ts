@@ -1,8 +1,9 @@
-import { is, type SQL, sql } from 'drizzle-orm';
+import { is, sql } from 'drizzle-orm';
+import { CasingCache } from 'drizzle-orm/casing';
 import { PgColumn, PgDialect, PgTable } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
 import { codeOf, messageOf, Refusal } from '../errors.js';
-import { only, type Queryable, rowsOf } from './database.js';
+import { type Casing, only, type Queryable, rowsOf } from './database.js';
 
 export const table = z.custom<PgTable>((value) => is(value, PgTable), 'must be a Drizzle table');
 export const column = z.custom<PgColumn>((value) => is(value, PgColumn), 'must be a column of a Drizzle table');
@@ -10,8 +11,26 @@ export const column = z.custom<PgColumn>((value) => is(value, PgColumn), 'must b
 // Undefined table or column, no permission, no such schema.
 const DECLARATION_FAULT = /^(?:42|3F)/;
 
-export function textOf(query: SQL): string {
-  return new PgDialect().sqlToQuery(query).sql;
+/** A table's name as `regclass` takes it. */
+export function qualifiedName(of: PgTable): string {
+  return new PgDialect().sqlToQuery(sql`${of}`).sql;
+}
+
+/** A column's name in the database. */
+export function nameOf(of: PgColumn, casing: Casing | undefined): string {
+  return new CasingCache(casing).getColumnCasing(of);
+}
+
+/** Runs a query on the user's table, and blames `setting` if the two do not fit. */
+export async function checked<Result>(setting: string, query: Promise<Result>): Promise<Result> {
+  try {
+    return await query;
+  } catch (error) {
+    if (!DECLARATION_FAULT.test(codeOf(error) ?? '')) throw error;
+    throw new Refusal(
+      `${setting} does not fit the database (${messageOf(error)}); correct the table's declaration, its grants or DATABASE_URL`,
+    );
+  }
 }
 
 /** The types that columns really have, which a Drizzle declaration only claims. */
@@ -20,12 +39,6 @@ export async function typesOf(db: Queryable, setting: string, from: PgTable, col
     (one) => sql`(
     select coalesce(nullif(typbasetype, 0), oid)::regtype::text from pg_type where oid = pg_typeof((select ${one} from ${from} limit 0)))`,
   );
-  try {
-    return only(await rowsOf<{ types: string[] }>(db, sql`select array[${sql.join(types, sql`, `)}] as types`)).types;
-  } catch (error) {
-    if (!DECLARATION_FAULT.test(codeOf(error) ?? '')) throw error;
-    throw new Refusal(
-      `${setting} does not fit the database (${messageOf(error)}); correct the table's declaration, its grants or DATABASE_URL`,
-    );
-  }
+  const query = sql`select array[${sql.join(types, sql`, `)}] as types`;
+  return only(await checked(setting, rowsOf<{ types: string[] }>(db, query))).types;
 }

@@ -1,9 +1,11 @@
 import { eq, sql } from 'drizzle-orm';
 import { type Database, only } from '../db/database.js';
+import { isPassing } from '../db/faults.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Transaction, transaction } from '../db/transaction.js';
 import { type Checkpoint, holdCheckpoint, type Lane, takeOver } from './fence.js';
 import { saveSetAside, type SetAsideItem } from './set-aside.js';
+import { Stopwatch } from './stopwatch.js';
 
 /** A bounded stretch of work by one worker. */
 export interface Slice {
@@ -12,7 +14,8 @@ export interface Slice {
   signal: AbortSignal;
   /** Whether to stop after the current chunk. */
   isOver: () => boolean;
-  onCommit: (checkpoint: Checkpoint) => void;
+  beforeCommit?: (checkpoint: Checkpoint) => void;
+  onCommit: (checkpoint: Checkpoint, rows: number) => void;
 }
 
 /** What a chunk did, and where the next one starts. */
@@ -20,50 +23,91 @@ export interface Advance {
   position: string | null;
   done: boolean;
   rows: number;
+  written?: number;
   expected?: number;
   setAside?: SetAsideItem[];
+  /** Part of the work had to be undone and repeated. */
+  rolledBack?: boolean;
+  nextSize?: number;
 }
 
-export type Chunk = (tx: Transaction, from: Checkpoint) => Promise<Advance>;
+export type Chunk = (tx: Transaction, from: Checkpoint, stopwatch: Stopwatch) => Promise<Advance>;
 
-async function commitChunk({ db, signal }: Slice, from: Checkpoint, chunk: Chunk): Promise<Checkpoint> {
-  return transaction(
-    db,
-    async (tx) => {
-      await holdCheckpoint(tx, from);
-      const { position, done, rows, expected, setAside = [] } = await chunk(tx, from);
-      await saveSetAside(tx, from.id, setAside);
-      // If the chunk swallowed an SQL error, the transaction is aborted and this fails, rather than commit nothing.
-      const moved = await tx
-        .update(checkpoints)
-        .set({
-          version: from.version + 1,
-          position,
-          done,
-          rows: from.rows + rows,
-          expected: done ? from.rows + rows : expected,
-          skipped: from.skipped + setAside.length,
-          commits: from.commits + 1,
-          updatedAt: sql`clock_timestamp()`,
-        })
-        .where(eq(checkpoints.id, from.id))
-        .returning();
-      return only(moved);
-    },
-    signal,
-  );
+/**
+ * Work that must hold no transaction, such as a pause or a call to another system. It runs before each chunk and after
+ * the last, and returns false if the slice ended first.
+ */
+export type Between = (at: Checkpoint) => Promise<boolean>;
+
+function commitChunk(slice: Slice, from: Checkpoint, chunk: Chunk, stopwatch: Stopwatch): Promise<Checkpoint> {
+  const work = async (tx: Transaction): Promise<Checkpoint> => {
+    const start = performance.now();
+    await holdCheckpoint(tx, from);
+    const {
+      position,
+      done,
+      rows,
+      written = 0,
+      expected,
+      setAside = [],
+      rolledBack,
+      nextSize,
+    } = await chunk(tx, from, stopwatch);
+    await saveSetAside(tx, from.id, setAside);
+    stopwatch.add('busy', performance.now() - start);
+    // If the chunk swallowed an SQL error, the transaction is aborted and this fails, rather than commit nothing.
+    const moved = await tx
+      .update(checkpoints)
+      .set({
+        version: from.version + 1,
+        position,
+        done,
+        rows: from.rows + rows,
+        written: from.written + written,
+        expected: done ? from.rows + rows : expected,
+        skipped: from.skipped + setAside.length,
+        commits: from.commits + 1,
+        rollbacks: from.rollbacks + Number(rolledBack ?? false),
+        chunkSize: nextSize,
+        timing: stopwatch.timing,
+        updatedAt: sql`clock_timestamp()`,
+      })
+      .where(eq(checkpoints.id, from.id))
+      .returning();
+    slice.beforeCommit?.(only(moved));
+    return only(moved);
+  };
+  return transaction(slice.db, work, { signal: slice.signal, onStatement: stopwatch.onStatement });
+}
+
+/** Also halves the next chunk: a smaller one holds fewer locks, for less long. */
+async function countRollback({ db }: Slice, { id, version }: Checkpoint): Promise<void> {
+  await db.execute(sql`
+    update ${checkpoints} set rollbacks = rollbacks + 1, chunk_size = (chunk_size + 1) / 2
+    where id = (select id from ${checkpoints} where id = ${id} and version = ${version} for no key update skip locked)`);
 }
 
 /**
  * Runs a lane's chunks from its checkpoint until they end or the slice does, and returns whether they ended. A chunk's
  * writes commit with its checkpoint, so each happens exactly once, although `chunk` itself may be called again.
  */
-export async function workThrough(slice: Slice, lane: Lane, chunk: Chunk): Promise<boolean> {
-  let checkpoint = await takeOver(slice.db, lane);
-  while (!checkpoint.done) {
-    checkpoint = await commitChunk(slice, checkpoint, chunk);
-    slice.onCommit(checkpoint);
-    if (slice.isOver()) break;
+export async function workThrough(slice: Slice, lane: Lane, chunk: Chunk, between?: Between): Promise<boolean> {
+  const first = await takeOver(slice.db, lane);
+  const stopwatch = new Stopwatch(first.timing);
+  for (let at = first; ;) {
+    if (between && !(await between(at))) return false;
+    if (at.done) return true;
+    if (at !== first && slice.isOver()) return false;
+    const from = at;
+    try {
+      at = await commitChunk(slice, from, chunk, stopwatch);
+    } catch (error) {
+      // Only a statistic, and the database may be what failed.
+      await countRollback(slice, from).catch(() => undefined);
+      // Retries are bounded for a slice that gets nowhere. One that made progress ends, and the next has them all again.
+      if (from !== first && isPassing(error)) return false;
+      throw error;
+    }
+    slice.onCommit(at, at.rows - from.rows);
   }
-  return checkpoint.done;
 }

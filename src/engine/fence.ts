@@ -37,6 +37,15 @@ export function endAttemptsOfRun(db: Queryable, runId: number): Promise<void> {
   return endAttempts(db, eq(checkpoints.runId, runId));
 }
 
+/** Also keeps every attempt that is still alive from committing anything more. */
+export async function fenceOffRun(db: Queryable, runId: number): Promise<void> {
+  await endAttemptsOfRun(db, runId);
+  await db
+    .update(checkpoints)
+    .set({ version: sql`${checkpoints.version} + 1` })
+    .where(eq(checkpoints.runId, runId));
+}
+
 /** Makes the caller the only one who can commit to a lane, and returns where the lane stands. */
 export async function takeOver(db: Database, lane: Lane): Promise<Checkpoint> {
   const isLane = and(

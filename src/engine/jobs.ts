@@ -30,10 +30,24 @@ export async function markScheduled(db: Queryable, jobId: number): Promise<Date>
   return only(saved).since ?? new Date();
 }
 
+/** Moves the schedule past a slot, if one is given, and returns the instant after which slots are still owed. */
+export async function passSlot(db: Queryable, jobId: number, slot: Date | undefined): Promise<Date> {
+  const saved = await db
+    .update(jobs)
+    .set({
+      scheduledSince: sql`coalesce(${jobs.scheduledSince}, now())`,
+      lastSlot: sql`greatest(${jobs.lastSlot}, ${slot?.toISOString() ?? null}::timestamptz)`,
+    })
+    .where(eq(jobs.id, jobId))
+    .returning();
+  const { lastSlot, scheduledSince } = only(saved);
+  return lastSlot ?? scheduledSince ?? new Date();
+}
+
 export async function markUnscheduled(db: Queryable, app: string, name: string): Promise<void> {
   await db
     .update(jobs)
-    .set({ scheduledSince: null })
+    .set({ scheduledSince: null, lastSlot: null })
     .where(and(eq(jobs.app, app), eq(jobs.name, name)));
 }
 
@@ -49,11 +63,20 @@ export async function takeTurn(
 ): Promise<boolean> {
   const { turn } = only(await db.select({ turn: jobs.turn }).from(jobs).where(eq(jobs.id, jobId)));
   if (turn?.runId === execution.runId) return true;
-  if (turn && (await isOpen(turn))) return false;
+  // Temporal has at most one open workflow under an id, so a holder with ours has closed or continued as us.
+  if (turn && turn.workflowId !== execution.workflowId && (await isOpen(turn))) return false;
   const taken = await db
     .update(jobs)
     .set({ turn: execution })
     .where(and(eq(jobs.id, jobId), sql`${jobs.turn} ->> 'runId' is not distinct from ${turn?.runId ?? null}`))
     .returning({ id: jobs.id });
   return taken.length > 0;
+}
+
+/** Lets `status` say what a scheduled run is waiting for. */
+export async function noteWaiting(db: Queryable, jobId: number, message: string | undefined): Promise<void> {
+  await db
+    .update(jobs)
+    .set({ waiting: message ? { message, at: Date.now() } : null })
+    .where(eq(jobs.id, jobId));
 }

@@ -1,10 +1,15 @@
 import { and, desc, eq, ne, sql } from 'drizzle-orm';
 import { type Database, only, type Queryable } from '../db/database.js';
-import { checkpoints, type Execution, runs } from '../db/schema/runs.js';
+import { type Execution, runs } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
 import { endAttemptsOfRun, Superseded } from './fence.js';
 
 const MOST_LISTED = 20;
+
+export const IS_LATEST_REVISION = sql`not exists (
+  select from ${runs} as later where (later.job_id, later.key) = (${runs.jobId}, ${runs.key}) and later.revision > ${runs.revision})`;
+
+const IS_UNFINISHED = sql`${runs.state} in ('running', 'failed', 'refused')`;
 
 export type Run = typeof runs.$inferSelect;
 
@@ -13,6 +18,8 @@ export interface NewRun {
   key: string;
   fingerprint: string;
   params?: unknown;
+  windowFrom?: Date;
+  windowTo?: Date;
   execution: Execution;
 }
 
@@ -37,12 +44,14 @@ export async function latestRevision(db: Queryable, jobId: number, key: string):
   return found[0];
 }
 
-/** Runs that are under way or ended badly, newest first. */
-export function unfinishedRuns(db: Queryable, jobId: number): Promise<Run[]> {
+/** Runs that are under way or ended badly, and that nobody has cancelled, newest first. */
+export function unfinishedRuns(db: Queryable, jobId: number, key?: string): Promise<Run[]> {
   return db
     .select()
     .from(runs)
-    .where(and(eq(runs.jobId, jobId), ne(runs.state, 'finished')))
+    .where(
+      and(eq(runs.jobId, jobId), IS_UNFINISHED, IS_LATEST_REVISION, key === undefined ? undefined : eq(runs.key, key)),
+    )
     .orderBy(desc(runs.startedAt))
     .limit(MOST_LISTED);
 }
@@ -54,26 +63,31 @@ export async function discardRun(tx: Transaction, runId: number): Promise<void> 
 }
 
 /**
- * Resumes the key's unfinished revision if its fingerprint still holds, and otherwise begins one. The caller holds the
- * job's turn.
+ * Resumes the key's unfinished revision if its fingerprint still holds, and otherwise throws that away and begins one.
+ * So it is only for runs that write to Daybreak's own tables. The caller holds the job's turn.
  */
 export async function openRun(tx: Transaction, run: NewRun): Promise<{ runId: number; resumed: boolean }> {
   const latest = await latestRevision(tx, run.jobId, run.key);
   const unfinished = latest?.state === 'finished' ? undefined : latest;
   if (unfinished && unfinished.state !== 'refused' && unfinished.fingerprint === run.fingerprint) {
-    await tx
-      .update(runs)
-      .set({ state: 'running', execution: run.execution, endedAt: null, error: null })
-      .where(and(eq(runs.id, unfinished.id), ne(runs.state, 'finished')));
+    await resumeRun(tx, unfinished.id, run.execution);
     return { runId: unfinished.id, resumed: true };
   }
   if (unfinished) await discardRun(tx, unfinished.id);
   const revision = unfinished?.revision ?? (latest?.revision ?? 0) + 1;
+  return { runId: await createRun(tx, run, revision), resumed: false };
+}
+
+export async function createRun(tx: Queryable, run: NewRun, revision: number): Promise<number> {
   const created = await tx
     .insert(runs)
     .values({ ...run, revision, state: 'running' })
     .returning({ id: runs.id });
-  return { runId: only(created).id, resumed: false };
+  return only(created).id;
+}
+
+export async function resumeRun(tx: Queryable, runId: number, execution: Execution): Promise<void> {
+  await tx.update(runs).set({ state: 'running', execution, endedAt: null, error: null }).where(eq(runs.id, runId));
 }
 
 export async function finishRun(tx: Queryable, runId: number, result: unknown): Promise<void> {
@@ -91,10 +105,15 @@ export async function noteError(db: Queryable, runId: number, error: string): Pr
     .where(and(eq(runs.id, runId), eq(runs.state, 'running')));
 }
 
-export async function failRun(db: Queryable, runId: number, error: string): Promise<void> {
+export async function endRun(
+  db: Queryable,
+  runId: number,
+  state: 'failed' | 'cancelled' | 'refused',
+  error: string,
+): Promise<void> {
   await db
     .update(runs)
-    .set({ state: 'failed', error: sql`coalesce(${runs.error}, ${error})`, endedAt: sql`now()` })
+    .set({ state, error: state === 'cancelled' ? null : sql`coalesce(${runs.error}, ${error})`, endedAt: sql`now()` })
     .where(and(eq(runs.id, runId), eq(runs.state, 'running')));
 }
 
@@ -109,25 +128,4 @@ export async function refuseRun(db: Database, runId: number, error: string): Pro
       .overridingSystemValue()
       .values({ ...run, state: 'refused', error: run.error ?? error, endedAt: sql`now()` });
   });
-}
-
-export interface StepProgress {
-  step: string;
-  rows: number;
-  expected: number | null;
-  done: boolean;
-}
-
-export function progressOf(db: Queryable, runId: number): Promise<StepProgress[]> {
-  return db
-    .select({
-      step: checkpoints.step,
-      rows: sql`sum(${checkpoints.rows})`.mapWith(Number),
-      expected: sql<number | null>`sum(${checkpoints.expected})::float8`,
-      done: sql<boolean>`bool_and(${checkpoints.done})`,
-    })
-    .from(checkpoints)
-    .where(eq(checkpoints.runId, runId))
-    .groupBy(checkpoints.step)
-    .orderBy(sql`min(${checkpoints.id})`);
 }

@@ -1,19 +1,56 @@
-import { type Param, sql } from 'drizzle-orm';
-import type { Queryable } from '../db/database.js';
-import { setAside } from '../db/schema/runs.js';
+import { and, asc, eq, getTableColumns, isNull, type Param, type SQL, sql } from 'drizzle-orm';
+import { only, type Queryable } from '../db/database.js';
+import { checkpoints, setAside } from '../db/schema/runs.js';
 
 export interface SetAsideItem {
   /** A line number or a row's key. */
   item: string;
   reason: string;
   content?: string;
+  idempotencyKey?: string;
+  payload?: Buffer;
 }
+
+export type StoredSetAside = typeof setAside.$inferSelect;
 
 export async function saveSetAside(tx: Queryable, checkpointId: number, items: SetAsideItem[]): Promise<void> {
   if (items.length === 0) return;
-  const column = (field: keyof SetAsideItem): Param =>
+  const texts = (field: Exclude<keyof SetAsideItem, 'payload'>): Param =>
     sql.param(items.map((one) => one[field]?.replaceAll('\0', '') ?? null));
   await tx.execute(sql`
-    insert into ${setAside} (checkpoint_id, item, reason, content)
-    select ${checkpointId}, * from unnest(${column('item')}::text[], ${column('reason')}::text[], ${column('content')}::text[])`);
+    insert into ${setAside} (checkpoint_id, item, reason, content, idempotency_key, payload)
+    select ${checkpointId}, * from unnest(${texts('item')}::text[], ${texts('reason')}::text[], ${texts('content')}::text[],
+      ${texts('idempotencyKey')}::text[], ${sql.param(items.map(({ payload }) => payload ?? null))}::bytea[])`);
+}
+
+function ofStep(runId: number, step: string, which: SQL | undefined): SQL | undefined {
+  return and(eq(checkpoints.runId, runId), eq(checkpoints.step, step), which);
+}
+
+export const IS_UNRESOLVED = isNull(setAside.resolvedAt);
+
+/** What the lanes of a step have set aside, oldest first. */
+export function setAsideOf(
+  db: Queryable,
+  runId: number,
+  step: string,
+  which: SQL | undefined,
+  limit = 1_000_000,
+): Promise<StoredSetAside[]> {
+  return db
+    .select(getTableColumns(setAside))
+    .from(setAside)
+    .innerJoin(checkpoints, eq(checkpoints.id, setAside.checkpointId))
+    .where(ofStep(runId, step, which))
+    .orderBy(asc(setAside.id))
+    .limit(limit);
+}
+
+export async function countUnresolved(db: Queryable, runId: number, step: string): Promise<number> {
+  const counted = await db
+    .select({ count: sql`count(*)`.mapWith(Number) })
+    .from(setAside)
+    .innerJoin(checkpoints, eq(checkpoints.id, setAside.checkpointId))
+    .where(ofStep(runId, step, IS_UNRESOLVED));
+  return only(counted).count;
 }

@@ -36,16 +36,17 @@ export function startServerProcess(
   const exited = new Promise<void>((resolve) => child.on('exit', () => resolve()).on('error', () => resolve()));
   const ready = new Promise<void>((resolve, reject) => {
     let recent = '';
+    let firstFault: string | undefined;
     for (const output of [child.stdout, child.stderr]) {
       output.on('data', (data: Buffer) => {
         log.write(data);
-        recent = (recent + data.toString()).slice(-4000);
+        recent = recent.slice(-4000) + data.toString();
+        firstFault ??= /^.*(?:FATAL|panic|error|already in use).*\n/im.exec(recent)?.[0];
         if (readyWhen.test(recent)) resolve();
       });
     }
     child.on('error', reject).on('close', () => {
-      const lines = recent.trim().split('\n');
-      reject(new Error(lines.find((line) => /FATAL|error/i.test(line)) ?? lines.at(-1)));
+      reject(new Error(firstFault ?? recent.trim().split('\n').at(-1)));
     });
   });
   return { ready, exited, stop: () => child.stdin.end() };

@@ -2,11 +2,19 @@ import { getTableName, is } from 'drizzle-orm';
 import { PgColumn, PgTable } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
 import { duration } from '../calendar/duration.js';
-import { cronExpression, timeZone } from '../calendar/schedule.js';
+import { timeZone, timing } from '../calendar/schedule.js';
 import { column, table } from '../db/user-tables.js';
 import { currencyCode, readOptions, rejectLimit } from '../statements/options.js';
 
 const INTEGER_TYPE = /^(?:smallint|integer|bigint|(?:small|big)?serial)$/;
+
+/** Other libraries' `YYYY`, `DD` and `mm` mean something else here, and would give a name that no file has. */
+function namesOneDay(pattern: string): boolean {
+  const tokens = [...pattern.matchAll(/\{date(?::([^}]+))?\}/g)]
+    .map(([, format = 'yMd']) => format.replace(/'.*?'/g, ''))
+    .join('');
+  return !/[YDm]/.test(tokens) && /M.*d|d.*M|o/.test(tokens);
+}
 
 const tableSide = z
   .strictObject({
@@ -40,7 +48,10 @@ const tableSide = z
 
 const filesSide = readOptions.extend({
   /** A glob, relative to the config file, with `{date}` or such as `{date:yyyyMMdd}` for the business date. */
-  files: z.string().regex(/\{date(?::[^}]+)?\}/, "must hold {date}, as in 'inbox/settlement-{date}*.csv'"),
+  files: z
+    .string()
+    .regex(/\{date(?::[^}]+)?\}/, "must hold {date}, as in 'inbox/settlement-{date}*.csv'")
+    .refine(namesOneDay, 'must spell the date with y, M and d, as in {date:yyyyMMdd}'),
   /** A scheduled run reads `x.csv` only once `x.csv` plus this suffix exists. */
   marker: z.string().min(1).optional(),
   /** Without a marker, how long a file must have been left alone before a scheduled run reads it. */
@@ -50,7 +61,7 @@ const filesSide = readOptions.extend({
 const side = z.union([tableSide, filesSide], 'must name either a `table` or `files`');
 
 export const reconcileOptions = z.strictObject({
-  schedule: z.strictObject({ cron: cronExpression }).optional(),
+  schedule: timing.optional(),
   timeZone: timeZone.optional(),
   ours: side,
   theirs: side,

@@ -1,17 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import { and, asc, desc, eq, gte } from 'drizzle-orm';
-import { ZonedCron } from '../calendar/cron.js';
 import { addDays, type CalendarDate, datesFrom, dayBefore } from '../calendar/dates.js';
-import { isOnBeat, lastSlot, wakesOf } from '../calendar/schedule.js';
+import { isOnBeat, lastSlot, timetableOf } from '../calendar/timetable.js';
 import { runs } from '../db/schema/runs.js';
 import { markScheduled } from '../engine/jobs.js';
-import type { Run } from '../engine/runs.js';
 import type { ReconcileContext } from './context.js';
-import { type DayFiles, findDayFiles } from './find-files.js';
-import type { DayParams } from './open-day.js';
-
-/** How far back each wake looks for files that came late or were corrected. */
-const LOOK_BACK_DAYS = 31;
+import { findDayFiles } from './find-files.js';
+import { hasNews, LOOK_BACK_DAYS } from './news.js';
 
 export interface Wake {
   now: Date;
@@ -27,30 +21,23 @@ export interface DueDay {
   waitUntil: number;
 }
 
-/** Whether running a day again could come out differently from its last run. */
-function hasNews({ state, params }: Pick<Run, 'state' | 'params'>, found: DayFiles): boolean {
-  if (found.lacks.length) return false;
-  const { stamps } = params as DayParams;
-  if (state === 'failed' || state === 'running') return true;
-  // A file that has been archived is no correction. Taking a file out of a published day is left to a person.
-  if (state === 'finished' && Object.keys(stamps).some((name) => !(name in found.stamps))) return false;
-  return !isDeepStrictEqual(stamps, found.stamps);
-}
-
 /** The earliest day that the schedule owes: each slot stands for the day before it, and for any days since the last. */
 export async function nextDueDay(
   { db, job, jobId }: ReconcileContext,
   { now, wokenFor, after = '' }: Wake,
 ): Promise<DueDay | undefined> {
   if (!job.schedule) return undefined;
-  const cron = new ZonedCron(job.schedule.cron, job.timeZone);
+  const timetable = timetableOf(job.schedule, job.timeZone);
   const since = await markScheduled(db, jobId);
-  const slot = lastSlot((instant) => cron.next(instant), since, now);
-  const owed = slot ? datesFrom(dayBefore(cron.next(since) ?? slot, job.timeZone), dayBefore(slot, job.timeZone)) : [];
+  const slot = lastSlot(timetable.next, since, now);
+  const owed = slot
+    ? datesFrom(dayBefore(timetable.next(since) ?? slot, job.timeZone), dayBefore(slot, job.timeZone))
+    : [];
 
   // A wake between the schedule's own is a person's trigger, and one for a slot before it began is their backfill.
-  const isBackfill = wokenFor < since && cron.next(new Date(wokenFor.getTime() - 1))?.getTime() === wokenFor.getTime();
-  const asked = isBackfill || !isOnBeat(wokenFor, wakesOf(cron, now)) ? dayBefore(wokenFor, job.timeZone) : undefined;
+  const isBackfill =
+    wokenFor < since && timetable.next(new Date(wokenFor.getTime() - 1))?.getTime() === wokenFor.getTime();
+  const asked = isBackfill || !isOnBeat(wokenFor, timetable.wakes(now)) ? dayBefore(wokenFor, job.timeZone) : undefined;
 
   const recent = addDays(dayBefore(now, job.timeZone), -LOOK_BACK_DAYS);
   const lastRuns = await db

@@ -1,11 +1,10 @@
 import { existsSync, type Stats } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { type CalendarDate, formatDate } from '../calendar/dates.js';
+import { type CalendarDate, withDate } from '../calendar/dates.js';
 import type { Side } from '../db/schema/reconcile.js';
-import { codeOf, Refusal } from '../errors.js';
-import type { FileLocation } from '../statements/file.js';
+import { Refusal } from '../errors.js';
+import { type FileLocation, stampOf, statOf } from '../statements/file.js';
 import { type FilesSide, type ReconcileJob, SIDES } from './definition.js';
 
 const MOST_FILES_A_DAY = 1000;
@@ -21,24 +20,13 @@ export interface FoundFile extends FileLocation {
 /** What stands in the way of reading a day's files. */
 export interface Lack {
   side: Side;
+  pattern: string;
   state: 'missing' | 'unsettled';
   message: string;
 }
 
 export function patternFor(side: FilesSide, date: CalendarDate): string {
-  if (side.literal) return side.files;
-  return side.files.replace(/\{date(?::([^}]+))?\}/g, (_, format?: string) => formatDate(date, format ?? 'yyyy-MM-dd'));
-}
-
-export async function statOf(path: string): Promise<Stats | undefined> {
-  return stat(path).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  });
-}
-
-export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
-  return `${size}:${mtimeMs}:${ctimeMs}`;
+  return side.literal ? side.files : withDate(side.files, date);
 }
 
 function isSettled(side: FilesSide, path: string, stats: Stats): boolean {
@@ -82,14 +70,17 @@ export async function findDayFiles(job: ReconcileJob, date: CalendarDate, mustBe
     const files = (found.files[side] = await findFiles(job.root, source, date));
     for (const { name, stamp } of files) found.stamps[name] = stamp;
     const unsettled = mustBeSettled ? files.find((file) => !file.settled) : undefined;
+    const pattern = patternFor(source, date);
     if (files.length === 0) {
-      const path = resolve(job.root, patternFor(source, date));
+      const [near] = source.literal ? [] : await findFiles(job.root, { ...source, files: `${source.files}.*` }, date);
+      const path = resolve(job.root, pattern) + (near ? ` (which ${near.name} does not match)` : '');
       const message = `No file for ${date} at ${path}; put it there and run the day again (a day without payments needs a file with just its header)`;
-      found.lacks.push({ side, state: 'missing', message });
+      found.lacks.push({ side, pattern, state: 'missing', message });
     } else if (unsettled) {
       const sign = source.marker ? `has no marker ${unsettled.name}${source.marker}` : 'is still being written';
       found.lacks.push({
         side,
+        pattern,
         state: 'unsettled',
         message: `${unsettled.name} ${sign}; run ${date} again once it is whole`,
       });

@@ -6,6 +6,7 @@ import { discardRun, getRun, latestRevision } from '../engine/runs.js';
 import { Refusal } from '../errors.js';
 import type { ReconcileContext } from './context.js';
 import { findDayFiles } from './find-files.js';
+import { hasNews, LOOK_BACK_DAYS } from './news.js';
 import { type DayParams, type DayPlan, openDay, recordRefusedDay } from './open-day.js';
 import { planGapSources, type PlannedSource, planOwnSources } from './plan-sources.js';
 import { type PublishedDay, publishedDays, type Source, sourcesOf } from './published.js';
@@ -50,8 +51,9 @@ class DayPlanner {
     const asked = new Set(dates);
     const known = [...new Set([...this.published.map(({ date }) => date), ...dates])].sort();
     for (const date of known.filter((one) => one > after)) {
-      const own = asked.has(date) ? await this.planAsked(date) : await this.planFromStored(date);
-      if (own) return (await this.beginSkippedDayBefore(date)) ?? this.open(date, own, false);
+      const corrected = asked.has(date) ? undefined : await this.planCorrected(date);
+      const own = corrected ?? (asked.has(date) ? await this.planAsked(date) : await this.planFromStored(date));
+      if (own) return (await this.beginSkippedDayBefore(date)) ?? this.open(date, own, corrected !== undefined);
     }
     return undefined;
   }
@@ -82,7 +84,7 @@ class DayPlanner {
     return { sources, stamps, provisional: day.provisional && !incomplete, storedGap: stored };
   }
 
-  private async planAsked(date: CalendarDate): Promise<OwnPlan | undefined> {
+  private async planAsked(date: CalendarDate, mayBeAgain = true): Promise<OwnPlan | undefined> {
     const { context, request } = this;
     const day = this.current(date);
     const stored = day ? await sourcesOf(context.db, day.runId) : [];
@@ -97,7 +99,7 @@ class DayPlanner {
       },
     );
 
-    if (!day?.publishedAt || (request.againBefore && day.publishedAt < request.againBefore)) {
+    if (!day?.publishedAt || (mayBeAgain && request.againBefore && day.publishedAt < request.againBefore)) {
       return { sources: planned, stamps, provisional: false, storedGap: stored.filter((source) => source.file) };
     }
     if (sameFiles(planned, own)) {
@@ -117,6 +119,28 @@ class DayPlanner {
     };
   }
 
+  /** A day that nobody asked for gets one try. If that is refused, the others go on without it. */
+  private async planUnasked(date: CalendarDate): Promise<OwnPlan | undefined> {
+    const latest = await latestRevision(this.context.db, this.context.jobId, date);
+    if (latest?.state === 'refused' && latest.execution.runId === this.request.execution.runId) return undefined;
+    try {
+      return await this.planAsked(date, false);
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+
+  /** A day must not be built on a recent one whose file has been corrected since. */
+  private async planCorrected(date: CalendarDate): Promise<OwnPlan | undefined> {
+    const { db, job, jobId } = this.context;
+    const last = this.request.dates.at(-1);
+    if (!last || date > last || date < addDays(last, -LOOK_BACK_DAYS)) return undefined;
+    const latest = await latestRevision(db, jobId, date);
+    const isCorrected = latest && hasNews(latest, await findDayFiles(job, date, this.request.scheduled));
+    return isCorrected ? this.planUnasked(date) : undefined;
+  }
+
   /** The published revision stands, so an attempt at a later one that came to nothing is forgotten. */
   private async confirm(day: PublishedDay, stamps: DayParams['stamps']): Promise<void> {
     const { db, jobId } = this.context;
@@ -133,12 +157,8 @@ class DayPlanner {
     const opening = this.opening(date);
     for (const skipped of opening ? datesFrom(addDays(opening.date, 1), addDays(date, -1)) : []) {
       if (skipped <= after || (await findDayFiles(this.context.job, skipped, scheduled)).lacks.length) continue;
-      try {
-        const own = await this.planAsked(skipped);
-        if (own) return await this.open(skipped, own, true);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-      }
+      const own = await this.planUnasked(skipped);
+      if (own) return this.open(skipped, own, true);
     }
     return undefined;
   }

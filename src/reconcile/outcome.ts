@@ -3,6 +3,7 @@ import type { CalendarDate } from '../calendar/dates.js';
 import { runs } from '../db/schema/runs.js';
 import { Failure } from '../errors.js';
 import type { ReconcileContext } from './context.js';
+import { findDayFiles } from './find-files.js';
 import { publishedDays } from './published.js';
 import { countBreaks, type DaySummary } from './summary.js';
 
@@ -15,10 +16,12 @@ export interface DayInBrief extends Pick<DaySummary, 'date' | 'revision' | 'matc
 /** The last day that was asked for, and a line on each day that was asked for or computed along the way. */
 export interface ReconcileResult extends DaySummary {
   days: DayInBrief[];
+  /** Patterns that match no file now, so that the lines stored earlier stood in. */
+  archived: string[];
 }
 
 export async function outcomeOf(
-  { db, jobId }: ReconcileContext,
+  { db, job, jobId }: ReconcileContext,
   asked: CalendarDate[],
   computed: CalendarDate[],
 ): Promise<ReconcileResult> {
@@ -32,5 +35,6 @@ export async function outcomeOf(
     const { date, revision, matched, rejected } = summary;
     return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
   });
-  return { ...last, days };
+  const { lacks } = await findDayFiles(job, last.date, false);
+  return { ...last, days, archived: lacks.map(({ pattern }) => pattern) };
 }

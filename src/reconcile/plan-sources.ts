@@ -6,11 +6,11 @@ import { rowsOf } from '../db/database.js';
 import { daySources, rowBlocks, type Side, sources, type StoredFile } from '../db/schema/reconcile.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 import { Refusal } from '../errors.js';
-import { surveyFile } from '../statements/file.js';
+import { statOf, surveyFile } from '../statements/file.js';
 import { readOptions } from '../statements/options.js';
 import type { ReconcileContext } from './context.js';
 import { SIDES, type TableSide } from './definition.js';
-import { type DayFiles, findDayFiles, type FoundFile, statOf } from './find-files.js';
+import { type DayFiles, findDayFiles, type FoundFile } from './find-files.js';
 import { idArray, type PublishedDay, type Source } from './published.js';
 import { tableQuery } from './table-query.js';
 

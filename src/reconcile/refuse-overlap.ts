@@ -6,7 +6,7 @@ import { rowBlocks, rows } from '../db/schema/reconcile.js';
 import { transaction } from '../db/transaction.js';
 import type { Slice } from '../engine/chunks.js';
 import { Refusal } from '../errors.js';
-import { statOf } from './find-files.js';
+import { statOf } from '../statements/file.js';
 import { idArray, type Source } from './published.js';
 
 /**
@@ -38,7 +38,7 @@ export async function refuseOverlap({ db, signal }: Slice, root: string, files: 
           order by 1 limit 1`,
       );
     },
-    signal,
+    { signal },
   );
   if (!overlap) return;
   const pair = await Promise.all(

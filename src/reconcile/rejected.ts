@@ -4,6 +4,7 @@ import { checkpoints, setAside } from '../db/schema/runs.js';
 import { IS_READING_OF_SOURCE } from './day.js';
 
 export interface Rejected {
+  day: string;
   side: Side;
   /** The file or the table. */
   source: string;
@@ -18,7 +19,7 @@ export interface Rejected {
 /** Selects what a revision of a day set aside, including in sources that an earlier revision read. */
 export function rejectedOf(runId: number): SQL {
   return sql`
-    select s.side, s.name as source, case when s.file is not null then a.item::integer end as line,
+    select to_char(s.date, 'YYYY-MM-DD') as day, s.side, s.name as source, case when s.file is not null then a.item::integer end as line,
       case when s.file is null then a.item end as id, a.reason, a.content
     from ${daySources} d join ${sources} s on s.id = d.source_id
     join ${checkpoints} c on ${IS_READING_OF_SOURCE}

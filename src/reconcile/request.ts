@@ -16,6 +16,8 @@ const reconcileInput = z
     again: z.boolean().optional(),
     /** When `again` was asked for. A revision published since then counts as the answer. */
     askedAt: z.iso.datetime().optional(),
+    /** Set by `daybreak run`: the version of the job that it has loaded. */
+    definition: z.string().optional(),
     /** Set by the schedule: a file that is still being written counts as missing. */
     scheduled: z.boolean().optional(),
   })

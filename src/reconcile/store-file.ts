@@ -7,11 +7,10 @@ import type { Lane } from '../engine/fence.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import { InputChanged, Refusal } from '../errors.js';
 import type { Totals } from '../money/amount.js';
-import { surveyFile } from '../statements/file.js';
+import { stampOf, statOf, surveyFile } from '../statements/file.js';
 import type { ReadOptions } from '../statements/options.js';
 import { readStatement } from '../statements/read.js';
 import type { StatementLine } from '../statements/statement.js';
-import { stampOf, statOf } from './find-files.js';
 import type { Source } from './published.js';
 import { storeRows } from './row-blocks.js';
 

@@ -1,15 +1,15 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
   ApplicationFailure,
+  CancellationScope,
   executeChild,
-  isCancellation,
   setCurrentDetails,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { ReconcileActivities } from '../activities/reconcile.js';
 import type { DueDay } from '../reconcile/due-days.js';
 import { reconcile } from './reconcile.js';
-import { causeOf, pause, step } from './steps.js';
+import { causeOf, pause, step } from './activities.js';
 import { wakeTime } from './wake-time.js';
 
 const named = step<ReconcileActivities>;
@@ -58,7 +58,7 @@ export async function reconcileOnSchedule(): Promise<{ reconciled: string[] }> {
       await runDay(day);
       reconciled.push(day.date);
     } catch (error) {
-      if (isCancellation(error)) throw error;
+      if (CancellationScope.current().consideredCancelled) throw error;
       failures.push(`${day.date}: ${causeOf(error).message}`);
     }
     // The next wake finds whatever is still due.

@@ -9,15 +9,15 @@ import type { DaysProgress, ReconcileActivities } from '../activities/reconcile.
 import type { BegunDay } from '../reconcile/next-day.js';
 import type { ReconcileResult } from '../reconcile/outcome.js';
 import type { ReconcileInput } from '../reconcile/request.js';
-import { asRun, causeOf, isRefusal, pause, step, together, untilDone } from './steps.js';
+import { asRun, causeOf, isRefusal, pause, step, together, untilDone } from './activities.js';
 
 const named = step<ReconcileActivities>;
 
 async function reconcileDay({ runId, date }: BegunDay): Promise<void> {
   setCurrentDetails(`${date}: reading both sides (step 1 of 3)`);
   await together([
-    untilDone(() => named(`${date}: read our rows`).readRows(runId, 'ours')),
-    untilDone(() => named(`${date}: read their rows`).readRows(runId, 'theirs')),
+    () => untilDone(() => named(`${date}: read our rows`).readRows(runId, 'ours')),
+    () => untilDone(() => named(`${date}: read their rows`).readRows(runId, 'theirs')),
   ]);
   setCurrentDetails(`${date}: matching (step 2 of 3)`);
   await untilDone(() => named(`${date}: match`).matchRows(runId));
@@ -56,19 +56,17 @@ export async function reconcile(
       day = next;
       await asRun(next.runId, () => reconcileDay(next));
       progress.computed.push(day.date);
+      progress.after = day.date;
     } catch (error) {
       if (isCancellation(error)) throw error;
       const cause = causeOf(error);
       if (!isRefusal(cause)) throw cause;
-      if (!day?.optional) {
-        if (refusal || progress.computed.length === 0) throw refusal ?? cause;
-        // The days already published have left later ones out of date, which must be put right first.
-        refusal = cause;
-        progress.refused = true;
-        continue;
-      }
+      if (day?.optional) continue;
+      if (refusal || progress.computed.length === 0) throw refusal ?? cause;
+      // The days already published have left later ones out of date, which must be put right first.
+      refusal = cause;
+      progress.refused = true;
     }
-    progress.after = day.date;
   }
   throw refusal ?? ApplicationFailure.nonRetryable('The run ended without a result', 'Failure');
 }

@@ -1,70 +1,82 @@
 import {
-  ActivityCancellationType,
-  type ActivityInterfaceFor,
-  ApplicationFailure,
-  CancellationScope,
+  type ApplicationFailure,
+  continueAsNew,
   isCancellation,
-  proxyActivities,
-  sleep,
-  TemporalFailure,
-  TimeoutFailure,
+  setCurrentDetails,
+  workflowInfo,
 } from '@temporalio/workflow';
-import type { RunActivities } from '../activities/runs.js';
+import type { SlotsProgress, StepsActivities } from '../activities/steps.js';
+import type { StepsInput } from '../batch/request.js';
+import type { Part, RunResult } from '../batch/steps.js';
+import { asRun, causeOf, pause, step, together } from './activities.js';
 
-/** Activities under a name that the Web UI shows. */
-export function step<Activities>(summary: string): ActivityInterfaceFor<Activities> {
-  return proxyActivities<Activities>({
-    summary,
-    // An activity returns after about half a minute. Only one long statement, such as a snapshot, takes it further.
-    startToCloseTimeout: '6h',
-    heartbeatTimeout: '10s',
-    retry: { initialInterval: '500ms', maximumInterval: '15s', maximumAttempts: 12 },
-    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-  });
+const named = step<StepsActivities>;
+/** The worker enforces a task's timeout. Temporal's is for a worker that cannot. */
+const TIMEOUT_MARGIN_MS = 30_000;
+
+/** The last run that was asked for, and what was set aside in all of them. */
+export interface StepsResult extends RunResult {
+  runs: string[];
+  skippedInAll: number;
+  /** False if the run had already finished. */
+  computed: boolean;
 }
 
-/** Calls an activity that works for a bounded time until it says that it has finished. */
-export async function untilDone(slice: () => Promise<boolean>): Promise<void> {
-  let done = false;
-  while (!done) done = await slice();
-}
-
-/** Like `Promise.all`, but nothing is still running when it throws. */
-export async function together(work: Promise<void>[]): Promise<void> {
-  await Promise.allSettled(work);
-  await Promise.all(work);
-}
-
-/** A durable pause that grows with the time already waited, so a short wait ends promptly and a long one is cheap. */
-export function pause(since: number, summary: string): Promise<void> {
-  return sleep(Math.round(Math.min(Math.max(1000, (Date.now() - since) / 10), 120_000)), { summary });
-}
-
-/** What went wrong, without the layers that Temporal wraps around it. */
-export function causeOf(error: unknown): ApplicationFailure {
-  if (error instanceof ApplicationFailure) return error;
-  if (error instanceof TimeoutFailure) {
-    return ApplicationFailure.nonRetryable('Every worker that took this step stopped answering', 'Failure');
+/** Returns false if it stopped because the history is getting long. */
+async function workOn(runId: number, part: Part): Promise<boolean> {
+  const { label, task } = part;
+  const limits = task && { startToCloseTimeout: task.timeout + TIMEOUT_MARGIN_MS, attempts: task.retries + 1 };
+  while (!(await named(label, limits).runPart(runId, part))) {
+    if (workflowInfo().continueAsNewSuggested) return false;
   }
-  if (error instanceof TemporalFailure && error.cause) return causeOf(error.cause);
-  return ApplicationFailure.nonRetryable(error instanceof Error ? error.message : String(error), 'Failure');
+  return true;
 }
 
-export function isRefusal({ type }: ApplicationFailure): boolean {
-  return type === 'Refusal' || type === 'InputChanged';
+async function runSteps(runId: number, key: string, steps: string[]): Promise<RunResult | undefined> {
+  for (const [index, name] of steps.entries()) {
+    setCurrentDetails(`${key}: ${name} (step ${index + 1} of ${steps.length})`);
+    for (const parts of await named(`${name}: plan`).planStep(runId, name)) {
+      const ended = await together(parts.map((part) => () => workOn(runId, part)));
+      if (!ended.every(Boolean)) return undefined;
+    }
+  }
+  return named('Finish').finishRun(runId);
 }
 
-/** Does the work of a run. If that fails or is cancelled, the database is told before the workflow goes on. */
-export async function asRun<Result>(runId: number, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    const cause = causeOf(error);
-    const message = isCancellation(error) ? 'The run was cancelled' : cause.message;
-    const state = isRefusal(cause) ? 'refused' : 'failed';
-    await CancellationScope.nonCancellable(() =>
-      step<RunActivities>('Record the failure').endRun({ runId, state, message }),
-    );
-    throw isCancellation(error) ? error : cause;
+/** Runs the slots asked for, in order, each through the job's steps. Only the workflow itself passes `progress`. */
+export async function runSlots(
+  input?: StepsInput,
+  progress: SlotsProgress = { startedAt: workflowInfo().startTime.getTime(), done: [], skipped: 0 },
+): Promise<StepsResult | null> {
+  let leftOverFailure: ApplicationFailure | undefined;
+  for (;;) {
+    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runSlots>(input, progress);
+    const next = await named('Begin')
+      .beginRun(input, progress)
+      .catch((error: unknown) => {
+        throw isCancellation(error) ? error : causeOf(error);
+      });
+    if (next.next === 'end') return null;
+    if (next.next === 'wait') {
+      await pause(progress.startedAt, 'Wait for another run of this job to end');
+      continue;
+    }
+    let result: RunResult | undefined;
+    try {
+      result =
+        next.next === 'finished'
+          ? next.result
+          : await asRun(next.runId, () => runSteps(next.runId, next.key, next.steps));
+      if (!result) continue;
+    } catch (error) {
+      if (isCancellation(error) || next.next !== 'run' || !next.isLeftOver) throw error;
+      leftOverFailure = causeOf(error);
+    }
+    progress.done.push(next.key);
+    progress.skipped += result?.skipped ?? 0;
+    if (!result || !next.isLast) continue;
+    if (leftOverFailure) throw leftOverFailure;
+    setCurrentDetails(`${next.key}: ${result.read} read, ${result.written} written, ${result.skipped} set aside`);
+    return { ...result, runs: progress.done, skippedInAll: progress.skipped, computed: next.next === 'run' };
   }
 }

@@ -56,7 +56,7 @@ test('a successor ends the transaction of an attempt that froze inside a chunk',
   await until(() => thaw);
   await workThrough(slice, lane, countToFive());
   thaw();
-  await expect(frozen).rejects.toThrow();
+  expect(await frozen).toBe(false);
   expect(await count()).toBe(5);
 });
 
@@ -90,7 +90,7 @@ test('a swallowed SQL error does not pass for a commit', async () => {
 
 test("of many who ask for a job's turn one gets it, and it lapses when that workflow closes", async () => {
   const { db, jobId } = await counterLane();
-  const ask = (runId, isOpen) => takeTurn(db, jobId, { workflowId: 'w', runId }, async () => isOpen);
+  const ask = (runId, isOpen) => takeTurn(db, jobId, { workflowId: runId, runId }, async () => isOpen);
   expect((await Promise.all(['a', 'b', 'c', 'd'].map((runId) => ask(runId, true)))).filter(Boolean)).toHaveLength(1);
   expect([await ask('e', true), await ask('e', false), await ask('e', true)]).toEqual([false, true, true]);
 });

@@ -202,7 +202,7 @@ test('unreadable lines and rows are set aside, and exit 3 comes before 4', async
   expect(json.rejectedLines.map(({ id, line }) => id ?? line)).toEqual(['2', '3', '4', '5', 3]);
   expect((await shop.run(`run settlement --date ${MON}`)).code).toBe(3);
   expect((await shop.json('set-aside settlement')).at(-1)).toMatchObject({
-    line: 3,
+    item: 'line 3',
     reason: 'the amount is empty',
     content: 'B,,EUR',
   });

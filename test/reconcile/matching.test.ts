@@ -105,6 +105,20 @@ test('three days give what the rules say, in whatever order they are run', async
   );
 });
 
+test('a day is not built on an earlier one whose file has been corrected', async () => {
+  const { project, jobFor } = await fileJobs();
+  const job = await jobFor([
+    { ours: ['A,1.00,EUR'], theirs: ['A,9.00,EUR'] },
+    { ours: [], theirs: [] },
+  ]);
+  await job.run(DATES[0]);
+  project.write(`j0/theirs-${DATES[0]}`, [HEADER, 'A,1.00,EUR']);
+  expect(await job.run(DATES[1])).toMatchObject([
+    { revision: 2, matched: 1 },
+    { revision: 1, breaks: NO_BREAKS },
+  ]);
+});
+
 test.each([
   ['a lost open item', 'delete from daybreak.open_items', /open before \+ new is not matched \+ open after/],
   ['a doubled match', 'insert into daybreak.match_blocks select * from daybreak.match_blocks', /open before \+ new/],

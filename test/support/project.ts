@@ -42,7 +42,7 @@ export async function createProject() {
   await admin.query(`create database ${name}`);
   await admin.end();
   const url = stack.databaseUrl.replace(/\w+$/, name);
-  const db = await connectTo(url);
+  const db = new pg.Pool({ connectionString: url, max: 3 }).on('error', () => {});
   const cleanUps = [() => db.end()];
   onTestFinished(async () => {
     for (const cleanUp of cleanUps.reverse()) await cleanUp();

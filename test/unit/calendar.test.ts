@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ZonedCron } from '../../src/calendar/cron.js';
 import { dateAt, dayBefore, endOfDay, startOfDay } from '../../src/calendar/dates.js';
-import { cronExpression, isOnBeat, lastSlot, wakesOf } from '../../src/calendar/schedule.js';
+import { cronExpression } from '../../src/calendar/schedule.js';
+import { isOnBeat, lastSlot, wakesOf } from '../../src/calendar/timetable.js';
 
 const ZONES = ['UTC', 'Europe/Paris', 'America/Santiago', 'America/Havana', 'Australia/Lord_Howe', 'Asia/Kathmandu'];
 const instants = fc.date({ min: new Date('2026-01-01'), max: new Date('2028-01-01'), noInvalidDate: true });

@@ -253,6 +253,47 @@ const CASES = [
     file: [HEADER, 'A,1.00,EUR', HEADER, 'B,2.00,EUR'],
     gives: { entries: 2, rejected: 0 },
   },
+  {
+    name: 'a total with a date',
+    file: [HEADER, 'A,10.00,EUR', 'Total for 02/03/2026,15.00,EUR'],
+    refuses: /line 3.*total/,
+  },
+  {
+    name: 'a total with a count',
+    file: ['reference,memo,amount,ccy', 'A,x,1.00,EUR', ',Total (1 transaction),1.00,EUR'],
+    gives: { entries: 1, rejected: 0 },
+  },
+  {
+    name: 'a total on top',
+    file: [HEADER, 'Total,15.00,EUR', 'A,10.00,EUR', 'B,5.00,EUR'],
+    refuses: /line 2 is the total/,
+  },
+  {
+    name: 'a total halfway',
+    file: [HEADER, 'A,1.00,EUR', 'B,2.00,EUR', 'Total,3.00,EUR', 'C,4.00,EUR'],
+    gives: { net: { EUR: '7.00' }, rejected: 1 },
+  },
+  {
+    name: 'balances and counts',
+    options: { currency: 'EUR' },
+    file: [HEADER, 'Balance b/f,9.00,', 'A,1.00,', 'Total général,1.00,', 'Solde au 02/03/2026,10.00,', 'Rows,1,'],
+    gives: { net: { EUR: '1.00' }, rejected: 3 },
+  },
+  {
+    name: 'the last payment is to TotalEnergies',
+    file: [HEADER, 'A,1.00,EUR', 'Total Energies,5.00,EUR'],
+    gives: { entries: 2 },
+  },
+  {
+    name: 'a direction under an unknown name',
+    file: [`${HEADER},Flow`, 'A,5.00,GBP,Out', 'B,1.00,GBP,In'],
+    refuses: /columns\.direction/,
+  },
+  {
+    name: 'an amount split by its own comma',
+    file: ['ref,ccy,amount,note', 'A,EUR,1,200.50', 'B,EUR,5.00,x'],
+    gives: { net: { EUR: '5.00' }, rejected: 1 },
+  },
   { name: 'an endless line', file: [HEADER, 'x'.repeat(1_200_000)], refuses: /line 2.*million characters/ },
 ];
 

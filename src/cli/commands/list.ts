@@ -1,13 +1,15 @@
 import { jobNamed } from '../../config/app.js';
-import { type DayOption, listBreaks, listMatches, listRejected } from '../../control/results.js';
+import { type DayOption, listBreaks, listMatches } from '../../control/results.js';
 import type { Session } from '../../control/session.js';
+import { listSetAside } from '../../control/set-aside.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { type Listing, type ListOptions, printList } from '../listing.js';
-import { BREAKS, MATCHES, REJECTED } from '../views/reconcile-lists.js';
+import { BREAKS, MATCHES } from '../views/reconcile-lists.js';
+import { SET_ASIDE } from '../views/runs.js';
 
-type Options = CommonOptions & ListOptions & DayOption & { pending?: boolean };
+type Options = CommonOptions & ListOptions & DayOption & { pending?: boolean; id?: string };
 
 function listCommand<Item>(
   itemsOf: (session: Session, job: string, options: Options) => AsyncIterable<Item>,
@@ -23,4 +25,4 @@ function listCommand<Item>(
 
 export const matches = listCommand(listMatches, MATCHES);
 export const breaks = listCommand(listBreaks, BREAKS);
-export const setAside = listCommand(listRejected, REJECTED);
+export const setAside = listCommand(listSetAside, SET_ASIDE);

@@ -1,6 +1,7 @@
 import { jobNamed } from '../../config/app.js';
 import { twoFilesJob } from '../../config/two-files.js';
-import { planLaunch } from '../../control/start-run.js';
+import { planLaunch } from '../../control/launch.js';
+import type { ReconcileResult } from '../../reconcile/outcome.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
@@ -19,7 +20,12 @@ export function reconcile(invocation: Invocation, ours: string, theirs: string, 
       process.env['DATABASE_URL']?.replace(/^.*@/, '') ?? '',
     );
     const session = await sessionFor(invocation, app);
-    const ran = await runHere(invocation, session, planLaunch(jobNamed(app, name), { date }), options.migrate);
+    const ran = await runHere<ReconcileResult>(
+      invocation,
+      session,
+      planLaunch(jobNamed(app, name), { date }),
+      options.migrate,
+    );
     const outcome = await reportDay(session, `${ours} against ${theirs}`, ran, options);
     if (!options.json) tell(`\nIn full: daybreak matches ${name}, or daybreak breaks ${name}`);
     return outcome;

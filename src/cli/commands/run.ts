@@ -1,19 +1,52 @@
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
-import { planLaunch, type RunOptions } from '../../control/start-run.js';
+import { rehearse } from '../../control/dry-run.js';
+import { planLaunch, type RunOptions } from '../../control/launch.js';
+import type { Session } from '../../control/session.js';
+import { prepareSchema } from '../../db/migrate.js';
+import type { ReconcileResult } from '../../reconcile/outcome.js';
+import type { StepsResult } from '../../workflows/steps.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
+import { printJson, printParagraphs, tell } from '../output.js';
 import { reportDay, type ReportOptions } from '../report-day.js';
+import { reportRun } from '../report-run.js';
 import { runHere } from '../run-here.js';
+import { dryRunParagraphs } from '../views/runs.js';
 
-type Options = CommonOptions & RunOptions & ReportOptions & { migrate: boolean };
+type Options = CommonOptions & RunOptions & ReportOptions & { migrate: boolean; dryRun?: boolean; retry?: boolean };
+
+async function dryRun(session: Session, job: string, asked: RunOptions, options: Options): Promise<Outcome> {
+  await prepareSchema(session.db, options.migrate);
+  const report = await rehearse(session, job, asked);
+  for (const warning of report.warnings) tell(warning);
+  await (options.json ? printJson(report) : printParagraphs(dryRunParagraphs(job, report)));
+  return { setAside: report.skipped };
+}
 
 export async function run(invocation: Invocation, jobName: string, options: Options): Promise<Outcome> {
-  const { date, from, to, again } = options;
+  const { date, from, to, id, again } = options;
+  const asked = { date, from, to, id, again };
   const app = await loadApp(options.config);
-  const launch = planLaunch(jobNamed(app, jobName), { date, from, to, again });
+  const launch = planLaunch(jobNamed(app, jobName), { ...asked, retry: options.retry });
   const session = await sessionFor(invocation, app);
-  const ran = await runHere(invocation, session, launch, options.migrate);
-  return reportDay(session, `${jobName}, ${ran.result.date}`, ran, options);
+  if (options.dryRun) return dryRun(session, jobName, asked, options);
+
+  const { result, resumedAfter } = await runHere<ReconcileResult | StepsResult | null>(
+    invocation,
+    session,
+    launch,
+    options.migrate,
+  );
+  if (!result) {
+    await (options.json ? printJson({ read: 0, written: 0, skipped: 0 }) : printParagraphs(['Nothing is set aside.']));
+    return {};
+  }
+  if ('days' in result) return reportDay(session, `${jobName}, ${result.date}`, { result, resumedAfter }, options);
+  return reportRun(session, { result, resumedAfter }, options.json);
+}
+
+export function retry(invocation: Invocation, jobName: string, options: Options): Promise<Outcome> {
+  return run(invocation, jobName, { ...options, retry: true });
 }

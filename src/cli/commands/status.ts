@@ -1,28 +1,41 @@
 import { loadApp } from '../../config/load.js';
-import { type JobStatus, type RunStatus, statusOfApp } from '../../control/status.js';
+import type { RunStatus } from '../../control/runs.js';
+import { type JobStatus, statusOfApp } from '../../control/status.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { grouped, printable, printJson, printParagraphs } from '../output.js';
 import { missingFilesText, verdictOf } from '../views/day.js';
+import { countsText, stateText } from '../views/runs.js';
 
-function runLine({ key, state, error, steps }: RunStatus): string {
-  const progress = steps.map(({ step, rows }) => `${step} ${grouped(rows)}`).join(', ');
-  const detail = state === 'terminated' ? 'running it again resumes it' : (error ?? progress);
-  return `${key} ${state}${detail ? `: ${printable(detail)}` : ''}`;
+function runLine(run: RunStatus): string {
+  const progress = run.steps.map(({ step, rows }) => `${step} ${grouped(rows)}`).join(', ');
+  return `${printable(run.key)} ${stateText(run)}${run.state === 'running' && progress ? ` (${progress})` : ''}`;
 }
 
-function jobText({ job, kind, schedule, nextRun, lastDay, outOfDateFrom, unfinished }: JobStatus): string {
+function scheduleLine({ schedule, paused, nextRun }: JobStatus): string {
+  if (!schedule) return 'Not scheduled';
+  return `Schedule ${schedule}${paused ? ', paused' : nextRun ? `, next at ${nextRun.toISOString()}` : ''}`;
+}
+
+function lastLine({ kind, lastDay, lastRun }: JobStatus): string {
+  if (lastDay) return `${lastDay.date} published, revision ${lastDay.revision}: ${verdictOf(lastDay)}`;
+  return lastRun
+    ? `${printable(lastRun.key)} finished${kind === 'task' ? '' : `: ${countsText(lastRun)}`}`
+    : 'No run has finished yet';
+}
+
+function jobText(status: JobStatus): string {
+  const { job, kind, waiting, lastDay, outOfDateFrom, unfinished } = status;
   const lines = [
-    schedule ? `Schedule ${schedule}, next at ${nextRun?.toISOString() ?? 'no time'}` : 'Not scheduled',
-    lastDay
-      ? `${lastDay.date} published, revision ${lastDay.revision}: ${verdictOf(lastDay)}`
-      : 'No day reconciled yet',
-    ...(outOfDateFrom ? [`Days from ${outOfDateFrom} on are out of date, as an earlier day changed`] : []),
+    scheduleLine(status),
+    lastLine(status),
+    waiting && `Waiting. ${waiting}`,
+    outOfDateFrom && `Days from ${outOfDateFrom} on are out of date, as an earlier day changed`,
     ...unfinished.map(runLine),
     ...((lastDay && missingFilesText(lastDay)?.split('\n')) ?? []),
   ];
-  return [`${job} (${kind})`, ...lines.map((line) => `  ${line}`)].join('\n');
+  return [`${job} (${kind})`, ...lines.filter(Boolean).map((line) => `  ${line}`)].join('\n');
 }
 
 export async function status(invocation: Invocation, options: CommonOptions): Promise<Outcome> {

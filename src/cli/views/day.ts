@@ -5,7 +5,7 @@ import type { Rejected } from '../../reconcile/rejected.js';
 import type { Break } from '../../reconcile/results.js';
 import { type Changes, countBreaks, type DaySummary } from '../../reconcile/summary.js';
 import { grouped, plural, printable, table } from '../output.js';
-import { BREAK_TITLES, BREAKS, REJECTED } from './reconcile-lists.js';
+import { BREAK_TITLES, BREAKS } from './reconcile-lists.js';
 
 const MOST_MISSING_FILES = 5;
 
@@ -68,11 +68,15 @@ function breaksText(day: DaySummary, first: Break[]): string | undefined {
 
 function rejectedText(day: DaySummary, first: Rejected[]): string | undefined {
   if (day.rejected === 0) return undefined;
+  const rows = first.map(({ source, line, id, reason }) => [
+    line === null ? `${source}, id ${id}` : `${source}:${line}`,
+    reason,
+  ]);
   const rest =
     day.rejected > first.length
       ? `\n  … and ${grouped(day.rejected - first.length)} more: daybreak set-aside ${day.job}`
       : '';
-  return `Set aside, and in none of the figures above:\n${table(REJECTED.headings, first.map(REJECTED.row))}${rest}`;
+  return `Set aside, and in none of the figures above:\n${table(['Where', 'Why'], rows)}${rest}`;
 }
 
 function otherDaysText({ days }: ReconcileResult): string | undefined {

@@ -1,6 +1,5 @@
 import type { BreakKind } from '../../db/schema/reconcile.js';
 import { formatAmount, negate, sum } from '../../money/amount.js';
-import type { Rejected } from '../../reconcile/rejected.js';
 import type { Break, Match, Member, OpenRow } from '../../reconcile/results.js';
 import type { Listing } from '../listing.js';
 import { grouped } from '../output.js';
@@ -53,7 +52,6 @@ export const BREAKS: Listing<Break> = {
       'kind pending reference since age_days ours ours_amount ours_currency theirs theirs_amount theirs_currency difference'.split(
         ' ',
       ),
-    numbers: ['ours_amount', 'theirs_amount', 'difference'],
     row: (item) => [
       item.kind,
       String(item.pending),
@@ -79,7 +77,6 @@ export const MATCHES: Listing<Match> = {
   ],
   csv: {
     columns: ['date', 'reference', 'amount', 'currency', 'ours', 'theirs', 'rule'],
-    numbers: ['amount'],
     row: ({ date, reference, amount, currency, ours, theirs, rule }) => [
       date,
       reference,
@@ -89,16 +86,5 @@ export const MATCHES: Listing<Match> = {
       theirs.map(placeOf).join(' '),
       rule,
     ],
-  },
-};
-
-export const REJECTED: Listing<Rejected> = {
-  none: 'Nothing was set aside.',
-  headings: ['Where', 'Why it was set aside'],
-  row: ({ source, line, id, reason }) => [line === null ? `${source}, id ${id}` : `${source}:${line}`, reason],
-  csv: {
-    columns: ['side', 'source', 'line', 'id', 'reason', 'content'],
-    numbers: [],
-    row: ({ side, source, line, id, reason, content }) => [side, source, String(line ?? ''), id ?? '', reason, content],
   },
 };

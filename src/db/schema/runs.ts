@@ -1,8 +1,21 @@
-import { bigint, boolean, index, integer, jsonb, pgSchema, text, timestamp, unique } from 'drizzle-orm/pg-core';
+import { sql } from 'drizzle-orm';
+import {
+  bigint,
+  boolean,
+  customType,
+  index,
+  integer,
+  jsonb,
+  pgSchema,
+  text,
+  timestamp,
+  unique,
+} from 'drizzle-orm/pg-core';
 
 export const daybreak = pgSchema('daybreak');
 
 const instant = (name: string) => timestamp(name, { withTimezone: true });
+const bytes = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
 const count = (name: string) => bigint(name, { mode: 'number' }).notNull().default(0);
 
 /** One execution of a workflow, as Temporal names it. */
@@ -22,12 +35,16 @@ export const jobs = daybreak.table(
     turn: jsonb().$type<Execution>(),
     /** When the job got its schedule. Slots before this are not its to run. */
     scheduledSince: instant('scheduled_since'),
+    /** The last slot that the schedule has run or passed over. */
+    lastSlot: instant('last_slot'),
+    paused: boolean().notNull().default(false),
+    /** What a scheduled run is waiting for, and when it last looked. */
+    waiting: jsonb().$type<{ message: string; at: number }>(),
   },
   (table) => [unique().on(table.app, table.name)],
 );
 
-/** A failed run resumes from its checkpoints. A refused one has nothing stored, and starts afresh. */
-export type RunState = 'running' | 'finished' | 'failed' | 'refused';
+export type RunState = 'running' | 'finished' | 'failed' | 'cancelled' | 'refused';
 
 export const runs = daybreak.table(
   'runs',
@@ -42,14 +59,32 @@ export const runs = daybreak.table(
     /** Stands for everything that the checkpoints depend on. */
     fingerprint: text().notNull(),
     params: jsonb(),
+    /** For a run of a slot, the stretch of time that is its alone. */
+    windowFrom: instant('window_from'),
+    windowTo: instant('window_to'),
     execution: jsonb().$type<Execution>().notNull(),
+    /** Set while `daybreak run` drives the run: the version of the job that every step must be taken with. */
+    definition: text(),
     startedAt: instant('started_at').notNull().defaultNow(),
     endedAt: instant('ended_at'),
     result: jsonb(),
     error: text(),
   },
-  (table) => [unique().on(table.jobId, table.key, table.revision), index().on(table.jobId, table.startedAt)],
+  (table) => [
+    unique().on(table.jobId, table.key, table.revision),
+    index().on(table.jobId, table.startedAt),
+    index().on(table.jobId, table.windowTo),
+    index('runs_unfinished_index')
+      .on(table.jobId)
+      .where(sql`state in ('running', 'failed', 'refused')`),
+  ],
 );
+
+/** Where a lane's time went, in milliseconds. `busy` is all of it, without pauses. */
+export interface Timing {
+  ms: Partial<Record<'busy' | 'read' | 'process' | 'write' | 'commit', number>>;
+  slowest?: { statement: string; ms: number };
+}
 
 export const checkpoints = daybreak.table(
   'checkpoints',
@@ -68,23 +103,61 @@ export const checkpoints = daybreak.table(
     /** About how many rows there will be, where that is known. */
     expected: bigint({ mode: 'number' }),
     skipped: count('skipped'),
+    written: count('written'),
     commits: count('commits'),
+    rollbacks: count('rollbacks'),
+    chunkSize: integer('chunk_size'),
+    timing: jsonb().$type<Timing>().notNull().default({ ms: {} }),
+    startedAt: instant('started_at').notNull().defaultNow(),
     updatedAt: instant('updated_at').notNull().defaultNow(),
   },
   (table) => [unique().on(table.runId, table.step, table.part)],
 );
 
+const ownedByCheckpoint = () =>
+  integer('checkpoint_id')
+    .notNull()
+    .references(() => checkpoints.id, { onDelete: 'cascade' });
+
 export const setAside = daybreak.table(
   'set_aside',
   {
     id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
-    checkpointId: integer('checkpoint_id')
-      .notNull()
-      .references(() => checkpoints.id, { onDelete: 'cascade' }),
+    checkpointId: ownedByCheckpoint(),
     /** A line number or a row's key. */
     item: text().notNull(),
     reason: text().notNull(),
+    /** The item as a person can read it. */
     content: text(),
+    /** Set if the item was written and only its outside effect failed. */
+    idempotencyKey: text('idempotency_key'),
+    /** What a retry needs, where it cannot read the item again. */
+    payload: bytes(),
+    resolvedAt: instant('resolved_at'),
   },
   (table) => [index().on(table.checkpointId)],
+);
+
+/** Outside effects of committed items that have not been sent yet. */
+export const effects = daybreak.table(
+  'effects',
+  {
+    id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    checkpointId: ownedByCheckpoint(),
+    item: text().notNull(),
+    idempotencyKey: text('idempotency_key').notNull(),
+    payload: bytes().notNull(),
+  },
+  (table) => [index().on(table.checkpointId, table.id)],
+);
+
+/** The text of a file export, which is committed chunk by chunk and becomes a file only when it is whole. */
+export const exportBlocks = daybreak.table(
+  'export_blocks',
+  {
+    id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    checkpointId: ownedByCheckpoint(),
+    text: bytes().notNull(),
+  },
+  (table) => [index().on(table.checkpointId, table.id)],
 );

@@ -7,14 +7,18 @@ import { currencyOfMark } from './spelled-amounts.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const ROLES = Object.keys(USUAL_NAMES) as ColumnRole[];
-export const HEADER_WITHIN_LINES = 100;
+const HEADER_WITHIN_LINES = 100;
+const LONGEST_HEADER = 20_000;
 
 export type Columns = Partial<Record<ColumnRole, number>>;
 
-export interface Header {
+export interface HeaderLine {
   line: number;
   separator: string;
   names: string[];
+}
+
+export interface Header extends HeaderLine {
   columns: Columns;
 }
 
@@ -93,17 +97,23 @@ function checkColumns(header: Header, name: string, mapped: ReadOptions['columns
   }
 }
 
+/** Each of the first lines, split by each separator. */
+export function* candidateHeaders(lines: string[], given: string | undefined): Generator<HeaderLine, void> {
+  for (const [index, text] of lines.slice(0, HEADER_WITHIN_LINES).entries()) {
+    if (!text.trim() || text.length > LONGEST_HEADER) continue;
+    for (const separator of given ? [given] : SEPARATORS) {
+      yield { line: index + 1, separator, names: cellsOf(text, separator).map((cell) => cell.trim()) };
+    }
+  }
+}
+
 /** The header is the line, under whichever separator, that names the most columns a statement has. */
 export function findHeader(lines: string[], name: string, options: ReadOptions): Header {
   let best: Header | undefined;
-  for (const [index, text] of lines.slice(0, HEADER_WITHIN_LINES).entries()) {
-    if (!text.trim() || text.length > 20_000) continue;
-    for (const separator of options.separator ? [options.separator] : SEPARATORS) {
-      const names = cellsOf(text, separator).map((cell) => cell.trim());
-      const header = { line: index + 1, separator, names, columns: columnsOf(names, options.columns) };
-      const isWider = best?.line === header.line && names.length > best.names.length;
-      if (!best || score(header) > score(best) || (isWider && score(header) === score(best))) best = header;
-    }
+  for (const candidate of candidateHeaders(lines, options.separator)) {
+    const header = { ...candidate, columns: columnsOf(candidate.names, options.columns) };
+    const isWider = best?.line === header.line && header.names.length > best.names.length;
+    if (!best || score(header) > score(best) || (isWider && score(header) === score(best))) best = header;
   }
   if (!best) {
     throw new Refusal(

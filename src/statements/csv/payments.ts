@@ -23,6 +23,7 @@ export class PaymentReader {
   private readonly amountColumns: number[];
   private readonly defaultCurrency: string | undefined;
   private readonly fewestFields: number;
+  private readonly textFollowsAmount: boolean;
 
   constructor(
     private readonly sheet: Sheet,
@@ -33,6 +34,7 @@ export class PaymentReader {
     this.amountColumns = amountColumns(sheet.columns);
     const inHeader = this.amountColumns.map((column) => splitColumnName(sheet.names[column] ?? '').currency);
     this.defaultCurrency = inHeader.find(Boolean) ?? options.currency;
+    this.textFollowsAmount = sheet.separator === ',' && sheet.columns.text === amount + 1;
     this.fewestFields = Math.max(reference, amount, currency, direction) + 1;
   }
 
@@ -54,6 +56,10 @@ export class PaymentReader {
       );
     }
 
+    const text = cellAt(record, columns.text);
+    if (this.textFollowsAmount && /^\d{3}\.\d+$/.test(text) && /^-?\d{1,3}$/.test(amount)) {
+      return new Unreadable('a comma in the amount has split it over two fields; put the amount in quotes');
+    }
     const reference = cellAt(record, columns.reference);
     if (reference.length > LONGEST_REFERENCE)
       return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
@@ -63,7 +69,7 @@ export class PaymentReader {
     const dateCell = cellAt(record, columns.date);
     const date = dateCell ? this.formats.dates.read(dateCell, record.line) : null;
     if (date === undefined) return new Unreadable(`${quoted(dateCell)} is not a date`);
-    return { line: record.line, reference, amount, currency, date, text: cellAt(record, columns.text) };
+    return { line: record.line, reference, amount, currency, date, text };
   }
 
   /** Two stray quotes make valid CSV of everything between them, which shows as whole payments inside one field. */

@@ -1,21 +1,17 @@
-import { CurrencySums } from '../../money/amount.js';
+import { Refusal } from '../../errors.js';
+import { areEqual, CurrencySums, sum } from '../../money/amount.js';
 import type { SurveyedFile } from '../file.js';
 import type { ReadOptions } from '../options.js';
-import type { Batch, Statement } from '../statement.js';
+import type { Batch, Statement, StatementLine } from '../statement.js';
 import { type Formats, formatsOf } from './formats.js';
 import { PaymentReader, Unreadable } from './payments.js';
 import type { CsvRecord } from './records.js';
-import { openSheet, type Sheet } from './sheet.js';
+import { isFiller, openSheet, type Sheet } from './sheet.js';
 import { checkTotal, isLabelledTotal, isRunningFigure } from './summary-rows.js';
 
 const LONGEST_KEPT_CONTENT = 1000;
 // One total for each currency, and notes below them.
 const MOST_CLOSING_ROWS = 300;
-
-function isFiller({ cells }: CsvRecord, { names }: Sheet): boolean {
-  const isBlank = cells.every((cell) => cell.trim() === '' || cell === '\x1a');
-  return isBlank || names.every((name, column) => cells[column]?.trim() === name);
-}
 
 async function* readBatches(
   sheet: Sheet,
@@ -28,14 +24,25 @@ async function* readBatches(
   // A row labelled as the total is one only if no payment follows it, so it waits here with whatever follows.
   let closingRows: CsvRecord[] = [];
 
-  function read(record: CsvRecord): ReturnType<PaymentReader['payment']> {
+  function read(record: CsvRecord): StatementLine | Unreadable {
     return isRunningFigure(record, sheet)
-      ? new Unreadable('a subtotal or balance, not a payment')
+      ? new Unreadable('a subtotal, balance or count, not a payment')
       : reader.payment(record);
   }
 
-  function take(record: CsvRecord): void {
+  let payments = 0;
+  let leadingTotal: StatementLine | undefined;
+
+  /** A row labelled as a total with payments below it is a payment, unless its amount gives it away. */
+  function readInnerTotal(record: CsvRecord): StatementLine | Unreadable {
     const payment = read(record);
+    if (payment instanceof Unreadable) return payment;
+    if (payments === 0) leadingTotal = payment;
+    const isSumSoFar = payments > 1 && areEqual(payment.amount, net.totals()[payment.currency] ?? '0');
+    return isSumSoFar ? new Unreadable('the total of the lines above it, not a payment') : payment;
+  }
+
+  function take(record: CsvRecord, payment = read(record)): void {
     if (payment instanceof Unreadable) {
       const content = record.cells.join(sheet.separator).slice(0, LONGEST_KEPT_CONTENT);
       batch.rejected.push({ line: record.line, reason: payment.reason, content });
@@ -43,6 +50,7 @@ async function* readBatches(
     } else {
       batch.lines.push(payment);
       net.add(payment.currency, payment.amount);
+      payments += 1;
     }
   }
 
@@ -57,14 +65,25 @@ async function* readBatches(
         closingRows.push(record);
         continue;
       }
-      if (closingRows.length) closingRows.forEach(take);
-      closingRows = [];
+      if (closingRows.length) {
+        for (const held of closingRows) take(held, isLabelledTotal(held, sheet) ? readInnerTotal(held) : read(held));
+        closingRows = [];
+      }
       take(record);
     }
     yield batch;
     batch = { lines: [], rejected: [] };
   }
 
+  if (
+    leadingTotal &&
+    payments > 2 &&
+    areEqual(sum([leadingTotal.amount, leadingTotal.amount]), net.totals()[leadingTotal.currency] ?? '0')
+  ) {
+    throw new Refusal(
+      `${sheet.name} line ${leadingTotal.line} is the total of the lines below it; move it to the end, or remove it`,
+    );
+  }
   const check = { sheet, reader, net: net.totals(), rejected };
   for (const record of closingRows) {
     if (isLabelledTotal(record, sheet)) checkTotal(record, check);

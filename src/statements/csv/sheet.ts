@@ -2,7 +2,7 @@ import { quoted, Refusal } from '../../errors.js';
 import { readText, type SurveyedFile } from '../file.js';
 import type { ReadOptions } from '../options.js';
 import { CREDIT_WORDS, DEBIT_WORDS, MAYBE_DIRECTION, plain } from './column-names.js';
-import { findHeader, type Header } from './header.js';
+import { findHeader, type Header, type HeaderLine } from './header.js';
 import { cellsOf, type CsvRecord, readRecords } from './records.js';
 
 const SAMPLE_CHARACTERS = 64_000;
@@ -22,7 +22,13 @@ export function cellAt({ cells }: CsvRecord, column: number | undefined): string
   return cell.startsWith('="') && cell.endsWith('"') ? cell.slice(2, -1).trim() : cell;
 }
 
-async function firstLines(file: SurveyedFile, { encoding }: ReadOptions): Promise<string[]> {
+/** An empty row, or the header again at the top of a page. */
+export function isFiller({ cells }: CsvRecord, { names }: HeaderLine): boolean {
+  const isBlank = cells.every((cell) => cell.trim() === '' || cell === '\x1a');
+  return isBlank || names.every((name, column) => cells[column]?.trim() === name);
+}
+
+export async function firstLines(file: SurveyedFile, { encoding }: Pick<ReadOptions, 'encoding'>): Promise<string[]> {
   let sample = '';
   for await (const piece of readText(file, encoding)) {
     sample += piece;
@@ -31,8 +37,17 @@ async function firstLines(file: SurveyedFile, { encoding }: ReadOptions): Promis
   return sample.split('\n', 300);
 }
 
+function sampleBelow({ line, separator }: HeaderLine, lines: string[]): string[][] {
+  return lines
+    .slice(line)
+    .map((text) => cellsOf(text, separator))
+    .filter((cells) => cells.join('').trim());
+}
+
 /** Some programs end every record but the header with a separator. That is a habit only if most records have it. */
-function widthOf({ names }: Header, sample: string[][]): number {
+export function widthOf(header: HeaderLine, lines: string[]): number {
+  const { names } = header;
+  const sample = sampleBelow(header, lines);
   const padded = sample.filter((cells) => cells.length > names.length && !cells.slice(names.length).join('').trim());
   return padded.length > sample.length / 2 ? Math.min(...padded.map((cells) => cells.length)) : names.length;
 }
@@ -43,9 +58,12 @@ function checkForUnmappedDirection(header: Header, sample: string[][], name: str
   if (amount === undefined || direction !== undefined) return;
   if (sample.some((cells) => /[-(\u2212]/.test(cells[amount] ?? ''))) return;
   for (const [column, title] of header.names.entries()) {
-    if (!MAYBE_DIRECTION.includes(plain(title))) continue;
+    if (Object.values(header.columns).includes(column) || /card|funding|method/i.test(title)) continue;
     const words = sample.map((cells) => plain(cells[column] ?? '')).filter(Boolean);
-    const debits = words.filter((word) => DEBIT_WORDS.has(word));
+    // Under an unknown name, a letter or two could be anything.
+    const debits = words.filter(
+      (word) => DEBIT_WORDS.has(word) && (word.length > 2 || word === 'dr' || MAYBE_DIRECTION.includes(plain(title))),
+    );
     if (debits.length === 0 || !words.every((word) => DEBIT_WORDS.has(word) || CREDIT_WORDS.has(word))) continue;
     throw new Refusal(
       `${name}: the amounts have no sign, and column ${quoted(title)} says debit or credit; ` +
@@ -58,15 +76,11 @@ export async function openSheet(file: SurveyedFile, options: ReadOptions): Promi
   const lines = await firstLines(file, options);
   const header = findHeader(lines, file.name, options);
   const { separator } = header;
-  const sample = lines
-    .slice(header.line)
-    .map((line) => cellsOf(line, separator))
-    .filter((cells) => cells.join('').trim());
-  if (options.columns.direction !== false) checkForUnmappedDirection(header, sample, file.name);
+  if (options.columns.direction !== false) checkForUnmappedDirection(header, sampleBelow(header, lines), file.name);
   return {
     ...header,
     name: file.name,
-    width: widthOf(header, sample),
+    width: widthOf(header, lines),
     records: () =>
       readRecords(readText(file, options.encoding), { name: file.name, separator, firstLine: header.line + 1 }),
   };

@@ -5,10 +5,20 @@ import { type PaymentReader, Unreadable } from './payments.js';
 import type { CsvRecord } from './records.js';
 import { cellAt, type Sheet } from './sheet.js';
 
-const TOTAL =
-  /^(?:(?:grand|net) )?(?:totals?|sum|summe|gesamt(?:summe|betrag)?|totaal|totale|totaux)(?: (?:amount|général|general))?(?: \(?(?<currency>[a-z]{3})\)?)? ?:?$/i;
-const RUNNING_FIGURE =
-  /^(?:sub-? ?total|zwischensumme|sous-total|(?:opening|closing|starting|ending) balance|balance (?:brought|carried) forward) ?:?$/i;
+const TOTAL_WORD = '(?:(?:grand|net|daily|report) )?(?:totals?|sum|summe|gesamt(?:summe|betrag)?|totaal|totale|totaux)';
+// What may follow the word: a currency, or a phrase such as "for 2 March" or "(12 payments)", but not a company's name.
+const TOTAL_REST = String.raw`(?: (?:amount|net|settled|payments|transactions|général|general))?(?: \(?(?<currency>[a-z]{3})\)?| (?:(?:for|of|on|as|du|au|des|für|vom) |\(|\d+[ ./-]).*)? ?(?::.*)?`;
+const TOTAL = new RegExp(`^${TOTAL_WORD}${TOTAL_REST}$`, 'i');
+const RUNNING_FIGURE = new RegExp(
+  `^(?:${[
+    String.raw`(?:sub-? ?total|zwischensumme|sous-total)(?:[ :].*)?`,
+    String.raw`(?:opening|closing|starting|beginning|ending|previous|new) balance(?:[ :].*)?`,
+    String.raw`balance(?: ?:| [bc]/[fd]| (?:brought|carried|forward|as|at|on)\b.*)?`,
+    String.raw`(?:ancien |nouveau |anfangs|end|begin|eind)?(?:solde|saldo|kontostand)(?: ?:| (?:au|am|per|al|initial|final|inicial|anterior)\b.*)?`,
+    String.raw`(?:(?:number|no\.?) of \w+|rows|records|(?:row |record )?count) ?:?`,
+  ].join('|')})$`,
+  'i',
+);
 
 /** A label stands first in its row, so a payment to a company called Total is still a payment. */
 function labelOf(record: CsvRecord, { columns }: Sheet): string {
@@ -21,7 +31,7 @@ export function isLabelledTotal(record: CsvRecord, sheet: Sheet): boolean {
   return label !== null && (currency === undefined || isKnownCurrency(currency));
 }
 
-/** A subtotal or a balance. Counted as a payment, it would count other payments twice. */
+/** A subtotal, a balance or a count. Counted as a payment, it would count other payments twice. */
 export function isRunningFigure(record: CsvRecord, sheet: Sheet): boolean {
   const reference = cellAt(record, sheet.columns.reference);
   if (reference) return RUNNING_FIGURE.test(reference);

@@ -1,0 +1,10 @@
+create table plans (id text primary key, cents integer not null);
+create table customers (id integer primary key, email text not null, plan text references plans);
+create table invoices (customer_id integer not null, month date not null, cents integer not null);
+create table deliveries (id integer primary key, courier text not null, delivered_at timestamptz not null);
+create index on deliveries (delivered_at, id);
+create table notifications (id integer primary key, body text not null, state text not null);
+create table products (sku text primary key, name text not null);
+create table receipts (number text primary key, cents integer not null check (cents > 0));
+create materialized view plan_counts as select plan, count(*) as customers from customers group by plan;
+create unique index on plan_counts (plan);

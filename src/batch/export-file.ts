@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { and, asc, eq, gt, inArray } from 'drizzle-orm';
+import { toCsv } from '../csv-output.js';
+import type { Queryable } from '../db/database.js';
+import { checkpoints, exportBlocks } from '../db/schema/runs.js';
+import { Refusal } from '../errors.js';
+import { fileOf, settingOf, type StepContext } from './context.js';
+import type { ChunkStep } from './definition.js';
+import type { Written } from './handle-entries.js';
+
+type Export = NonNullable<ChunkStep['export']>;
+
+function isJsonLines(context: StepContext, { file }: Export): boolean {
+  return fileOf(context, file).name.endsWith('.jsonl');
+}
+
+function linesOf(context: StepContext, options: Export, items: Written[]): string {
+  const { columns } = options;
+  const missing = columns.find((column) => items.some(({ value }) => !(column in value)));
+  if (missing)
+    throw new Refusal(
+      `${settingOf(context)}.export.columns has "${missing}", which an item lacks; correct the name, or give it null`,
+    );
+  if (!isJsonLines(context, options)) return toCsv(items.map(({ value }) => columns.map((column) => value[column])));
+  const exact = (_: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
+  return items
+    .map(
+      ({ value }) => `${JSON.stringify(Object.fromEntries(columns.map((column) => [column, value[column]])), exact)}\n`,
+    )
+    .join('');
+}
+
+/** The lines commit with their chunk, so no restart can double one, on whichever machine it happens. */
+export async function stageExport(
+  tx: Queryable,
+  context: StepContext,
+  options: Export,
+  checkpointId: number,
+  items: Written[],
+): Promise<void> {
+  if (items.length)
+    await tx.insert(exportBlocks).values({ checkpointId, text: Buffer.from(linesOf(context, options, items)) });
+}
+
+async function lanesOf(tx: Queryable, { run, step }: StepContext): Promise<number[]> {
+  const lanes = await tx
+    .select({ id: checkpoints.id })
+    .from(checkpoints)
+    .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name)))
+    .orderBy(asc(checkpoints.part));
+  return lanes.map(({ id }) => id);
+}
+
+async function* stagedText(
+  tx: Queryable,
+  context: StepContext,
+  options: Export,
+): AsyncGenerator<Buffer | string, void> {
+  if (!isJsonLines(context, options)) yield toCsv([options.columns]);
+  for (const checkpointId of await lanesOf(tx, context)) {
+    for (let after: number | undefined = 0; after !== undefined;) {
+      const blocks: (typeof exportBlocks.$inferSelect)[] = await tx
+        .select()
+        .from(exportBlocks)
+        .where(and(eq(exportBlocks.checkpointId, checkpointId), gt(exportBlocks.id, after)))
+        .orderBy(asc(exportBlocks.id))
+        .limit(4);
+      yield* blocks.map(({ text }) => text);
+      after = blocks.at(-1)?.id;
+    }
+  }
+}
+
+/** Writes the staged lines under a hidden name, and gives the file its own only when it is whole and on disk. */
+export async function publishExport(tx: Queryable, context: StepContext, options: Export): Promise<void> {
+  const { path } = fileOf(context, options.file);
+  const [folder, prefix] = [dirname(path), `.${basename(path)}.daybreak-`];
+  await mkdir(folder, { recursive: true });
+  // This also keeps an earlier attempt that is still alive from renaming its file.
+  for (const leftOver of (await readdir(folder)).filter((name) => name.startsWith(prefix)))
+    await rm(join(folder, leftOver), { force: true });
+  const temporary = join(folder, `${prefix}${randomUUID()}`);
+  try {
+    await pipeline(stagedText(tx, context, options), createWriteStream(temporary, { flush: true }));
+    await rename(temporary, path);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}
+
+export async function dropStagedExport(tx: Queryable, context: StepContext): Promise<void> {
+  await tx.delete(exportBlocks).where(inArray(exportBlocks.checkpointId, await lanesOf(tx, context)));
+}

@@ -1,0 +1,142 @@
+import { createHash, type Hash } from 'node:crypto';
+import { stat } from 'node:fs/promises';
+import { deserialize } from 'node:v8';
+import { and, eq, isNull } from 'drizzle-orm';
+import { checkpoints, setAside } from '../db/schema/runs.js';
+import type { Transaction } from '../db/transaction.js';
+import { setAsideOf, type StoredSetAside } from '../engine/set-aside.js';
+import { InputChanged, Refusal } from '../errors.js';
+import { type NamedRecord, readNamedColumns } from '../statements/csv/named-columns.js';
+import { stampOf, surveyFile } from '../statements/file.js';
+import { fileOf, type StepContext } from './context.js';
+import type { ChunkStep, FileReading } from './definition.js';
+import type { Entry, Reader, Source } from './source.js';
+
+/**
+ * The last line handled, and a hash of the lines up to it that were written. So a file may be corrected below that
+ * line, or in a line that was set aside, but any other change is noticed.
+ */
+interface FilePosition {
+  line: number;
+  written: string;
+}
+
+function entryOf({ line, values, fault }: NamedRecord): Entry {
+  return { key: `line ${line}`, row: values, fault };
+}
+
+/** Before `process` can change the row. */
+function contentOf({ line, values }: NamedRecord): string {
+  return JSON.stringify([line, values]);
+}
+
+export function fileSource(context: StepContext<ChunkStep>, read: FileReading): Source {
+  const { run, step } = context;
+  const file = fileOf(context, read.file);
+  const paging = `the lines of ${file.name}`;
+
+  async function* records(): AsyncGenerator<NamedRecord, void> {
+    for await (const batch of readNamedColumns(await surveyFile(file), read)) yield* batch;
+  }
+
+  /** Reads up to a position and says whether the written lines are as they were, with the others as they are now. */
+  async function replay(
+    tx: Transaction,
+    lines: AsyncIterator<NamedRecord, void>,
+    hash: Hash,
+    position: FilePosition,
+  ): Promise<Entry[] | undefined> {
+    const everSetAside = new Set(
+      (await setAsideOf(tx, run.id, step.name, isNull(setAside.idempotencyKey))).map(({ item }) => item),
+    );
+    const others: Entry[] = [];
+    for (let line = 0; line < position.line;) {
+      const { value: record } = await lines.next();
+      if (!record || record.line > position.line) return undefined;
+      if (everSetAside.has(entryOf(record).key)) others.push(entryOf(record));
+      else hash.update(contentOf(record));
+      line = record.line;
+    }
+    return hash.copy().digest('hex') === position.written ? others : undefined;
+  }
+
+  function open(): Reader {
+    const lines = records();
+    const hash = createHash('sha256');
+    let stamp: string | undefined;
+    return {
+      async read(tx, position, limit) {
+        const from = position === null ? undefined : (JSON.parse(position) as FilePosition);
+        if (stamp === undefined) {
+          stamp = await stat(file.path).then(stampOf, () => '');
+          if (from && !(await replay(tx, lines, hash, from))) {
+            throw new Refusal(
+              `${file.name} has changed in lines up to ${from.line}, which are already written; put them back, or start over with --again`,
+            );
+          }
+        }
+        const page: NamedRecord[] = [];
+        while (page.length < limit) {
+          const { value: record } = await lines.next();
+          if (!record) break;
+          page.push(record);
+        }
+        if (stamp !== (await stat(file.path).then(stampOf, () => ''))) {
+          throw new InputChanged(
+            `${file.name} changed while it was being read; run the job again once the file is whole`,
+          );
+        }
+        const [entries, contents] = [page.map(entryOf), page.map(contentOf)];
+        return {
+          entries,
+          isLast: page.length < limit,
+          positionAfter: (setAsideKeys) => {
+            entries.forEach(({ key }, index) => setAsideKeys.has(key) || hash.update(contents[index] ?? ''));
+            return JSON.stringify({ line: page.at(-1)?.line ?? from?.line ?? 0, written: hash.copy().digest('hex') });
+          },
+        };
+      },
+      close: () => lines.return(),
+    };
+  }
+
+  /** The set-aside lines as they are in the file now, provided that it is still there and otherwise the same. */
+  async function correctedLines(tx: Transaction): Promise<Entry[]> {
+    const [lane] = await tx
+      .select()
+      .from(checkpoints)
+      .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.part, 0)));
+    if (!lane?.position) return [];
+    const lines = records();
+    try {
+      return (await replay(tx, lines, createHash('sha256'), JSON.parse(lane.position) as FilePosition)) ?? [];
+    } catch (error) {
+      if (error instanceof Refusal) return [];
+      throw error;
+    } finally {
+      await lines.return();
+    }
+  }
+
+  let corrected: Map<string, Entry> | undefined;
+
+  async function readAgain(tx: Transaction, items: StoredSetAside[]): Promise<Entry[]> {
+    corrected ??= new Map((await correctedLines(tx)).map((entry) => [entry.key, entry]));
+    return items.flatMap(
+      ({ item, payload }) => corrected?.get(item) ?? (payload ? (deserialize(payload) as Entry) : []),
+    );
+  }
+
+  return {
+    paging,
+    keepsRows: true,
+    open,
+    readAgain,
+    // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.
+    plan: async () => {
+      let rows = 0;
+      for await (const batch of readNamedColumns(await surveyFile(file), read)) rows += batch.length;
+      return { paging, ends: [null], rows, warnings: [] };
+    },
+  };
+}

@@ -1,0 +1,164 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { sql } from 'drizzle-orm';
+import type { Transaction } from '../db/transaction.js';
+import { ChunkSizer } from '../engine/chunk-size.js';
+import { type Advance, type Between, type Slice, workThrough } from '../engine/chunks.js';
+import { queueEffects, sendEffects } from '../engine/effects.js';
+import type { Checkpoint } from '../engine/fence.js';
+import { countUnresolved, type SetAsideItem } from '../engine/set-aside.js';
+import type { StepContext } from './context.js';
+import type { ChunkStep } from './definition.js';
+import { stageExport } from './export-file.js';
+import { type Handling, handleEntries, overSkipLimit, type Written } from './handle-entries.js';
+import type { Entry, Reader } from './source.js';
+import { planOf, sourceOf } from './step-plan.js';
+
+/** A paced step works in chunks of this share of a second, so that the database sees an even load. */
+const PACED_CHUNKS_A_SECOND = 10;
+/** Keeps the time from a commit to its effects short. */
+const MOST_EFFECTS_IN_A_CHUNK = 500;
+const SAMPLED_ROWS = 20;
+
+function bytesOf(value: unknown): number {
+  if (typeof value === 'string' || value instanceof Uint8Array) return value.length;
+  return typeof value === 'object' && value
+    ? Object.values(value).reduce((sum: number, inner) => sum + bytesOf(inner) + 16, 0)
+    : 8;
+}
+
+function bytesPerRow(entries: Entry[]): number {
+  const step = Math.ceil(entries.length / SAMPLED_ROWS);
+  const sample = entries.filter((_, index) => index % step === 0);
+  return sample.length ? bytesOf(sample) / sample.length : 1;
+}
+
+export function sizerFor(step: ChunkStep, rowsPerSecond = Infinity): ChunkSizer {
+  const most = Math.min(
+    rowsPerSecond / PACED_CHUNKS_A_SECOND,
+    step.effect && !step.chunkSize ? MOST_EFFECTS_IN_A_CHUNK : Infinity,
+  );
+  return new ChunkSizer({ fixed: step.chunkSize, most });
+}
+
+/** Reads, processes and writes the next page. A real run and a dry one differ only in what they do with the result. */
+export async function handlePage(
+  context: StepContext<ChunkStep>,
+  { reader, sizer }: { reader: Reader; sizer: ChunkSizer },
+  from: Pick<Checkpoint, 'position' | 'chunkSize'>,
+  handling: Handling,
+): Promise<Advance & { items: Written[]; setAside: SetAsideItem[] }> {
+  const { tx, stopwatch } = handling;
+  const start = performance.now();
+  const size = sizer.size(from.chunkSize);
+  const { entries, isLast, positionAfter } = await stopwatch.time('read', () => reader.read(tx, from.position, size));
+  const { written, setAside, rolledBack } = await handleEntries(context, entries, handling);
+  await reader.afterWrite?.(tx);
+  const wasTooLarge = rolledBack && setAside.length === 0;
+  const observed = {
+    rows: entries.length,
+    ms: performance.now() - start,
+    bytesPerRow: bytesPerRow(entries),
+    rolledBack,
+    wasTooLarge,
+  };
+  return {
+    position: positionAfter(new Set(setAside.map(({ item }) => item))),
+    done: isLast,
+    rows: entries.length,
+    written: written.length,
+    items: written,
+    setAside,
+    rolledBack,
+    // A page that was read ahead has the size that was wanted one chunk earlier.
+    nextSize: sizer.next(isLast ? size : entries.length, observed),
+  };
+}
+
+/** Keeps written items for the export and for their effects, in the chunk's transaction. */
+export async function passOn(
+  tx: Transaction,
+  context: StepContext<ChunkStep>,
+  checkpointId: number,
+  items: Written[],
+): Promise<void> {
+  const { job, step, run, slot } = context;
+  if (step.export) await stageExport(tx, context, step.export, checkpointId, items);
+  if (step.effect) await queueEffects(tx, checkpointId, [job.app, job.name, slot.key, run.revision, step.name], items);
+}
+
+/** The limit is for all partitions together, so they count one at a time. */
+async function requireWithinSkipLimit(
+  tx: Transaction,
+  context: StepContext<ChunkStep>,
+  items: SetAsideItem[],
+): Promise<void> {
+  const { run, step } = context;
+  if (items.length === 0) return;
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('daybreak skips', ${run.id}))`);
+  const firstOver = items[Math.max(0, step.skipLimit - (await countUnresolved(tx, run.id, step.name)))];
+  if (firstOver) throw overSkipLimit(context, firstOver);
+}
+
+export function effectSender(slice: Slice, context: StepContext<ChunkStep>, isLimited: boolean): Between {
+  const { step, slot } = context;
+  const { effect } = step;
+  if (!effect) return async () => true;
+  return ({ id }) =>
+    sendEffects(
+      slice,
+      {
+        send: (value, given) => effect(value as Written['value'], { ...slot, ...given }),
+        concurrency: step.effectConcurrency,
+        allowSetAside: async (tx, failed) => (isLimited ? requireWithinSkipLimit(tx, context, failed) : undefined),
+      },
+      id,
+    );
+}
+
+/** Waits before a chunk until the one before it has had its share of time. Time lost is never made up in a burst. */
+function pacer(slice: Slice, rowsPerSecond: number): Between {
+  let last: { rows: number; at: number } | undefined;
+  return async ({ rows }) => {
+    const dueAt = last ? last.at + ((rows - last.rows) / rowsPerSecond) * 1000 : 0;
+    if (dueAt > performance.now()) await delay(dueAt - performance.now(), undefined, { signal: slice.signal });
+    last = { rows, at: performance.now() };
+    return true;
+  };
+}
+
+/** Works through one partition of a step, and returns whether it has ended. */
+export async function runPartition(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
+  const { run, step } = context;
+  const source = sourceOf(context);
+  const plan = await planOf(slice, context, source);
+  if (part >= plan.ends.length) return true;
+  const rowsPerSecond = (step.rowsPerSecond ?? Infinity) / plan.ends.length;
+  // Sending and pausing would leave a page that was read ahead to go stale.
+  const lane = {
+    reader: source.open(plan, part, !step.effect && !step.rowsPerSecond),
+    sizer: sizerFor(step, rowsPerSecond),
+  };
+  const [send, pace] = [effectSender(slice, context, true), pacer(slice, rowsPerSecond)];
+  try {
+    return await workThrough(
+      slice,
+      { runId: run.id, step: step.name, part },
+      async (tx, from, stopwatch) => {
+        const handling = {
+          tx,
+          stopwatch,
+          signal: slice.signal,
+          allowance: step.skipLimit - from.skipped,
+          keepsRows: source.keepsRows,
+        };
+        const { items, ...advance } = await handlePage(context, lane, from, handling);
+        await requireWithinSkipLimit(tx, context, advance.setAside);
+        await passOn(tx, context, from.id, items);
+        return { ...advance, expected: Math.ceil(plan.rows / plan.ends.length) };
+      },
+      async (at) => (await send(at)) && (at.done || pace(at)),
+    );
+  } finally {
+    await lane.reader.close();
+  }
+}

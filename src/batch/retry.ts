@@ -1,0 +1,63 @@
+import { and, eq, gt, inArray, lt, sql } from 'drizzle-orm';
+import { checkpoints, setAside } from '../db/schema/runs.js';
+import { type Slice, workThrough } from '../engine/chunks.js';
+import { requeueEffects } from '../engine/effects.js';
+import { IS_UNRESOLVED, setAsideOf } from '../engine/set-aside.js';
+import type { StepContext } from './context.js';
+import type { ChunkStep } from './definition.js';
+import { handleEntries } from './handle-entries.js';
+import { effectSender, passOn } from './partition.js';
+import { planOf, sourceOf } from './step-plan.js';
+
+const ITEMS_IN_A_CHUNK = 100;
+
+/** Goes once over what the step's earlier lanes set aside. An item is resolved in the transaction that writes it. */
+export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
+  const { run, step } = context;
+  const source = sourceOf(context);
+  await planOf(slice, context, source);
+  return workThrough(
+    slice,
+    { runId: run.id, step: step.name, part },
+    async (tx, from, stopwatch) => {
+      const isNext = and(IS_UNRESOLVED, lt(checkpoints.part, part), gt(setAside.id, Number(from.position ?? 0)));
+      const page = await setAsideOf(tx, run.id, step.name, isNext, ITEMS_IN_A_CHUNK);
+      const unsent = page.filter(({ idempotencyKey }) => idempotencyKey !== null);
+      const unwritten = page.filter(({ idempotencyKey }) => idempotencyKey === null);
+      await requeueEffects(
+        tx,
+        from.id,
+        unsent.map(({ id }) => id),
+      );
+
+      const entries = await source.readAgain(tx, unwritten);
+      const handled = await handleEntries(context, entries, {
+        tx,
+        stopwatch,
+        signal: slice.signal,
+        allowance: Infinity,
+        keepsRows: false,
+      });
+      await passOn(tx, context, from.id, handled.written);
+      const reasons = new Map(handled.setAside.map(({ item, reason }) => [item, reason.replaceAll('\0', '')]));
+      const resolved = unwritten.filter(({ item }) => !reasons.has(item)).map(({ id }) => id);
+      await tx
+        .update(setAside)
+        .set({ resolvedAt: sql`now()`, payload: null })
+        .where(inArray(setAside.id, resolved));
+      for (const { id, item } of unwritten.filter((one) => reasons.has(one.item))) {
+        await tx
+          .update(setAside)
+          .set({ reason: reasons.get(item) })
+          .where(eq(setAside.id, id));
+      }
+      return {
+        position: String(page.at(-1)?.id ?? from.position),
+        done: page.length < ITEMS_IN_A_CHUNK,
+        rows: 0,
+        written: handled.written.length,
+      };
+    },
+    effectSender(slice, context, false),
+  );
+}

@@ -1,0 +1,133 @@
+import { briefTransaction } from '../db/transaction.js';
+import { type Slice, workThrough } from '../engine/chunks.js';
+import { finishRun, getRun } from '../engine/runs.js';
+
+import { FINISH_PART, FIRST_RETRY_PART, stepFiguresOf } from '../engine/step-figures.js';
+import { type JobContext, type RunParams, slotOf, type StepContext, stepNamed } from './context.js';
+import type { ChunkStep, StepsJob } from './definition.js';
+import { dropStagedExport, publishExport } from './export-file.js';
+import { runPartition } from './partition.js';
+import { retrySetAside } from './retry.js';
+import { planOf, sourceOf, storedPlan } from './step-plan.js';
+import { runTask } from './task.js';
+
+/** One activity's worth of a run: a partition, a retry, an export's last move, or a task. */
+export interface Part {
+  step: string;
+  part: number;
+  label: string;
+  /** A task has its own timeout and retries. */
+  task?: { timeout: number; retries: number };
+}
+
+/** Every attempt of a run together. */
+export interface RunResult {
+  job: string;
+  key: string;
+  revision: number;
+  read: number;
+  written: number;
+  /** Items that are still set aside. */
+  skipped: number;
+  steps: { step: string; read: number; written: number; skipped: number }[];
+  warnings: string[];
+}
+
+async function contextOf(
+  { db }: Pick<Slice, 'db'>,
+  job: StepsJob,
+  runId: number,
+  name: string,
+): Promise<StepContext & { retries: number }> {
+  const run = await getRun(db, runId);
+  return {
+    db,
+    job,
+    run,
+    step: stepNamed(job, name),
+    slot: slotOf(run),
+    retries: (run.params as RunParams).retries ?? 0,
+  };
+}
+
+/** The stages of a step, in order. The parts of one stage may run side by side. */
+export async function stagesOf(
+  slice: Slice,
+  job: StepsJob,
+  runId: number,
+  name: string,
+): Promise<{ stages: Part[][]; warnings: string[] }> {
+  const { retries, ...context } = await contextOf(slice, job, runId, name);
+  const { step } = context;
+  if (step.kind === 'task') {
+    return {
+      stages: [[{ step: name, part: 0, label: name, task: { timeout: step.timeout, retries: step.retries } }]],
+      warnings: [],
+    };
+  }
+  const { ends, warnings } = await planOf(slice, { ...context, step }, sourceOf({ ...context, step }));
+  const partitions = ends.map((_, part) => ({
+    step: name,
+    part,
+    label: ends.length > 1 ? `${name}, partition ${part + 1} of ${ends.length}` : name,
+  }));
+  // Earlier retries are listed too: one that was cut short may still have effects to send.
+  const retrying = Array.from({ length: retries }, (_, round) => [
+    { step: name, part: FIRST_RETRY_PART + round, label: `${name}: retry what was set aside` },
+  ]);
+  const finishing = step.export
+    ? [[{ step: name, part: FINISH_PART - retries, label: `${name}: write the file` }]]
+    : [];
+  return { stages: [partitions, ...retrying, ...finishing], warnings };
+}
+
+function finishExport(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
+  const { run, step } = context;
+  return workThrough(slice, { runId: run.id, step: step.name, part }, async (tx) => {
+    if (step.export) await publishExport(tx, context, step.export);
+    return { position: null, done: true, rows: 0 };
+  });
+}
+
+/** Works on a part for one slice, and returns whether it has ended. */
+export async function runPart(
+  slice: Slice,
+  job: StepsJob,
+  runId: number,
+  { step: name, part }: Pick<Part, 'step' | 'part'>,
+): Promise<boolean> {
+  const { step, ...context } = await contextOf(slice, job, runId, name);
+  if (step.kind === 'task') return runTask(slice, { ...context, step });
+  if (part <= FINISH_PART) return finishExport(slice, { ...context, step }, part);
+  return (part >= FIRST_RETRY_PART ? retrySetAside : runPartition)(slice, { ...context, step }, part);
+}
+
+export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId: number): Promise<RunResult> {
+  const run = await getRun(db, runId);
+  const steps = (await stepFiguresOf(db, runId)).map(({ step, rows, written, skipped }) => ({
+    step,
+    read: rows,
+    written,
+    skipped,
+  }));
+  const total = (figure: 'read' | 'written' | 'skipped'): number => steps.reduce((sum, step) => sum + step[figure], 0);
+  const contexts = job.steps.map((step) => ({ db, job, run, step, slot: slotOf(run) }));
+  const warnings: string[] = [];
+  for (const context of contexts) warnings.push(...((await storedPlan(context))?.warnings ?? []));
+  const result = {
+    job: job.name,
+    key: run.key,
+    revision: run.revision,
+    read: total('read'),
+    written: total('written'),
+    skipped: total('skipped'),
+    steps,
+    warnings,
+  };
+  await briefTransaction(db, async (tx) => {
+    // A retry writes the files again, so their lines are kept for as long as there can be one.
+    if (result.skipped === 0) for (const context of contexts) await dropStagedExport(tx, context);
+    await finishRun(tx, runId, result);
+  });
+  return result;
+}

@@ -1,0 +1,122 @@
+import { sql } from 'drizzle-orm';
+import { type Database, rowsOf } from '../db/database.js';
+import { createIndexStatement, factsOf, isIndexedBy, isUniqueKey } from '../db/indexes.js';
+import type { Transaction } from '../db/transaction.js';
+import { checked, nameOf, qualifiedName } from '../db/user-tables.js';
+import { Refusal } from '../errors.js';
+import { settingOf, type StepContext } from './context.js';
+import type { ChunkStep, TableReading } from './definition.js';
+import type { Entry, Reader, Source, StepPlan } from './source.js';
+import { type Key, TablePages } from './table-pages.js';
+
+/** Refuses a key that could skip or repeat rows, and returns a warning if it will be slow. */
+export async function checkKey(
+  db: Database | Transaction,
+  setting: string,
+  read: TableReading,
+  casing: Database['casing'],
+): Promise<string[]> {
+  const names = read.key.map((column) => nameOf(column, casing));
+  await checked(setting, db.select().from(read.table).limit(0).execute());
+  const facts = await factsOf(db, read.table);
+  const nullable = names.find((name) => !facts.notNull.includes(name));
+  if (nullable) {
+    throw new Refusal(
+      `${setting}.key: ${nullable} can be null, and paging would miss those rows; make it NOT NULL, or page by the primary key`,
+    );
+  }
+  if (!isUniqueKey(facts, names)) {
+    throw new Refusal(
+      `${setting}.key: (${names.join(', ')}) is not unique, and paging would miss rows that share it; ` +
+        `add the primary key to \`key\`, or run ${createIndexStatement(read.table, names, true)}`,
+    );
+  }
+  return isIndexedBy(facts, names)
+    ? []
+    : [`${setting}.key has no index, so each chunk may scan the table; run ${createIndexStatement(read.table, names)}`];
+}
+
+/** The tables that this transaction has locked so far, for reading or for writing. */
+async function lockedTables(tx: Transaction, mode: 'AccessShareLock' | 'RowExclusiveLock'): Promise<number[]> {
+  const locks = await rowsOf<{ relation: number }>(
+    tx,
+    sql`select relation from pg_locks where pid = pg_backend_pid() and locktype = 'relation' and mode = ${mode}`,
+  );
+  return locks.map(({ relation }) => relation);
+}
+
+/** Reads the next page on another connection while this one is written, unless the job writes to a table that it reads. */
+function tableReader(
+  db: Database,
+  pages: TablePages,
+  [start, end]: [Key | null, Key | null],
+  mayReadAhead: boolean,
+): Reader {
+  let readsAhead = mayReadAhead;
+  let tablesRead: number[] | undefined;
+  let ahead: { after: string; limit: number; entries: Promise<Entry[] | undefined> } | undefined;
+
+  return {
+    async read(tx, position, wanted) {
+      const early = readsAhead && ahead?.after === position && ahead.limit <= wanted ? ahead : undefined;
+      const earlyEntries = await ahead?.entries;
+      const isReady = early && earlyEntries;
+      const limit = isReady ? early.limit : wanted;
+      const entries = isReady
+        ? earlyEntries
+        : end
+          ? await pages.page(tx, position === null ? start : pages.keyOf(position), end, limit)
+          : [];
+      const after = entries.at(-1)?.key ?? position;
+      const isLast = entries.length < limit;
+      // The first chunk shows whether reading ahead is safe. If that fails, the page is read again in its own turn.
+      const goesAhead = readsAhead && tablesRead && !isLast && after !== null && end;
+      ahead = goesAhead
+        ? { after, limit: wanted, entries: pages.page(db, pages.keyOf(after), end, wanted).catch(() => undefined) }
+        : undefined;
+      if (readsAhead) tablesRead ??= await lockedTables(tx, 'AccessShareLock');
+      return { entries, isLast, positionAfter: () => after };
+    },
+    async afterWrite(tx) {
+      if (readsAhead)
+        readsAhead = !(await lockedTables(tx, 'RowExclusiveLock')).some((table) => tablesRead?.includes(table));
+    },
+    close: async () => ahead?.entries,
+  };
+}
+
+export function tableSource(context: StepContext<ChunkStep>, read: TableReading): Source {
+  const { db, step, slot } = context;
+  const setting = `${settingOf(context)}.read`;
+  const pages = new TablePages(read, slot);
+  const paging = `${qualifiedName(read.table)} by ${read.key.map((column) => nameOf(column, db.casing)).join(', ')}`;
+
+  async function plan(tx: Transaction): Promise<StepPlan> {
+    const warnings = await checkKey(tx, setting, read, db.casing);
+    const rows = await checked(setting, pages.count(tx));
+    const last = (await pages.lastKey(tx)) ?? null;
+    const share = Math.ceil(rows / step.partitions);
+    const ends: Key[] = [];
+    while (ends.length < step.partitions - 1 && (ends.length + 1) * share < rows) {
+      const end = await pages.keyAfter(tx, ends.at(-1) ?? null, share);
+      if (!end) break;
+      ends.push(end);
+    }
+    return { paging, ends: [...ends, last], rows, warnings };
+  }
+
+  return {
+    paging,
+    plan,
+    keepsRows: false,
+    open: ({ ends }, part, mayReadAhead) =>
+      tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead),
+    readAgain: async (tx, items) =>
+      items.length
+        ? pages.withKeys(
+            tx,
+            items.map(({ item }) => pages.keyOf(item)),
+          )
+        : [],
+  };
+}

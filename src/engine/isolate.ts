@@ -1,0 +1,72 @@
+import { sql } from 'drizzle-orm';
+import { isPassing, serverErrorIn } from '../db/faults.js';
+import type { Transaction } from '../db/transaction.js';
+import { codeOf, JobError, LastingFailure, Refusal } from '../errors.js';
+
+// Bad data, a broken constraint, a RAISE in a trigger, and a value or a statement that is too large.
+const STATE_OF_AN_ITEM = /^(?:21|22|23|44|P0|54|08P01)/;
+const TRANSACTION_ABORTED = '25P02';
+
+/** Thrown by the work to say which item is bad, which saves searching for it. */
+export class BadItem extends Error {
+  constructor(
+    readonly index: number,
+    override readonly cause: unknown,
+  ) {
+    super('An item is bad');
+  }
+}
+
+/** Whether leaving an item out could mend this. A missing table or a lost connection is no item's fault. */
+export function mayBeAnItemsFault(error: unknown): boolean {
+  if (isPassing(error) || error instanceof JobError || error instanceof Refusal || error instanceof LastingFailure)
+    return false;
+  return !serverErrorIn(error) || STATE_OF_AN_ITEM.test(codeOf(error) ?? '');
+}
+
+export interface Isolation<Item, Result> {
+  /** Its writes are undone if it throws, and it is then called again with fewer items. */
+  work: (items: Item[]) => Promise<Result>;
+  /** Throws to give up. */
+  onBad: (item: Item, error: unknown) => void;
+  signal: AbortSignal;
+}
+
+/** Does the work for all items but the bad ones, which it finds by halving. Returns what each call that held gave. */
+export async function isolate<Item, Result>(
+  tx: Transaction,
+  all: Item[],
+  { work, onBad, signal }: Isolation<Item, Result>,
+): Promise<{ results: Result[]; rolledBack: boolean }> {
+  const results: Result[] = [];
+  let rolledBack = false;
+
+  async function attempt(items: Item[]): Promise<void> {
+    if (items.length === 0) return;
+    await tx.execute(sql.raw(results.length ? 'savepoint items; set constraints all deferred' : 'savepoint items'));
+    try {
+      const result = await work(items);
+      // A deferred constraint would otherwise fail the commit, too late to tell which item broke it.
+      await tx.execute(sql`set constraints all immediate; release savepoint items`);
+      results.push(result);
+    } catch (thrown) {
+      const error = thrown instanceof BadItem ? thrown.cause : thrown;
+      if (codeOf(error) === TRANSACTION_ABORTED) {
+        throw new LastingFailure(
+          'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
+        );
+      }
+      if (signal.aborted || !mayBeAnItemsFault(error)) throw error;
+      await tx.execute(sql`rollback to savepoint items; release savepoint items`);
+      rolledBack = true;
+      const bad = thrown instanceof BadItem ? thrown.index : items.length === 1 ? 0 : undefined;
+      const cut = bad ?? items.length >> 1;
+      await attempt(items.slice(0, cut));
+      if (bad !== undefined) onBad(items[bad] as Item, error);
+      await attempt(items.slice(bad === undefined ? cut : cut + 1));
+    }
+  }
+
+  await attempt(all);
+  return { results, rolledBack };
+}

@@ -1,0 +1,85 @@
+import { asc, eq, sql } from 'drizzle-orm';
+import type { Queryable } from '../db/database.js';
+import { checkpoints, setAside, type Timing } from '../db/schema/runs.js';
+
+/** The part of a step that plans or finishes it, and handles no rows. Each has its own number below zero. */
+export const PLAN_PART = -1;
+export const FINISH_PART = -2;
+/** Parts from here on go over what a step had set aside. */
+export const FIRST_RETRY_PART = 2_000_000_000;
+
+/** How a step of a run went, over all its lanes and attempts. */
+export interface StepFigures {
+  step: string;
+  done: boolean;
+  rows: number;
+  /** About how many rows there will be, where that is known. */
+  expected: number | null;
+  written: number;
+  /** Still set aside. */
+  skipped: number;
+  commits: number;
+  rollbacks: number;
+  /** From its start to its last commit, pauses and outages included. */
+  seconds: number;
+  rowsPerSecond: number;
+  /** The share of transactions that were rolled back, in whole or in part. */
+  rollbackRate: number;
+  skipRate: number;
+  ms: Timing['ms'];
+  slowest: Timing['slowest'] | null;
+}
+
+type LaneFigures = typeof checkpoints.$inferSelect & { unresolved: number };
+
+function figuresOf(step: string, all: LaneFigures[]): StepFigures {
+  const lanes = all.filter(({ part }) => part >= 0);
+  const total = (of: (lane: LaneFigures) => number): number => lanes.reduce((sum, lane) => sum + of(lane), 0);
+  const [rows, skipped] = [total((lane) => lane.rows), total((lane) => lane.unresolved)];
+  const [commits, rollbacks] = [total((lane) => lane.commits), total((lane) => lane.rollbacks)];
+  const firstPass = all.filter(({ part }) => part < FIRST_RETRY_PART);
+  const seconds =
+    (Math.max(...firstPass.map(({ updatedAt }) => +updatedAt)) -
+      Math.min(...firstPass.map(({ startedAt }) => +startedAt))) /
+    1000;
+  const phases = [...new Set(lanes.flatMap(({ timing }) => Object.keys(timing.ms)))] as (keyof Timing['ms'])[];
+  const [slowest = null] = lanes.flatMap(({ timing }) => timing.slowest ?? []).sort((one, other) => other.ms - one.ms);
+  const share = (part: number, whole: number): number => (whole ? Number((part / whole).toPrecision(3)) : 0);
+  return {
+    step,
+    done: lanes.length > 0 && all.every(({ done }) => done),
+    rows,
+    expected: total((lane) => lane.expected ?? 0) || null,
+    written: total((lane) => lane.written),
+    skipped,
+    commits,
+    rollbacks,
+    seconds,
+    rowsPerSecond: share(rows, seconds),
+    rollbackRate: share(rollbacks, commits + rollbacks),
+    skipRate: share(skipped, Math.max(rows, skipped)),
+    ms: Object.fromEntries(phases.map((phase) => [phase, Math.round(total(({ timing }) => timing.ms[phase] ?? 0))])),
+    slowest: slowest && { ...slowest, ms: Math.round(slowest.ms) },
+  };
+}
+
+export async function stepFiguresOf(db: Queryable, runId: number): Promise<StepFigures[]> {
+  const found = await db
+    .select({
+      lane: checkpoints,
+      unresolved:
+        sql`(select count(*) from ${setAside} a where a.checkpoint_id = "checkpoints"."id" and a.resolved_at is null)`.mapWith(
+          Number,
+        ),
+    })
+    .from(checkpoints)
+    .where(eq(checkpoints.runId, runId))
+    .orderBy(asc(checkpoints.id));
+  const lanes = found.map(({ lane, unresolved }) => ({ ...lane, unresolved }));
+  return [...new Set(lanes.map(({ step }) => step))].map((step) =>
+    figuresOf(
+      step,
+      lanes.filter((lane) => lane.step === step),
+    ),
+  );
+}

@@ -1,0 +1,58 @@
+import { quoted, Refusal } from '../../errors.js';
+import { readText, type SurveyedFile } from '../file.js';
+import type { ReadOptions } from '../options.js';
+import { plain } from './column-names.js';
+import { candidateHeaders } from './header.js';
+import { readRecords } from './records.js';
+import { cellAt, firstLines, isFiller, widthOf } from './sheet.js';
+
+/** A record of any CSV file, under the names that were asked for. */
+export interface NamedRecord {
+  line: number;
+  values: Record<string, string>;
+  /** Why the values cannot be trusted. */
+  fault?: string;
+}
+
+export interface NamedColumns extends Pick<ReadOptions, 'separator' | 'encoding'> {
+  columns: readonly string[];
+}
+
+/** Streams the records below the first line that has all these columns, in any order and spelling. */
+export async function* readNamedColumns(
+  file: SurveyedFile,
+  options: NamedColumns,
+): AsyncGenerator<NamedRecord[], void> {
+  const { columns } = options;
+  const lines = await firstLines(file, options);
+  const placesIn = (names: string[]): number[] => columns.map((column) => names.map(plain).indexOf(plain(column)));
+  const found = (names: string[]): number => placesIn(names).filter((place) => place >= 0).length;
+  const [header] = [...candidateHeaders(lines, options.separator)].sort(
+    (one, other) =>
+      found(other.names) - found(one.names) || one.line - other.line || other.names.length - one.names.length,
+  );
+  if (!header) throw new Refusal(`${file.name} is empty or has no header row; fetch it again`);
+  const places = placesIn(header.names);
+  const missing = columns.find((_, index) => places[index] === -1);
+  if (missing) {
+    throw new Refusal(
+      `${file.name} line ${header.line}: no column "${missing}" among ${header.names.slice(0, 30).map(quoted).join(', ')}; correct the file or \`read.columns\``,
+    );
+  }
+
+  const [fewest, most] = [Math.max(...places) + 1, widthOf(header, lines)];
+  const layout = { name: file.name, separator: header.separator, firstLine: header.line + 1 };
+  for await (const records of readRecords(readText(file, options.encoding), layout)) {
+    yield records
+      .filter((record) => !isFiller(record, header))
+      .map((record) => {
+        const values = Object.fromEntries(columns.map((column, index) => [column, cellAt(record, places[index])]));
+        const { length } = record.cells;
+        const fault =
+          length < fewest || length > most
+            ? `${length} fields, where the header has ${header.names.length}`
+            : undefined;
+        return { line: record.line, values, fault };
+      });
+  }
+}

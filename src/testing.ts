@@ -1,0 +1,139 @@
+import { beginRun, slotsToRun } from './batch/begin-run.js';
+import type { JobContext } from './batch/context.js';
+import { readStepsRequest } from './batch/request.js';
+import { completeRun, runPart, type RunResult, stagesOf } from './batch/steps.js';
+import { jobNamed, resolveApp } from './config/app.js';
+import type { Config, JobDefinition } from './config/define.js';
+import { poolSizeFor } from './config/pool-size.js';
+import type { RunOptions } from './control/launch.js';
+import { openDatabase } from './db/database.js';
+import { isPassing } from './db/faults.js';
+import { migrate } from './db/migrate.js';
+import type { Slice } from './engine/chunks.js';
+import { registerJob } from './engine/jobs.js';
+import { endRun } from './engine/runs.js';
+import { messageOf, Refusal } from './errors.js';
+import type { ReconcileContext } from './reconcile/context.js';
+import { matchDay } from './reconcile/match-day.js';
+import { beginNextDay, type BegunDay } from './reconcile/next-day.js';
+import { outcomeOf, type ReconcileResult } from './reconcile/outcome.js';
+import { publishDay } from './reconcile/publish.js';
+import { readSide } from './reconcile/read-side.js';
+import { readRequest } from './reconcile/request.js';
+
+const EXECUTION = { workflowId: 'test', runId: 'test' };
+const TRIES_AFTER_PASSING_FAULTS = 5;
+
+export interface TestOptions extends RunOptions {
+  /** The test database. It is never taken from the environment, which might name a real one. */
+  databaseUrl: string;
+  /** The folder that file names start from. The default is the working folder. */
+  root?: string;
+  /** Throws `Crashed` at this call's nth chunk, counting from 1. Calling `runJob` again resumes the run. */
+  crashAt?: { chunk: number; when?: 'before-commit' | 'after-commit' };
+  /** Tries again what the run has set aside. */
+  retry?: boolean;
+}
+
+export class Crashed extends Error {
+  override name = 'Crashed';
+}
+
+function sliceFor(db: Slice['db'], { chunk, when = 'before-commit' }: NonNullable<TestOptions['crashAt']>): Slice {
+  let commits = 0;
+  const crashIfDue = (moment: typeof when, part: number): void => {
+    if (part >= 0 && moment === when && ++commits === chunk) throw new Crashed(`Crashed at chunk ${chunk}, ${when}`);
+  };
+  return {
+    db,
+    signal: new AbortController().signal,
+    isOver: () => false,
+    beforeCommit: ({ part }) => crashIfDue('before-commit', part),
+    onCommit: ({ part }) => crashIfDue('after-commit', part),
+  };
+}
+
+/** What a workflow does for an activity, without the pauses. */
+async function toEnd(work: () => Promise<boolean>): Promise<void> {
+  for (let faults = 0; ;) {
+    try {
+      if (await work()) return;
+    } catch (error) {
+      if (!isPassing(error) || ++faults > TRIES_AFTER_PASSING_FAULTS) throw error;
+    }
+  }
+}
+
+async function runSteps(slice: Slice, context: JobContext, input: object): Promise<RunResult> {
+  const { db, job } = context;
+  // A millisecond on, so that a run which has only just ended counts as earlier.
+  const askedAt = new Date(Date.now() + 1);
+  const request = { ...readStepsRequest(input, job, askedAt), askedAt: askedAt.toISOString(), execution: EXECUTION };
+  let result: RunResult | undefined;
+  for (const slot of await slotsToRun(context, request)) {
+    const runId = await beginRun(context, slot, request);
+    if (typeof runId !== 'number') {
+      result = runId;
+      continue;
+    }
+    try {
+      for (const { name } of job.steps) {
+        for (const part of (await stagesOf(slice, job, runId, name)).stages.flat())
+          await toEnd(() => runPart(slice, job, runId, part));
+      }
+      result = await completeRun(context, runId);
+    } catch (error) {
+      await endRun(db, runId, error instanceof Refusal ? 'refused' : 'failed', messageOf(error));
+      throw error;
+    }
+  }
+  if (!result) throw new Refusal(`${job.name} has nothing set aside to retry`);
+  return result;
+}
+
+async function runDays(slice: Slice, context: ReconcileContext, input: object): Promise<ReconcileResult> {
+  const { job } = context;
+  const { dates, again } = readRequest(input, job, new Date());
+  const request = {
+    dates,
+    againBefore: again ? new Date(Date.now() + 1) : undefined,
+    scheduled: false,
+    execution: EXECUTION,
+  };
+  const computed: string[] = [];
+  let day: BegunDay | undefined;
+  while ((day = await beginNextDay(context, { ...request, after: day?.date }))) {
+    const { runId, date } = day;
+    for (const side of ['ours', 'theirs'] as const) await toEnd(() => readSide(slice, job, runId, side));
+    await toEnd(() => matchDay(slice, runId));
+    await publishDay(slice, job, runId);
+    computed.push(date);
+  }
+  return outcomeOf(context, dates, computed);
+}
+
+/**
+ * Runs a job to its end in this process, with the real engine and no Temporal. Partitions run one after another, a
+ * task gets one try, and errors are thrown as they are.
+ */
+export async function runJob<Given extends Config, Name extends keyof Given['jobs'] & string>(
+  config: Given,
+  name: Name,
+  { databaseUrl, root = process.cwd(), crashAt = { chunk: 0 }, ...input }: TestOptions,
+): Promise<Given['jobs'][Name] extends JobDefinition<'reconcile'> ? ReconcileResult : RunResult> {
+  const app = resolveApp(config, root, 'The config');
+  const job = jobNamed(app, name);
+  if (!databaseUrl) throw new Refusal('runJob needs the `databaseUrl` of a test database');
+  const db = await openDatabase(databaseUrl, poolSizeFor([job]), app.casing);
+  try {
+    await migrate(db);
+    const jobId = await registerJob(db, job);
+    const slice = sliceFor(db, crashAt);
+    const result = await (job.kind === 'reconcile'
+      ? runDays(slice, { db, job, jobId }, input)
+      : runSteps(slice, { db, job, jobId }, input));
+    return result as never;
+  } finally {
+    await db.$client.end();
+  }
+}
