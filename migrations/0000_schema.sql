@@ -138,6 +138,8 @@ CREATE TABLE "daybreak"."set_aside" (
 	"content" text,
 	"idempotency_key" text,
 	"payload" "bytea",
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"retry_at" timestamp with time zone,
 	"resolved_at" timestamp with time zone
 );
 --> statement-breakpoint
@@ -165,6 +167,7 @@ CREATE INDEX "runs_job_id_started_at_index" ON "daybreak"."runs" USING btree ("j
 CREATE INDEX "runs_job_id_window_to_index" ON "daybreak"."runs" USING btree ("job_id","window_to");--> statement-breakpoint
 CREATE INDEX "runs_unfinished_index" ON "daybreak"."runs" USING btree ("job_id") WHERE state in ('running', 'failed', 'refused');--> statement-breakpoint
 CREATE INDEX "set_aside_checkpoint_id_index" ON "daybreak"."set_aside" USING btree ("checkpoint_id");--> statement-breakpoint
+CREATE INDEX "set_aside_item_index" ON "daybreak"."set_aside" USING hash ("item");--> statement-breakpoint
 CREATE VIEW "daybreak"."rows" AS (select (source_id::bigint << 32) + line as "id", source_id as "source_id", part as "part", line as "line", key as "key", reference collate "C" as "reference", amount as "amount", currency collate "C" as "currency", at as "at", date as "date", text as "text" from (select source_id, part, currency, unnest(lines) as line, unnest(keys) as key, unnest(refs) as reference,
         unnest(amounts) as amount, unnest(instants) as at, unnest(dates) as date, unnest(texts) as text
         from "daybreak"."row_blocks") as unpacked);

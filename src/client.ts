@@ -1,57 +1,71 @@
+import { startEntityWorkflow } from './activities/entity-workflows.js';
 import type { DryRun } from './batch/dry-run.js';
-import { jobNamed, resolveApp } from './config/app.js';
-import type { Config, JobDefinition } from './config/define.js';
+import { jobNamed, jobOfKind, resolveApp } from './config/app.js';
+import type { Config, JobDefinition, JobName } from './config/define.js';
 import { cancelRuns } from './control/cancel.js';
 import { rehearse } from './control/dry-run.js';
 import { planLaunch, type RunOptions } from './control/launch.js';
 import { type DayOption, listBreaks, listMatches } from './control/results.js';
 import { listRuns, type RunStatus } from './control/runs.js';
 import { setPaused, upcomingTimes } from './control/schedules.js';
-import { openSession } from './control/session.js';
+import { openSession, queueOf } from './control/session.js';
 import { listSetAside, type SetAside } from './control/set-aside.js';
 import { runToEnd, startRun } from './control/start-run.js';
 import { type JobStatus, statusOfApp } from './control/status.js';
+import type { ExpireResult } from './expire/sweep-run.js';
 import type { ReconcileResult } from './reconcile/outcome.js';
 import type { Break, Match } from './reconcile/results.js';
 import type { StepsResult } from './workflows/steps.js';
 
-export type { Break, DryRun, JobStatus, Match, ReconcileResult, RunOptions, RunStatus, SetAside, StepsResult };
+export type {
+  Break,
+  DryRun,
+  ExpireResult,
+  JobStatus,
+  Match,
+  ReconcileResult,
+  RunOptions,
+  RunStatus,
+  SetAside,
+  StepsResult,
+};
 
-type Jobs = Config['jobs'];
-type NameOf<Of extends Jobs, Definition = JobDefinition> = {
-  [Name in keyof Of]: Of[Name] extends Definition ? Name : never;
-}[keyof Of] &
-  string;
-type Reconciling<Of extends Jobs> = NameOf<Of, JobDefinition<'reconcile'>>;
-type Batching<Of extends Jobs> = NameOf<Of, JobDefinition<'batch' | 'sequence'>>;
+type ResultOf<Definition> =
+  Definition extends JobDefinition<'reconcile'>
+    ? ReconcileResult
+    : Definition extends JobDefinition<'expire'>
+      ? ExpireResult
+      : StepsResult;
 
 /** Everything that the command does. Runs are done by a worker, which may be in another process. */
-export interface DaybreakClient<Of extends Jobs> {
+export interface DaybreakClient<Of extends Config> {
   /** Starts a run and returns at once. Starting one that is under way or has finished does nothing. */
-  start: (job: NameOf<Of>, options?: RunOptions) => Promise<{ workflowId: string }>;
+  start: (job: JobName<Of>, options?: RunOptions) => Promise<{ workflowId: string }>;
   /** Runs to the end. Throws a `Refusal` if the input is wrong, the job's own `JobError`, or else a `Failure`. */
-  run: <Name extends NameOf<Of>>(
-    job: Name,
-    options?: RunOptions,
-  ) => Promise<Name extends Reconciling<Of> ? ReconcileResult : StepsResult>;
+  run: <Name extends JobName<Of>>(job: Name, options?: RunOptions) => Promise<ResultOf<Of['jobs'][Name]>>;
   /** Runs in this process, and rolls everything back. */
-  dryRun: (job: Batching<Of>, options?: RunOptions) => Promise<DryRun>;
+  dryRun: (job: JobName<Of, 'batch' | 'sequence'>, options?: RunOptions) => Promise<DryRun>;
   /** Tries again what one run, or every run, has set aside. Gives null if there is nothing. */
-  retry: (job: Batching<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => Promise<StepsResult | null>;
-  cancel: (job: NameOf<Of>, options?: { id?: string }) => Promise<string[]>;
-  pause: (job: NameOf<Of>) => Promise<void>;
-  resume: (job: NameOf<Of>) => Promise<void>;
-  schedule: (job: NameOf<Of>, options?: { from?: string; count?: number }) => Date[];
+  retry: <Name extends JobName<Of, 'batch' | 'sequence' | 'expire'>>(
+    job: Name,
+    options?: Pick<RunOptions, 'id' | 'date'>,
+  ) => Promise<ResultOf<Of['jobs'][Name]> | null>;
+  /** Gives a row its workflow now, so that it shows in the Web UI. Calling it twice, or never, does no harm. */
+  track: (job: JobName<Of, 'expire'>, id: string | number | bigint) => Promise<{ workflowId: string }>;
+  cancel: (job: JobName<Of>, options?: { id?: string }) => Promise<string[]>;
+  pause: (job: JobName<Of>) => Promise<void>;
+  resume: (job: JobName<Of>) => Promise<void>;
+  schedule: (job: JobName<Of>, options?: { from?: string; count?: number }) => Date[];
   status: () => Promise<JobStatus[]>;
-  runs: (job?: NameOf<Of>, options?: { limit?: number }) => Promise<RunStatus[]>;
-  setAside: (job: NameOf<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => AsyncIterable<SetAside>;
-  matches: (job: Reconciling<Of>, options?: DayOption) => AsyncIterable<Match>;
-  breaks: (job: Reconciling<Of>, options?: DayOption & { pending?: boolean }) => AsyncIterable<Break>;
+  runs: (job?: JobName<Of>, options?: { limit?: number }) => Promise<RunStatus[]>;
+  setAside: (job: JobName<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => AsyncIterable<SetAside>;
+  matches: (job: JobName<Of, 'reconcile'>, options?: DayOption) => AsyncIterable<Match>;
+  breaks: (job: JobName<Of, 'reconcile'>, options?: DayOption & { pending?: boolean }) => AsyncIterable<Break>;
   close: () => Promise<void>;
 }
 
 /** Connects to the servers that `DATABASE_URL` and Temporal's own variables name. */
-export async function connect<Given extends Config>(config: Given): Promise<DaybreakClient<Given['jobs']>> {
+export async function connect<Given extends Config>(config: Given): Promise<DaybreakClient<Given>> {
   const session = await openSession(resolveApp(config, process.cwd(), 'The config'));
   const { app } = session;
   return {
@@ -63,6 +77,11 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     run: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(app, job), options)),
     dryRun: (job, options = {}) => rehearse(session, job, options),
     retry: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(app, job), { ...options, retry: true })),
+    track: async (job, id) => ({
+      workflowId: await startEntityWorkflow(await session.temporal(), queueOf(jobOfKind(app, job, 'expire')), {
+        id: String(id),
+      }),
+    }),
     cancel: (job, options) => cancelRuns(session, job, options?.id),
     pause: (job) => setPaused(session, job, true),
     resume: (job) => setPaused(session, job, false),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { beginRun, slotsToRun } from './batch/begin-run.js';
 import type { JobContext } from './batch/context.js';
 import { readStepsRequest } from './batch/request.js';
@@ -11,8 +12,13 @@ import { isPassing } from './db/faults.js';
 import { migrate } from './db/migrate.js';
 import type { Slice } from './engine/chunks.js';
 import { registerJob } from './engine/jobs.js';
-import { endRun } from './engine/runs.js';
+import { createRun, endRun } from './engine/runs.js';
 import { messageOf, Refusal } from './errors.js';
+import { checkExpireJob } from './expire/check.js';
+import type { ExpireJob } from './expire/definition.js';
+import { wakeSetAside } from './expire/failing-rows.js';
+import { makeHome } from './expire/home.js';
+import { completeSweep, type ExpireResult, sweepUntilClear } from './expire/sweep-run.js';
 import type { ReconcileContext } from './reconcile/context.js';
 import { matchDay } from './reconcile/match-day.js';
 import { beginNextDay, type BegunDay } from './reconcile/next-day.js';
@@ -112,6 +118,28 @@ async function runDays(slice: Slice, context: ReconcileContext, input: object): 
   return outcomeOf(context, dates, computed);
 }
 
+async function runSweep(
+  slice: Slice,
+  job: ExpireJob,
+  jobId: number,
+  { retry }: { retry?: boolean },
+): Promise<ExpireResult> {
+  const { db } = slice;
+  await checkExpireJob(db, job);
+  const context = { db, job, home: await makeHome(db, job, jobId) };
+  if (retry) await wakeSetAside(context);
+  const runId = await createRun(db, { jobId, key: randomUUID(), fingerprint: '', execution: EXECUTION }, 1);
+  await toEnd(() => sweepUntilClear(slice, context, runId, () => undefined));
+  return completeSweep(context, runId);
+}
+
+type ResultOf<Definition> =
+  Definition extends JobDefinition<'reconcile'>
+    ? ReconcileResult
+    : Definition extends JobDefinition<'expire'>
+      ? ExpireResult
+      : RunResult;
+
 /**
  * Runs a job to its end in this process, with the real engine and no Temporal. Partitions run one after another, a
  * task gets one try, and errors are thrown as they are.
@@ -120,7 +148,7 @@ export async function runJob<Given extends Config, Name extends keyof Given['job
   config: Given,
   name: Name,
   { databaseUrl, root = process.cwd(), crashAt = { chunk: 0 }, ...input }: TestOptions,
-): Promise<Given['jobs'][Name] extends JobDefinition<'reconcile'> ? ReconcileResult : RunResult> {
+): Promise<ResultOf<Given['jobs'][Name]>> {
   const app = resolveApp(config, root, 'The config');
   const job = jobNamed(app, name);
   if (!databaseUrl) throw new Refusal('runJob needs the `databaseUrl` of a test database');
@@ -129,6 +157,7 @@ export async function runJob<Given extends Config, Name extends keyof Given['job
     await migrate(db);
     const jobId = await registerJob(db, job);
     const slice = sliceFor(db, crashAt);
+    if (job.kind === 'expire') return (await runSweep(slice, job, jobId, input)) as never;
     const result = await (job.kind === 'reconcile'
       ? runDays(slice, { db, job, jobId }, input)
       : runSteps(slice, { db, job, jobId }, input));

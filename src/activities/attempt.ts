@@ -1,4 +1,5 @@
 import { type CancelledFailure, Context } from '@temporalio/activity';
+import { ScheduleNotFoundError } from '@temporalio/client';
 import { eq } from 'drizzle-orm';
 import type { Database } from '../db/database.js';
 import { type Execution, runs } from '../db/schema/runs.js';
@@ -37,6 +38,17 @@ export function takeJobsTurn({ db, jobId }: Workplace): Promise<boolean> {
     currentExecution(),
     async (holder) => (await executionState(Context.current().client, holder)) !== 'closed',
   );
+}
+
+/** A workflow that goes on for as long as there is work has to look for a pause itself. */
+export async function isSchedulePaused(): Promise<boolean> {
+  const { client, info } = Context.current();
+  try {
+    return (await client.schedule.getHandle(info.taskQueue).describe()).state.paused;
+  } catch (error) {
+    if (error instanceof ScheduleNotFoundError) return true;
+    throw error;
+  }
 }
 
 /** `daybreak run` shares its task queue with workers, which may have loaded the config before it was edited. */

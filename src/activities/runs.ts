@@ -20,7 +20,7 @@ export function runActivities(workplace: Workplace, discardsRefused: boolean): R
         await (state === 'refused' && discardsRefused
           ? refuseRun(db, runId, message)
           : endRun(db, runId, state, message));
-        workplace.log.error({ run: runId, state }, message);
+        workplace.log[state === 'cancelled' ? 'info' : 'error']({ run: runId, state }, message);
       }),
   };
 }

@@ -1,12 +1,18 @@
-import { Context } from '@temporalio/activity';
-import { ScheduleNotFoundError } from '@temporalio/client';
 import { beginRun, slotsToRun } from '../batch/begin-run.js';
 import type { StepsJob } from '../batch/definition.js';
 import { type DueSlot, nextDueSlot } from '../batch/due-slots.js';
 import { readStepsRequest } from '../batch/request.js';
 import { completeRun, type Part, runPart, type RunResult, stagesOf } from '../batch/steps.js';
 import { latestRevision } from '../engine/runs.js';
-import { attempt, claimRun, currentExecution, requireSameDefinition, takeJobsTurn, type Workplace } from './attempt.js';
+import {
+  attempt,
+  claimRun,
+  currentExecution,
+  isSchedulePaused,
+  requireSameDefinition,
+  takeJobsTurn,
+  type Workplace,
+} from './attempt.js';
 
 /** How far a workflow has come through the slots that it was asked for. */
 export interface SlotsProgress {
@@ -52,17 +58,6 @@ export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActiv
     return { next: 'run', ...place, runId: begun, steps: job.steps.map(({ name }) => name), isLeftOver };
   }
 
-  /** A wake may go on for as long as slots keep falling due, so it has to look for a pause itself. */
-  async function isPaused(): Promise<boolean> {
-    const { client, info } = Context.current();
-    try {
-      return (await client.schedule.getHandle(info.taskQueue).describe()).state.paused;
-    } catch (error) {
-      if (error instanceof ScheduleNotFoundError) return true;
-      throw error;
-    }
-  }
-
   return {
     beginRun: (input, progress) => attempt(workplace, undefined, () => begin(input, progress)),
     planStep: (runId, step) =>
@@ -89,7 +84,7 @@ export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActiv
           wokenFor: instant(wokenFor),
           handled: instant(handled),
         });
-        return due && wokenFor === undefined && (await isPaused()) ? undefined : due;
+        return due && wokenFor === undefined && (await isSchedulePaused()) ? undefined : due;
       }),
   };
 }

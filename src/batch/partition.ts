@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import type { Transaction } from '../db/transaction.js';
-import { ChunkSizer } from '../engine/chunk-size.js';
+import { bytesPerRow, ChunkSizer } from '../engine/chunk-size.js';
 import { type Advance, type Between, type Slice, workThrough } from '../engine/chunks.js';
 import { queueEffects, sendEffects } from '../engine/effects.js';
 import type { Checkpoint } from '../engine/fence.js';
@@ -10,27 +10,13 @@ import type { StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { stageExport } from './export-file.js';
 import { type Handling, handleEntries, overSkipLimit, type Written } from './handle-entries.js';
-import type { Entry, Reader } from './source.js';
+import type { Reader } from './source.js';
 import { planOf, sourceOf } from './step-plan.js';
 
 /** A paced step works in chunks of this share of a second, so that the database sees an even load. */
 const PACED_CHUNKS_A_SECOND = 10;
 /** Keeps the time from a commit to its effects short. */
 const MOST_EFFECTS_IN_A_CHUNK = 500;
-const SAMPLED_ROWS = 20;
-
-function bytesOf(value: unknown): number {
-  if (typeof value === 'string' || value instanceof Uint8Array) return value.length;
-  return typeof value === 'object' && value
-    ? Object.values(value).reduce((sum: number, inner) => sum + bytesOf(inner) + 16, 0)
-    : 8;
-}
-
-function bytesPerRow(entries: Entry[]): number {
-  const step = Math.ceil(entries.length / SAMPLED_ROWS);
-  const sample = entries.filter((_, index) => index % step === 0);
-  return sample.length ? bytesOf(sample) / sample.length : 1;
-}
 
 export function sizerFor(step: ChunkStep, rowsPerSecond = Infinity): ChunkSizer {
   const most = Math.min(

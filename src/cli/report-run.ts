@@ -1,5 +1,6 @@
 import type { Session } from '../control/session.js';
 import { listSetAside } from '../control/set-aside.js';
+import type { ExpireResult } from '../expire/sweep-run.js';
 import type { StepsResult } from '../workflows/steps.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
@@ -40,4 +41,12 @@ export async function reportRun(
     ]);
   }
   return { setAside: skippedInAll };
+}
+
+export async function reportSweep(result: ExpireResult, json = false): Promise<Outcome> {
+  const { job, expired, skipped, warnings } = result;
+  for (const warning of warnings) tell(warning);
+  const rest = skipped ? `, ${grouped(skipped)} set aside; daybreak set-aside ${job} says why` : '';
+  await (json ? printJson(result) : printParagraphs([`${job}: ${grouped(expired)} expired${rest}`]));
+  return { setAside: skipped };
 }

@@ -3,12 +3,13 @@ import { batchOptions, scheduled, type Step, type StepsJob, taskOptions } from '
 import { timeZone } from '../calendar/schedule.js';
 import type { Casing } from '../db/database.js';
 import { Refusal } from '../errors.js';
+import { type ExpireJob, expireOptions } from '../expire/definition.js';
 import { type ReconcileJob, reconcileOptions } from '../reconcile/definition.js';
 import { validate } from '../validate.js';
 import { type JobDefinition, KINDS } from './define.js';
 import { poolSizeFor } from './pool-size.js';
 
-export type Job = ReconcileJob | StepsJob;
+export type Job = ReconcileJob | ExpireJob | StepsJob;
 
 /** A config that has been checked, with every default filled in. */
 export interface App {
@@ -63,6 +64,7 @@ function resolveJob(
     timeZone: own.timeZone ?? base.timeZone,
   });
   if (kind === 'reconcile') return { ...inApp(validate(reconcileOptions, options, where)), kind };
+  if (kind === 'expire') return { ...inApp(validate(expireOptions, options, where)), kind };
   if (kind !== 'sequence') {
     const step = resolveStep(base.name, definition, where);
     return { ...inApp({ schedule: step.schedule, timeZone: step.timeZone }), kind, steps: [step] };
@@ -100,10 +102,12 @@ export function jobNamed(app: App, jobName: string): Job {
   );
 }
 
-export function reconcileJobNamed(app: App, jobName: string): ReconcileJob {
+export function jobOfKind<Of extends 'reconcile' | 'expire'>(
+  app: App,
+  jobName: string,
+  kind: Of,
+): Extract<Job, { kind: Of }> {
   const job = jobNamed(app, jobName);
-  if (job.kind === 'reconcile') return job;
-  throw new Refusal(
-    `${jobName} is a ${job.kind} job, and this is for reconcile jobs; see \`daybreak runs ${jobName}\``,
-  );
+  if (job.kind === kind) return job as Extract<Job, { kind: Of }>;
+  throw new Refusal(`${jobName} was made by ${job.kind}(), and this is for jobs made by ${kind}()`);
 }

@@ -1,7 +1,9 @@
+import type { PgTable } from 'drizzle-orm/pg-core';
 import type { BatchOptions, FileRead, RowOf, Scheduled, TableRead, TaskOptions } from '../batch/options.js';
+import type { ExpireOptions } from '../expire/definition.js';
 import type { ReconcileOptions } from '../reconcile/definition.js';
 
-export const KINDS = ['reconcile', 'batch', 'task', 'sequence'] as const;
+export const KINDS = ['reconcile', 'expire', 'batch', 'task', 'sequence'] as const;
 
 export type Kind = (typeof KINDS)[number];
 
@@ -23,6 +25,12 @@ export interface Config {
   jobs: Record<string, JobDefinition>;
 }
 
+/** The names of a config's jobs, or of those of some kinds. */
+export type JobName<Of extends Config, Kinds extends Kind = Kind> = {
+  [Name in keyof Of['jobs']]: Of['jobs'][Name] extends JobDefinition<Kinds> ? Name : never;
+}[keyof Of['jobs']] &
+  string;
+
 export function defineConfig<const Given extends Config>(config: Given): Given {
   return config;
 }
@@ -30,6 +38,11 @@ export function defineConfig<const Given extends Config>(config: Given): Given {
 /** A job that reconciles each business day's rows on our side with theirs. */
 export function reconcile(options: ReconcileOptions): JobDefinition<'reconcile'> {
   return { kind: 'reconcile', options };
+}
+
+/** A job that expires each row of a table at its deadline. */
+export function expire<Table extends PgTable>(options: ExpireOptions<Table>): JobDefinition<'expire'> {
+  return { kind: 'expire', options };
 }
 
 /** A job that reads a table or a CSV file in chunks, processes each row, and writes each chunk exactly once. */

@@ -1,14 +1,19 @@
-import type { StepsJob } from '../batch/definition.js';
-import type { ReconcileJob } from '../reconcile/definition.js';
+import type { Job } from './app.js';
 
 /** For the command itself: its progress bar, a listing. */
 const SPARE_CONNECTIONS = 2;
 /** One for the chunk's transaction, and one that reads ahead, does a second lane's work or keeps the books. */
 const CONNECTIONS_FOR_AN_ACTIVITY = 2;
 
+/** The watch, and single rows waiting out their last second. Each of those holds one connection, briefly. */
+const EXPIRING_AT_ONCE = 8;
+/** Its scan, two lanes and the effects. */
+const CONNECTIONS_FOR_A_SWEEP = 4;
+
 /** How many of a job's activities one worker runs at a time. */
-export function activitySlotsOf(job: ReconcileJob | StepsJob): number {
+export function activitySlotsOf(job: Job): number {
   if (job.kind === 'reconcile') return 2;
+  if (job.kind === 'expire') return EXPIRING_AT_ONCE;
   const partitioned = job.steps.flatMap((step) =>
     step.kind === 'batch' && step.partitions > 1 ? Math.min(step.partitions, step.concurrency) : [],
   );
@@ -16,6 +21,10 @@ export function activitySlotsOf(job: ReconcileJob | StepsJob): number {
 }
 
 /** Enough that no activity ever waits for a connection that another holds. They are opened only as they are needed. */
-export function poolSizeFor(jobs: (ReconcileJob | StepsJob)[]): number {
-  return jobs.reduce((count, job) => count + activitySlotsOf(job) * CONNECTIONS_FOR_AN_ACTIVITY, SPARE_CONNECTIONS);
+export function poolSizeFor(jobs: Job[]): number {
+  const connectionsOf = (job: Job): number =>
+    job.kind === 'expire'
+      ? EXPIRING_AT_ONCE + CONNECTIONS_FOR_A_SWEEP
+      : activitySlotsOf(job) * CONNECTIONS_FOR_AN_ACTIVITY;
+  return jobs.reduce((count, job) => count + connectionsOf(job), SPARE_CONNECTIONS);
 }

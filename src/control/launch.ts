@@ -30,6 +30,12 @@ function launchOf(job: Job, keys: string[], input: Launch['input']): Launch {
 }
 
 export function planLaunch(job: Job, options: RunOptions & { retry?: boolean }, now = new Date()): Launch {
+  if (job.kind === 'expire') {
+    const { retry, again: _, ...named } = options;
+    if (Object.values(named).some(Boolean))
+      throw new Refusal(`${job.name} expires whatever is overdue now, so it takes no date and no id`);
+    return { job, keys: [], input: { retry }, workflowId: `${queueOf(job)}/sweep:now` };
+  }
   if (job.kind !== 'reconcile') {
     const input = { ...options, askedAt: now.toISOString() };
     return launchOf(

@@ -1,5 +1,5 @@
 import { isCalendarDate } from '../calendar/dates.js';
-import { reconcileJobNamed } from '../config/app.js';
+import { jobOfKind } from '../config/app.js';
 import { streamRows } from '../db/stream.js';
 import { Refusal } from '../errors.js';
 import type { PublishedDay } from '../reconcile/published.js';
@@ -14,7 +14,7 @@ export interface DayOption {
 
 /** The days that a listing covers: the one asked for, or all. */
 async function daysOf(session: Session, jobName: string, { date }: DayOption): Promise<PublishedDay[]> {
-  const job = reconcileJobNamed(session.app, jobName);
+  const job = jobOfKind(session.app, jobName, 'reconcile');
   const { name } = job;
   if (date !== undefined && !isCalendarDate(date)) throw new Refusal('`date` must be a date such as 2026-03-02');
   const id = await jobIdOf(session, job);

@@ -14,52 +14,79 @@ import { prepareSchema } from '../db/migrate.js';
 import { jobs } from '../db/schema/runs.js';
 import { markScheduled, markUnscheduled, registerJob } from '../engine/jobs.js';
 import { Refusal } from '../errors.js';
+import { WATCH } from '../expire/home.js';
+import { cancelIfRunning } from './cancel.js';
 import { queueOf, type Session } from './session.js';
 
 const GRPC_NOT_FOUND = 5;
 const MOST_TIMES_LISTED = 10_000;
-/** A job that sleeps between its runs is one long workflow. Its schedule only starts that again if it has ended. */
-const RESTART_BEATS = [{ every: 10, offset: 0 }];
+/** A job that watches, or sleeps between its runs, is one long workflow. Its schedule only starts that if it has ended. */
+const RESTART_BEATS = [{ every: 60, offset: 0 }];
 
-function scheduleOf(job: Job, schedule: Schedule): Pick<ScheduleOptions, 'spec' | 'action' | 'policies'> {
-  const { cron, text, wakes } = timetableOf(schedule, job.timeZone);
-  const isLoop = schedule.after && job.kind !== 'reconcile';
-  const workflow =
-    job.kind === 'reconcile'
-      ? { workflowType: 'reconcileOnSchedule' }
-      : { workflowType: 'runOnSchedule', args: [job.kind] };
+function isLoop({ kind, schedule }: Job): boolean {
+  return kind === 'expire' ? !schedule : kind !== 'reconcile' && schedule?.after !== undefined;
+}
+
+export function hasSchedule(job: Job): boolean {
+  return job.schedule !== undefined || isLoop(job);
+}
+
+export function scheduleText(job: Job): string | undefined {
+  return job.schedule
+    ? timetableOf(job.schedule, job.timeZone).text
+    : job.kind === 'expire'
+      ? 'at each deadline'
+      : undefined;
+}
+
+function workflowOf(job: Job): { workflowType: string; args: unknown[] } {
+  if (job.kind === 'expire')
+    return { workflowType: 'expire', args: [job.schedule ? { scheduled: true } : { watch: true }] };
+  return job.kind === 'reconcile'
+    ? { workflowType: 'reconcileOnSchedule', args: [] }
+    : { workflowType: 'runOnSchedule', args: [job.kind] };
+}
+
+function scheduleOf(job: Job): Pick<ScheduleOptions, 'spec' | 'action' | 'policies'> {
+  const timetable = job.schedule && !isLoop(job) ? timetableOf(job.schedule, job.timeZone) : undefined;
+  const cron = timetable?.cron;
+  const beats = timetable?.wakes(new Date()) ?? RESTART_BEATS;
   return {
     spec: {
       timezone: job.timeZone,
       // The calendar is what people read in the Web UI. The intervals make sure of the same times when the clocks change.
-      calendars: cron ? [{ second: cron.seconds, minute: cron.minutes, hour: cron.hours, comment: text }] : [],
-      intervals: (isLoop ? RESTART_BEATS : wakes(new Date())).map(({ every, offset }) => ({
-        every: every * 1000,
-        offset: offset * 1000,
-      })),
+      calendars: cron
+        ? [{ second: cron.seconds, minute: cron.minutes, hour: cron.hours, comment: timetable.text }]
+        : [],
+      intervals: beats.map(({ every, offset }) => ({ every: every * 1000, offset: offset * 1000 })),
     },
     action: {
       type: 'startWorkflow',
-      ...workflow,
+      ...workflowOf(job),
       workflowId: `${queueOf(job)}/wake`,
       taskQueue: queueOf(job),
-      staticSummary: `Run what is due of ${job.name}: ${text}`,
+      staticSummary: `Run what is due of ${job.name}: ${scheduleText(job)}`,
     },
     policies: { overlap: ScheduleOverlapPolicy.SKIP, catchupWindow: '365 days' },
   };
 }
 
-async function saveSchedule(client: Client, job: Job, schedule: Schedule, paused: boolean): Promise<void> {
-  const scheduleId = queueOf(job);
-  const options = scheduleOf(job, schedule);
+async function saveSchedule(client: Client, job: Job, pausedIfNew: boolean): Promise<boolean> {
+  const handle = client.schedule.getHandle(queueOf(job));
+  const options = scheduleOf(job);
+  let paused = pausedIfNew;
   try {
-    const triggerImmediately = Boolean(schedule.after) && job.kind !== 'reconcile' && !paused;
-    await client.schedule.create({ scheduleId, ...options, state: { paused, triggerImmediately } });
+    await client.schedule.create({ scheduleId: handle.scheduleId, ...options, state: { paused } });
   } catch (error) {
     if (!(error instanceof ScheduleAlreadyRunning)) throw error;
-    // Without its previous state, an update would undo an operator's pause.
-    await client.schedule.getHandle(scheduleId).update(({ state }) => ({ ...options, state }));
+    await handle.update(({ state }) => {
+      paused = state.paused;
+      // Without its previous state, an update would undo an operator's pause.
+      return { ...options, state };
+    });
   }
+  if (isLoop(job) && !paused) await handle.trigger(ScheduleOverlapPolicy.SKIP);
+  return paused;
 }
 
 async function deleteSchedule(client: Client, scheduleId: string): Promise<void> {
@@ -75,17 +102,18 @@ export async function syncSchedules({ app, db, temporal }: Session): Promise<voi
   const client = await temporal();
   const known = await db.select().from(jobs).where(eq(jobs.app, app.name));
   for (const job of app.jobs) {
-    if (!job.schedule) continue;
-    await markScheduled(db, await registerJob(db, job));
-    await saveSchedule(
+    if (!hasSchedule(job)) continue;
+    const jobId = await registerJob(db, job);
+    await markScheduled(db, jobId);
+    const paused = await saveSchedule(
       client,
       job,
-      job.schedule,
-      known.some(({ name, paused }) => name === job.name && paused),
+      known.some((one) => one.id === jobId && one.paused),
     );
+    await db.update(jobs).set({ paused }).where(eq(jobs.id, jobId));
   }
   for (const gone of known.filter(
-    ({ name, scheduledSince }) => scheduledSince && !app.jobs.some((job) => job.name === name && job.schedule),
+    ({ name, scheduledSince }) => scheduledSince && !app.jobs.some((job) => job.name === name && hasSchedule(job)),
   )) {
     await deleteSchedule(client, queueOf(gone));
     await markUnscheduled(db, gone.app, gone.name);
@@ -93,7 +121,10 @@ export async function syncSchedules({ app, db, temporal }: Session): Promise<voi
 }
 
 function scheduleOfJob(job: Job): Schedule {
-  if (!job.schedule) throw new Refusal(`${job.name} has no \`schedule\`; it runs only when it is started`);
+  if (!job.schedule)
+    throw new Refusal(
+      `${job.name} has no \`schedule\`; ${job.kind === 'expire' ? 'it expires each row at its deadline' : 'it runs only when it is started'}`,
+    );
   return job.schedule;
 }
 
@@ -101,11 +132,13 @@ function scheduleOfJob(job: Job): Schedule {
 export async function setPaused(session: Session, jobName: string, paused: boolean): Promise<void> {
   const { app, db } = session;
   const job = jobNamed(app, jobName);
-  scheduleOfJob(job);
+  if (!hasSchedule(job)) scheduleOfJob(job);
   await prepareSchema(db, false);
   const handle = (await session.temporal()).schedule.getHandle(queueOf(job));
   try {
     await (paused ? handle.pause('daybreak pause') : handle.unpause('daybreak resume'));
+    if (isLoop(job) && !paused) await handle.trigger(ScheduleOverlapPolicy.SKIP);
+    if (isLoop(job) && paused && job.kind === 'expire') await cancelIfRunning(session, job, WATCH);
   } catch (error) {
     // The first worker will create the schedule, in the state that is noted here.
     if (!(error instanceof ScheduleNotFoundError)) throw error;

@@ -4,9 +4,13 @@ import { timetableOf } from '../calendar/timetable.js';
 import type { Job } from '../config/app.js';
 import { jobs, runs } from '../db/schema/runs.js';
 import { getRun, unfinishedRuns } from '../engine/runs.js';
+import { type Backlog, backlogOf } from '../expire/backlog.js';
+import { checkExpireJob } from '../expire/check.js';
+import { findHome } from '../expire/home.js';
 import { firstStaleDay, publishedDays } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 import { describeRun, type RunStatus } from './runs.js';
+import { scheduleText } from './schedules.js';
 import { jobIdOf, type Session } from './session.js';
 
 /** A wait renews its note at least every two minutes. */
@@ -28,6 +32,9 @@ export interface JobStatus {
   lastDay: DaySummary | null;
   /** The first day that has not been computed again since an earlier one changed. */
   outOfDateFrom: string | null;
+  /** Of an expire job. */
+  backlog: Backlog | null;
+  warnings: string[];
   /** Runs that are under way or need attention, newest first. */
   unfinished: RunStatus[];
 }
@@ -38,12 +45,25 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
   const status: JobStatus = {
     job: job.name,
     kind: job.kind,
-    schedule: timetable?.text ?? null,
+    schedule: scheduleText(job) ?? null,
     paused: false,
     nextRun: (job.schedule?.after ? undefined : timetable?.next(new Date())) ?? null,
-    ...{ waiting: null, lastSuccess: null, lastRun: null, lastDay: null, outOfDateFrom: null, unfinished: [] },
+    ...{
+      waiting: null,
+      lastSuccess: null,
+      lastRun: null,
+      lastDay: null,
+      outOfDateFrom: null,
+      backlog: null,
+      warnings: [],
+      unfinished: [],
+    },
   };
   const jobId = await jobIdOf(session, job);
+  if (job.kind === 'expire') {
+    status.warnings = await checkExpireJob(db, job);
+    status.backlog = await backlogOf(db, job, jobId ? await findHome(db, job) : undefined);
+  }
   if (!jobId) return status;
 
   const [stored] = await db.select().from(jobs).where(eq(jobs.id, jobId));
@@ -61,8 +81,9 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     const newest = published.at(-1);
     status.lastDay = newest ? ((await getRun(db, newest.runId)).result as DaySummary) : null;
     status.outOfDateFrom = firstStaleDay(published)?.date ?? null;
-  } else {
+  } else if (job.kind !== 'expire') {
     status.lastRun = (last?.result ?? null) as RunResult | null;
+    status.warnings = status.lastRun?.warnings ?? [];
   }
   for (const run of await unfinishedRuns(db, jobId)) status.unfinished.push(await describeRun(session, job.name, run));
   return status;

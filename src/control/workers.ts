@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { IllegalStateError, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import type { Workplace } from '../activities/attempt.js';
+import { expireActivities } from '../activities/expire.js';
 import { reconcileActivities } from '../activities/reconcile.js';
 import { runActivities } from '../activities/runs.js';
 import { stepsActivities } from '../activities/steps.js';
@@ -40,9 +41,13 @@ function installRuntime(log: Logger): void {
   }
 }
 
-function activitiesOf(workplace: Workplace, job: Job): object {
-  const own = job.kind === 'reconcile' ? reconcileActivities(workplace, job) : stepsActivities(workplace, job);
-  return { ...runActivities(workplace, job.kind === 'reconcile'), ...own };
+async function activitiesOf(workplace: Workplace, job: Job): Promise<object> {
+  const common = runActivities(workplace, job.kind === 'reconcile');
+  if (job.kind === 'reconcile') return { ...common, ...reconcileActivities(workplace, job) };
+  return {
+    ...common,
+    ...(job.kind === 'expire' ? await expireActivities(workplace, job) : stepsActivities(workplace, job)),
+  };
 }
 
 /** Polls each job's task queue. */
@@ -69,12 +74,12 @@ export async function startWorkers(session: Session, jobs: Job[], log: Logger): 
         namespace,
         taskQueue: queueOf(job),
         workflowBundle: { codePath: BUNDLE },
-        activities: activitiesOf(workplace, job),
+        activities: await activitiesOf(workplace, job),
         maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
         // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
         maxConcurrentActivityTaskPolls: 1,
         maxConcurrentWorkflowTaskPolls: 2,
-        maxCachedWorkflows: 20,
+        maxCachedWorkflows: job.kind === 'expire' ? 200 : 20,
         maxConcurrentWorkflowTaskExecutions: 10,
         // Both decide how soon another worker takes over from a dead one.
         stickyQueueScheduleToStartTimeout: '2s',

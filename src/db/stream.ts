@@ -7,7 +7,7 @@ const PAGE_ROWS = 5000;
 
 /** The rows of a query, a page in memory at a time. */
 export async function* streamRows<Row>(db: Database, query: SQL, pageRows = PAGE_ROWS): AsyncGenerator<Row, void> {
-  const { sql, params } = new PgDialect().sqlToQuery(query);
+  const { sql, params } = new PgDialect({ casing: db.casing }).sqlToQuery(query);
   const client = await db.$client.connect();
   try {
     await client.query(`begin read only; ${PLAN_FOR_MANY_ROWS}`);
@@ -18,6 +18,9 @@ export async function* streamRows<Row>(db: Database, query: SQL, pageRows = PAGE
       yield* rows as Row[];
     }
   } finally {
-    client.release(true);
+    await client.query('rollback').then(
+      () => client.release(),
+      () => client.release(true),
+    );
   }
 }

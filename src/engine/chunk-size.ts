@@ -5,6 +5,22 @@ const LARGEST_CHUNK_BYTES = 8_000_000;
 /** Timings are noisy, so a size that is only a little slower than the best does not end the growth. */
 const STILL_RISING = 0.85;
 
+const SAMPLED_ROWS = 20;
+
+function bytesOf(value: unknown): number {
+  if (typeof value === 'string' || value instanceof Uint8Array) return value.length;
+  return typeof value === 'object' && value
+    ? Object.values(value).reduce((sum: number, inner) => sum + bytesOf(inner) + 16, 0)
+    : 8;
+}
+
+/** A rough size, from a sample. */
+export function bytesPerRow(entries: unknown[]): number {
+  const step = Math.ceil(entries.length / SAMPLED_ROWS);
+  const sample = entries.filter((_, index) => index % step === 0);
+  return sample.length ? bytesOf(sample) / sample.length : 1;
+}
+
 export interface Observation {
   rows: number;
   ms: number;

@@ -29,25 +29,31 @@ export interface Isolation<Item, Result> {
   work: (items: Item[]) => Promise<Result>;
   /** Throws to give up. */
   onBad: (item: Item, error: unknown) => void;
-  signal: AbortSignal;
+  signal?: AbortSignal;
+  /** False in a transaction that is not ours, whose deferred constraints may not hold yet. */
+  checksConstraints?: boolean;
 }
 
 /** Does the work for all items but the bad ones, which it finds by halving. Returns what each call that held gave. */
 export async function isolate<Item, Result>(
   tx: Transaction,
   all: Item[],
-  { work, onBad, signal }: Isolation<Item, Result>,
+  { work, onBad, signal, checksConstraints = true }: Isolation<Item, Result>,
 ): Promise<{ results: Result[]; rolledBack: boolean }> {
   const results: Result[] = [];
   let rolledBack = false;
 
   async function attempt(items: Item[]): Promise<void> {
     if (items.length === 0) return;
-    await tx.execute(sql.raw(results.length ? 'savepoint items; set constraints all deferred' : 'savepoint items'));
+    await tx.execute(
+      sql.raw(
+        results.length && checksConstraints ? 'savepoint items; set constraints all deferred' : 'savepoint items',
+      ),
+    );
     try {
       const result = await work(items);
       // A deferred constraint would otherwise fail the commit, too late to tell which item broke it.
-      await tx.execute(sql`set constraints all immediate; release savepoint items`);
+      await tx.execute(sql.raw(`${checksConstraints ? 'set constraints all immediate; ' : ''}release savepoint items`));
       results.push(result);
     } catch (thrown) {
       const error = thrown instanceof BadItem ? thrown.cause : thrown;
@@ -56,7 +62,7 @@ export async function isolate<Item, Result>(
           'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
         );
       }
-      if (signal.aborted || !mayBeAnItemsFault(error)) throw error;
+      if (signal?.aborted || !mayBeAnItemsFault(error)) throw error;
       await tx.execute(sql`rollback to savepoint items; release savepoint items`);
       rolledBack = true;
       const bad = thrown instanceof BadItem ? thrown.index : items.length === 1 ? 0 : undefined;

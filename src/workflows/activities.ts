@@ -62,6 +62,11 @@ export function causeOf(error: unknown): ApplicationFailure {
   return ApplicationFailure.nonRetryable(error instanceof Error ? error.message : String(error), 'Failure');
 }
 
+/** Fails the workflow with the cause itself, which is what the Web UI and the client then show. */
+export function rethrowCause(error: unknown): never {
+  throw isCancellation(error) ? error : causeOf(error);
+}
+
 export function isRefusal({ type }: ApplicationFailure): boolean {
   return type === 'Refusal' || type === 'InputChanged';
 }
@@ -77,6 +82,6 @@ export async function asRun<Result>(runId: number, work: () => Promise<Result>):
     await CancellationScope.nonCancellable(() =>
       step<RunActivities>('Record the failure').endRun({ runId, state, message }),
     );
-    throw isCancellation(error) ? error : cause;
+    return rethrowCause(error);
   }
 }

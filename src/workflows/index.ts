@@ -1,3 +1,5 @@
+export { expire } from './expire.js';
+export { expireOne } from './expire-one.js';
 export { reconcile } from './reconcile.js';
 export { reconcileOnSchedule } from './reconcile-on-schedule.js';
 export { runOnSchedule } from './run-on-schedule.js';

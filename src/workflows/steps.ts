@@ -8,7 +8,7 @@ import {
 import type { SlotsProgress, StepsActivities } from '../activities/steps.js';
 import type { StepsInput } from '../batch/request.js';
 import type { Part, RunResult } from '../batch/steps.js';
-import { asRun, causeOf, pause, step, together } from './activities.js';
+import { asRun, causeOf, pause, rethrowCause, step, together } from './activities.js';
 
 const named = step<StepsActivities>;
 /** The worker enforces a task's timeout. Temporal's is for a worker that cannot. */
@@ -51,11 +51,7 @@ export async function runSlots(
   let leftOverFailure: ApplicationFailure | undefined;
   for (;;) {
     if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runSlots>(input, progress);
-    const next = await named('Begin')
-      .beginRun(input, progress)
-      .catch((error: unknown) => {
-        throw isCancellation(error) ? error : causeOf(error);
-      });
+    const next = await named('Begin').beginRun(input, progress).catch(rethrowCause);
     if (next.next === 'end') return null;
     if (next.next === 'wait') {
       await pause(progress.startedAt, 'Wait for another run of this job to end');

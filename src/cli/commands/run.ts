@@ -4,6 +4,7 @@ import { rehearse } from '../../control/dry-run.js';
 import { planLaunch, type RunOptions } from '../../control/launch.js';
 import type { Session } from '../../control/session.js';
 import { prepareSchema } from '../../db/migrate.js';
+import type { ExpireResult } from '../../expire/sweep-run.js';
 import type { ReconcileResult } from '../../reconcile/outcome.js';
 import type { StepsResult } from '../../workflows/steps.js';
 import { sessionFor } from '../connect.js';
@@ -11,7 +12,7 @@ import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson, printParagraphs, tell } from '../output.js';
 import { reportDay, type ReportOptions } from '../report-day.js';
-import { reportRun } from '../report-run.js';
+import { reportRun, reportSweep } from '../report-run.js';
 import { runHere } from '../run-here.js';
 import { dryRunParagraphs } from '../views/runs.js';
 
@@ -33,7 +34,7 @@ export async function run(invocation: Invocation, jobName: string, options: Opti
   const session = await sessionFor(invocation, app);
   if (options.dryRun) return dryRun(session, jobName, asked, options);
 
-  const { result, resumedAfter } = await runHere<ReconcileResult | StepsResult | null>(
+  const { result, resumedAfter } = await runHere<ReconcileResult | ExpireResult | StepsResult | null>(
     invocation,
     session,
     launch,
@@ -43,6 +44,7 @@ export async function run(invocation: Invocation, jobName: string, options: Opti
     await (options.json ? printJson({ read: 0, written: 0, skipped: 0 }) : printParagraphs(['Nothing is set aside.']));
     return {};
   }
+  if ('expired' in result) return reportSweep(result, options.json);
   if ('days' in result) return reportDay(session, `${jobName}, ${result.date}`, { result, resumedAfter }, options);
   return reportRun(session, { result, resumedAfter }, options.json);
 }

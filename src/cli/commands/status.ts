@@ -1,10 +1,11 @@
 import { loadApp } from '../../config/load.js';
 import type { RunStatus } from '../../control/runs.js';
 import { type JobStatus, statusOfApp } from '../../control/status.js';
+import type { Backlog } from '../../expire/backlog.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
-import { grouped, printable, printJson, printParagraphs } from '../output.js';
+import { grouped, plural, printable, printJson, printParagraphs } from '../output.js';
 import { missingFilesText, verdictOf } from '../views/day.js';
 import { countsText, stateText } from '../views/runs.js';
 
@@ -18,7 +19,19 @@ function scheduleLine({ schedule, paused, nextRun }: JobStatus): string {
   return `Schedule ${schedule}${paused ? ', paused' : nextRun ? `, next at ${nextRun.toISOString()}` : ''}`;
 }
 
-function lastLine({ kind, lastDay, lastRun }: JobStatus): string {
+function backlogLine({ overdue, lateSeconds, skipped, unsentEffects }: Backlog): string {
+  const findings = [
+    overdue
+      ? `${plural(overdue, 'row')} overdue, the oldest by ${grouped(lateSeconds.toFixed(1))} s`
+      : 'No row is overdue',
+    skipped && `${grouped(skipped)} set aside`,
+    unsentEffects && `${plural(unsentEffects, 'effect')} not yet sent`,
+  ];
+  return findings.filter(Boolean).join(', ');
+}
+
+function lastLine({ kind, lastDay, lastRun, backlog }: JobStatus): string {
+  if (backlog) return backlogLine(backlog);
   if (lastDay) return `${lastDay.date} published, revision ${lastDay.revision}: ${verdictOf(lastDay)}`;
   return lastRun
     ? `${printable(lastRun.key)} finished${kind === 'task' ? '' : `: ${countsText(lastRun)}`}`
@@ -33,6 +46,7 @@ function jobText(status: JobStatus): string {
     waiting && `Waiting. ${waiting}`,
     outOfDateFrom && `Days from ${outOfDateFrom} on are out of date, as an earlier day changed`,
     ...unfinished.map(runLine),
+    ...status.warnings,
     ...((lastDay && missingFilesText(lastDay)?.split('\n')) ?? []),
   ];
   return [`${job} (${kind})`, ...lines.filter(Boolean).map((line) => `  ${line}`)].join('\n');

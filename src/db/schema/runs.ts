@@ -133,9 +133,12 @@ export const setAside = daybreak.table(
     idempotencyKey: text('idempotency_key'),
     /** What a retry needs, where it cannot read the item again. */
     payload: bytes(),
+    createdAt: instant('created_at').notNull().defaultNow(),
+    /** For what is tried again by itself, when that is next. */
+    retryAt: instant('retry_at'),
     resolvedAt: instant('resolved_at'),
   },
-  (table) => [index().on(table.checkpointId)],
+  (table) => [index().on(table.checkpointId), index().using('hash', table.item)],
 );
 
 /** Outside effects of committed items that have not been sent yet. */

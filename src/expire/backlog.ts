@@ -1,0 +1,29 @@
+import { sql } from 'drizzle-orm';
+import { only, type Queryable, rowsOf } from '../db/database.js';
+import { effects } from '../db/schema/runs.js';
+import { countUnresolved } from '../engine/set-aside.js';
+import { isDue, msUntilDeadline } from './conditions.js';
+import type { ExpireJob } from './definition.js';
+import { EXPIRE_STEP, type Home } from './home.js';
+
+export interface Backlog {
+  /** Rows past their deadline and not yet expired. */
+  overdue: number;
+  /** How long ago the oldest of them fell due. */
+  lateSeconds: number;
+  /** Rows whose hook or effect keeps failing. */
+  skipped: number;
+  unsentEffects: number;
+}
+
+export async function backlogOf(db: Queryable, job: ExpireJob, home: Home | undefined): Promise<Backlog> {
+  const unsent = home
+    ? sql`(select count(*)::integer from ${effects} where checkpoint_id = ${home.checkpointId})`
+    : sql`0`;
+  const counted = await rowsOf<Omit<Backlog, 'skipped'>>(
+    db,
+    sql`select count(*)::integer as overdue, coalesce(round(-min(${msUntilDeadline(job)})) / 1000, 0) as "lateSeconds", ${unsent} as "unsentEffects"
+        from ${job.table} where ${isDue(job)}`,
+  );
+  return { ...only(counted), skipped: home ? await countUnresolved(db, home.runId, EXPIRE_STEP) : 0 };
+}

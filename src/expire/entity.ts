@@ -1,0 +1,59 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { sql } from 'drizzle-orm';
+import { rowsOf } from '../db/database.js';
+import { briefTransaction } from '../db/transaction.js';
+import { codeOf, Refusal } from '../errors.js';
+import { msUntilDeadline } from './conditions.js';
+import { type Expiry, expireRows } from './expire-rows.js';
+import { isNotResting, noteFailedRows } from './failing-rows.js';
+import type { ExpireContext } from './home.js';
+
+/** Temporal's timers are good to about a second, so a workflow wakes this early and its activity waits out the rest. */
+const LEAD_MS = 1500;
+const LOCKED_AGAIN_MS = 1000;
+
+/** How a row stands. Anything but a wait ends its workflow. */
+export type Standing =
+  { waitMs: number } | { outcome: 'expired' | 'no longer live' | 'no deadline' | 'not found' | 'set aside' };
+
+async function lookAt(
+  { db, job, ...context }: ExpireContext,
+  id: string,
+): Promise<{ isLive: boolean; until: number | null; isReady: boolean } | undefined> {
+  try {
+    const [row] = await rowsOf<{ isLive: boolean; until: number | null; isReady: boolean }>(
+      db,
+      sql`select (${job.where}) as "isLive", ${msUntilDeadline(job)} as until, ${isNotResting({ db, job, ...context })} as "isReady"
+          from ${job.table} where ${job.id} = ${id}`,
+    );
+    return row;
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('22')) throw error;
+    throw new Refusal(`That id is no value of jobs.${job.name}.id`);
+  }
+}
+
+/** Expires one row if its time has come, going by what the row says now and not by what it said before. */
+export async function expireEntity(
+  context: ExpireContext,
+  id: string,
+  onExpired: (expiry: Expiry) => void,
+): Promise<Standing> {
+  const { db, job, home } = context;
+  const row = await lookAt(context, id);
+  if (!row) return { outcome: 'not found' };
+  if (!row.isLive) return { outcome: 'no longer live' };
+  if (row.until === null || row.until === Infinity) return { outcome: 'no deadline' };
+  if (!row.isReady) return { outcome: 'set aside' };
+  if (row.until > LEAD_MS) return { waitMs: Math.ceil(row.until - LEAD_MS) };
+  if (row.until > 0) await delay(Math.ceil(row.until) + 1);
+
+  const expiry = await briefTransaction(db, async (tx) => {
+    const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => home.checkpointId });
+    await noteFailedRows(tx, context, done.failed);
+    return done;
+  });
+  onExpired(expiry);
+  if (expiry.expired) return { outcome: 'expired' };
+  return expiry.failed.length ? { outcome: 'set aside' } : { waitMs: LOCKED_AGAIN_MS };
+}

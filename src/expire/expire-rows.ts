@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { only, rowsOf } from '../db/database.js';
+import type { Transaction } from '../db/transaction.js';
+import { bytesPerRow } from '../engine/chunk-size.js';
+import { queueEffects } from '../engine/effects.js';
+import { isolate, mayBeAnItemsFault } from '../engine/isolate.js';
+import { codeOf, messageOf } from '../errors.js';
+import { leavesWhereTrue } from './check.js';
+import { isDue, msUntilDeadline } from './conditions.js';
+import type { ExpireJob } from './definition.js';
+import type { FailedRow } from './failing-rows.js';
+
+const LOCK_NOT_AVAILABLE = '55P03';
+
+export interface Expiry {
+  expired: number;
+  /** How long after its deadline the latest of them was expired. */
+  lateMs: number;
+  failed: FailedRow[];
+  rolledBack: boolean;
+  bytesPerRow?: number;
+}
+
+export interface ExpiringOptions {
+  /** The queue for effects. */
+  checkpointId: () => Promise<number>;
+  /** In the app's own transaction: wait for rows that are locked, and leave its deferred constraints alone. */
+  isVisit?: boolean;
+  signal?: AbortSignal;
+}
+
+function isOneOf({ id }: ExpireJob, ids: string[]): SQL {
+  return sql`${id} = any(${sql.param(ids)})`;
+}
+
+/** The test is on the updated row itself, so PostgreSQL repeats it if a payment gets to the row first. */
+function guarded(job: ExpireJob, which: SQL): SQL {
+  // `is true` keeps the planner off the deadline's index, all of which it would walk for each chunk of a mass expiry.
+  return sql`(${which}) and ${isDue(job)} is true`;
+}
+
+/** Expires rows, hook and all, leaving out those whose hook fails. Returns the expired rows too. */
+export async function expireWithHooks(
+  tx: Transaction,
+  job: ExpireJob,
+  which: SQL,
+  { checkpointId, isVisit = false, signal }: ExpiringOptions,
+): Promise<Expiry & { rows: Record<string, unknown>[] }> {
+  const locked = await rowsOf<{ id: string; until: number }>(
+    tx,
+    sql`select ${job.id}::text as id, ${msUntilDeadline(job)} as until from ${job.table} where ${guarded(job, which)}
+        ${isVisit ? sql`order by ${job.id} for no key update` : sql`for no key update skip locked`}`,
+  );
+  const failed: FailedRow[] = [];
+  const { results, rolledBack } = await isolate(
+    tx,
+    locked.map(({ id }) => id),
+    {
+      signal,
+      checksConstraints: !isVisit,
+      onBad: (id, error) => void failed.push({ id, reason: messageOf(error) }),
+      work: async (ids) => {
+        const expired = await tx
+          .update(job.table)
+          .set(job.set)
+          .where(guarded(job, isOneOf(job, ids)))
+          .returning({ key: sql<string>`${job.id}::text`, value: getTableColumns(job.table) as never });
+        if (expired.length)
+          await job.onExpired?.(
+            expired.map(({ value }) => value),
+            { tx },
+          );
+        if ((await rowsOf(tx, sql`select from ${job.table} where ${guarded(job, isOneOf(job, ids))} limit 1`)).length)
+          throw leavesWhereTrue(job);
+        return expired;
+      },
+    },
+  );
+  const expired = results.flat();
+  // A row that is made active again expires again, and that is a new effect with a new key.
+  if (job.effect && expired.length) await queueEffects(tx, await checkpointId(), [randomUUID()], expired);
+  const lateMs = locked.reduce((latest, { until }) => Math.max(latest, -until), 0);
+  return {
+    expired: expired.length,
+    rows: expired.map(({ value }) => value),
+    lateMs,
+    failed,
+    rolledBack,
+    bytesPerRow: bytesPerRow(expired),
+  };
+}
+
+/**
+ * With no hook to feed, no row need leave the database, nor be locked before it is updated, which would write each
+ * twice. If one is in use, this gives way at once, long before the app could be taken for a deadlock.
+ */
+async function expireAtOnce(tx: Transaction, job: ExpireJob, which: SQL): Promise<Expiry | undefined> {
+  const update = tx
+    .update(job.table)
+    .set(job.set)
+    .where(guarded(job, which))
+    .returning({ stillDue: sql`${isDue(job)}`.as('still_due'), deadline: sql`${job.deadline}`.as('deadline') });
+  await tx.execute(sql`savepoint at_once; set local lock_timeout = '10ms'`);
+  try {
+    const { expired, stillDue, lateMs } = only(
+      await rowsOf<{ expired: number; stillDue: boolean; lateMs: number }>(
+        tx,
+        sql`with expired as (${update.getSQL()})
+            select count(*)::integer as expired, bool_or(still_due) as "stillDue",
+              greatest(0, (extract(epoch from statement_timestamp()) - extract(epoch from min(deadline))) * 1000)::float8 as "lateMs" from expired`,
+      ),
+    );
+    if (stillDue) throw leavesWhereTrue(job);
+    await tx.execute(sql`set local lock_timeout to default; set constraints all immediate`);
+    return { expired, lateMs, failed: [], rolledBack: false };
+  } catch (error) {
+    if (codeOf(error) !== LOCK_NOT_AVAILABLE && !mayBeAnItemsFault(error)) throw error;
+    await tx.execute(sql`rollback to savepoint at_once`);
+    return undefined;
+  }
+}
+
+/** Expires those of the rows that are due and not locked by anyone else. */
+export async function expireRows(
+  tx: Transaction,
+  job: ExpireJob,
+  which: SQL,
+  options: ExpiringOptions,
+): Promise<Expiry> {
+  return (
+    ((job.onExpired ?? job.effect) ? undefined : await expireAtOnce(tx, job, which)) ??
+    expireWithHooks(tx, job, which, options)
+  );
+}

@@ -1,0 +1,61 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Queryable } from '../db/database.js';
+import { setAside } from '../db/schema/runs.js';
+import { requeueEffects } from '../engine/effects.js';
+import { IS_UNRESOLVED, setAsideOf } from '../engine/set-aside.js';
+import { isDue } from './conditions.js';
+import { EXPIRE_STEP, type ExpireContext } from './home.js';
+
+/** A row whose hook has failed, and which is therefore not expired. */
+export interface FailedRow {
+  id: string;
+  reason: string;
+}
+
+function failedRows({ home }: ExpireContext): SQL {
+  return sql`checkpoint_id = ${home.checkpointId} and resolved_at is null and idempotency_key is null`;
+}
+
+/** Leaves out rows that are waiting for their next try, so that they hold up no other. */
+export function isNotResting(context: ExpireContext, at?: Date): SQL {
+  return sql`not exists (select from ${setAside} a where ${failedRows(context)} and a.retry_at > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and a.item = ${context.job.id}::text)`;
+}
+
+/** Each further try waits as long as the row has been failing, from a second up to an hour. The caller has locked them. */
+export async function noteFailedRows(tx: Queryable, context: ExpireContext, failed: FailedRow[]): Promise<void> {
+  if (failed.length === 0) return;
+  const reasons = sql.param(failed.map(({ reason }) => reason.replaceAll('\0', '')));
+  await tx.execute(sql`
+    with failed as (select * from unnest(${sql.param(failed.map(({ id }) => id))}::text[], ${reasons}::text[]) as f (id, why)),
+    again as (
+      update ${setAside} set reason = why, retry_at = now() + least(now() - created_at + interval '1 second', interval '1 hour')
+      from failed where ${failedRows(context)} and item = failed.id returning item)
+    insert into ${setAside} (checkpoint_id, item, reason, retry_at)
+    select ${context.home.checkpointId}, id, why, now() + interval '1 second' from failed where id not in (select item from again)`);
+}
+
+/** Forgets rows that have since expired, been used or been deleted. */
+export async function resolveFailedRows(context: ExpireContext): Promise<void> {
+  const { db, job } = context;
+  await db.execute(sql`
+    delete from ${setAside} a where ${failedRows(context)}
+      and not exists (select from ${job.table} where ${isDue(job)} and ${job.id}::text = a.item)`);
+}
+
+/** Makes everything that is set aside due for a try now. */
+export async function wakeSetAside(context: ExpireContext): Promise<void> {
+  const { db, home } = context;
+  await db.execute(sql`update ${setAside} set retry_at = now() where ${failedRows(context)}`);
+  const unsent = await setAsideOf(
+    db,
+    home.runId,
+    EXPIRE_STEP,
+    sql`${IS_UNRESOLVED} and ${setAside.idempotencyKey} is not null`,
+    50_000,
+  );
+  await requeueEffects(
+    db,
+    home.checkpointId,
+    unsent.map(({ id }) => id),
+  );
+}

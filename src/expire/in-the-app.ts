@@ -1,0 +1,38 @@
+import type { GetColumnData, SQL } from 'drizzle-orm';
+import type { PgColumn } from 'drizzle-orm/pg-core';
+import type { Transaction } from '../db/transaction.js';
+import { asOfNow, isLive } from './conditions.js';
+import type { ExpireJob } from './definition.js';
+import { expireWithHooks } from './expire-rows.js';
+import type { FailedRow } from './failing-rows.js';
+import { requireHome } from './home.js';
+
+/** What an app's own queries need of an `expire` job. None of it needs Temporal or a worker. */
+export interface ExpiryInTheApp {
+  /** True of a row that can still be used. Put it in the `UPDATE` that uses one, and none is ever used late. */
+  isLive: SQL;
+  /** A column as it would be if every overdue row had been expired. */
+  asOfNow: <Column extends PgColumn>(column: Column) => SQL<GetColumnData<Column>>;
+  /**
+   * Expires the overdue rows among `which`, hook included, in your transaction. A row whose hook fails is left for the
+   * worker and returned in `failed`, so that it does not fail the visit.
+   */
+  expireNow: (
+    tx: Pick<Transaction, 'rollback'>,
+    which: SQL,
+  ) => Promise<{ expired: Record<string, unknown>[]; failed: FailedRow[] }>;
+}
+
+export function inTheApp(job: ExpireJob): ExpiryInTheApp {
+  return {
+    isLive: isLive(job),
+    asOfNow: (column) => asOfNow(job, column),
+    // The type asks only for what marks a transaction, as the app's has its own schema type.
+    expireNow: async (appsOwn, which) => {
+      const tx = appsOwn as Transaction;
+      const checkpointId = async (): Promise<number> => (await requireHome(tx, job)).checkpointId;
+      const { rows, failed } = await expireWithHooks(tx, job, which, { checkpointId, isVisit: true });
+      return { expired: rows, failed };
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { sql } from 'drizzle-orm';
+import { z } from 'zod';
+import { rowsOf } from '../db/database.js';
+import type { Slice } from '../engine/chunks.js';
+import { finishRun, getRun } from '../engine/runs.js';
+import { stepFiguresOf } from '../engine/step-figures.js';
+import { Failure } from '../errors.js';
+import { backlogOf } from './backlog.js';
+import { checkExpireJob } from './check.js';
+import { isDue } from './conditions.js';
+import type { Expiry } from './expire-rows.js';
+import { isNotResting } from './failing-rows.js';
+import type { ExpireContext } from './home.js';
+import { sweep } from './sweep.js';
+import { sendQueuedEffects } from './watch.js';
+
+const WAIT_FOR_LOCKED_ROWS_MS = 30_000;
+const LOCKED_AGAIN_MS = 200;
+
+export const expireInput = z.strictObject({
+  /** Set by the schedule: keep expiring rows at their deadlines, for as long as the job is not paused. */
+  watch: z.boolean().optional(),
+  /** Set by the schedule: sweep only if a slot has come. */
+  scheduled: z.boolean().optional(),
+  /** Try what is set aside now, without waiting for its next turn. */
+  retry: z.boolean().optional(),
+  askedAt: z.iso.datetime().optional(),
+  definition: z.string().optional(),
+});
+
+/** The one argument of the `expire` workflow. With none, it expires whatever is overdue, and ends. */
+export type ExpireInput = z.input<typeof expireInput>;
+
+export interface ExpireResult {
+  job: string;
+  key: string;
+  expired: number;
+  /** Rows whose hook or effect keeps failing. */
+  skipped: number;
+  warnings: string[];
+}
+
+/** Expires all that was due when the run began, and returns whether that is done. */
+export async function sweepUntilClear(
+  slice: Slice,
+  context: ExpireContext,
+  runId: number,
+  onExpired: (expiry: Expiry) => void,
+): Promise<boolean> {
+  const { db, job } = context;
+  const { startedAt } = await getRun(db, runId);
+  const sinceStart = sql`${job.deadline} <= ${startedAt.toISOString()}`;
+  for (let stuckSince = performance.now(); !slice.isOver();) {
+    if (await sweep(slice, context, { runId, graceMs: 0, onExpired })) stuckSince = performance.now();
+    else await delay(LOCKED_AGAIN_MS, undefined, { signal: slice.signal });
+    const left = await rowsOf(
+      db,
+      sql`select from ${job.table} where ${isDue(job)} and ${sinceStart} and ${isNotResting(context, startedAt)} limit 1`,
+    );
+    if (left.length === 0) return sendQueuedEffects(slice, context);
+    if (performance.now() - stuckSince > WAIT_FOR_LOCKED_ROWS_MS) {
+      throw new Failure(
+        `Some overdue rows of ${job.name} have been locked by another transaction for ${WAIT_FOR_LOCKED_ROWS_MS / 1000} s; end it and run this again`,
+      );
+    }
+  }
+  return false;
+}
+
+export async function completeSweep({ db, job, home }: ExpireContext, runId: number): Promise<ExpireResult> {
+  const [figures] = await stepFiguresOf(db, runId);
+  const { skipped } = await backlogOf(db, job, home);
+  const result = {
+    job: job.name,
+    key: (await getRun(db, runId)).key,
+    expired: figures?.rows ?? 0,
+    skipped,
+    warnings: await checkExpireJob(db, job),
+  };
+  await finishRun(db, runId, result);
+  return result;
+}
