@@ -3,13 +3,13 @@ import { availableParallelism, machine } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startStack } from './stack.js';
 
-const BENCHMARKS = ['reconcile'];
+const BENCHMARKS = ['reconcile', 'batch', 'expire', 'expire-on-time'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { rows: { type: 'string', default: '1000000' }, rounds: { type: 'string', default: '3' } },
 });
-const options = { rows: Number(values.rows), rounds: Number(values.rounds) };
+const options = { rows: Number(values.rows), rounds: Number(values.rounds), rivals: true };
 
 const stack = await startStack();
 try {
@@ -17,7 +17,7 @@ try {
   for (const name of positionals.length ? positionals : BENCHMARKS) {
     console.error(name);
     const { default: benchmark } = await import(`./${name}.js`);
-    figures.push(...(await benchmark(stack, options)));
+    figures.push(...(await benchmark(stack, options)).filter(Boolean));
   }
   const { rows } = await stack.db.query('show server_version');
   console.log(

@@ -4,8 +4,12 @@ export async function secondsOf(work) {
   return (performance.now() - start) / 1000;
 }
 
+export function percentile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
+}
+
 export function median(values) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+  return percentile(values, 0.5);
 }
 
 /** Runs the contenders in turn, round after round, so that a slow spell of the machine hits them all. Each returns seconds. */

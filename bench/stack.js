@@ -1,7 +1,7 @@
 // Private servers and workers for the benchmark.
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -53,10 +53,18 @@ export async function startWorker(config) {
     closed.then(() => reject(new Error(lines.join('\n'))));
   });
   return {
+    kill: () => child.kill('SIGKILL'),
     stop: async () => {
       child.kill();
       await closed;
       return Math.round(Number(lines.findLast((line) => line.startsWith('peak')).slice(5)) / 1024);
     },
   };
+}
+
+export function importRivals() {
+  const cwd = fileURLToPath(new URL('rivals', import.meta.url));
+  if (!existsSync(join(cwd, 'node_modules')))
+    execSync('npm ci', { cwd, stdio: ['ignore', process.stderr, process.stderr] });
+  return import('./rivals/index.js');
 }

@@ -1,0 +1,2 @@
+export { DBOS } from '@dbos-inc/dbos-sdk';
+export * as graphile from 'graphile-worker';
