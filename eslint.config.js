@@ -11,7 +11,7 @@ const LAYERS = [
   ['workflows'],
   ['activities'],
   ['config'],
-  ['reconcile', 'batch', 'expire', 'task'],
+  ['reconcile', 'batch', 'expire'],
   ['statements', 'engine'],
   ['db'],
   ['money', 'calendar'],

@@ -58,7 +58,7 @@ async function rehearseStep(
           signal,
           stopwatch: new Stopwatch(),
           allowance,
-          keepsRows: false,
+          source,
         });
         allowance -= page.setAside.length;
         report.read += page.rows;

@@ -22,7 +22,7 @@ interface FilePosition {
 }
 
 function entryOf({ line, values, fault }: NamedRecord): Entry {
-  return { key: `line ${line}`, row: values, fault };
+  return { key: `line ${line}`, values, fault };
 }
 
 /** Before `process` can change the row. */
@@ -130,6 +130,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   return {
     paging,
     keepsRows: true,
+    rowOf: (values) => ({ ...values }),
     open,
     readAgain,
     // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.

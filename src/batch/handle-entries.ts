@@ -7,7 +7,7 @@ import { LastingFailure, messageOf, quoted, quotedError } from '../errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';
-import type { Entry } from './source.js';
+import type { Entry, Source } from './source.js';
 
 /** An item that was written, with the key of the row that it came from. */
 export interface Written {
@@ -27,7 +27,7 @@ export interface Handling {
   stopwatch: Stopwatch;
   /** How many more items may be set aside. */
   allowance: number;
-  keepsRows: boolean;
+  source: Source;
 }
 
 /** The event loop must turn for heartbeats to go out, which a `process` that never waits would not let it. */
@@ -41,14 +41,20 @@ export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }:
   );
 }
 
-async function processAll({ process }: ChunkStep, entries: Entry[], context: ChunkContext): Promise<Written[]> {
+async function processAll(
+  { process }: ChunkStep,
+  { rowOf }: Source,
+  entries: Entry[],
+  context: ChunkContext,
+): Promise<Written[]> {
   const items: Written[] = [];
   let turnAt = performance.now();
-  for (const [index, { key, row, fault }] of entries.entries()) {
+  let index = -1;
+  for (const { key, values, fault } of entries) {
+    index += 1;
     try {
       if (fault) throw new Error(fault);
-      // A copy, so that a `process` which changes its row finds it unchanged if it is called again.
-      const result: unknown = process ? process({ ...row }, context) : { ...row };
+      const result: unknown = process ? process(rowOf(values), context) : rowOf(values);
       const isPending = typeof (result as PromiseLike<unknown> | undefined)?.then === 'function';
       const value = (isPending ? await result : result) as Written['value'] | null | undefined;
       if (value !== undefined && value !== null) items.push({ key, value });
@@ -71,13 +77,13 @@ export async function handleEntries(
   handling: Handling,
 ): Promise<Handled> {
   const { step, slot } = context;
-  const { tx, signal, stopwatch, allowance, keepsRows } = handling;
+  const { tx, signal, stopwatch, allowance, source } = handling;
   const chunkContext = { ...slot, tx, signal };
   const setAside: SetAsideItem[] = [];
   const { results, rolledBack } = await isolate(tx, entries, {
     signal,
     work: async (some) => {
-      const items = await stopwatch.time('process', () => processAll(step, some, chunkContext));
+      const items = await stopwatch.time('process', () => processAll(step, source, some, chunkContext));
       if (items.length)
         await stopwatch.time('write', async () =>
           step.write?.(
@@ -88,10 +94,10 @@ export async function handleEntries(
       return items;
     },
     onBad: (entry, error) => {
-      const kept = keepsRows ? { content: JSON.stringify(entry.row), payload: toPayload(entry) } : {};
+      const kept = source.keepsRows ? { content: JSON.stringify(entry.values), payload: toPayload(entry) } : {};
       const item = { item: entry.key, reason: messageOf(error), ...kept };
       if (setAside.push(item) > allowance) throw overSkipLimit(context, item);
     },
   });
-  return { written: results.flat(), setAside, rolledBack };
+  return { written: results.length === 1 ? (results[0] ?? []) : results.flat(), setAside, rolledBack };
 }

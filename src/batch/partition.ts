@@ -135,7 +135,7 @@ export async function runPartition(slice: Slice, context: StepContext<ChunkStep>
           stopwatch,
           signal: slice.signal,
           allowance: step.skipLimit - from.skipped,
-          keepsRows: source.keepsRows,
+          source,
         };
         const { items, ...advance } = await handlePage(context, lane, from, handling);
         await requireWithinSkipLimit(tx, context, advance.setAside);

@@ -36,7 +36,7 @@ export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep
         stopwatch,
         signal: slice.signal,
         allowance: Infinity,
-        keepsRows: false,
+        source,
       });
       await passOn(tx, context, from.id, handled.written);
       const reasons = new Map(handled.setAside.map(({ item, reason }) => [item, reason.replaceAll('\0', '')]));

@@ -4,7 +4,8 @@ import type { StoredSetAside } from '../engine/set-aside.js';
 export interface Entry {
   /** Names the row for a person, for its idempotency key and for a retry. */
   key: string;
-  row: Record<string, unknown>;
+  /** As it was read. */
+  values: Record<string, unknown>;
   /** Why the row could not be read. */
   fault?: string;
 }
@@ -39,6 +40,8 @@ export interface Source {
   open: (plan: StepPlan, part: number, mayReadAhead: boolean) => Reader;
   /** The rows of items that were set aside, as they are now. One that is no longer due is left out. */
   readAgain: (tx: Transaction, items: StoredSetAside[]) => Promise<Entry[]>;
+  /** The row for the job's code: a new object each time, so a `process` that changes it can safely be called again. */
+  rowOf: (values: Entry['values']) => Record<string, unknown>;
   /** Whether `readAgain` needs the row itself to have been kept. */
   keepsRows: boolean;
 }

@@ -8,13 +8,9 @@ import type { Entry } from './source.js';
 /** A key's values as PostgreSQL's own text. A `Date` would lose microseconds, and a number the end of a bigint. */
 export type Key = string[];
 
-export function keyText(key: Key): string {
-  return key.length === 1 ? (key[0] ?? '') : JSON.stringify(key);
-}
-
 /** The queries that page through a table by its key. */
 export class TablePages {
-  private readonly columns: [string, PgColumn][];
+  private readonly fields: { property: string; column: PgColumn; alias: string }[];
   private readonly key: SQL;
   private readonly keyAsText: SQL;
   private readonly rows: SQL;
@@ -24,13 +20,27 @@ export class TablePages {
     slot: Slot,
   ) {
     const where = typeof read.where === 'function' ? read.where(slot) : read.where;
-    this.columns = Object.entries(getTableColumns(read.table));
+    this.fields = Object.entries(getTableColumns(read.table)).map(([property, column], place) => ({
+      property,
+      column,
+      alias: `c${place}`,
+    }));
     this.key = sql.join(read.key, sql`, `);
     this.keyAsText = sql.join(
       read.key.map((column, place) => sql`${column}::text as ${sql.identifier(`k${place}`)}`),
       sql`, `,
     );
     this.rows = sql`from ${read.table} where (${where ?? sql`true`})`;
+  }
+
+  /** The row that Drizzle's own select would give, made only when it is needed so that it is garbage again soon. */
+  rowOf(values: Entry['values']): Record<string, unknown> {
+    const row: Record<string, unknown> = {};
+    for (const { property, column, alias } of this.fields) {
+      const value = values[alias];
+      row[property] = value === null ? null : column.mapFromDriverValue(value);
+    }
+    return row;
   }
 
   keyOf(text: string): Key {
@@ -89,25 +99,16 @@ export class TablePages {
     return found && this.keyIn(found);
   }
 
-  /** Maps the columns itself, in a third of the time that Drizzle's general mapping takes. */
   private async entries(db: Queryable, rest: SQL): Promise<Entry[]> {
-    const fields = this.columns.map(([property, column], place) => ({ property, column, alias: `c${place}` }));
     const selected = sql.join(
-      fields.map(({ column, alias }) => sql`${column} as ${sql.identifier(alias)}`),
+      this.fields.map(({ column, alias }) => sql`${column} as ${sql.identifier(alias)}`),
       sql`, `,
     );
-    const found = await rowsOf<Record<string, unknown>>(
-      db,
-      sql`select ${selected}, ${this.keyAsText} ${this.rows} ${rest}`,
-    );
+    const found = await rowsOf<Entry['values']>(db, sql`select ${selected}, ${this.keyAsText} ${this.rows} ${rest}`);
     const isSingle = this.read.key.length === 1;
-    return found.map((values) => {
-      const row: Record<string, unknown> = {};
-      for (const { property, column, alias } of fields) {
-        const value = values[alias];
-        row[property] = value === null ? null : column.mapFromDriverValue(value);
-      }
-      return { key: isSingle ? (values['k0'] as string) : keyText(this.keyIn(values)), row };
-    });
+    return found.map((values) => ({
+      key: isSingle ? (values['k0'] as string) : JSON.stringify(this.keyIn(values)),
+      values,
+    }));
   }
 }

@@ -109,6 +109,7 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
     paging,
     plan,
     keepsRows: false,
+    rowOf: (values) => pages.rowOf(values),
     open: ({ ends }, part, mayReadAhead) =>
       tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead),
     readAgain: async (tx, items) =>

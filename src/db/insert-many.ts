@@ -53,6 +53,11 @@ function valuesOf(rows: Row[], property: string, column: PgColumn): unknown[] {
   });
 }
 
+/** The driver would quote and escape each number, which takes longer than the insert. */
+function asArray(values: unknown[]): unknown[] | string {
+  return values.every((value) => Number.isFinite(value)) ? `{${values.join()}}` : values;
+}
+
 /**
  * Inserts any number of rows, as one array for each column. It is several times faster than `insert().values()`, and
  * has no limit on parameters.
@@ -88,7 +93,7 @@ export async function insertMany<Table extends PgTable>(
     const sent = columns.filter((entry) => isGiven(entry) || entry[1].defaultFn || entry[1].onUpdateFn);
     const selected = sent.map(([property, column]) => {
       const { type, isArray } = typeOf(column);
-      const values = sql.param(valuesOf(alike, property, column));
+      const values = sql.param(asArray(valuesOf(alike, property, column)));
       // An array of arrays would be flattened, so those travel as text.
       return isArray ? sql`unnest(${values}::text[])::${sql.raw(type)}` : sql`unnest(${values}::${sql.raw(type)}[])`;
     });

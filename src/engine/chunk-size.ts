@@ -2,8 +2,13 @@ const FIRST_SIZE = 100;
 const LARGEST_SIZE = 25_600;
 const LONGEST_TRANSACTION_MS = 1000;
 const LARGEST_CHUNK_BYTES = 8_000_000;
-/** Timings are noisy, so a size that is only a little slower than the best does not end the growth. */
-const STILL_RISING = 0.85;
+/** About what beginning, checkpointing and committing add to any chunk. */
+const OVERHEAD_MS = 3;
+/** Timings are noisy, so only a size that is clearly and repeatedly slower than its half counts as too large. */
+const CLEARLY_SLOWER = 0.75;
+const TIMES_SLOWER = 3;
+/** What was true of a busy moment need not hold later, so a larger size is tried again after this many chunks. */
+const CHUNKS_BEFORE_TRYING_AGAIN = 50;
 
 const SAMPLED_ROWS = 20;
 
@@ -32,32 +37,34 @@ export interface Observation {
 
 /** Finds a chunk size: doubles it while rows a second rise, and backs off from long, large and failed chunks. */
 export class ChunkSizer {
-  private ceiling: number;
-  private best = { size: 0, rowsPerMs: 0 };
+  private largest = LARGEST_SIZE;
+  private slowAbove = { size: Infinity, chunksLeft: 0 };
   private slowerInARow = 0;
+  private last = { size: 0, rowsPerMs: 0 };
 
-  constructor(private readonly limits: { fixed?: number; most?: number } = {}) {
-    this.ceiling = Math.min(limits.most ?? LARGEST_SIZE, LARGEST_SIZE);
-  }
+  constructor(private readonly limits: { fixed?: number; most?: number } = {}) {}
 
   /** `remembered` is what the lane's last chunk, in any process, chose for this one. */
   size(remembered: number | null): number {
     const { fixed, most = Infinity } = this.limits;
-    return Math.max(1, Math.min(fixed ?? Math.min(remembered ?? FIRST_SIZE, this.ceiling), Math.floor(most)));
+    return Math.max(1, Math.floor(Math.min(fixed ?? Math.min(remembered ?? FIRST_SIZE, this.largest), most)));
   }
 
   next(size: number, { rows, ms, bytesPerRow = 1, wasTooLarge, rolledBack }: Observation): number {
     const half = Math.ceil(size / 2);
-    if (wasTooLarge) this.ceiling = half;
+    if (wasTooLarge) this.largest = half;
     if (wasTooLarge || rolledBack) return this.size(half);
 
-    const rowsPerMs = rows / Math.max(ms, 0.01);
-    if (rowsPerMs > this.best.rowsPerMs) this.best = { size, rowsPerMs };
-    this.slowerInARow =
-      size > this.best.size && rowsPerMs < this.best.rowsPerMs * STILL_RISING ? this.slowerInARow + 1 : 0;
-    if (this.slowerInARow >= 3) this.ceiling = half;
-    const wanted = this.slowerInARow ? size : 2 * size;
-    const bounds = [rows ? rowsPerMs * LONGEST_TRANSACTION_MS : size, LARGEST_CHUNK_BYTES / bytesPerRow];
-    return this.size(Math.floor(Math.min(wanted, ...bounds)));
+    const rowsPerMs = rows / (ms + OVERHEAD_MS);
+    const isSlower = size > this.last.size && rowsPerMs < this.last.rowsPerMs * CLEARLY_SLOWER;
+    this.slowerInARow = isSlower ? this.slowerInARow + 1 : 0;
+    if (!isSlower) this.last = { size, rowsPerMs };
+    if (this.slowerInARow >= TIMES_SLOWER) this.slowAbove = { size: half, chunksLeft: CHUNKS_BEFORE_TRYING_AGAIN };
+    const bounds = [
+      this.slowAbove.chunksLeft-- > 0 ? this.slowAbove.size : Infinity,
+      rows ? (rows / ms) * LONGEST_TRANSACTION_MS : size,
+      LARGEST_CHUNK_BYTES / bytesPerRow,
+    ];
+    return this.size(Math.min(isSlower ? size : 2 * size, ...bounds));
   }
 }

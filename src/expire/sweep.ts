@@ -81,7 +81,8 @@ export async function sweep(
       { runId, step: EXPIRE_STEP, part },
       async (tx, _, stopwatch) => {
         const start = performance.now();
-        const which = sql`ctid = any(${`{"${places.join('","')}"}`}::tid[])`;
+        // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
+        const which = sql`ctid = any((select ${`{"${places.join('","')}"}`}::tid[])::tid[])`;
         const expiry = await stopwatch.time('write', () =>
           expireRows(tx, job, which, { checkpointId: async () => home.checkpointId, signal: slice.signal }),
         );
