@@ -1,5 +1,8 @@
-# Servers for development, on loopback only. Set POSTGRES_PASSWORD, then:
+# PostgreSQL, Temporal and a worker for examples/settlement, on loopback only. Set POSTGRES_PASSWORD to letters and digits, then:
 #   docker compose up -d
+#   docker compose run --rm worker run settlement --date 2026-03-02
+# To use only the servers:
+#   docker compose up -d postgres temporal
 #   export DATABASE_URL=postgres://daybreak:$POSTGRES_PASSWORD@127.0.0.1:5432/daybreak TEMPORAL_ADDRESS=127.0.0.1:7233
 services:
   postgres:
@@ -11,6 +14,7 @@ services:
       - 127.0.0.1:5432:5432
     volumes:
       - postgres:/var/lib/postgresql/data
+      - ./examples/settlement/seed.sql:/docker-entrypoint-initdb.d/seed.sql:ro
     healthcheck:
       test: [CMD, pg_isready, --host=127.0.0.1, --username=daybreak]
       interval: 2s
@@ -29,6 +33,21 @@ services:
       test: [CMD, temporal, operator, cluster, health]
       interval: 2s
       retries: 30
+
+  worker:
+    build: { context: ., dockerfile: deploy/Dockerfile }
+    environment:
+      DATABASE_URL: postgres://daybreak:${POSTGRES_PASSWORD}@postgres:5432/daybreak
+      TEMPORAL_ADDRESS: temporal:7233
+    ports:
+      - 127.0.0.1:9464:9464
+    volumes:
+      - ./examples/settlement/inbox:/app/inbox:ro
+    depends_on:
+      postgres: { condition: service_healthy }
+      temporal: { condition: service_healthy }
+    stop_grace_period: 35s
+    restart: unless-stopped
 
 volumes:
   postgres:

@@ -8,6 +8,7 @@ const LAYERS = [
   ['local'],
   ['index.ts', 'client.ts', 'worker.ts', 'testing.ts'],
   ['control'],
+  ['monitor'],
   ['workflows'],
   ['activities'],
   ['config'],

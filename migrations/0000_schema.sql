@@ -8,7 +8,8 @@ CREATE TABLE "daybreak"."days" (
 	"run_id" integer PRIMARY KEY NOT NULL,
 	"opening_run_id" integer,
 	"settles_within" integer NOT NULL,
-	"provisional" boolean NOT NULL
+	"provisional" boolean NOT NULL,
+	"pruned" boolean DEFAULT false NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "daybreak"."match_blocks" (
@@ -63,6 +64,15 @@ CREATE TABLE "daybreak"."sources" (
 	"totals" jsonb
 );
 --> statement-breakpoint
+CREATE TABLE "daybreak"."alerts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"job_id" integer NOT NULL,
+	"alert" jsonb NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"next_try_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"delivered_at" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "daybreak"."checkpoints" (
 	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."checkpoints_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
 	"run_id" integer NOT NULL,
@@ -89,7 +99,9 @@ CREATE TABLE "daybreak"."effects" (
 	"checkpoint_id" integer NOT NULL,
 	"item" text NOT NULL,
 	"idempotency_key" text NOT NULL,
-	"payload" "bytea" NOT NULL
+	"payload" "bytea" NOT NULL,
+	"tries" integer DEFAULT 0 NOT NULL,
+	"next_try_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "daybreak"."export_blocks" (
@@ -150,6 +162,7 @@ ALTER TABLE "daybreak"."match_blocks" ADD CONSTRAINT "match_blocks_run_id_runs_i
 ALTER TABLE "daybreak"."open_items" ADD CONSTRAINT "open_items_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."row_blocks" ADD CONSTRAINT "row_blocks_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "daybreak"."sources"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD CONSTRAINT "sources_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."alerts" ADD CONSTRAINT "alerts_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "daybreak"."jobs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."checkpoints" ADD CONSTRAINT "checkpoints_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."effects" ADD CONSTRAINT "effects_checkpoint_id_checkpoints_id_fk" FOREIGN KEY ("checkpoint_id") REFERENCES "daybreak"."checkpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."export_blocks" ADD CONSTRAINT "export_blocks_checkpoint_id_checkpoints_id_fk" FOREIGN KEY ("checkpoint_id") REFERENCES "daybreak"."checkpoints"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -161,6 +174,7 @@ CREATE INDEX "open_items_run_id_part_index" ON "daybreak"."open_items" USING btr
 CREATE INDEX "row_blocks_source_id_part_index" ON "daybreak"."row_blocks" USING btree ("source_id","part");--> statement-breakpoint
 CREATE INDEX "sources_run_id_index" ON "daybreak"."sources" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "sources_sha256_index" ON "daybreak"."sources" USING btree ((file ->> 'sha256'));--> statement-breakpoint
+CREATE INDEX "alerts_undelivered_index" ON "daybreak"."alerts" USING btree ("job_id") WHERE delivered_at is null;--> statement-breakpoint
 CREATE INDEX "effects_checkpoint_id_id_index" ON "daybreak"."effects" USING btree ("checkpoint_id","id");--> statement-breakpoint
 CREATE INDEX "export_blocks_checkpoint_id_id_index" ON "daybreak"."export_blocks" USING btree ("checkpoint_id","id");--> statement-breakpoint
 CREATE INDEX "runs_job_id_started_at_index" ON "daybreak"."runs" USING btree ("job_id","started_at");--> statement-breakpoint

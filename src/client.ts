@@ -48,7 +48,7 @@ export interface DaybreakClient<Of extends Config> {
   /** Tries again what one run, or every run, has set aside. Gives null if there is nothing. */
   retry: <Name extends JobName<Of, 'batch' | 'sequence' | 'expire'>>(
     job: Name,
-    options?: Pick<RunOptions, 'id' | 'date'>,
+    options?: Pick<RunOptions, 'id' | 'date'> & { forgetMissing?: boolean },
   ) => Promise<ResultOf<Of['jobs'][Name]> | null>;
   /** Gives a row its workflow now, so that it shows in the Web UI. Calling it twice, or never, does no harm. */
   track: (job: JobName<Of, 'expire'>, id: string | number | bigint) => Promise<{ workflowId: string }>;

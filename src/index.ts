@@ -1,4 +1,5 @@
 export type { BatchOptions, ChunkContext, Slot, TaskContext, TaskOptions } from './batch/options.js';
+export type { Alert } from './config/alerts.js';
 export {
   batch,
   type Config,

@@ -39,6 +39,7 @@ export interface TestOptions extends RunOptions {
   crashAt?: { chunk: number; when?: 'before-commit' | 'after-commit' };
   /** Tries again what the run has set aside. */
   retry?: boolean;
+  forgetMissing?: boolean;
 }
 
 export class Crashed extends Error {

@@ -1,27 +1,25 @@
 import { resolveApp } from './config/app.js';
 import type { Config } from './config/define.js';
-import { serve } from './control/serve.js';
+import { serve, type ServeOptions } from './control/serve.js';
 import { openSession } from './control/session.js';
 import type { RunningWorker } from './control/workers.js';
 import { createLogger } from './log.js';
 
 export type { RunningWorker };
 
-export interface WorkerOptions {
+export interface WorkerOptions extends ServeOptions {
   /** The folder that file patterns start from. The default is the working folder. */
   root?: string;
-  /** Whether to migrate the `daybreak` schema first. The default is true. */
-  migrate?: boolean;
 }
 
 /** What `daybreak worker` does, inside a program of your own. It handles no signals: call `stop` yourself. */
 export async function startWorker(
   config: Config,
-  { root = process.cwd(), migrate }: WorkerOptions = {},
+  { root = process.cwd(), ...options }: WorkerOptions = {},
 ): Promise<RunningWorker> {
   const session = await openSession(resolveApp(config, root, 'The config'));
   try {
-    const worker = await serve(session, createLogger('info'), migrate);
+    const worker = await serve(session, createLogger('info'), options);
     const stopped = worker.stopped.finally(session.close);
     return { stopped, stop: () => worker.stop().then(() => stopped) };
   } catch (error) {

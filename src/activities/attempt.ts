@@ -11,15 +11,18 @@ import { messageOf, Refusal } from '../errors.js';
 import type { Logger } from '../log.js';
 import { executionState } from './executions.js';
 import { toApplicationFailure } from './failures.js';
+import type { Observers } from './observers.js';
 
 const HEARTBEAT_MS = 1000;
 const SLICE_MS = 30_000;
+const LONGEST_WITHOUT_A_COMMIT_MS = 600_000;
 
 /** What a worker gives the activities of one job. */
 export interface Workplace {
   db: Database;
   jobId: number;
   log: Logger;
+  observers: Observers;
   /** Aborts when the worker has been asked to stop. */
   stopping: AbortSignal;
   /** The version of the job that this worker has loaded, if it came from a config file. */
@@ -29,6 +32,11 @@ export interface Workplace {
 export function currentExecution(): Execution {
   const { workflowId = '', runId = '' } = Context.current().info.workflowExecution ?? {};
   return { workflowId, runId };
+}
+
+/** The id under which a run of this job is started, by the schedule as by a person. */
+export function workflowIdOf(key: string): string {
+  return `${Context.current().info.taskQueue}/${key}`;
 }
 
 export function takeJobsTurn({ db, jobId }: Workplace): Promise<boolean> {
@@ -87,8 +95,9 @@ export async function attempt<Result>(
     return await work({
       db,
       signal: context.cancellationSignal,
-      isOver: () => stopping.aborted || performance.now() > (endsAt ?? Infinity),
-      onCommit: ({ step, part, rows, expected }) => {
+      isOver: () => stopping.aborted || performance.now() > (endsAt ?? startedAt + LONGEST_WITHOUT_A_COMMIT_MS),
+      onCommit: ({ step, part, rows, expected }, committed) => {
+        if (committed) workplace.observers.metrics?.rows(step, committed);
         // Finding its place in a large file takes a slice a while, which must stay a small share of it.
         endsAt ??= startedAt + Math.max(SLICE_MS, 5 * (performance.now() - startedAt));
         progress[`${step} #${part}`] = expected ? `${rows} of ${expected} rows` : `${rows} rows`;
@@ -96,7 +105,7 @@ export async function attempt<Result>(
     });
   } catch (error) {
     if (context.cancellationSignal.aborted) throw context.cancellationSignal.reason as CancelledFailure;
-    const failure = toApplicationFailure(error, runId, retriesAnyError);
+    const failure = toApplicationFailure(error, runId, { retriesAnyError, attempt: context.info.attempt });
     log.warn({ slot, run: runId, step: context.info.activityType, attempt: context.info.attempt }, failure.message);
     // If the database is what failed, the run gets the public message when it is ended.
     if (runId && !(error instanceof Superseded)) await noteError(db, runId, messageOf(error)).catch(() => undefined);

@@ -9,7 +9,7 @@ import type { ExpireJob } from '../expire/definition.js';
 import { expireEntity, type Standing } from '../expire/entity.js';
 import type { Expiry } from '../expire/expire-rows.js';
 import { wakeSetAside } from '../expire/failing-rows.js';
-import { type ExpireContext, makeHome } from '../expire/home.js';
+import { EXPIRE_STEP, type ExpireContext, makeHome } from '../expire/home.js';
 import { completeSweep, expireInput, type ExpireResult, sweepUntilClear } from '../expire/sweep-run.js';
 import { LOOK_AHEAD_MS, watch } from '../expire/watch.js';
 import { validate } from '../validate.js';
@@ -24,6 +24,7 @@ import {
 } from './attempt.js';
 import { startEntityWorkflow } from './entity-workflows.js';
 import { publicMessageOf } from './failures.js';
+import { announceEnd } from './runs.js';
 
 export interface ExpireActivities {
   /** Gives nothing if there is nothing for this workflow to do. */
@@ -40,7 +41,8 @@ export async function expireActivities(workplace: Workplace, job: ExpireJob): Pr
   for (const warning of await checkExpireJob(db, job)) log.warn(warning);
   const context: ExpireContext = { db, job, home: await makeHome(db, job, jobId) };
 
-  function onExpired({ failed }: Expiry): void {
+  function onExpired({ expired, lateMs, failed }: Expiry): void {
+    if (expired) workplace.observers.metrics?.expired(lateMs);
     if (failed.length)
       log.warn({ rows: failed.length }, 'Expiring failed for some rows, which are set aside and tried again later');
   }
@@ -97,7 +99,18 @@ export async function expireActivities(workplace: Workplace, job: ExpireJob): Pr
         return false;
       }),
     sweepOverdue: (runId) => attempt(workplace, runId, (slice) => sweepUntilClear(slice, context, runId, onExpired)),
-    finishSweep: (runId) => attempt(workplace, runId, () => completeSweep(context, runId)),
-    expireEntity: (id) => attempt(workplace, undefined, () => expireEntity(context, id, onExpired)),
+    finishSweep: (runId) =>
+      attempt(workplace, runId, async () => {
+        const result = await completeSweep(context, runId);
+        await announceEnd(workplace, runId, 'Sweep finished', { expired: result.expired, skipped: result.skipped });
+        return result;
+      }),
+    expireEntity: (id) =>
+      attempt(workplace, undefined, () =>
+        expireEntity(context, id, (expiry) => {
+          workplace.observers.metrics?.rows(EXPIRE_STEP, expiry.expired);
+          onExpired(expiry);
+        }),
+      ),
   };
 }

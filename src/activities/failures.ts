@@ -10,6 +10,9 @@ export interface FailureDetails {
   exitCode?: number;
 }
 
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 10_000;
+
 // Errors about the statement or the server. Others may quote a value.
 const STATES_WITHOUT_DATA = /^(?:0A|25|3F|42|54|55)/;
 
@@ -40,13 +43,14 @@ function isWorthRetrying(error: unknown, retriesAnyError: boolean): boolean {
 export function toApplicationFailure(
   error: unknown,
   runId: number | undefined,
-  retriesAnyError: boolean,
+  { retriesAnyError, attempt }: { retriesAnyError: boolean; attempt: number },
 ): ApplicationFailure {
   const details: FailureDetails = { runId, exitCode: error instanceof JobError ? error.exitCode : undefined };
   const failure = ApplicationFailure.create({
     message: publicMessageOf(error),
     type: error instanceof Refusal || error instanceof JobError ? error.name : 'Failure',
     nonRetryable: !isWorthRetrying(error, retriesAnyError),
+    nextRetryDelay: Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS),
     details: [details],
   });
   failure.stack = '';

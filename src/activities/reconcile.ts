@@ -1,17 +1,28 @@
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Side } from '../db/schema/reconcile.js';
 import { noteWaiting } from '../engine/jobs.js';
+import { withoutData } from '../errors.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import { type DueDay, nextDueDay } from '../reconcile/due-days.js';
 import { findDayFiles, type Lack } from '../reconcile/find-files.js';
 import { matchDay } from '../reconcile/match-day.js';
 import { beginNextDay, type BegunDay, refuseIfFilesAreMissing } from '../reconcile/next-day.js';
+import { DayRefused } from '../reconcile/open-day.js';
 import { outcomeOf, type ReconcileResult } from '../reconcile/outcome.js';
 import { publishDay } from '../reconcile/publish.js';
 import { readSide } from '../reconcile/read-side.js';
 import { readRequest } from '../reconcile/request.js';
 import { countBreaks } from '../reconcile/summary.js';
-import { attempt, claimRun, currentExecution, requireSameDefinition, takeJobsTurn, type Workplace } from './attempt.js';
+import {
+  attempt,
+  claimRun,
+  currentExecution,
+  requireSameDefinition,
+  takeJobsTurn,
+  workflowIdOf,
+  type Workplace,
+} from './attempt.js';
+import { announceEnd } from './runs.js';
 
 /** How far a `reconcile` workflow has come. */
 export interface DaysProgress {
@@ -24,17 +35,19 @@ export interface DaysProgress {
 
 export type NextDay = ({ next: 'day' } & BegunDay) | { next: 'wait' } | { next: 'end'; result?: ReconcileResult };
 
+export type NamedDueDay = DueDay & { workflowId: string };
+
 export interface ReconcileActivities {
   beginDay: (input: unknown, progress: DaysProgress) => Promise<NextDay>;
   readRows: (runId: number, side: Side) => Promise<boolean>;
   matchRows: (runId: number) => Promise<boolean>;
   publishDay: (runId: number) => Promise<void>;
-  findDueDay: (wake: { now: number; wokenFor: number; after?: CalendarDate }) => Promise<DueDay | undefined>;
+  findDueDay: (wake: { now: number; wokenFor: number; after?: CalendarDate }) => Promise<NamedDueDay | undefined>;
   checkFiles: (date: CalendarDate) => Promise<{ lack?: Lack; quietFor: number }>;
 }
 
 export function reconcileActivities(workplace: Workplace, job: ReconcileJob): ReconcileActivities {
-  const { db, jobId, log } = workplace;
+  const { db, jobId, log, observers } = workplace;
   const context = { db, job, jobId };
 
   async function beginDay(input: unknown, { startedAt, after, computed, refused }: DaysProgress): Promise<NextDay> {
@@ -54,22 +67,33 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
   }
 
   return {
-    beginDay: (input, progress) => attempt(workplace, undefined, () => beginDay(input, progress)),
+    beginDay: (input, progress) =>
+      attempt(workplace, undefined, () =>
+        beginDay(input, progress).catch(async (error: unknown) => {
+          if (error instanceof DayRefused) await announceEnd(workplace, error.runId, withoutData(error.message));
+          throw error;
+        }),
+      ),
     readRows: (runId, side) => attempt(workplace, runId, (slice) => readSide(slice, job, runId, side)),
     matchRows: (runId) => attempt(workplace, runId, (slice) => matchDay(slice, runId)),
     publishDay: (runId) =>
       attempt(workplace, runId, async (slice) => {
         const summary = await publishDay(slice, job, runId);
-        const { date: slot, revision, matched, pending, rejected } = summary;
-        log.info(
-          { slot, run: runId, revision, matched, pending, breaks: countBreaks(summary), rejected },
-          'Day published',
-        );
+        const { date, revision, matched, pending, rejected, newBreaks } = summary;
+        await announceEnd(workplace, runId, 'Day published', {
+          matched,
+          pending,
+          breaks: countBreaks(summary),
+          rejected,
+        });
+        const text = `${date} has ${newBreaks} new ${newBreaks === 1 ? 'break' : 'breaks'}, and ${countBreaks(summary)} open in all`;
+        if (newBreaks) await observers.alert?.([date, revision], { event: 'new-breaks', run: date, text, newBreaks });
       }),
     findDueDay: ({ now, wokenFor, after }) =>
       attempt(workplace, undefined, async () => {
         await noteWaiting(db, jobId, undefined);
-        return nextDueDay(context, { now: new Date(now), wokenFor: new Date(wokenFor), after });
+        const day = await nextDueDay(context, { now: new Date(now), wokenFor: new Date(wokenFor), after });
+        return day && { ...day, workflowId: workflowIdOf(day.date) };
       }),
     checkFiles: (date) =>
       attempt(workplace, undefined, async () => {

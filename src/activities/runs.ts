@@ -1,4 +1,4 @@
-import { endRun, refuseRun } from '../engine/runs.js';
+import { emptyRun, endRun, findRun } from '../engine/runs.js';
 import { attempt, type Workplace } from './attempt.js';
 
 export interface RunEnding {
@@ -12,15 +12,31 @@ export interface RunActivities {
   endRun: (ending: RunEnding) => Promise<void>;
 }
 
-/** `discardsRefused` is for a kind whose runs write only to Daybreak's own tables. */
-export function runActivities(workplace: Workplace, discardsRefused: boolean): RunActivities {
+/** Tells the log, the metrics and the alerts. `message` must be fit for all three. */
+export async function announceEnd(
+  { db, log, observers }: Workplace,
+  runId: number,
+  message: string,
+  figures: object = {},
+): Promise<void> {
+  const run = await findRun(db, runId);
+  if (!run?.endedAt) return;
+  const { key, revision, state, startedAt, endedAt } = run;
+  const hasFailed = state === 'failed' || state === 'refused';
+  log[hasFailed ? 'error' : 'info']({ slot: key, run: runId, revision, state, ...figures }, message);
+  observers.metrics?.runEnded(state, (+endedAt - +startedAt) / 1000);
+  if (hasFailed)
+    await observers.alert?.([key, revision, message], { event: 'failed', run: key, text: `${key} failed. ${message}` });
+}
+
+/** `isDisposable` is for a kind whose runs write only to Daybreak's own tables, and can simply begin again. */
+export function runActivities(workplace: Workplace, isDisposable: boolean): RunActivities {
   return {
     endRun: ({ runId, state, message }) =>
       attempt(workplace, undefined, async ({ db }) => {
-        await (state === 'refused' && discardsRefused
-          ? refuseRun(db, runId, message)
-          : endRun(db, runId, state, message));
-        workplace.log[state === 'cancelled' ? 'info' : 'error']({ run: runId, state }, message);
+        await endRun(db, runId, state, message);
+        if (isDisposable && state !== 'failed') await emptyRun(db, runId, state);
+        await announceEnd(workplace, runId, message);
       }),
   };
 }

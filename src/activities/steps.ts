@@ -11,8 +11,10 @@ import {
   isSchedulePaused,
   requireSameDefinition,
   takeJobsTurn,
+  workflowIdOf,
   type Workplace,
 } from './attempt.js';
+import { announceEnd } from './runs.js';
 
 /** How far a workflow has come through the slots that it was asked for. */
 export interface SlotsProgress {
@@ -36,7 +38,11 @@ export interface StepsActivities {
   runPart: (runId: number, part: Part) => Promise<boolean>;
   finishRun: (runId: number) => Promise<RunResult>;
   hasRun: (key: string) => Promise<boolean>;
-  findDueSlot: (wake: { now: number; wokenFor?: number; handled?: number }) => Promise<DueSlot | undefined>;
+  findDueSlot: (wake: {
+    now: number;
+    wokenFor?: number;
+    handled?: number;
+  }) => Promise<(DueSlot & { workflowId: string }) | undefined>;
 }
 
 export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActivities {
@@ -71,8 +77,8 @@ export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActiv
     finishRun: (runId) =>
       attempt(workplace, runId, async () => {
         const result = await completeRun(context, runId);
-        const { key: slot, revision, read, written, skipped } = result;
-        log.info({ slot, run: runId, revision, read, written, skipped }, 'Run finished');
+        const { read, written, skipped } = result;
+        await announceEnd(workplace, runId, 'Run finished', { read, written, skipped });
         return result;
       }),
     hasRun: (key) => attempt(workplace, undefined, async () => (await latestRevision(db, jobId, key)) !== undefined),
@@ -84,7 +90,8 @@ export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActiv
           wokenFor: instant(wokenFor),
           handled: instant(handled),
         });
-        return due && wokenFor === undefined && (await isSchedulePaused()) ? undefined : due;
+        if (!due || (wokenFor === undefined && (await isSchedulePaused()))) return undefined;
+        return { ...due, workflowId: workflowIdOf('key' in due ? due.key : '') };
       }),
   };
 }

@@ -85,11 +85,15 @@ export function startsOver(latest: Run, againBefore: Date | undefined): boolean 
   return hasEnded && againBefore !== undefined && latest.endedAt !== null && latest.endedAt < againBefore;
 }
 
-async function reopenForRetry(tx: Queryable, run: Run, execution: Execution): Promise<void> {
+async function reopenForRetry(
+  tx: Queryable,
+  run: Run,
+  { execution, forgetMissing }: AskedRuns & { execution: Execution },
+): Promise<void> {
   const params = run.params as RunParams;
   await tx
     .update(runs)
-    .set({ params: { ...params, retries: (params.retries ?? 0) + 1 } })
+    .set({ params: { ...params, forgetMissing, retries: (params.retries ?? 0) + 1 } })
     .where(eq(runs.id, run.id));
   await resumeRun(tx, run.id, execution);
 }
@@ -115,7 +119,7 @@ export async function beginRun(
   const result = latest.result as RunResult;
   if (latest.state !== 'finished') await resumeRun(db, latest.id, execution);
   else if (retry && result.skipped > 0 && Number(latest.endedAt) < +askedAt)
-    await briefTransaction(db, (tx) => reopenForRetry(tx, latest, execution));
+    await briefTransaction(db, (tx) => reopenForRetry(tx, latest, request));
   else return result;
   return latest.id;
 }

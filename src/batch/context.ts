@@ -20,6 +20,8 @@ export interface RunParams {
   to: string;
   /** How often what it set aside has been retried. */
   retries?: number;
+  /** Whether the last retry gives up on rows that it does not find. */
+  forgetMissing?: boolean;
 }
 
 /** One step of one run. */
@@ -44,7 +46,7 @@ export function stepNamed(job: StepsJob, name: string): Step {
 }
 
 /** How messages name a step's settings. */
-export function settingOf({ job, step }: StepContext): string {
+export function settingOf({ job, step }: Pick<StepContext, 'job' | 'step'>): string {
   return job.kind === 'sequence' ? `jobs.${job.name}.steps.${step.name}` : `jobs.${job.name}`;
 }
 

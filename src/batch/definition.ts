@@ -42,7 +42,9 @@ export const batchOptions = scheduled
     read: z.union([tableRead, fileRead], 'must name either a `table` or a `file`'),
     process: aFunction<AnyBatch['process']>().optional(),
     write: aFunction<AnyBatch['write']>().optional(),
-    export: z.strictObject({ file: path, columns: z.array(z.string()).min(1) }).optional(),
+    export: z
+      .strictObject({ file: path, columns: z.array(z.string()).min(1), escapeFormulas: z.boolean().default(true) })
+      .optional(),
     effect: aFunction<AnyBatch['effect']>().optional(),
     effectConcurrency,
     skipLimit: z.int().min(0).max(1_000_000).default(0),

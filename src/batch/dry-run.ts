@@ -1,4 +1,4 @@
-import { and, eq, TransactionRollbackError } from 'drizzle-orm';
+import { and, eq, sql, TransactionRollbackError } from 'drizzle-orm';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Transaction, transaction } from '../db/transaction.js';
 import { latestRevision } from '../engine/runs.js';
@@ -60,6 +60,8 @@ async function rehearseStep(
           allowance,
           source,
         });
+        // The chunk has had its constraints checked at once, which in a real run its commit would have undone.
+        await tx.execute(sql`set constraints all deferred`);
         allowance -= page.setAside.length;
         report.read += page.rows;
         report.written += page.items.length;

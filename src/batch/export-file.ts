@@ -25,7 +25,11 @@ function linesOf(context: StepContext, options: Export, items: Written[]): strin
     throw new Refusal(
       `${settingOf(context)}.export.columns has "${missing}", which an item lacks; correct the name, or give it null`,
     );
-  if (!isJsonLines(context, options)) return toCsv(items.map(({ value }) => columns.map((column) => value[column])));
+  if (!isJsonLines(context, options))
+    return toCsv(
+      items.map(({ value }) => columns.map((column) => value[column])),
+      options.escapeFormulas,
+    );
   const exact = (_: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
   return items
     .map(

@@ -61,6 +61,8 @@ export interface FileExport {
   file: string | ((slot: Slot) => string);
   /** Properties that every item has. */
   columns: readonly string[];
+  /** False for CSV that only a program reads. By default text such as `=1+1` or `+33 6` gets a `'` before it. */
+  escapeFormulas?: boolean;
 }
 
 type Kept<Item> = NoInfer<Exclude<Awaited<Item>, null | undefined | void>>;

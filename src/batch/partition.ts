@@ -89,7 +89,7 @@ export function effectSender(slice: Slice, context: StepContext<ChunkStep>, isLi
   const { step, slot } = context;
   const { effect } = step;
   if (!effect) return async () => true;
-  return ({ id }) =>
+  return ({ id, done }) =>
     sendEffects(
       slice,
       {
@@ -98,6 +98,7 @@ export function effectSender(slice: Slice, context: StepContext<ChunkStep>, isLi
         allowSetAside: async (tx, failed) => (isLimited ? requireWithinSkipLimit(tx, context, failed) : undefined),
       },
       id,
+      done,
     );
 }
 

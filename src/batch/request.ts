@@ -16,6 +16,7 @@ import type { StepsJob } from './definition.js';
 import type { Slot } from './options.js';
 
 const MOST_SLOTS = 1000;
+const CLOCK_SLACK_MS = 5000;
 
 const dateOrTime = z
   .string()
@@ -35,6 +36,8 @@ const stepsInput = z
     again: z.boolean().optional(),
     /** Go over what finished runs have set aside. */
     retry: z.boolean().optional(),
+    /** With `retry`: give up on items whose rows are no longer found. */
+    forgetMissing: z.boolean().optional(),
     /** When the run was asked for. It settles the default slot, and a revision finished since then answers `again`. */
     askedAt: z.iso.datetime().optional(),
     /** Set by `daybreak run`: the version of the job that it has loaded. */
@@ -130,6 +133,15 @@ export function readStepsRequest(input: unknown, job: StepsJob, startedAt: Date)
   const request = validate(stepsInput, input ?? {}, `Run of ${job.name}`);
   const { id, date, from, askedAt } = request;
   const slots = slotsOf(job, request, askedAt ? new Date(askedAt) : startedAt);
+  const early = id ? undefined : slots.find(({ to }) => +to > Math.max(+startedAt, Date.now()) + CLOCK_SLACK_MS);
+  if (
+    early &&
+    job.steps.some((step) => step.kind === 'batch' && 'table' in step.read && typeof step.read.where === 'function')
+  ) {
+    throw new Refusal(
+      `${early.key} is not over until ${instantKey(early.to)}, and running it now would lose the rows that come before then; wait, or give the run an --id`,
+    );
+  }
   if (id && slots.length > 1)
     throw new Refusal(`${job.name} has ${slots.length} slots on ${date}, and \`id\` can name only one; give its time`);
   return {

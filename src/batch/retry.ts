@@ -10,9 +10,16 @@ import { effectSender, passOn } from './partition.js';
 import { planOf, sourceOf } from './step-plan.js';
 
 const ITEMS_IN_A_CHUNK = 100;
+const NOT_FOUND =
+  'not written, and no longer found under this key and `where`; if that is as it should be, retry with --forget-missing';
 
 /** Goes once over what the step's earlier lanes set aside. An item is resolved in the transaction that writes it. */
-export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
+export async function retrySetAside(
+  slice: Slice,
+  context: StepContext<ChunkStep>,
+  part: number,
+  forgetMissing: boolean,
+): Promise<boolean> {
   const { run, step } = context;
   const source = sourceOf(context);
   await planOf(slice, context, source);
@@ -40,6 +47,8 @@ export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep
       });
       await passOn(tx, context, from.id, handled.written);
       const reasons = new Map(handled.setAside.map(({ item, reason }) => [item, reason.replaceAll('\0', '')]));
+      const found = new Set(entries.map(({ key }) => key));
+      if (!forgetMissing) for (const { item } of unwritten) if (!found.has(item)) reasons.set(item, NOT_FOUND);
       const resolved = unwritten.filter(({ item }) => !reasons.has(item)).map(({ id }) => id);
       await tx
         .update(setAside)

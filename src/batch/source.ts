@@ -38,7 +38,7 @@ export interface Source {
   paging: string;
   plan: (tx: Transaction) => Promise<StepPlan>;
   open: (plan: StepPlan, part: number, mayReadAhead: boolean) => Reader;
-  /** The rows of items that were set aside, as they are now. One that is no longer due is left out. */
+  /** The rows of items that were set aside, as they are now. One that is not found is left out. */
   readAgain: (tx: Transaction, items: StoredSetAside[]) => Promise<Entry[]>;
   /** The row for the job's code: a new object each time, so a `process` that changes it can safely be called again. */
   rowOf: (values: Entry['values']) => Record<string, unknown>;

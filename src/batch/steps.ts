@@ -38,7 +38,7 @@ async function contextOf(
   job: StepsJob,
   runId: number,
   name: string,
-): Promise<StepContext & { retries: number }> {
+): Promise<StepContext & { params: RunParams }> {
   const run = await getRun(db, runId);
   return {
     db,
@@ -46,7 +46,7 @@ async function contextOf(
     run,
     step: stepNamed(job, name),
     slot: slotOf(run),
-    retries: (run.params as RunParams).retries ?? 0,
+    params: run.params as RunParams,
   };
 }
 
@@ -57,7 +57,10 @@ export async function stagesOf(
   runId: number,
   name: string,
 ): Promise<{ stages: Part[][]; warnings: string[] }> {
-  const { retries, ...context } = await contextOf(slice, job, runId, name);
+  const {
+    params: { retries = 0 },
+    ...context
+  } = await contextOf(slice, job, runId, name);
   const { step } = context;
   if (step.kind === 'task') {
     return {
@@ -99,7 +102,9 @@ export async function runPart(
   const { step, ...context } = await contextOf(slice, job, runId, name);
   if (step.kind === 'task') return runTask(slice, { ...context, step });
   if (part <= FINISH_PART) return finishExport(slice, { ...context, step }, part);
-  return (part >= FIRST_RETRY_PART ? retrySetAside : runPartition)(slice, { ...context, step }, part);
+  if (part >= FIRST_RETRY_PART)
+    return retrySetAside(slice, { ...context, step }, part, context.params.forgetMissing ?? false);
+  return runPartition(slice, { ...context, step }, part);
 }
 
 export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId: number): Promise<RunResult> {

@@ -14,12 +14,14 @@ export interface Outcome {
   setAside?: number;
   /** Open breaks, if the caller asked to fail on them. */
   failingBreaks?: number;
+  /** A check found something wrong. */
+  isUnwell?: boolean;
   /** The exit code of a program that the command ran. */
   passedOn?: number;
 }
 
-export function exitCodeOf({ setAside, failingBreaks, passedOn }: Outcome): number {
-  return passedOn ?? (setAside ? 3 : failingBreaks ? 4 : 0);
+export function exitCodeOf({ setAside, failingBreaks, isUnwell, passedOn }: Outcome): number {
+  return passedOn ?? (isUnwell ? 1 : setAside ? 3 : failingBreaks ? 4 : 0);
 }
 
 export function exitCodeOfError(error: unknown): number {

@@ -44,6 +44,7 @@ const NO_LINES = Object.fromEntries(
 
 /** A heading that starts with `>` has its column aligned to the right. */
 export function table(headings: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
   const drawn = new Table({
     head: headings.map((heading) => heading.replace(/^>/, '')),
     colAligns: headings.map((heading) => (heading.startsWith('>') ? 'right' : 'left')),
@@ -52,4 +53,9 @@ export function table(headings: string[], rows: string[][]): string {
   });
   drawn.push(...rows.map((row) => row.map(printable)));
   return drawn.toString().replace(/ +$/gm, '');
+}
+
+/** Whether standard error is a production log, where no row may appear, and not a person's screen. */
+export function isUnattended(): boolean {
+  return process.env['NODE_ENV'] === 'production' && !process.stderr.isTTY;
 }

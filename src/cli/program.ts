@@ -14,6 +14,11 @@ function positiveInteger(value: string): number {
   return Number(value);
 }
 
+function portNumber(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('It must be a port number');
+  return Number(value);
+}
+
 function withReadFlags(command: Command): Command {
   return command
     .option(
@@ -75,6 +80,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
   configured('retry <job>', 'try again the items that a batch has set aside')
     .option('--id <key>', 'of one run')
     .option('--date <date>', "of one slot's run")
+    .option('--forget-missing', 'give up on items whose rows are no longer found')
     .option(...noMigrate)
     .action(action(async () => (await import('./commands/run.js')).retry));
   configured('schedule <job>', 'show when a job will run; needs no server')
@@ -93,15 +99,23 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
   configured('cancel <job>', 'stop the run that is under way')
     .option('--id <key>', 'instead, give up on this unfinished run')
     .action(action(async () => (await import('./commands/operate.js')).cancel));
+  command('init', 'write a first daybreak.config.ts').action(
+    action(async () => (await import('./commands/init.js')).init),
+  );
+  configured('doctor', 'check servers, permissions, tables, folders, clocks and memory').action(
+    action(async () => (await import('./commands/doctor.js')).doctor),
+  );
   configured('worker', 'run jobs until stopped, and keep their schedules in line with the config')
+    .option('--port <number>', 'serve /metrics, /healthz and /readyz', portNumber)
+    .option('--host <address>', 'where to serve them (default: loopback only)')
     .option(...noMigrate)
     .action(action(async () => (await import('./commands/worker.js')).worker));
   configured('dev', 'local servers, a worker and the Temporal Web UI in one')
     .option(...noMigrate)
     .action(action(async () => (await import('./commands/dev.js')).dev));
-  configured('status', 'show how each job stands').action(
-    action(async () => (await import('./commands/status.js')).status),
-  );
+  configured('status', 'show how each job stands')
+    .option('--check', 'exit 1 if a job is failing or overdue')
+    .action(action(async () => (await import('./commands/status.js')).status));
   listing('matches <job>', 'list every current match').action(
     action(async () => (await import('./commands/list.js')).matches),
   );

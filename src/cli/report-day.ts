@@ -4,7 +4,7 @@ import type { ReconcileResult } from '../reconcile/outcome.js';
 import { countBreaks } from '../reconcile/summary.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
-import { plural, printJson, printParagraphs, tell } from './output.js';
+import { isUnattended, plural, printJson, printParagraphs, tell } from './output.js';
 import type { Ran } from './run-here.js';
 import { dayParagraphs } from './views/day.js';
 
@@ -26,7 +26,9 @@ export async function reportDay(
   const { days, archived, ...summary } = result;
   const { job, date } = summary;
   const later = days.filter((day) => day.date > date);
-  const rejected = summary.rejected ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
+  const showsRows = !isUnattended();
+  const rejected =
+    summary.rejected && showsRows ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
   for (const pattern of archived) tell(`No file matches ${pattern} now, so the lines stored from it earlier stand in`);
   if (resumedAfter) tell(`Resumed after ${plural(resumedAfter, 'row')} that were already stored`);
   else if (!days.some((day) => day.computed)) tell('Already reconciled, and no file has changed, so nothing was done');
@@ -35,7 +37,7 @@ export async function reportDay(
     if (later.length) tell(`Also revised: ${later.map((day) => `${day.date} (revision ${day.revision})`).join(', ')}`);
     await printJson({ ...summary, resumedAfter, rejectedLines: rejected });
   } else {
-    const breaks = await firstOf(listBreaks(session, job, { date }), MOST_SHOWN);
+    const breaks = showsRows ? await firstOf(listBreaks(session, job, { date }), MOST_SHOWN) : [];
     await printParagraphs(dayParagraphs(title, result, { breaks, rejected: rejected.slice(0, MOST_SHOWN) }));
   }
   const earlierSetAside = days.filter((day) => day.date < date && day.rejected > 0);

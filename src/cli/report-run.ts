@@ -4,7 +4,7 @@ import type { ExpireResult } from '../expire/sweep-run.js';
 import type { StepsResult } from '../workflows/steps.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
-import { grouped, printable, printJson, printParagraphs, table, tell } from './output.js';
+import { grouped, isUnattended, printable, printJson, printParagraphs, table, tell } from './output.js';
 import type { Ran } from './run-here.js';
 import { countsText, SET_ASIDE } from './views/runs.js';
 
@@ -27,16 +27,17 @@ export async function reportRun(
   if (json) {
     await printJson({ ...summary, resumedAfter });
   } else {
-    const setAside = skippedInAll
-      ? await firstOf(listSetAside(session, job, runs.length > 1 ? {} : { id: key }), MOST_SHOWN)
-      : [];
+    const setAside =
+      skippedInAll && !isUnattended()
+        ? await firstOf(listSetAside(session, job, runs.length > 1 ? {} : { id: key }), MOST_SHOWN)
+        : [];
     const stepRows = steps.map(({ step, read, written, skipped }) => [step, ...[read, written, skipped].map(grouped)]);
     const isTask = session.app.jobs.some(({ name, kind }) => name === job && kind === 'task');
     await printParagraphs([
       `${job}, ${printable(key)}: ${isTask ? 'done' : countsText(summary)}${runs.length > 1 ? ` (the last of ${runs.length} runs)` : ''}`,
       steps.length > 1 && table(['Step', '>Read', '>Written', '>Set aside'], stepRows),
       setAside.length > 0 && table(SET_ASIDE.headings, setAside.map(SET_ASIDE.row)),
-      setAside.length > 0 &&
+      skippedInAll > 0 &&
         `daybreak set-aside ${job} lists all ${grouped(skippedInAll)}, and daybreak retry ${job} tries them again.`,
     ]);
   }

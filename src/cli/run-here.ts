@@ -9,6 +9,7 @@ import { stepFiguresOf } from '../engine/step-figures.js';
 import { Failure } from '../errors.js';
 import { createLogger } from '../log.js';
 import type { Invocation } from './invocation.js';
+import { isUnattended } from './output.js';
 import { showProgress } from './progress-bar.js';
 
 export interface Ran<Result> {
@@ -45,7 +46,10 @@ export async function runHere<Result>(
   const jobId = await registerJob(db, launch.job);
   const stored = await storedSoFar(session, jobId, launch);
 
-  const worker = await startWorkers(session, [launch.job], createLogger('silent'));
+  const worker = await startWorkers(session, [launch.job], {
+    log: createLogger(isUnattended() ? 'info' : 'silent'),
+    isLongRunning: false,
+  });
   invocation.defer(worker.stop);
   const hideProgress = showProgress(db, jobId);
   invocation.defer(hideProgress);
@@ -53,7 +57,10 @@ export async function runHere<Result>(
   const workerLost = worker.stopped.then(() =>
     Promise.reject(new Failure('The worker stopped; running this again resumes the run')),
   );
-  const result = await Promise.race([runToEnd<Result>(session, { ...launch, input }), workerLost]);
+  const result = await Promise.race([
+    runToEnd<Result>(session, { ...launch, input }, { quotesData: !isUnattended() }),
+    workerLost,
+  ]);
   hideProgress();
 
   // A run whose files had changed since was thrown away, not resumed.

@@ -6,16 +6,21 @@ import { Refusal } from '../errors.js';
 import { type ExpireJob, expireOptions } from '../expire/definition.js';
 import { type ReconcileJob, reconcileOptions } from '../reconcile/definition.js';
 import { validate } from '../validate.js';
+import { type AlertOptions, alertOptions } from './alerts.js';
+import { type Care, careOptions } from './care.js';
 import { type JobDefinition, KINDS } from './define.js';
 import { poolSizeFor } from './pool-size.js';
 
-export type Job = ReconcileJob | ExpireJob | StepsJob;
+type JobOfAKind = ReconcileJob | ExpireJob | StepsJob;
+
+export type Job = JobOfAKind & Care;
 
 /** A config that has been checked, with every default filled in. */
 export interface App {
   name: string;
   casing?: Casing;
   poolSize?: number;
+  alerts?: AlertOptions;
   jobs: Job[];
   /** For a config that came from a file, a fingerprint of each job as it was written. */
   definitions?: Record<string, string>;
@@ -30,6 +35,7 @@ const config = z.strictObject({
   timeZone: timeZone.default('UTC'),
   casing: z.enum(['snake_case', 'camelCase']).optional(),
   poolSize: z.int().min(1).optional(),
+  alerts: alertOptions.optional(),
   jobs: z.record(
     name,
     z.strictObject({ kind: z.enum(KINDS), options: z.unknown() }, `must be made by ${KINDS.join('(), ')}()`),
@@ -52,11 +58,11 @@ function resolveStep(stepName: string, { kind, options }: JobDefinition, where: 
     : { ...validate(batchOptions, options, where), kind: 'batch', name: stepName };
 }
 
-function resolveJob(
+function resolveKind(
   definition: JobDefinition,
   base: Pick<Job, 'app' | 'name' | 'root' | 'timeZone'>,
   where: string,
-): Job {
+): JobOfAKind {
   const { kind, options } = definition;
   const inApp = <Own extends { timeZone?: string }>(own: Own): Own & typeof base => ({
     ...own,
@@ -77,6 +83,15 @@ function resolveJob(
   if (misplaced)
     throw new Refusal(`${where}, step ${misplaced.name}: \`schedule\` and \`timeZone\` belong on the sequence`);
   return { ...inApp(sequence), kind, steps };
+}
+
+function resolveJob({ kind, options }: JobDefinition, base: Parameters<typeof resolveKind>[1], where: string): Job {
+  const {
+    overdueAfter = kind === 'expire' ? 60_000 : 3_600_000,
+    retain,
+    ...own
+  } = validate(careOptions, options, where);
+  return { ...resolveKind({ kind, options: own }, base, where), overdueAfter, retain };
 }
 
 /** `root` is the folder that file names start from, and `where` names the config in messages. */

@@ -8,14 +8,25 @@ import { printOfDefinition } from './definition-print.js';
 
 const USUAL_FILES = ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `daybreak.config.${extension}`);
 
+export function findConfigFile(): string | undefined {
+  return USUAL_FILES.find((name) => existsSync(name));
+}
+
 /** Loads the config from `file`, or from the working folder, without a build step. */
-export async function loadApp(file = USUAL_FILES.find((name) => existsSync(name))): Promise<App> {
+export async function loadApp(file = findConfigFile()): Promise<App> {
   if (!file)
-    throw new Refusal(`There is no daybreak.config.ts in ${process.cwd()}; write one, or name it with --config`);
+    throw new Refusal(
+      `There is no daybreak.config.ts in ${process.cwd()}; run \`daybreak init\`, or name it with --config`,
+    );
   const path = resolve(file);
   if (!existsSync(path)) throw new Refusal(`${file} does not exist; check --config`);
   // The config gets this very copy of the package, so that its errors are the classes that the worker tests for.
-  const alias = { 'daybreak-jobs': fileURLToPath(new URL('../..', import.meta.url)) + 'dist/index.js' };
+  const entry = (name: string): string => fileURLToPath(new URL(`../${name}.js`, import.meta.url));
+  const alias = {
+    'daybreak-jobs/client': entry('client'),
+    'daybreak-jobs/worker': entry('worker'),
+    'daybreak-jobs': entry('index'),
+  };
   const loaded = await createJiti(import.meta.url, { alias, fsCache: false })
     .import<{ default?: unknown }>(path)
     .catch((error: unknown) => {

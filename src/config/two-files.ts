@@ -26,6 +26,7 @@ export function twoFilesApp(name: string, sides?: Pick<ReconcileJob, 'ours' | 't
     root: process.cwd(),
     settlesWithin: 0,
     waitForFiles: 0,
+    overdueAfter: 0,
     ours: none,
     theirs: none,
   };

@@ -6,10 +6,12 @@ import { type Job, jobNamed } from '../config/app.js';
 import { runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { fenceOffRun } from '../engine/fence.js';
-import { type Run, unfinishedRuns } from '../engine/runs.js';
+import { emptyRun, type Run, unfinishedRuns } from '../engine/runs.js';
 import { Refusal } from '../errors.js';
 import { jobIdOf, type Session } from './session.js';
 
+/** The reason given where a cancellation has to be carried out as a termination. */
+export const CANCELLED = 'Cancelled';
 const GIVE_WAY_WITHIN_MS = 8000;
 
 async function closeWorkflow(session: Session, { execution }: Run): Promise<void> {
@@ -19,7 +21,7 @@ async function closeWorkflow(session: Session, { execution }: Run): Promise<void
   const closed = Promise.allSettled([handle.cancel().then(() => handle.result())]);
   if (await Promise.race([closed, delay(GIVE_WAY_WITHIN_MS, false, { ref: false })])) return;
   // Only a worker can carry a cancellation out, and there may be none.
-  await handle.terminate('Cancelled').catch((error: unknown) => {
+  await handle.terminate(CANCELLED).catch((error: unknown) => {
     if (!(error instanceof WorkflowNotFoundError)) throw error;
   });
 }
@@ -39,6 +41,7 @@ export async function cancelIfRunning(session: Session, job: Job, key?: string):
         .set({ state: 'cancelled', endedAt: sql`now()` })
         .where(and(eq(runs.id, run.id), ne(runs.state, 'finished')));
     });
+    if (job.kind === 'reconcile') await emptyRun(session.db, run.id, 'cancelled');
   }
   return chosen.map((run) => run.key);
 }

@@ -15,6 +15,12 @@ export interface RunOptions {
   again?: boolean;
 }
 
+export interface RetryOptions {
+  retry?: boolean;
+  /** Gives up on set-aside items whose rows are no longer found. */
+  forgetMissing?: boolean;
+}
+
 /** A workflow to start, with every default settled so that starting it twice means the same. */
 export interface Launch {
   job: Job;
@@ -29,9 +35,9 @@ function launchOf(job: Job, keys: string[], input: Launch['input']): Launch {
   return { job, keys, input, workflowId: `${queueOf(job)}/${name}` };
 }
 
-export function planLaunch(job: Job, options: RunOptions & { retry?: boolean }, now = new Date()): Launch {
+export function planLaunch(job: Job, options: RunOptions & RetryOptions, now = new Date()): Launch {
   if (job.kind === 'expire') {
-    const { retry, again: _, ...named } = options;
+    const { retry, again: _, forgetMissing: __, ...named } = options;
     if (Object.values(named).some(Boolean))
       throw new Refusal(`${job.name} expires whatever is overdue now, so it takes no date and no id`);
     return { job, keys: [], input: { retry }, workflowId: `${queueOf(job)}/sweep:now` };
@@ -44,7 +50,7 @@ export function planLaunch(job: Job, options: RunOptions & { retry?: boolean }, 
       input,
     );
   }
-  const { id, retry, ...days } = options;
+  const { id, retry, forgetMissing: _, ...days } = options;
   if (id !== undefined)
     throw new Refusal(`The runs of ${job.name} are named by their business date; give \`date\`, not \`id\``);
   if (retry)

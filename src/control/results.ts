@@ -21,7 +21,9 @@ async function daysOf(session: Session, jobName: string, { date }: DayOption): P
   const days = (await currentDays(session.db, { id, name }, date)).filter((day) => !date || day.date === date);
   if (days.length === 0)
     throw new Refusal(`${date} has not been reconciled; run \`daybreak run ${name} --date ${date}\``);
-  return days;
+  if (date && days[0]?.pruned)
+    throw new Refusal(`The rows of ${date} have been deleted under \`retain\`; only its summary is left`);
+  return days.filter(({ pruned }) => !pruned);
 }
 
 /** Every current match, or those made on one day. */

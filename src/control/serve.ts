@@ -5,13 +5,30 @@ import { syncSchedules } from './schedules.js';
 import type { Session } from './session.js';
 import { type RunningWorker, startWorkers } from './workers.js';
 
+export interface ServeOptions {
+  /** Whether to migrate the `daybreak` schema first. The default is true. */
+  migrate?: boolean;
+  /** Serves /metrics, /healthz and /readyz. */
+  port?: number;
+  /** The default is loopback. */
+  host?: string;
+}
+
 /** Starts a long-running worker for every job of the app, with the schedules that its config asks for. */
-export async function serve(session: Session, log: Logger, mayMigrate?: boolean): Promise<RunningWorker> {
+export async function serve(
+  session: Session,
+  log: Logger,
+  { migrate, port, host = '127.0.0.1' }: ServeOptions,
+): Promise<RunningWorker> {
   const { app } = session;
-  await prepareSchema(session.db, mayMigrate);
+  await prepareSchema(session.db, migrate);
   await syncSchedules(session);
   if (app.jobs.length === 0) throw new Refusal('The config has no jobs, so a worker has nothing to do; add one');
-  const worker = await startWorkers(session, app.jobs, log);
+  const worker = await startWorkers(session, app.jobs, {
+    log,
+    isLongRunning: true,
+    endpoints: port === undefined ? undefined : { host, port },
+  });
   log.info({ app: app.name, jobs: app.jobs.map(({ name }) => name) }, 'Worker ready');
   return worker;
 }

@@ -11,6 +11,7 @@ import type { FailureDetails } from '../activities/failures.js';
 import { only, rowsOf } from '../db/database.js';
 import { findRun } from '../engine/runs.js';
 import { Failure, JobError, messageOf, Refusal } from '../errors.js';
+import { CANCELLED } from './cancel.js';
 import type { Launch } from './launch.js';
 import { queueOf, type Session } from './session.js';
 
@@ -44,17 +45,18 @@ async function startOrJoin(
 }
 
 /** Turns a workflow's failure back into the error that caused it, with the full text from the database. */
-async function explain({ db }: Session, error: unknown): Promise<Error> {
+async function explain({ db }: Session, error: unknown, quotesData: boolean): Promise<Error> {
   if (!(error instanceof WorkflowFailedError)) {
     return new Failure(`Lost touch with Temporal (${messageOf(error)}); running this again resumes the run`);
   }
   const { cause } = error;
-  if (cause instanceof CancelledFailure) return new Failure('The run was cancelled; running it again resumes it');
+  if (cause instanceof CancelledFailure || cause?.message === CANCELLED)
+    return new Failure('The run was cancelled; running it again resumes it');
   if (cause instanceof TerminatedFailure) return new Failure('The run was terminated; running it again resumes it');
   if (!(cause instanceof ApplicationFailure)) return new Failure(messageOf(cause));
   const { runId, exitCode } = (cause.details?.[0] ?? {}) as FailureDetails;
   const run = runId ? await findRun(db, runId).catch(() => undefined) : undefined;
-  const message = run?.error ?? cause.message;
+  const message = (quotesData && run?.error) || cause.message;
   if (cause.type === 'JobError') return new JobError(message, { exitCode });
   return cause.type === 'Failure' ? new Failure(message) : new Refusal(message);
 }
@@ -67,7 +69,7 @@ export async function startRun(session: Session, launch: Launch): Promise<void> 
  * Runs to the end. A workflow that is already under way may have been started with other files or options, so it is
  * waited for and this one is started after it, to find that there is nothing left to do or to do what is left.
  */
-export async function runToEnd<Result>(session: Session, launch: Launch): Promise<Result> {
+export async function runToEnd<Result>(session: Session, launch: Launch, { quotesData = true } = {}): Promise<Result> {
   const asked = await stamped(session, launch);
   for (;;) {
     const { handle, joined } = await startOrJoin(session, asked);
@@ -75,7 +77,7 @@ export async function runToEnd<Result>(session: Session, launch: Launch): Promis
       const result = (await handle.result()) as Result;
       if (!joined) return result;
     } catch (error) {
-      const explained = await explain(session, error);
+      const explained = await explain(session, error, quotesData);
       if (!joined || !(explained instanceof Refusal)) throw explained;
     }
   }

@@ -7,6 +7,7 @@ import { getRun, unfinishedRuns } from '../engine/runs.js';
 import { type Backlog, backlogOf } from '../expire/backlog.js';
 import { checkExpireJob } from '../expire/check.js';
 import { findHome } from '../expire/home.js';
+import { healthOf } from '../monitor/health.js';
 import { firstStaleDay, publishedDays } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 import { describeRun, type RunStatus } from './runs.js';
@@ -26,6 +27,10 @@ export interface JobStatus {
   /** What a scheduled run is waiting for. */
   waiting: string | null;
   lastSuccess: Date | null;
+  /** A run has failed, or its workflow was terminated, and it still needs a person. */
+  failing: boolean;
+  /** What should have happened by now and has not. */
+  overdue: string | null;
   /** Of a batch, task or sequence: the run that finished last. */
   lastRun: RunResult | null;
   /** Of a reconciliation: the newest published day. */
@@ -47,6 +52,8 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     kind: job.kind,
     schedule: scheduleText(job) ?? null,
     paused: false,
+    failing: false,
+    overdue: null,
     nextRun: (job.schedule?.after ? undefined : timetable?.next(new Date())) ?? null,
     ...{
       waiting: null,
@@ -75,7 +82,6 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     .where(and(eq(runs.jobId, jobId), eq(runs.state, 'finished')))
     .orderBy(desc(runs.startedAt))
     .limit(1);
-  status.lastSuccess = last?.endedAt ?? null;
   if (job.kind === 'reconcile') {
     const published = await publishedDays(db, jobId);
     const newest = published.at(-1);
@@ -86,7 +92,9 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     status.warnings = status.lastRun?.warnings ?? [];
   }
   for (const run of await unfinishedRuns(db, jobId)) status.unfinished.push(await describeRun(session, job.name, run));
-  return status;
+  const { failing, overdue, lastSuccess } = await healthOf(db, job, jobId);
+  const isTerminated = status.unfinished.some(({ state }) => state === 'terminated');
+  return { ...status, lastSuccess, failing: failing.length > 0 || isTerminated, overdue: overdue?.message ?? null };
 }
 
 export async function statusOfApp(session: Session): Promise<JobStatus[]> {

@@ -1,3 +1,4 @@
+import type { Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { IllegalStateError, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import type { Workplace } from '../activities/attempt.js';
@@ -10,6 +11,9 @@ import { activitySlotsOf } from '../config/pool-size.js';
 import { registerJob } from '../engine/jobs.js';
 import { messageOf } from '../errors.js';
 import type { Logger } from '../log.js';
+import { type Endpoints, serveEndpoints } from '../monitor/endpoints.js';
+import { startMonitor } from '../monitor/monitor.js';
+import { obstacleTo } from './readiness.js';
 import { queueOf, type Session } from './session.js';
 
 const BUNDLE = fileURLToPath(new URL('../workflows.bundle.js', import.meta.url));
@@ -50,44 +54,84 @@ async function activitiesOf(workplace: Workplace, job: Job): Promise<object> {
   };
 }
 
+function createWorker(connection: NativeConnection, namespace: string, job: Job, activities: object): Promise<Worker> {
+  return Worker.create({
+    connection,
+    namespace,
+    taskQueue: queueOf(job),
+    workflowBundle: { codePath: BUNDLE },
+    activities,
+    maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
+    // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
+    maxConcurrentActivityTaskPolls: 1,
+    maxConcurrentWorkflowTaskPolls: 2,
+    maxCachedWorkflows: job.kind === 'expire' ? 200 : 20,
+    maxConcurrentWorkflowTaskExecutions: 10,
+    // Both decide how soon another worker takes over from a dead one.
+    stickyQueueScheduleToStartTimeout: '2s',
+    maxHeartbeatThrottleInterval: '2s',
+    shutdownGraceTime: GRACE_MS,
+    shutdownForceTime: GRACE_MS + 5000,
+  });
+}
+
+export interface WorkersOptions {
+  log: Logger;
+  isLongRunning: boolean;
+  endpoints?: Endpoints;
+}
+
 /** Polls each job's task queue. */
-export async function startWorkers(session: Session, jobs: Job[], log: Logger): Promise<RunningWorker> {
-  const { db } = session;
+export async function startWorkers(
+  session: Session,
+  jobs: Job[],
+  { log, isLongRunning, endpoints }: WorkersOptions,
+): Promise<RunningWorker> {
+  const { app, db } = session;
   await session.temporal();
   installRuntime(log);
-  const { namespace, connectionOptions } = await session.servers.temporal();
-  const connection = await NativeConnection.connect(connectionOptions);
+  const watched: { job: Job; jobId: number }[] = [];
+  for (const job of jobs) watched.push({ job, jobId: await registerJob(db, job) });
   const stopping = new AbortController();
-
   const workers: Worker[] = [];
-  for (const job of jobs) {
-    const workplace = {
-      db,
-      jobId: await registerJob(db, job),
-      log: log.child({ job: job.name }),
-      stopping: stopping.signal,
-      definition: session.app.definitions?.[job.name],
+
+  const monitor = await startMonitor(db, watched, {
+    alerts: app.alerts,
+    log,
+    isLongRunning,
+    servesMetrics: endpoints !== undefined,
+  });
+  let server: Server | undefined;
+  let connection: NativeConnection;
+  try {
+    const prepared = [];
+    for (const { job, jobId } of watched) {
+      const observers = monitor.observersFor({ job, jobId });
+      const workplace = {
+        db,
+        jobId,
+        observers,
+        log: log.child({ job: job.name }),
+        stopping: stopping.signal,
+        definition: app.definitions?.[job.name],
+      };
+      prepared.push({ job, activities: await activitiesOf(workplace, job) });
+    }
+    const probes = {
+      isAlive: () => workers.every((worker) => worker.getState() !== 'FAILED'),
+      obstacle: async () =>
+        stopping.signal.aborted || workers.length < jobs.length ? 'starting or stopping' : obstacleTo(session),
     };
-    workers.push(
-      await Worker.create({
-        connection,
-        namespace,
-        taskQueue: queueOf(job),
-        workflowBundle: { codePath: BUNDLE },
-        activities: await activitiesOf(workplace, job),
-        maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
-        // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
-        maxConcurrentActivityTaskPolls: 1,
-        maxConcurrentWorkflowTaskPolls: 2,
-        maxCachedWorkflows: job.kind === 'expire' ? 200 : 20,
-        maxConcurrentWorkflowTaskExecutions: 10,
-        // Both decide how soon another worker takes over from a dead one.
-        stickyQueueScheduleToStartTimeout: '2s',
-        maxHeartbeatThrottleInterval: '2s',
-        shutdownGraceTime: GRACE_MS,
-        shutdownForceTime: GRACE_MS + 5000,
-      }),
-    );
+    server = endpoints && monitor.metrics && (await serveEndpoints(endpoints, monitor.metrics, probes));
+    if (server) log.info(server.address(), 'Serving /metrics, /healthz and /readyz');
+    const { namespace, connectionOptions } = await session.servers.temporal();
+    connection = await NativeConnection.connect(connectionOptions);
+    for (const { job, activities } of prepared)
+      workers.push(await createWorker(connection, namespace, job, activities));
+  } catch (error) {
+    server?.close();
+    await monitor.close();
+    throw error;
   }
 
   function shutDown(): void {
@@ -97,6 +141,8 @@ export async function startWorkers(session: Session, jobs: Job[], log: Logger): 
 
   const running = workers.map((worker) => worker.run().finally(shutDown));
   const stopped = Promise.allSettled(running).then(async () => {
+    server?.close().closeAllConnections();
+    await monitor.close();
     await Promise.all(running);
     await connection.close();
   });

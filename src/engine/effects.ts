@@ -1,9 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
-import { and, asc, eq, inArray, isNotNull, sql } from 'drizzle-orm';
+import { and, asc, eq, inArray, isNotNull, lte, sql } from 'drizzle-orm';
 import pMap from 'p-map';
 import { z } from 'zod';
 import type { Queryable } from '../db/database.js';
+import { isPassing } from '../db/faults.js';
 import { effects, setAside } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
 import { LastingFailure, messageOf, quotedError } from '../errors.js';
@@ -12,8 +13,14 @@ import { fingerprintOf } from './fingerprint.js';
 import { mayBeAnItemsFault } from './isolate.js';
 import { IS_UNRESOLVED, saveSetAside, type SetAsideItem } from './set-aside.js';
 
-/** The pauses between an item's tries. */
-const BACKOFF_MS = [200, 1000, 3000];
+const TRIES = 4;
+/** For a fault that says it will pass. With the pauses between them, this is about two minutes. */
+const TRIES_WHILE_PASSING = 12;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 20_000;
+/** When this many new items all meet a passing fault, it is the service that is down and not they that are bad. */
+const FAILURES_THAT_MEAN_AN_OUTAGE = 5;
+const LOOK_AGAIN_MS = 200;
 const ITEMS_IN_A_PAGE_FOR_EACH_SENDER = 10;
 
 export const effectConcurrency = z.int().min(1).max(1000).default(5);
@@ -67,40 +74,35 @@ export async function requeueEffects(tx: Queryable, checkpointId: number, setAsi
     select ${checkpointId}, item, idempotency_key, payload from taken order by id`);
 }
 
-async function sendOne({ send }: Sender, { payload, idempotencyKey }: Effect, signal: AbortSignal): Promise<void> {
-  for (const pause of [...BACKOFF_MS, undefined]) {
-    try {
-      await send(deserialize(payload), { idempotencyKey, signal });
-      return;
-    } catch (error) {
-      if (pause === undefined || !mayBeAnItemsFault(error)) throw error;
-      await delay(pause, undefined, { signal });
-    }
-  }
+interface FailedEffect {
+  effect: Effect;
+  error: unknown;
 }
 
-async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page: Effect[]): Promise<void> {
-  const { db, signal } = slice;
-  const sent: number[] = [];
-  const failed: { effect: Effect; error: unknown }[] = [];
-  const sendUnlessStopping = async (effect: Effect): Promise<void> => {
-    // After a failure the rest waits until it is known that the run goes on.
-    if (failed.length || signal.aborted || (sent.length && slice.isOver())) return;
-    await sendOne(sender, effect, signal).then(
-      () => sent.push(effect.id),
-      (error: unknown) => failed.push({ effect, error }),
-    );
-  };
-  await pMap(page, sendUnlessStopping, { concurrency: sender.concurrency, signal });
-  if (sent.length) await db.delete(effects).where(inArray(effects.id, sent));
+/** Puts each off for a while, so that it holds up no other, or sets it aside if it has had its tries. */
+async function noteFailures(
+  { db }: Slice,
+  sender: Sender,
+  checkpointId: number,
+  failed: FailedEffect[],
+): Promise<void> {
+  const isSpent = ({ effect, error }: FailedEffect): boolean =>
+    effect.tries + 1 >= (isPassing(error) ? TRIES_WHILE_PASSING : TRIES);
+  const idsOf = (some: FailedEffect[]): number[] => some.map(({ effect }) => effect.id);
+  const pause = sql`least(${FIRST_PAUSE_MS} * 2 ^ least(${effects.tries}, 20), ${LONGEST_PAUSE_MS}) * interval '1 millisecond'`;
+  await db
+    .update(effects)
+    .set({ tries: sql`${effects.tries} + 1`, nextTryAt: sql`now() + ${pause}` })
+    .where(inArray(effects.id, idsOf(failed.filter((one) => !isSpent(one)))));
 
-  const notAnItems = failed.find(({ error }) => !mayBeAnItemsFault(error));
-  if (notAnItems) throw notAnItems.error;
-  if (failed.length === 0) return;
+  const spent = failed.filter(isSpent);
+  if (spent.length === 0) return;
   await briefTransaction(db, async (tx) => {
-    const ids = failed.map(({ effect }) => effect.id);
-    const taken = await tx.delete(effects).where(inArray(effects.id, ids)).returning({ id: effects.id });
-    const items = failed
+    const taken = await tx
+      .delete(effects)
+      .where(inArray(effects.id, idsOf(spent)))
+      .returning({ id: effects.id });
+    const items = spent
       .filter(({ effect }) => taken.some(({ id }) => id === effect.id))
       .map(({ effect: { item, idempotencyKey, payload }, error }) => ({
         item,
@@ -113,17 +115,56 @@ async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page
   });
 }
 
-/** Sends a lane's queued effects, each at least once, and returns whether none is left. */
-export async function sendEffects(slice: Slice, sender: Sender, checkpointId: number): Promise<boolean> {
-  for (let pages = 0; ; pages += 1) {
-    const page = await slice.db
+async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page: Effect[]): Promise<void> {
+  const { db, signal } = slice;
+  const sent: number[] = [];
+  const failed: FailedEffect[] = [];
+  const newlyPassing = (): FailedEffect[] =>
+    failed.filter(({ effect, error }) => effect.tries === 0 && isPassing(error));
+  const isOutage = (): boolean => sent.length === 0 && newlyPassing().length >= FAILURES_THAT_MEAN_AN_OUTAGE;
+
+  async function send(effect: Effect): Promise<void> {
+    if (signal.aborted || isOutage() || (sent.length && slice.isOver())) return;
+    try {
+      await sender.send(deserialize(effect.payload), { idempotencyKey: effect.idempotencyKey, signal });
+      sent.push(effect.id);
+    } catch (error) {
+      failed.push({ effect, error });
+    }
+  }
+
+  await pMap(page, send, { concurrency: sender.concurrency, signal });
+  if (sent.length) await db.delete(effects).where(inArray(effects.id, sent));
+  if (failed.length) await noteFailures(slice, sender, checkpointId, failed);
+  const fatal =
+    failed.find(({ error }) => !mayBeAnItemsFault(error) && !isPassing(error)) ??
+    (isOutage() ? newlyPassing()[0] : undefined);
+  if (fatal) throw fatal.error;
+}
+
+/**
+ * Sends a lane's queued effects, each at least once. Returns false if the slice ended first. Those that are waiting for
+ * another try are waited for only if `toTheLast`.
+ */
+export async function sendEffects(
+  slice: Slice,
+  sender: Sender,
+  checkpointId: number,
+  toTheLast: boolean,
+): Promise<boolean> {
+  const { db, signal } = slice;
+  const inQueue = eq(effects.checkpointId, checkpointId);
+  for (let rounds = 0; rounds === 0 || !slice.isOver(); rounds += 1) {
+    const page = await db
       .select()
       .from(effects)
-      .where(eq(effects.checkpointId, checkpointId))
+      .where(and(inQueue, lte(effects.nextTryAt, sql`now()`)))
       .orderBy(asc(effects.id))
       .limit(sender.concurrency * ITEMS_IN_A_PAGE_FOR_EACH_SENDER);
-    if (page.length === 0) return true;
-    if (pages > 0 && slice.isOver()) return false;
-    await sendPage(slice, sender, checkpointId, page);
+    if (page.length) await sendPage(slice, sender, checkpointId, page);
+    else if (toTheLast && (await db.select({ id: effects.id }).from(effects).where(inQueue).limit(1)).length)
+      await delay(LOOK_AGAIN_MS, undefined, { signal });
+    else return true;
   }
+  return false;
 }

@@ -24,12 +24,20 @@ export function mayBeAnItemsFault(error: unknown): boolean {
   return !serverErrorIn(error) || STATE_OF_AN_ITEM.test(codeOf(error) ?? '');
 }
 
+function explained(error: unknown): unknown {
+  if (codeOf(error) !== TRANSACTION_ABORTED) return error;
+  return new LastingFailure(
+    'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
+  );
+}
+
 export interface Isolation<Item, Result> {
   /** Its writes are undone if it throws, and it is then called again with fewer items. */
   work: (items: Item[]) => Promise<Result>;
   /** Throws to give up. */
   onBad: (item: Item, error: unknown) => void;
   signal?: AbortSignal;
+  isItemsFault?: (error: unknown) => boolean;
   /** False in a transaction that is not ours, whose deferred constraints may not hold yet. */
   checksConstraints?: boolean;
 }
@@ -38,7 +46,7 @@ export interface Isolation<Item, Result> {
 export async function isolate<Item, Result>(
   tx: Transaction,
   all: Item[],
-  { work, onBad, signal, checksConstraints = true }: Isolation<Item, Result>,
+  { work, onBad, signal, isItemsFault = mayBeAnItemsFault, checksConstraints = true }: Isolation<Item, Result>,
 ): Promise<{ results: Result[]; rolledBack: boolean }> {
   const results: Result[] = [];
   let rolledBack = false;
@@ -56,14 +64,12 @@ export async function isolate<Item, Result>(
       await tx.execute(sql.raw(`${checksConstraints ? 'set constraints all immediate; ' : ''}release savepoint items`));
       results.push(result);
     } catch (thrown) {
-      const error = thrown instanceof BadItem ? thrown.cause : thrown;
-      if (codeOf(error) === TRANSACTION_ABORTED) {
-        throw new LastingFailure(
-          'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
-        );
-      }
-      if (signal?.aborted || !mayBeAnItemsFault(error)) throw error;
-      await tx.execute(sql`rollback to savepoint items; release savepoint items`);
+      const error = explained(thrown instanceof BadItem ? thrown.cause : thrown);
+      if (signal?.aborted || !isItemsFault(error)) throw error;
+      // If the connection is gone this fails too, and the first error says why.
+      await tx
+        .execute(sql`rollback to savepoint items; release savepoint items`)
+        .catch(() => Promise.reject(error as Error));
       rolledBack = true;
       const bad = thrown instanceof BadItem ? thrown.index : items.length === 1 ? 0 : undefined;
       const cut = bad ?? items.length >> 1;

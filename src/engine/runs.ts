@@ -1,9 +1,11 @@
 import { and, desc, eq, ne, sql } from 'drizzle-orm';
 import { type Database, only, type Queryable } from '../db/database.js';
-import { type Execution, runs } from '../db/schema/runs.js';
+import { type Execution, runs, type RunState } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
 import { endAttemptsOfRun, Superseded } from './fence.js';
 
+/** Matches no plan, so such a run is never resumed. */
+const NOTHING_STORED = 'nothing stored';
 const MOST_LISTED = 20;
 
 export const IS_LATEST_REVISION = sql`not exists (
@@ -117,15 +119,19 @@ export async function endRun(
     .where(and(eq(runs.id, runId), eq(runs.state, 'running')));
 }
 
-/** Leaves only the record that the run was refused, and why. Deleting the run is what deletes all that it stored. */
-export async function refuseRun(db: Database, runId: number, error: string): Promise<void> {
+/** Leaves only the record of how a run ended, provided that it is still so. Deleting it deletes all that it stored. */
+export async function emptyRun(db: Database, runId: number, state: RunState): Promise<void> {
   await briefTransaction(db, async (tx) => {
-    const run = await findRun(tx, runId);
-    if (run?.state !== 'running') return;
+    const [run] = await tx
+      .select()
+      .from(runs)
+      .where(and(eq(runs.id, runId), eq(runs.state, state)))
+      .for('no key update');
+    if (!run || state === 'finished') return;
     await discardRun(tx, runId);
     await tx
       .insert(runs)
       .overridingSystemValue()
-      .values({ ...run, state: 'refused', error: run.error ?? error, endedAt: sql`now()` });
+      .values({ ...run, fingerprint: NOTHING_STORED });
   });
 }

@@ -1,6 +1,7 @@
 import { and, asc, eq, getTableColumns, isNull, type Param, type SQL, sql } from 'drizzle-orm';
 import { only, type Queryable } from '../db/database.js';
-import { checkpoints, setAside } from '../db/schema/runs.js';
+import { checkpoints, runs, setAside } from '../db/schema/runs.js';
+import { IS_LATEST_REVISION } from './runs.js';
 
 export interface SetAsideItem {
   /** A line number or a row's key. */
@@ -52,5 +53,16 @@ export async function countUnresolved(db: Queryable, runId: number, step: string
     .from(setAside)
     .innerJoin(checkpoints, eq(checkpoints.id, setAside.checkpointId))
     .where(ofStep(runId, step, IS_UNRESOLVED));
+  return only(counted).count;
+}
+
+/** Over the latest revision of each of a job's runs. */
+export async function countSetAsideOfJob(db: Queryable, jobId: number): Promise<number> {
+  const counted = await db
+    .select({ count: sql`count(*)`.mapWith(Number) })
+    .from(setAside)
+    .innerJoin(checkpoints, eq(checkpoints.id, setAside.checkpointId))
+    .innerJoin(runs, eq(runs.id, checkpoints.runId))
+    .where(and(eq(runs.jobId, jobId), IS_UNRESOLVED, IS_LATEST_REVISION));
   return only(counted).count;
 }

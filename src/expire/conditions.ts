@@ -1,5 +1,5 @@
 import { type GetColumnData, getTableColumns, is, SQL, sql } from 'drizzle-orm';
-import { PgColumn } from 'drizzle-orm/pg-core';
+import { alias, PgColumn, type PgTable } from 'drizzle-orm/pg-core';
 import type { ExpireJob } from './definition.js';
 
 export function hasTimeZone(deadline: PgColumn): boolean {
@@ -26,15 +26,25 @@ export function msUntilDeadline(job: ExpireJob): SQL<number> {
   return sql<number>`((extract(epoch from ${job.deadline}) - extract(epoch from statement_timestamp())) * 1000)::float8`;
 }
 
-/** By the clock as the row is looked at. `now()` stands still in a transaction, and would let a slow one redeem late. */
+/**
+ * It locks the row, and only then reads the clock. `now()` stands still in a transaction, and an `UPDATE` that has
+ * waited for a lock does not test its condition again unless the row has changed: either would let a row be used late.
+ */
 export function isLive(job: ExpireJob): SQL {
-  return sql`((${job.where}) and (${job.deadline} is null or ${job.deadline} > ${asDeadline(job, sql`clock_timestamp()`)}))`;
+  const sameRow = alias(job.table, 'daybreak_same_row');
+  const sameId = getTableColumns<PgTable>(sameRow)[propertyOf(job, job.id)];
+  const lock = sql`select from ${job.table} as ${sameRow} where ${sameId} = ${job.id} for no key update`;
+  const isInTime = sql`${job.deadline} is null or ${job.deadline} > ${asDeadline(job, sql`clock_timestamp()`)}`;
+  return sql`((${job.where}) and case when exists (${lock}) then ${isInTime} else false end)`;
+}
+
+function propertyOf({ table }: ExpireJob, column: PgColumn): string {
+  return Object.entries(getTableColumns(table)).find(([, one]) => one === column)?.[0] ?? '';
 }
 
 /** A column as it would be if every overdue row had been expired. */
 export function asOfNow<Column extends PgColumn>(job: ExpireJob, column: Column): SQL<GetColumnData<Column>> {
-  const [property = ''] = Object.entries(getTableColumns(job.table)).find(([, one]) => one === column) ?? [];
-  const value = job.set[property];
+  const value = job.set[propertyOf(job, column)];
   const expired =
     value === undefined ? column : is(value, SQL) || is(value, PgColumn) ? value : sql.param(value, column);
   return sql`(case when ${isDue(job)} then ${expired} else ${column} end)`.mapWith(column);

@@ -5,13 +5,16 @@ import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { queueEffects } from '../engine/effects.js';
 import { isolate, mayBeAnItemsFault } from '../engine/isolate.js';
-import { codeOf, messageOf } from '../errors.js';
+import { codeOf, messageOf, Refusal } from '../errors.js';
 import { leavesWhereTrue } from './check.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 import type { FailedRow } from './failing-rows.js';
 
 const LOCK_NOT_AVAILABLE = '55P03';
+/** A hook that waited for the app would hold up every other row. Finding which row it is must not wait as long again. */
+const HOOKS_LOCK_TIMEOUT = '300ms';
+const LOCK_TIMEOUT_ONCE_MET = '5ms';
 
 export interface Expiry {
   expired: number;
@@ -53,14 +56,21 @@ export async function expireWithHooks(
         ${isVisit ? sql`order by ${job.id} for no key update` : sql`for no key update skip locked`}`,
   );
   const failed: FailedRow[] = [];
+  let lockTimeout = HOOKS_LOCK_TIMEOUT;
   const { results, rolledBack } = await isolate(
     tx,
     locked.map(({ id }) => id),
     {
       signal,
       checksConstraints: !isVisit,
+      // A row that is set aside is tried again by itself, so even a fault that will pass is better blamed on its row.
+      isItemsFault: (error) => {
+        if (codeOf(error) === LOCK_NOT_AVAILABLE) lockTimeout = LOCK_TIMEOUT_ONCE_MET;
+        return !(error instanceof Refusal);
+      },
       onBad: (id, error) => void failed.push({ id, reason: messageOf(error) }),
       work: async (ids) => {
+        if (!isVisit) await tx.execute(sql.raw(`set local lock_timeout = '${lockTimeout}'`));
         const expired = await tx
           .update(job.table)
           .set(job.set)

@@ -9,7 +9,7 @@ import { requireHome } from './home.js';
 
 /** What an app's own queries need of an `expire` job. None of it needs Temporal or a worker. */
 export interface ExpiryInTheApp {
-  /** True of a row that can still be used. Put it in the `UPDATE` that uses one, and none is ever used late. */
+  /** True of a row that can still be used. Put it in the `UPDATE` that uses one, and none is ever used late. It locks the row. */
   isLive: SQL;
   /** A column as it would be if every overdue row had been expired. */
   asOfNow: <Column extends PgColumn>(column: Column) => SQL<GetColumnData<Column>>;

@@ -58,7 +58,7 @@ export async function sweepUntilClear(
       db,
       sql`select from ${job.table} where ${isDue(job)} and ${sinceStart} and ${isNotResting(context, startedAt)} limit 1`,
     );
-    if (left.length === 0) return sendQueuedEffects(slice, context);
+    if (left.length === 0) return sendQueuedEffects(slice, context, true);
     if (performance.now() - stuckSince > WAIT_FOR_LOCKED_ROWS_MS) {
       throw new Failure(
         `Some overdue rows of ${job.name} have been locked by another transaction for ${WAIT_FOR_LOCKED_ROWS_MS / 1000} s; end it and run this again`,

@@ -98,7 +98,8 @@ export async function sweep(
 
   try {
     if (await due.has(1)) {
-      const lanes = (await due.has(PLACES_IN_A_GROUP)) ? [lane(0), lane(1)] : [lane(0)];
+      // Two chunks of a hook that restocks would only wait for each other's rows.
+      const lanes = !job.onExpired && (await due.has(PLACES_IN_A_GROUP)) ? [lane(0), lane(1)] : [lane(0)];
       await Promise.allSettled(lanes);
       await Promise.all(lanes);
     }

@@ -29,7 +29,11 @@ export interface Watcher {
 }
 
 /** Sends the job's queued effects, and returns whether none is left. */
-export async function sendQueuedEffects(slice: Slice, { job, home }: ExpireContext): Promise<boolean> {
+export async function sendQueuedEffects(
+  slice: Slice,
+  { job, home }: ExpireContext,
+  toTheLast: boolean,
+): Promise<boolean> {
   const { effect, effectConcurrency: concurrency } = job;
   if (!effect) return true;
   const sender = {
@@ -37,7 +41,7 @@ export async function sendQueuedEffects(slice: Slice, { job, home }: ExpireConte
     concurrency,
     allowSetAside: async () => undefined,
   } satisfies Parameters<typeof sendEffects>[1];
-  return sendEffects(slice, sender, home.checkpointId);
+  return sendEffects(slice, sender, home.checkpointId, toTheLast);
 }
 
 async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onExpired }: Watcher): Promise<void> {
@@ -71,7 +75,7 @@ async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onE
 /** By itself, so that a slow or broken outside system makes no row late. */
 async function watchEffects(slice: Slice, context: ExpireContext, { onEffectFault }: Watcher): Promise<void> {
   for (let faults = 0; context.job.effect && !slice.isOver();) {
-    faults = await sendQueuedEffects(slice, context).then(
+    faults = await sendQueuedEffects(slice, context, false).then(
       () => 0,
       (error: unknown) => (onEffectFault(error), faults + 1),
     );

@@ -17,6 +17,7 @@ export interface ServerPlan {
 }
 
 export interface ServerProcess {
+  pid: number | undefined;
   ready: Promise<void>;
   exited: Promise<void>;
   stop: () => void;
@@ -49,5 +50,5 @@ export function startServerProcess(
       reject(new Error(firstFault ?? recent.trim().split('\n').at(-1)));
     });
   });
-  return { ready, exited, stop: () => child.stdin.end() };
+  return { pid: child.pid, ready, exited, stop: () => child.stdin.end() };
 }

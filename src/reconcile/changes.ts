@@ -6,7 +6,7 @@ import type { Source } from './published.js';
 import { COUNTS_AS_BREAK } from './summarise.js';
 import type { Changes, DaySummary } from './summary.js';
 
-type Summary = Omit<DaySummary, 'changes'>;
+type Summary = Omit<DaySummary, 'changes' | 'newBreaks'>;
 
 function figuresOf({ ours, theirs, matched, pending, breaks, rejected }: Summary): Map<string, number | string> {
   const under = (path: string, values: Record<string, number | string>): [string, number | string][] =>
@@ -39,21 +39,26 @@ function causesOf(before: Day, after: Day): string[] {
   ];
 }
 
+/** By what they are about, as the rows of a corrected file are new rows. */
+export async function countBreaksOnlyIn(db: Queryable, runId: number, otherRunId: number | null): Promise<number> {
+  const breaksOf = (id: number | null): SQL =>
+    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${id} and ${COUNTS_AS_BREAK}`;
+  return only(
+    await rowsOf<{ count: number }>(
+      db,
+      sql`select count(*)::integer from (${breaksOf(runId)} except all ${breaksOf(otherRunId)}) as rest`,
+    ),
+  ).count;
+}
+
 export async function changesBetween(db: Queryable, before: Day, after: Day, summary: Summary): Promise<Changes> {
   const [was, is] = [figuresOf(before.run.result as DaySummary), figuresOf(summary)];
-  const breaksOf = ({ run }: Day): SQL =>
-    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${run.id} and ${COUNTS_AS_BREAK}`;
-  const onlyIn = (one: Day, other: Day): SQL =>
-    sql`(select count(*)::integer from (${breaksOf(one)} except all ${breaksOf(other)}) as rest)`;
-  const counts = await rowsOf<Pick<Changes, 'breaksCleared' | 'breaksOpened'>>(
-    db,
-    sql`select ${onlyIn(before, after)} as "breaksCleared", ${onlyIn(after, before)} as "breaksOpened"`,
-  );
   return {
     causes: causesOf(before, after),
     figures: [...new Set([...is.keys(), ...was.keys()])]
       .map((figure) => ({ figure, before: was.get(figure) ?? '0', after: is.get(figure) ?? '0' }))
       .filter((one) => one.before !== one.after),
-    ...only(counts),
+    breaksCleared: await countBreaksOnlyIn(db, before.run.id, after.run.id),
+    breaksOpened: await countBreaksOnlyIn(db, after.run.id, before.run.id),
   };
 }

@@ -48,9 +48,15 @@ class DayPlanner {
 
   async begin(): Promise<BegunDay | undefined> {
     const { dates, after = '' } = this.request;
+    const [first = ''] = dates;
+    const pruned = this.published.findLast((day) => day.pruned)?.date ?? '';
+    if (first && first <= pruned)
+      throw new Refusal(
+        `The rows of days up to ${pruned} have been deleted under \`retain\`, so ${first} cannot be run`,
+      );
     const asked = new Set(dates);
     const known = [...new Set([...this.published.map(({ date }) => date), ...dates])].sort();
-    for (const date of known.filter((one) => one > after)) {
+    for (const date of known.filter((one) => one > after && one > pruned)) {
       const corrected = asked.has(date) ? undefined : await this.planCorrected(date);
       const own = corrected ?? (asked.has(date) ? await this.planAsked(date) : await this.planFromStored(date));
       if (own) return (await this.beginSkippedDayBefore(date)) ?? this.open(date, own, corrected !== undefined);
@@ -94,7 +100,7 @@ class DayPlanner {
     const planned = await planOwnSources(context, this.published, { date, found, stored: own }).catch(
       async (error: unknown) => {
         if (error instanceof Refusal)
-          await recordRefusedDay(context, { date, stamps, message: error.message }, request.execution);
+          throw await recordRefusedDay(context, { date, stamps, message: error.message }, request.execution);
         throw error;
       },
     );
@@ -200,7 +206,7 @@ export async function refuseIfFilesAreMissing(
     const { lacks, stamps } = await findDayFiles(context.job, date, false);
     const message = lacks[0]?.message;
     if (!message) continue;
-    if (holder) await recordRefusedDay(context, { date, stamps, message }, holder);
+    if (holder) throw await recordRefusedDay(context, { date, stamps, message }, holder);
     throw new Refusal(message);
   }
 }

@@ -4,7 +4,8 @@ import { days, daySources, sources } from '../db/schema/reconcile.js';
 import type { Execution } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
-import { openRun, refuseRun } from '../engine/runs.js';
+import { endRun, openRun } from '../engine/runs.js';
+import { Refusal } from '../errors.js';
 import type { ReconcileContext } from './context.js';
 import type { PlannedSource } from './plan-sources.js';
 
@@ -49,13 +50,24 @@ export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, exe
   });
 }
 
+/** A refusal that is on record as a run. */
+export class DayRefused extends Refusal {
+  constructor(
+    message: string,
+    readonly runId: number,
+  ) {
+    super(message);
+  }
+}
+
 /** Records a day that could not even be planned, so that `status` shows it. */
 export async function recordRefusedDay(
   { db, jobId }: ReconcileContext,
   { date, stamps, message }: DayParams & { date: CalendarDate; message: string },
   execution: Execution,
-): Promise<void> {
+): Promise<DayRefused> {
   const run = { jobId, key: date, fingerprint: 'refused', params: { stamps }, execution };
   const { runId } = await briefTransaction(db, (tx) => openRun(tx, run));
-  await refuseRun(db, runId, message);
+  await endRun(db, runId, 'refused', message);
+  return new DayRefused(message, runId);
 }

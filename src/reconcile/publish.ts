@@ -1,7 +1,8 @@
+import { planForManyRows } from '../db/many-rows.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { Superseded } from '../engine/fence.js';
 import { finishRun, getRun } from '../engine/runs.js';
-import { changesBetween } from './changes.js';
+import { changesBetween, countBreaksOnlyIn } from './changes.js';
 import { loadDay } from './day.js';
 import type { ReconcileJob } from './definition.js';
 import { proveBalanced } from './prove.js';
@@ -13,6 +14,7 @@ import type { DaySummary } from './summary.js';
 /** Proves the day and makes it visible, in one commit. */
 export async function publishDay(slice: Slice, job: ReconcileJob, runId: number): Promise<DaySummary> {
   await workThrough(slice, { runId, step: 'publish', part: 0 }, async (tx) => {
+    await planForManyRows(tx);
     const day = await loadDay(tx, runId);
     const published = await publishedDays(tx, day.run.jobId);
     if ((published.findLast(({ date }) => date < day.date)?.runId ?? null) !== day.openingRunId) throw new Superseded();
@@ -25,7 +27,8 @@ export async function publishDay(slice: Slice, job: ReconcileJob, runId: number)
       const { file } = source;
       if (file && source.runId === runId) await assertUnchanged(job.root, { ...source, file });
     }
-    await finishRun(tx, runId, { ...summary, changes });
+    const newBreaks = changes?.breaksOpened ?? (await countBreaksOnlyIn(tx, runId, day.openingRunId));
+    await finishRun(tx, runId, { ...summary, newBreaks, changes });
     return { position: null, done: true, rows: 0 };
   });
   return (await getRun(slice.db, runId)).result as DaySummary;

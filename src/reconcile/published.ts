@@ -11,6 +11,7 @@ export interface PublishedDay {
   date: CalendarDate;
   openingRunId: number | null;
   provisional: boolean;
+  pruned: boolean;
   publishedAt: Date | null;
 }
 
@@ -22,6 +23,7 @@ export function publishedDays(db: Queryable, jobId: number): Promise<PublishedDa
       date: runs.key,
       openingRunId: days.openingRunId,
       provisional: days.provisional,
+      pruned: days.pruned,
       publishedAt: runs.endedAt,
     })
     .from(runs)

@@ -42,7 +42,11 @@ async function missingFiles(db: Queryable, job: ReconcileJob, day: Day): Promise
   return [...opening.missingFiles, ...own].slice(-MOST_MISSING_FILES);
 }
 
-export async function summarise(db: Queryable, job: ReconcileJob, day: Day): Promise<Omit<DaySummary, 'changes'>> {
+export async function summarise(
+  db: Queryable,
+  job: ReconcileJob,
+  day: Day,
+): Promise<Omit<DaySummary, 'changes' | 'newBreaks'>> {
   const runId = day.run.id;
   const newRows = (side: Side): Promise<SideSummary> => {
     const ids = day.sources.filter((source) => source.side === side && source.date === day.date).map(({ id }) => id);

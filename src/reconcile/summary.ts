@@ -32,6 +32,8 @@ export interface DaySummary {
   pending: number;
   /** Open at the end of the day. Two rows that differ in amount or currency are one break. */
   breaks: Record<BreakKind, number>;
+  /** Breaks that were not there the day before or, for a later revision, in the one that it replaces. */
+  newBreaks: number;
   /** The sum of all open rows, pending ones included. */
   openTotals: Record<Side, Totals>;
   /** Lines and rows that could not be read, and were set aside. */

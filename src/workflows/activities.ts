@@ -21,7 +21,8 @@ export function step<Activities>(
     // An activity returns after about half a minute. Only one long statement, such as a snapshot, takes it further.
     startToCloseTimeout: limits?.startToCloseTimeout ?? '6h',
     heartbeatTimeout: '10s',
-    retry: { initialInterval: '500ms', maximumInterval: '15s', maximumAttempts: limits?.attempts ?? 12 },
+    // A dead worker's step is handed on at once. An error brings its own backoff.
+    retry: { initialInterval: '200ms', backoffCoefficient: 1, maximumAttempts: limits?.attempts ?? 20 },
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
   });
 }

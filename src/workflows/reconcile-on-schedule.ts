@@ -6,8 +6,7 @@ import {
   setCurrentDetails,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ReconcileActivities } from '../activities/reconcile.js';
-import type { DueDay } from '../reconcile/due-days.js';
+import type { NamedDueDay, ReconcileActivities } from '../activities/reconcile.js';
 import { reconcile } from './reconcile.js';
 import { causeOf, pause, step } from './activities.js';
 import { wakeTime } from './wake-time.js';
@@ -16,7 +15,7 @@ const named = step<ReconcileActivities>;
 const TRIES_WHILE_FILES_CHANGE = 5;
 
 /** Returns once the day's files are whole, or when the time to wait for them is up. */
-async function waitForFiles({ date, waitUntil }: DueDay): Promise<void> {
+async function waitForFiles({ date, waitUntil }: NamedDueDay): Promise<void> {
   const since = Date.now();
   let firstSeen: number | undefined;
   for (;;) {
@@ -30,13 +29,12 @@ async function waitForFiles({ date, waitUntil }: DueDay): Promise<void> {
   }
 }
 
-async function runDay(day: DueDay): Promise<void> {
+async function runDay(day: NamedDueDay): Promise<void> {
   const since = Date.now();
   for (let changes = 0; ;) {
     await waitForFiles(day);
     try {
-      const workflowId = `${workflowInfo().taskQueue}/${day.date}`;
-      await executeChild(reconcile, { workflowId, args: [{ date: day.date, scheduled: true }] });
+      await executeChild(reconcile, { workflowId: day.workflowId, args: [{ date: day.date, scheduled: true }] });
       return;
     } catch (error) {
       if (error instanceof WorkflowExecutionAlreadyStartedError)
@@ -50,7 +48,7 @@ async function runDay(day: DueDay): Promise<void> {
 export async function reconcileOnSchedule(): Promise<{ reconciled: string[] }> {
   const reconciled: string[] = [];
   const failures: string[] = [];
-  const findDay = (after?: string): Promise<DueDay | undefined> =>
+  const findDay = (after?: string): Promise<NamedDueDay | undefined> =>
     named('Find the next day that is due').findDueDay({ now: Date.now(), wokenFor: wakeTime(), after });
 
   for (let day = await findDay(); day; day = await findDay(day.date)) {

@@ -31,7 +31,7 @@ export async function runOnSchedule(kind: string, continued?: { handled?: number
       continue;
     }
     try {
-      await executeChild(kind, { workflowId: `${workflowInfo().taskQueue}/${due.key}`, args: [due.input] });
+      await executeChild(kind, { workflowId: due.workflowId, args: [due.input] });
       ran += 1;
     } catch (error) {
       if (CancellationScope.current().consideredCancelled) throw error;

@@ -187,3 +187,29 @@ test('a query that outlives its chunk is refused', async () => {
     cause: { message: expect.stringContaining('await every query') },
   });
 });
+
+test('one unreachable target holds up no other effect', async () => {
+  const club = await createClub(20);
+  const sent = [];
+  const effect = ({ id }) =>
+    id === 3 && sent.length < 19
+      ? Promise.reject(Object.assign(new Error('refused'), { code: 'ECONNREFUSED' }))
+      : sent.push(id);
+  expect(await club.runBatch({ effect, chunkSize: 5 })).toMatchObject({ skipped: 0 });
+  expect([sent.length, sent.at(-1)]).toEqual([20, 3]);
+});
+
+test('a retry keeps an item whose row it cannot find, until told to forget it', async () => {
+  const club = await createClub(3);
+  await club.runBatch({ process: failOn(2), skipLimit: 1 });
+  await club.sql('update members set id = 20 where id = 2');
+  expect(await club.runBatch({}, { retry: true })).toMatchObject({ written: 2, skipped: 1 });
+  expect(await setAside(club)).toEqual([{ item: '2', reason: expect.stringContaining('no longer found') }]);
+  expect(await club.runBatch({}, { retry: true, forgetMissing: true })).toMatchObject({ written: 2, skipped: 0 });
+});
+
+test('a slot that is not over yet is refused, as its later rows would be in no run', async () => {
+  const club = await createClub(1);
+  const read = { table: members, key: members.id, where: () => undefined };
+  await expect(club.runBatch({ read }, { id: undefined, date: '2999-01-01' })).rejects.toThrow(/not over until/);
+});

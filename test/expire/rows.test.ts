@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { defineConfig, expire, expiryOf } from 'daybreak-jobs';
+import { defineConfig, expire, expiryOf, PassingError } from 'daybreak-jobs';
 import { Crashed, runJob } from 'daybreak-jobs/testing';
 import { eq, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/node-postgres';
@@ -152,4 +152,31 @@ test('a timestamp without a zone is UTC, whatever the zone of the session', asyn
     set: { state: 'off' },
   });
   expect(await shop.sql(`select id from naive where state = 'off'`)).toEqual([{ id: 'past' }]);
+});
+
+test('a redemption that waits for a lock until after the deadline fails', async () => {
+  const shop = await createShop();
+  await shop.sql(`insert into coupons values ('A', 1, 'active', now() + interval '1 second')`);
+  let redeeming;
+  await shop.db.transaction(async (tx) => {
+    await tx.select().from(coupons).for('update');
+    redeeming = redeem(shop.db, 'A');
+    await until(() => shop.value('select expires_at < now() from coupons'));
+  });
+  expect(await redeeming).toBe(false);
+});
+
+test('neither a lock nor an error of any kind in one hook holds up another row', async () => {
+  const shop = await createShop();
+  await shop.overdue(30);
+  await shop.sql('insert into lockers select generate_series(1, 30), false');
+  const onExpired = async (rows, { tx }) => {
+    const ids = rows.map(({ customerId }) => customerId);
+    if (ids.includes(7)) throw new PassingError('later');
+    await tx.execute(sql`update lockers set is_free = true where id in ${ids}`);
+  };
+  await shop.db.transaction(async (tx) => {
+    await tx.execute(sql`select from lockers where id = 20 for update`);
+    expect(await shop.sweep({ onExpired })).toMatchObject({ expired: 28, skipped: 2 });
+  });
 });

@@ -47,10 +47,11 @@ export async function createClub(count) {
     configure: (jobs, settings = '') =>
       project.write(
         'daybreak.config.ts',
-        `import { batch, defineConfig, JobError, sequence, task } from 'daybreak-jobs';
+        `import { batch, defineConfig, expire, JobError, reconcile, sequence, task } from 'daybreak-jobs';
         import { inArray, sql } from 'drizzle-orm';
-        import { integer, pgTable } from 'drizzle-orm/pg-core';
+        import { integer, pgTable, timestamp } from 'drizzle-orm/pg-core';
         const members = pgTable('members', { id: integer('id').primaryKey(), points: integer('points').notNull() });
+        const timed = pgTable('members', { id: integer(), points: integer(), due: timestamp({ withTimezone: true }) });
         const bonus = (options) => batch({ read: { table: members, key: members.id }, write: (items, { tx }) =>
           tx.update(members).set({ points: sql\`points + 100\` }).where(inArray(members.id, items.map(({ id }) => id))), ...options });
         export default defineConfig({ name: '${project.name}', timeZone: 'Europe/Paris', ${settings} jobs: { ${jobs} } });`,

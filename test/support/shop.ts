@@ -8,6 +8,7 @@ export const NO_BREAKS = { only_ours: 0, only_theirs: 0, amount_differs: 0, curr
 
 /** A project with a payments table and a job `settlement`. The options are pieces of its config. */
 export async function createShop({
+  app = '',
   job = '',
   ours = '',
   theirs = '',
@@ -29,7 +30,7 @@ export async function createShop({
         const payments = pgTable('payments', { id: bigint('id', { mode: 'number' }), reference: text('reference'),
           amount: numeric('amount'), currency: text('currency'), at: timestamp('captured_at') });
         const { id, reference, amount, currency, at } = payments;
-        export default defineConfig({ name: '${project.name}', timeZone: '${zone}', jobs: { settlement: reconcile({
+        export default defineConfig({ name: '${project.name}', timeZone: '${zone}', ${app} jobs: { settlement: reconcile({
           ours: { table: payments, id, reference, amount, currency, at, ${pieces.ours} },
           theirs: { files: 'inbox/settlement-{date}*', ${pieces.theirs} }, ${pieces.job} }) } });`,
       );

@@ -1,7 +1,7 @@
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
 import { rehearse } from '../../control/dry-run.js';
-import { planLaunch, type RunOptions } from '../../control/launch.js';
+import { planLaunch, type RetryOptions, type RunOptions } from '../../control/launch.js';
 import type { Session } from '../../control/session.js';
 import { prepareSchema } from '../../db/migrate.js';
 import type { ExpireResult } from '../../expire/sweep-run.js';
@@ -16,7 +16,7 @@ import { reportRun, reportSweep } from '../report-run.js';
 import { runHere } from '../run-here.js';
 import { dryRunParagraphs } from '../views/runs.js';
 
-type Options = CommonOptions & RunOptions & ReportOptions & { migrate: boolean; dryRun?: boolean; retry?: boolean };
+type Options = CommonOptions & RunOptions & ReportOptions & { migrate: boolean; dryRun?: boolean } & RetryOptions;
 
 async function dryRun(session: Session, job: string, asked: RunOptions, options: Options): Promise<Outcome> {
   await prepareSchema(session.db, options.migrate);
@@ -30,7 +30,11 @@ export async function run(invocation: Invocation, jobName: string, options: Opti
   const { date, from, to, id, again } = options;
   const asked = { date, from, to, id, again };
   const app = await loadApp(options.config);
-  const launch = planLaunch(jobNamed(app, jobName), { ...asked, retry: options.retry });
+  const launch = planLaunch(jobNamed(app, jobName), {
+    ...asked,
+    retry: options.retry,
+    forgetMissing: options.forgetMissing,
+  });
   const session = await sessionFor(invocation, app);
   if (options.dryRun) return dryRun(session, jobName, asked, options);
 

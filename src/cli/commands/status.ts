@@ -39,22 +39,26 @@ function lastLine({ kind, lastDay, lastRun, backlog }: JobStatus): string {
 }
 
 function jobText(status: JobStatus): string {
-  const { job, kind, waiting, lastDay, outOfDateFrom, unfinished } = status;
+  const { job, kind, failing, overdue, waiting, lastDay, outOfDateFrom, unfinished } = status;
   const lines = [
     scheduleLine(status),
     lastLine(status),
+    overdue && `Overdue. ${overdue}`,
     waiting && `Waiting. ${waiting}`,
     outOfDateFrom && `Days from ${outOfDateFrom} on are out of date, as an earlier day changed`,
     ...unfinished.map(runLine),
     ...status.warnings,
     ...((lastDay && missingFilesText(lastDay)?.split('\n')) ?? []),
   ];
-  return [`${job} (${kind})`, ...lines.filter(Boolean).map((line) => `  ${line}`)].join('\n');
+  return [
+    `${job} (${kind})${failing ? ': FAILING' : overdue ? ': OVERDUE' : ''}`,
+    ...lines.filter(Boolean).map((line) => `  ${line}`),
+  ].join('\n');
 }
 
-export async function status(invocation: Invocation, options: CommonOptions): Promise<Outcome> {
+export async function status(invocation: Invocation, options: CommonOptions & { check?: boolean }): Promise<Outcome> {
   const app = await loadApp(options.config);
   const jobs = await statusOfApp(await sessionFor(invocation, app));
   await (options.json ? printJson({ app: app.name, jobs }) : printParagraphs(jobs.map(jobText)));
-  return {};
+  return { isUnwell: options.check && jobs.some(({ failing, overdue }) => failing || overdue) };
 }

@@ -1,5 +1,5 @@
 import { loadApp } from '../../config/load.js';
-import { serve } from '../../control/serve.js';
+import { serve, type ServeOptions } from '../../control/serve.js';
 import type { RunningWorker } from '../../control/workers.js';
 import type { ServersWithDefault } from '../../local/servers.js';
 import { createLogger } from '../../log.js';
@@ -8,7 +8,7 @@ import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson } from '../output.js';
 
-export type WorkerOptions = CommonOptions & { migrate: boolean };
+export type WorkerOptions = CommonOptions & ServeOptions;
 
 export async function startServing(
   invocation: Invocation,
@@ -17,7 +17,7 @@ export async function startServing(
 ): Promise<{ worker: RunningWorker; app: string; jobs: string[] }> {
   invocation.runsUntilStopped = true;
   const app = await loadApp(options.config);
-  const worker = await serve(await sessionFor(invocation, app, servers), createLogger('info'), options.migrate);
+  const worker = await serve(await sessionFor(invocation, app, servers), createLogger('info'), options);
   invocation.defer(worker.stop);
   return { worker, app: app.name, jobs: app.jobs.map(({ name }) => name) };
 }

@@ -102,6 +102,8 @@ export const days = daybreak.table('days', {
   settlesWithin: integer('settles_within').notNull(),
   /** A table was copied before the day was over. */
   provisional: boolean().notNull(),
+  /** Its rows and matches have been deleted under `retain`. */
+  pruned: boolean().notNull().default(false),
 });
 
 export const daySources = daybreak.table(

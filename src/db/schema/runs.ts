@@ -150,6 +150,8 @@ export const effects = daybreak.table(
     item: text().notNull(),
     idempotencyKey: text('idempotency_key').notNull(),
     payload: bytes().notNull(),
+    tries: integer().notNull().default(0),
+    nextTryAt: instant('next_try_at').notNull().defaultNow(),
   },
   (table) => [index().on(table.checkpointId, table.id)],
 );
@@ -163,4 +165,24 @@ export const exportBlocks = daybreak.table(
     text: bytes().notNull(),
   },
   (table) => [index().on(table.checkpointId, table.id)],
+);
+
+/** Alerts to deliver. A delivered one stays, so that it is not raised again. */
+export const alerts = daybreak.table(
+  'alerts',
+  {
+    id: text().primaryKey(),
+    jobId: integer('job_id')
+      .notNull()
+      .references(() => jobs.id),
+    alert: jsonb().notNull(),
+    createdAt: instant('created_at').notNull().defaultNow(),
+    nextTryAt: instant('next_try_at').notNull().defaultNow(),
+    deliveredAt: instant('delivered_at'),
+  },
+  (table) => [
+    index('alerts_undelivered_index')
+      .on(table.jobId)
+      .where(sql`delivered_at is null`),
+  ],
 );

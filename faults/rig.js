@@ -1,0 +1,64 @@
+// Servers and workers that can be killed, and started again at the same addresses.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, openSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { localDatabaseUrl, planPostgres } from '../dist/local/postgres.js';
+import { fetchPrograms, findPrograms } from '../dist/local/programs.js';
+import { startServerProcess } from '../dist/local/server-process.js';
+import { planTemporal } from '../dist/local/temporal.js';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const GUARD = 'and version = ${version} for no key update';
+
+export async function startServer(folder, name) {
+  const programs = findPrograms(name) ?? (await fetchPrograms(name));
+  const plan = await { postgres: planPostgres, temporal: planTemporal }[name](folder, programs, false);
+  let running;
+  const start = () => (running = startServerProcess(plan, join(folder, `${name}.log`))).ready;
+  await start();
+  return {
+    address: name === 'postgres' ? localDatabaseUrl(folder, plan.address.port) : `127.0.0.1:${plan.address.port}`,
+    /** SIGQUIT is PostgreSQL's way to crash: every process ends at once, and the next start recovers from the log. */
+    async crash() {
+      process.kill(running.pid, name === 'postgres' ? 'SIGQUIT' : 'SIGKILL');
+      await running.exited;
+      await start();
+    },
+    stop: () => (running.stop(), running.exited),
+  };
+}
+
+/** A copy of the build in which a chunk commits whether or not its checkpoint has moved. */
+export function buildWithoutGuard(folder) {
+  const copy = join(folder, 'unguarded');
+  for (const part of ['dist', 'migrations', 'package.json'])
+    cpSync(join(ROOT, part), join(copy, part), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+  const fence = join(copy, 'dist/engine/fence.js');
+  const source = readFileSync(fence, 'utf8');
+  if (!source.includes(GUARD)) throw new Error('The guard is no longer where this expects it');
+  writeFileSync(fence, source.replace(GUARD, 'for no key update'));
+  return copy;
+}
+
+/** A worker that is started again whenever it exits, as an orchestrator would. */
+export function keepWorker(folder, number, build = ROOT) {
+  const log = openSync(join(folder, `worker-${number}.log`), 'a');
+  const args = [join(build, 'dist/cli/main.js'), 'worker', '--config', join(ROOT, 'faults/daybreak.config.js')];
+  let child;
+  let isWanted = true;
+  const start = () =>
+    (child = spawn(process.execPath, args, { stdio: ['ignore', log, log] })).on('exit', () =>
+      setTimeout(() => isWanted && start(), 500),
+    );
+  start();
+  return {
+    signal: (name) => child.kill(name),
+    async stop() {
+      isWanted = false;
+      if (child.kill('SIGKILL')) await once(child, 'exit');
+    },
+  };
+}

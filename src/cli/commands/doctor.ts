@@ -1,0 +1,29 @@
+import { loadApp } from '../../config/load.js';
+import { examineDatabase, type Finding, finding, heapAdvice } from '../../control/doctor.js';
+import { connectTemporal } from '../../control/servers.js';
+import { serversFor, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printable, printJson, printParagraphs } from '../output.js';
+
+export async function doctor(invocation: Invocation, options: CommonOptions): Promise<Outcome> {
+  const app = await loadApp(options.config);
+  const servers = serversFor(invocation);
+  const findings: Finding[] = [];
+  const [database, temporal] = await Promise.all([
+    finding(
+      'PostgreSQL',
+      async () => void findings.push(...(await examineDatabase(await sessionFor(invocation, app, servers)))),
+    ),
+    finding('Temporal', async () => (await connectTemporal(await servers.temporal())).connection.close()),
+  ]);
+  findings.unshift(temporal, ...(database.verdict === 'failed' ? [database] : []));
+  findings.push(await finding('Memory', async () => heapAdvice()));
+
+  const lines = findings.flatMap(({ check, verdict, advice }) => [
+    `${verdict.padEnd(9)}${check}`,
+    ...advice.map((line) => `         ${printable(line)}`),
+  ]);
+  await (options.json ? printJson(findings) : printParagraphs([lines.join('\n')]));
+  return { isUnwell: findings.some(({ verdict }) => verdict === 'failed') };
+}

@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import { and, eq, inArray, isNull, lte, sql } from 'drizzle-orm';
+import type { Alert, AlertOptions } from '../config/alerts.js';
+import type { Database } from '../db/database.js';
+import { alerts } from '../db/schema/runs.js';
+import { fingerprintOf } from '../engine/fingerprint.js';
+import { codeOf, Failure } from '../errors.js';
+import type { Logger } from '../log.js';
+
+const DELIVER_WITHIN_MS = 10_000;
+
+/** Stores an alert unless one about the same `subject` is already stored, whichever worker noticed it. */
+export async function raiseAlert(
+  db: Database,
+  jobId: number,
+  subject: unknown[],
+  alert: Omit<Alert, 'id'>,
+): Promise<void> {
+  const id = fingerprintOf([alert.app, alert.job, alert.event, ...subject]);
+  await db
+    .insert(alerts)
+    .values({ id, jobId, alert: { id, ...alert } })
+    .onConflictDoNothing();
+}
+
+async function post(webhook: string, alert: Alert, signal: AbortSignal): Promise<void> {
+  const url = new URL(webhook);
+  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
+  url.username = url.password = '';
+  const headers = {
+    'content-type': 'application/json',
+    'idempotency-key': alert.id,
+    ...(login && { authorization: `Basic ${login}` }),
+  };
+  const response = await fetch(url, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify(alert),
+    signal,
+    redirect: 'error',
+  });
+  await response.body?.cancel();
+  if (!response.ok) throw new Failure(`the webhook answered ${response.status}`);
+}
+
+async function deliver({ hook, webhook }: AlertOptions, alert: Alert): Promise<void> {
+  const signal = AbortSignal.timeout(DELIVER_WITHIN_MS);
+  const both = [(async () => hook?.(alert))(), ...(webhook ? [post(webhook, alert, signal)] : [])];
+  await Promise.race([Promise.allSettled(both), once(signal, 'abort')]);
+  signal.throwIfAborted();
+  await Promise.all(both);
+}
+
+/** Sends what is due. Each further try waits as long as the alert already has, from 15 seconds up to an hour. */
+export async function deliverAlerts(db: Database, jobIds: number[], options: AlertOptions, log: Logger): Promise<void> {
+  const isDue = and(inArray(alerts.jobId, jobIds), isNull(alerts.deliveredAt), lte(alerts.nextTryAt, sql`now()`));
+  const claimed = await db
+    .update(alerts)
+    .set({ nextTryAt: sql`now() + least(now() - ${alerts.createdAt} + interval '15 seconds', interval '1 hour')` })
+    .where(
+      and(
+        isDue,
+        inArray(alerts.id, db.select({ id: alerts.id }).from(alerts).where(isDue).orderBy(alerts.createdAt).limit(20)),
+      ),
+    )
+    .returning();
+  await Promise.all(
+    claimed.map(async ({ id, alert }) => {
+      try {
+        await deliver(options, alert as Alert);
+        await db
+          .update(alerts)
+          .set({ deliveredAt: sql`now()` })
+          .where(eq(alerts.id, id));
+      } catch (error) {
+        // Not the error's own text: a webhook's address is a secret.
+        const cause =
+          error instanceof Failure
+            ? error.message
+            : (codeOf(error) ?? (error instanceof Error ? error.name : 'unknown'));
+        log.warn({ job: (alert as Alert).job, cause }, 'An alert could not be delivered, and will be tried again');
+      }
+    }),
+  );
+}

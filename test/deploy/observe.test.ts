@@ -1,0 +1,159 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { createClub } from '../support/members.js';
+import { until } from '../support/project.js';
+import { startService } from '../support/service.js';
+import { createShop } from '../support/shop.js';
+
+const logOf = (worker) =>
+  worker.output.stderr
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+test('a worker serves metrics and probes, alerts once on a failure, and lets no marker out', async () => {
+  const club = await createClub(10);
+  const { url, requests } = await startService((_, count) => (count === 1 ? 500 : 200));
+  await club.sql(
+    `create role ${club.name} login superuser password 'MARKERpassword'; alter table members add secret text default 'MARKERrow'`,
+  );
+  const leak = (hook) => `${hook}: (_, { tx }) => tx.execute(sql\`select secret::integer from members\`)`;
+  club.configure(
+    `bonus: bonus({}), leaky: bonus({ ${leak('write')} }), thrower: task({ retries: 0, run: () => { throw new Error('MARKERrow'); } })`,
+    `alerts: { webhook: '${url}/MARKERhook', hook: (alert) => console.log(alert.event) },`,
+  );
+  const env = { DATABASE_URL: club.url.replace(/\/\/.*@/, `//${club.name}:MARKERpassword@`), NODE_ENV: 'production' };
+  const worker = await club.worker('worker --port 0', env);
+  const { address, port } = logOf(worker).find((line) => line.port);
+  const get = (path) => fetch(`http://${address}:${port}${path}`);
+  expect([address, (await get('/healthz')).status, (await get('/readyz')).status]).toEqual(['127.0.0.1', 200, 200]);
+
+  const client = await club.temporal();
+  const start = (type, job) =>
+    client.workflow.start(type, {
+      workflowId: `${club.name}-${job}`,
+      taskQueue: `${club.name}/${job}`,
+      args: [{ id: 'a' }],
+    });
+  const handles = [await start('batch', 'bonus'), await start('batch', 'leaky'), await start('task', 'thrower')];
+  await Promise.allSettled(handles.map((handle) => handle.result()));
+  const metrics = await (await get('/metrics')).text();
+  const labels = (job) => `app="${club.name}",job_name="${job}"`;
+  for (const line of [
+    `rows_total{${labels('bonus')},step="bonus"} 10`,
+    `job_failing{${labels('leaky')}} 1`,
+    `job_failing{${labels('bonus')}} 0`,
+    `last_success_age_seconds{${labels('bonus')}}`,
+    `run_duration_seconds_count{${labels('leaky')},state="failed"} 1`,
+  ]) {
+    expect(metrics).toContain(`daybreak_${line}`);
+  }
+  expect(logOf(worker)).toContainEqual(
+    expect.objectContaining({ msg: 'Run finished', job: 'bonus', slot: 'a', run: expect.any(Number) }),
+  );
+
+  const unattended = await club.run('run leaky --id a', env);
+  expect([unattended.code, (await club.run('status --check')).code]).toEqual([1, 1]);
+  await club.sql('update daybreak.alerts set next_try_at = now()');
+  await until(async () => (await club.value('select count(delivered_at)::int from daybreak.alerts')) === 2);
+  expect(requests.map(({ body }) => body.event)).toEqual(['failed', 'failed', 'failed']);
+  expect(new Set(requests.map(({ body }) => body.id)).size).toBe(2);
+  expect(worker.output.stdout).toContain('failed');
+
+  const histories = await Promise.all(handles.map((handle) => handle.fetchHistory()));
+  const decoded = JSON.stringify(
+    histories.map(({ events }) => events),
+    (key, value) => (key === 'data' ? atob(value) : value),
+  );
+  expect(decoded).toContain('bonus: plan');
+  expect(
+    [
+      decoded,
+      worker.output.stderr,
+      unattended.stderr,
+      unattended.stdout,
+      metrics,
+      JSON.stringify(requests.map(({ body }) => body)),
+    ].join(),
+  ).not.toContain('MARKER');
+  expect(await club.value(`select string_agg(error, '') from daybreak.runs`)).toContain('MARKERrow');
+
+  await club.sql(
+    `alter role ${club.name} nologin; select pg_terminate_backend(pid) from pg_stat_activity where usename = '${club.name}'`,
+  );
+  await until(async () => (await get('/readyz')).status === 503);
+  expect((await get('/healthz')).status).toBe(200);
+});
+
+test('a one-shot run alerts on new breaks, and pushes its metrics before it exits', async () => {
+  const { url, requests } = await startService();
+  const shop = await createShop({ app: `alerts: { webhook: '${url}' },` });
+  const pushes = [];
+  const collector = createServer(async (request, response) => {
+    pushes.push([request.url, await buffer(request)]);
+    response.end();
+  }).listen(0, '127.0.0.1');
+  await once(collector, 'listening');
+  shop.defer(() => collector.close());
+  shop.settle('2026-03-02', 'A,1.00,EUR', 'B,1.00,EUR');
+  shop.settle('2026-03-03');
+  await shop.run('run settlement --from 2026-03-02 --to 2026-03-03', {
+    OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}`,
+  });
+  expect(requests.map(({ body }) => body)).toMatchObject([
+    { event: 'new-breaks', job: 'settlement', run: '2026-03-02', newBreaks: 2 },
+  ]);
+  expect(pushes.at(-1).map(String)).toEqual([
+    '/v1/metrics',
+    expect.stringMatching(/daybreak_rows.*daybreak_open_breaks/s),
+  ]);
+});
+
+test('a job that has missed its slot is overdue', async () => {
+  const club = await createClub(0);
+  const { url, requests } = await startService();
+  club.configure(
+    `stuck: task({ schedule: { cron: '0 2 * * *' }, run: () => new Promise(() => {}) })`,
+    `alerts: { webhook: '${url}' },`,
+  );
+  await club.temporal();
+  await club.json('migrate');
+  expect((await club.run('status --check')).code).toBe(0);
+  await club.sql(
+    `insert into daybreak.jobs (app, name, kind, scheduled_since) values ('${club.name}', 'stuck', 'task', now() - interval '2 days')`,
+  );
+  expect(await club.run('status --check')).toMatchObject({ code: 1, stdout: expect.stringContaining('OVERDUE') });
+  await club.worker();
+  expect(await until(() => requests[0]?.body)).toMatchObject({ event: 'overdue', job: 'stuck' });
+});
+
+test('doctor says how to fix permissions, indexes and folders', async () => {
+  const shop = await createShop();
+  await shop.sql(`create role ${shop.name} login password 'x'`);
+  const doctor = async () => {
+    const { code, json } = await shop.run('doctor --json', {
+      DATABASE_URL: shop.url.replace(/\/\/.*@/, `//${shop.name}:x@`),
+    });
+    return { code, advice: json.filter(({ check }) => check !== 'Memory').flatMap(({ advice }) => advice) };
+  };
+  const denied = await doctor();
+  expect(denied).toEqual({
+    code: 1,
+    advice: [expect.stringContaining('CREATE SCHEMA'), expect.stringContaining('permission denied for table payments')],
+  });
+  await shop.sql(
+    `${denied.advice[0].slice(denied.advice[0].indexOf('CREATE'))} grant select on payments to ${shop.name}`,
+  );
+  expect((await doctor()).advice).toEqual([
+    expect.stringContaining('daybreak migrate'),
+    expect.stringContaining('inbox is missing'),
+  ]);
+  shop.settle('2026-03-02');
+  await shop.sql((await shop.run('migrate --print')).stdout.replace('begin;', `begin; set local role ${shop.name};`));
+  expect(await doctor()).toEqual({
+    code: 0,
+    advice: [expect.stringContaining('CREATE INDEX CONCURRENTLY ON "payments" ("captured_at")')],
+  });
+});

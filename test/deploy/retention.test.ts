@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { resolveApp } from '../../src/config/app.js';
+import { batch } from '../../src/config/define.js';
+import { keepHouse } from '../../src/monitor/housekeeping.js';
+import { beginNextDay } from '../../src/reconcile/next-day.js';
+import { readSide } from '../../src/reconcile/read-side.js';
+import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
+import { createClub, members } from '../support/members.js';
+import { createProject } from '../support/project.js';
+import { HEADER } from '../support/shop.js';
+
+const FAR_FUTURE = new Date('2100-01-01');
+
+test('published days are deleted only under retain, which keeps what is still open', async () => {
+  const project = await createProject();
+  const engine = await openEngine(project);
+  const days = {
+    1: [['OLD,1.00,EUR', 'A,2.00,EUR'], ['A,2.00,EUR']],
+    2: [[], []],
+    3: [[], []],
+    4: [[], ['OLD,1.00,EUR']],
+  };
+  for (const [day, sides] of Object.entries(days))
+    sides.forEach((rows, side) => project.write(`${side}-2026-03-0${day}`, [day, HEADER, ...rows]));
+  const { context, run } = await reconcileJob(project, engine, 'job', {
+    ours: { files: '0-{date}' },
+    theirs: { files: '1-{date}' },
+  });
+  const { db, job, jobId } = context;
+  const stored = () => project.value('select count(*)::int from daybreak.rows');
+  for (const day of [1, 2, 3]) await run(`2026-03-0${day}`);
+
+  const { runId } = await beginNextDay(context, { dates: ['2026-03-04'], scheduled: false, execution: EXECUTION });
+  await readSide(engine.slice, job, runId, 'theirs');
+  await project.sql(`update daybreak.runs set state = 'failed', ended_at = now() where id = ${runId}`);
+  await keepHouse(db, job, jobId);
+  expect(await stored()).toBe(4);
+  await keepHouse(db, job, jobId, FAR_FUTURE);
+  expect(await stored()).toBe(3);
+
+  await keepHouse(db, { ...job, retain: 86_400_000 }, jobId, FAR_FUTURE);
+  expect([await stored(), await project.value('select count(*)::int from daybreak.match_blocks')]).toEqual([0, 0]);
+  await expect(run('2026-03-02')).rejects.toThrow(/deleted under `retain`/);
+  expect(await run('2026-03-04')).toMatchObject([{ date: '2026-03-04', matched: 1 }]);
+});
+
+test('old runs go under retain, but not the newest, nor one with items set aside', async () => {
+  const club = await createClub(1);
+  const { db } = await openEngine(club);
+  for (const day of [1, 2, 3, 4]) {
+    await club.runBatch(
+      { skipLimit: 1, process: (row) => (day === 2 ? Promise.reject(new Error('bad')) : row) },
+      { id: undefined, date: `2026-03-0${day}` },
+    );
+  }
+  const [job] = resolveApp(
+    { name: club.name, jobs: { job: batch({ read: { table: members, key: members.id }, write() {}, retain: '30d' }) } },
+    '',
+    '',
+  ).jobs;
+  const keysAfter = (...how) =>
+    keepHouse(db, ...how).then(() => club.value('select array_agg(key order by key) from daybreak.runs'));
+  expect(
+    [await keysAfter(job, 1), await keysAfter({ ...job, retain: undefined }, 1, FAR_FUTURE)].map(
+      ({ length }) => length,
+    ),
+  ).toEqual([4, 4]);
+  expect(await keysAfter(job, 1, FAR_FUTURE)).toEqual(['2026-03-02', '2026-03-04']);
+});
