@@ -8,6 +8,7 @@ import { codeOf, messageOf, Refusal } from '../errors.js';
 
 const LARGEST_GB = 16;
 const GZIP_MARK = 0x1f8b;
+const ZIP_MARK = 'PK\x03\x04';
 
 export interface FileLocation {
   path: string;
@@ -19,6 +20,7 @@ export interface SurveyedFile extends FileLocation {
   /** Of the unpacked bytes, so a file and its gzip are the same file. */
   sha256: string;
   isUtf8: boolean;
+  isZip: boolean;
   lineCount: number;
 }
 
@@ -75,11 +77,13 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
   const hash = createHash('sha256');
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let isUtf8 = true;
+  let isZip = false;
   let size = 0;
   let lineCount = 0;
   try {
     for await (const block of (await openBytes(file)) as AsyncIterable<Buffer>) {
       hash.update(block);
+      isZip ||= size === 0 && block.subarray(0, 4).toString('latin1') === ZIP_MARK;
       isUtf8 &&= continuesUtf8(utf8, block);
       for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) lineCount += 1;
       size += block.length;
@@ -93,6 +97,7 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
     name: file.name,
     sha256: hash.digest('hex'),
     isUtf8: isUtf8 && continuesUtf8(utf8),
+    isZip,
     lineCount,
   };
 }
@@ -106,7 +111,9 @@ export async function* readText(file: SurveyedFile, encoding?: string): AsyncGen
   try {
     for await (const piece of through(await openBytes(file), decoder) as AsyncIterable<string>) {
       if (piece.includes('\0')) {
-        throw new Refusal(`${file.name} is not a text file; save it as CSV or, if it is UTF-16, set \`encoding\``);
+        throw new Refusal(
+          `${file.name} is not a text file; save it as CSV or xlsx or, if it is UTF-16, set \`encoding\``,
+        );
       }
       // A piece may end between the two characters of a Windows line end.
       const text = heldReturns + piece;

@@ -1,18 +1,18 @@
-import { formatAmount, type Totals } from '../money/amount.js';
+import { formatAmount } from '../money/amount.js';
 import { surveyFile } from './file.js';
 import type { ReadOptions } from './options.js';
 import { readStatement } from './read.js';
-import type { RejectedLine, StatementLine } from './statement.js';
+import type { Findings, RejectedLine, StatementLine } from './statement.js';
 
 const FIRST_LINES = 5;
+const MOST_SECTIONS_SHOWN = 100;
 
-export interface Inspection {
+export interface Inspection extends Omit<Findings, 'totals' | 'sections'> {
   format: string;
-  entries: number;
-  net: Totals;
+  /** What a reconciliation matches: more than `entries` where a batch entry has details. */
+  lines: number;
   rejected: number;
-  /** Whether opening + entries = closing; null where the file does not state both. */
-  balanced: boolean | null;
+  accounts: Findings['sections'];
   layout: Record<string, string>;
   firstLines: StatementLine[];
   rejectedLines: RejectedLine[];
@@ -23,20 +23,24 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
   const statement = await readStatement(await surveyFile({ path, name: path }), options);
   const firstLines: StatementLine[] = [];
   const rejectedLines: RejectedLine[] = [];
-  let entries = 0;
-  for await (const { lines, rejected } of statement.batches) {
-    entries += lines.length;
-    firstLines.push(...lines.slice(0, FIRST_LINES - firstLines.length));
-    rejectedLines.push(...rejected);
+  let lines = 0;
+  for await (const batch of statement.batches) {
+    lines += batch.lines.length;
+    firstLines.push(...batch.lines.slice(0, FIRST_LINES - firstLines.length));
+    rejectedLines.push(...batch.rejected);
   }
+  const { totals: _, sections, ...findings } = statement.findings();
   return {
     format: statement.format,
-    entries,
-    net: statement.net(),
+    ...findings,
+    lines,
     rejected: rejectedLines.length,
-    balanced: null,
+    accounts: sections.slice(0, MOST_SECTIONS_SHOWN),
     layout: statement.layout(),
-    firstLines: firstLines.map((line) => ({ ...line, amount: formatAmount(line.amount, line.currency) })),
+    firstLines: firstLines.map(({ identity: __, number: ___, ...line }) => ({
+      ...line,
+      amount: formatAmount(line.amount, line.currency),
+    })),
     rejectedLines,
   };
 }

@@ -19,10 +19,25 @@ export const readOptions = z.strictObject({
       currency: columnName,
       date: columnName,
       text: columnName,
+      fee: columnName,
+      net: columnName,
+      kind: columnName,
+      group: columnName,
+      account: columnName,
+      id: columnName,
+      status: columnName,
     })
     .default({}),
   /** For lines that name none. */
   currency: currencyCode.optional(),
+  /** Reads only this account of a file that has several. */
+  account: z.string().min(1).optional(),
+  /** Kinds of line that are not this job's to match, such as `['fee', 'payout']`. */
+  ignoreKinds: z.array(z.string().min(1)).default([]),
+  /** Of a workbook in which several could be the statement. */
+  sheet: z.string().min(1).optional(),
+  /** False for a bank whose balances and control totals are known to be wrong. */
+  checkBalances: z.boolean().default(true),
   decimal: z.enum(['.', ',']).optional(),
   dateFormat: z.enum(['DMY', 'MDY', 'YMD']).optional(),
   separator: z

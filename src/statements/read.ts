@@ -1,8 +1,25 @@
 import { Refusal } from '../errors.js';
-import { readCsv } from './csv/read.js';
-import type { SurveyedFile } from './file.js';
+import { readBai2 } from './bai2.js';
+import { readCamt053 } from './camt053.js';
+import { readTable } from './csv/read.js';
+import { firstLines, openSheet, type Sheet } from './csv/sheet.js';
+import { readText, type SurveyedFile } from './file.js';
+import { Ledger } from './ledger.js';
+import { readMt940 } from './mt940.js';
+import { readOfx } from './ofx.js';
 import type { ReadOptions } from './options.js';
 import type { Batch, RejectedLine, Statement } from './statement.js';
+import { worksheetsOf } from './xlsx.js';
+
+const MOST_SHEETS_TRIED = 50;
+
+/** Each is told by how the file begins, never by its name. */
+const BANK_FORMATS = [
+  { format: 'ofx', begins: /^\s*(?:OFXHEADER|(?:<[?!][^>]*>\s*)*<OFX>)/i, read: readOfx },
+  { format: 'camt053', begins: /^\s*<[^]*<(?:\w+:)?BkToCstmrStmt[\s>]/, read: readCamt053 },
+  { format: 'bai2', begins: /^\s*01,[^,\n]*,[^,\n]*,\d{6},/, read: readBai2 },
+  { format: 'mt940', begins: /(?:^|\{4:)\p{Cc}?:20:.*\n(?:.*\n){0,3}:25P?:/mu, read: readMt940 },
+] as const;
 
 async function* withinRejectLimit(
   batches: AsyncIterable<Batch>,
@@ -24,8 +41,46 @@ async function* withinRejectLimit(
   }
 }
 
+/** The one sheet of a workbook that is a statement. */
+async function statementSheet(file: SurveyedFile, options: ReadOptions): Promise<Sheet> {
+  const all = await worksheetsOf(file);
+  const named = all.filter(
+    ({ name }) => options.sheet === undefined || name.toLowerCase() === options.sheet.toLowerCase(),
+  );
+  const sheets: { name: string; sheet: Sheet }[] = [];
+  const refusals: Refusal[] = [];
+  for (const { name, text } of named.slice(0, MOST_SHEETS_TRIED)) {
+    await openSheet({ name: file.name, text, isGrid: true }, { ...options, separator: ',' }).then(
+      (sheet) => sheets.push({ name, sheet }),
+      (error: unknown) => (error instanceof Refusal ? refusals.push(error) : Promise.reject(error as Error)),
+    );
+  }
+  const [only, another] = sheets;
+  if (only && !another) return only.sheet;
+  if (!only && refusals[0]) throw refusals[0];
+  throw new Refusal(
+    `${file.name} has the sheets ${(only ? sheets : all).map(({ name }) => `"${name}"`).join(', ')}; set \`sheet\` to one of them`,
+  );
+}
+
+async function openStatement(file: SurveyedFile, options: ReadOptions): Promise<Statement> {
+  if (file.isZip) return readTable('xlsx', await statementSheet(file, options), options);
+  const text = (): AsyncGenerator<string, void> => readText(file, options.encoding);
+  const beginning = (await firstLines(text())).join('\n').slice(0, 64_000);
+  const bank = BANK_FORMATS.find(({ begins }) => begins.test(beginning));
+  if (bank) {
+    const ledger = new Ledger(file.name, options);
+    return ledger.statement(bank.format, bank.read(text(), ledger));
+  }
+  if (/^\s*<[?!A-Za-z]/.test(beginning))
+    throw new Refusal(
+      `${file.name} is XML or a web page, but no camt.053 or OFX statement, or one that is cut off; fetch it again`,
+    );
+  return readTable('csv', await openSheet({ name: file.name, text, isGrid: false }, options), options);
+}
+
 /** Opens a statement for streaming. The same file and options always give the same lines. */
 export async function readStatement(file: SurveyedFile, options: ReadOptions): Promise<Statement> {
-  const statement = await readCsv(file, options);
+  const statement = await openStatement(file, options);
   return { ...statement, batches: withinRejectLimit(statement.batches, file, options.rejectLimit) };
 }

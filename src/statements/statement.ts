@@ -1,19 +1,40 @@
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Amount, Totals } from '../money/amount.js';
 
+/** What only some sources say of a payment. */
+export interface Details {
+  account?: string;
+  /** charge, refund, dispute, fee, payout, or else the source's own word. */
+  kind?: string;
+  fee?: Amount;
+  net?: Amount;
+  valueDate?: CalendarDate;
+  /** Names the rows that settle together, such as a payout. */
+  group?: string;
+  /** Every reference that it carries, by what the source calls it. `reference` is the best of them. */
+  references?: Record<string, string>;
+}
+
 /** One payment, as every format yields it. */
 export interface StatementLine {
   /** Where the payment starts in the file, counting from 1. */
   line: number;
+  /** Rises through the file, for formats in which payments may share a line. */
+  number?: number;
   reference: string;
+  /** Money in is positive. Where there is a fee, this is the gross. */
   amount: Amount;
   currency: string;
   date: CalendarDate | null;
   text: string;
+  details?: Details;
+  /** The same in every statement that has this very entry. Only where the bank gives ids or statement numbers. */
+  identity?: string;
 }
 
 export interface RejectedLine {
   line: number;
+  number?: number;
   reason: string;
   content: string;
 }
@@ -24,13 +45,39 @@ export interface Batch {
   rejected: RejectedLine[];
 }
 
+/** One statement of one account. */
+export interface Section {
+  account: string;
+  id: string;
+  currency?: string;
+  opening?: Amount;
+  closing?: Amount;
+}
+
+/** What a whole file comes to. */
+export interface Findings {
+  /** Booked entries. A batch entry is one, although each of its details is a line. */
+  entries: number;
+  /** Entries that are pending or were declined, and so are left out. */
+  notBooked: number;
+  /** The sum of the lines' amounts. */
+  totals: Totals;
+  /** The same after fees. */
+  net: Totals;
+  /** Whether opening + entries = closing; null where the file does not state both. */
+  balanced: boolean | null;
+  /** Where the file disagrees with its own balances, counts and totals. */
+  faults: string[];
+  sections: Section[];
+}
+
 export interface Statement {
-  format: 'csv';
-  /** How the file is being read: its separator, columns and so on. Complete once `batches` has ended. */
+  format: 'csv' | 'xlsx' | 'camt053' | 'mt940' | 'bai2' | 'ofx';
+  /** How a table is being read: its separator, columns and so on. */
   layout: () => Record<string, string>;
   hasReferences: boolean;
-  /** Throws a `Refusal` where the file proves unsound, which may be at its very end. */
+  /** Throws a `Refusal` where the file proves unreadable, which may be at its very end. */
   batches: AsyncGenerator<Batch, void>;
-  /** The sum of the lines read so far. */
-  net: () => Totals;
+  /** Complete once `batches` has ended. */
+  findings: () => Findings;
 }

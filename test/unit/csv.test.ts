@@ -188,7 +188,7 @@ const CASES = [
     file: ['Ref,Debit,Credit,Ccy', 'A,5.00,,GBP', 'B,7.00,,GBP', 'A,-5.00,,GBP'],
     gives: { net: { GBP: '-7.00' } },
   },
-  { name: 'half a pair of columns', file: ['Ref,Debit,Received,Ccy', 'A,5.00,,GBP'], refuses: /columns\.credit/ },
+  { name: 'half a pair of columns', file: ['Ref,Debit,Received,Ccy', 'A,5.00,,GBP'], refuses: /no amount column/ },
   {
     name: 'a column for the direction',
     file: ['Ref,Amount,D/C,Ccy', 'A,5.00,D,GBP', 'B,20.00,C,GBP'],

@@ -29,10 +29,18 @@ export const USUAL_NAMES: Record<ColumnRole, string[]> = {
   currency: names(`currency, currency code, ccy, curr, cur, transaction currency, payment currency,
     settlement currency, währung, waehrung, devise, moneda, moeda, divisa, munt, waluta`),
   date: names(`date, booking date, booked on, settled on, settled at, settlement date, transaction date, posting date,
-    posted date, payment date, date completed, completed date, value date, captured at, created, created at, datum,
-    buchungstag, buchungsdatum, date opération, fecha`),
+    posted date, payment date, date completed, completed date, value date, captured at, created, created utc, created at, datum,
+    buchungstag, datum verrichting, buchungsdatum, date opération, fecha`),
   text: names(`description, details, narrative, memo, remittance information, text, verwendungszweck, beschreibung,
     libellé, omschrijving, concepto, descrizione, note, notes`),
+  fee: names('fee, fees, fee amount, gebühr'),
+  net: names('net, net amount'),
+  kind: names('reporting category, kind'),
+  group: names('automatic payout id, payout id, batch, batch id, group'),
+  account: names('account, account number, account id'),
+  // A "transaction id" may be the payment's, and then a second line with it is a duplicate to report, not an overlap.
+  id: names('balance transaction id'),
+  status: names('status, state, booking status'),
 };
 
 /** Columns that sometimes give the direction of the money, and sometimes the kind of card. */

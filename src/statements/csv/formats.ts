@@ -65,7 +65,10 @@ export async function formatsOf(sheet: Sheet, options: ReadOptions): Promise<For
       {
         setting: 'decimal',
         choices: ['.', ','],
-        cellsOf: cellsIn(amountColumns(sheet.columns)),
+        cellsOf: cellsIn([
+          ...amountColumns(sheet.columns),
+          ...[sheet.columns.fee, sheet.columns.net].filter((at) => at !== undefined),
+        ]),
         read: readAmount,
         presume: presumeDecimal,
       },

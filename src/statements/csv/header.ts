@@ -4,8 +4,11 @@ import type { ColumnRole, ReadOptions } from '../options.js';
 import { plain, USUAL_NAMES } from './column-names.js';
 import { cellsOf } from './records.js';
 import { currencyOfMark } from './spelled-amounts.js';
+import { likeliestHeader, suggestMapping } from './suggest-mapping.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
+/** With two candidates for one of these, a wrong choice would be a wrong result. */
+const DECISIVE_ROLES: ColumnRole[] = ['reference', 'amount', 'debit', 'credit', 'direction', 'currency'];
 const ROLES = Object.keys(USUAL_NAMES) as ColumnRole[];
 const HEADER_WITHIN_LINES = 100;
 const LONGEST_HEADER = 20_000;
@@ -37,7 +40,10 @@ function candidatesFor(role: ColumnRole, names: string[], mapped: ReadOptions['c
   if (wanted === false) return [];
   if (wanted) return where((name) => plain(name) === plain(wanted));
 
-  const taken = Object.values(mapped).flatMap((name) => (name ? [plain(name)] : []));
+  const taken =
+    role === 'net' || role === 'id' || role === 'group'
+      ? []
+      : Object.values(mapped).flatMap((name) => (name ? [plain(name)] : []));
   const free = where((name) => !taken.includes(plain(name)));
   for (const spell of [plain, (name: string): string => splitColumnName(name).base]) {
     const spelled = names.map(spell);
@@ -83,17 +89,11 @@ function checkColumns(header: Header, name: string, mapped: ReadOptions['columns
     if (mapped[role] && count === 0) {
       throw new Refusal(`${place}: \`columns.${role}\` names "${mapped[role]}", but the columns are ${found}`);
     }
-    if (count > 1 && role in header.columns && role !== 'text' && role !== 'date') {
+    if (count > 1 && role in header.columns && DECISIVE_ROLES.includes(role)) {
       throw new Refusal(
         `${place}: ${count} columns could be the ${role}; give them different names and set \`columns.${role}\``,
       );
     }
-  }
-  if (amountColumns(header.columns).length === 0) {
-    throw new Refusal(
-      `${place}: no amount column among ${found}; ` +
-        'the file needs a header row, and an unusual name goes in `columns.amount`, or `columns.debit` and `columns.credit`',
-    );
   }
 }
 
@@ -121,5 +121,16 @@ export function findHeader(lines: string[], name: string, options: ReadOptions):
     );
   }
   checkColumns(best, name, options.columns);
+  if (amountColumns(best.columns).length === 0) {
+    const header =
+      Object.keys(best.columns).length > 1
+        ? best
+        : (likeliestHeader([...candidateHeaders(lines, options.separator)]) ?? best);
+    throw new Refusal(
+      `${name} line ${header.line}: no amount column among ${header.names.slice(0, 30).map(quoted).join(', ')}; ` +
+        (suggestMapping(header, lines) ??
+          'the file needs a header row, and an unusual name goes in `columns.amount`, or `columns.debit` and `columns.credit`'),
+    );
+  }
   return best;
 }

@@ -24,7 +24,7 @@ export async function* readNamedColumns(
   options: NamedColumns,
 ): AsyncGenerator<NamedRecord[], void> {
   const { columns } = options;
-  const lines = await firstLines(file, options);
+  const lines = await firstLines(readText(file, options.encoding));
   const placesIn = (names: string[]): number[] => columns.map((column) => names.map(plain).indexOf(plain(column)));
   const found = (names: string[]): number => placesIn(names).filter((place) => place >= 0).length;
   const [header] = [...candidateHeaders(lines, options.separator)].sort(

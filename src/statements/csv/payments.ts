@@ -4,6 +4,7 @@ import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReadOptions } from '../options.js';
 import type { StatementLine } from '../statement.js';
 import { CREDIT_WORDS, DEBIT_WORDS, plain } from './column-names.js';
+import { detailsReader } from './details.js';
 import type { Formats } from './formats.js';
 import { amountColumns, splitColumnName } from './header.js';
 import { cellsOf, type CsvRecord, quoteRefusal } from './records.js';
@@ -23,6 +24,7 @@ export class PaymentReader {
   private readonly amountColumns: number[];
   private readonly defaultCurrency: string | undefined;
   private readonly fewestFields: number;
+  private readonly addDetails: ReturnType<typeof detailsReader>;
   private readonly textFollowsAmount: boolean;
 
   constructor(
@@ -34,8 +36,9 @@ export class PaymentReader {
     this.amountColumns = amountColumns(sheet.columns);
     const inHeader = this.amountColumns.map((column) => splitColumnName(sheet.names[column] ?? '').currency);
     this.defaultCurrency = inHeader.find(Boolean) ?? options.currency;
-    this.textFollowsAmount = sheet.separator === ',' && sheet.columns.text === amount + 1;
-    this.fewestFields = Math.max(reference, amount, currency, direction) + 1;
+    this.textFollowsAmount = sheet.separator === ',' && !sheet.isGrid && sheet.columns.text === amount + 1;
+    this.addDetails = detailsReader(sheet, formats, Boolean(options.columns.reference));
+    this.fewestFields = sheet.isGrid ? 0 : Math.max(reference, amount, currency, direction) + 1;
   }
 
   payment(record: CsvRecord): StatementLine | Unreadable {
@@ -69,7 +72,9 @@ export class PaymentReader {
     const dateCell = cellAt(record, columns.date);
     const date = dateCell ? this.formats.dates.read(dateCell, record.line) : null;
     if (date === undefined) return new Unreadable(`${quoted(dateCell)} is not a date`);
-    return { line: record.line, reference, amount, currency, date, text };
+    const payment = { line: record.line, reference, amount, currency, date, text };
+    const fault = this.addDetails?.(record, payment);
+    return fault ? new Unreadable(fault) : payment;
   }
 
   /** Two stray quotes make valid CSV of everything between them, which shows as whole payments inside one field. */

@@ -1,24 +1,43 @@
 import { Refusal } from '../../errors.js';
-import { areEqual, CurrencySums, sum } from '../../money/amount.js';
-import type { SurveyedFile } from '../file.js';
+import { areEqual, CurrencySums, negate, sum, type Totals } from '../../money/amount.js';
 import type { ReadOptions } from '../options.js';
 import type { Batch, Statement, StatementLine } from '../statement.js';
+import { isNotBooked, isStripeReport } from './details.js';
 import { type Formats, formatsOf } from './formats.js';
 import { PaymentReader, Unreadable } from './payments.js';
 import type { CsvRecord } from './records.js';
-import { isFiller, openSheet, type Sheet } from './sheet.js';
+import { cellAt, isFiller, type Sheet } from './sheet.js';
 import { checkTotal, isLabelledTotal, isRunningFigure } from './summary-rows.js';
 
 const LONGEST_KEPT_CONTENT = 1000;
 // One total for each currency, and notes below them.
 const MOST_CLOSING_ROWS = 300;
 
+interface Tally {
+  /** Of every line, which is what a total row is checked against. */
+  all: CurrencySums;
+  /** What to add to that for the lines of other accounts or ignored kinds, and for fees. */
+  leftOut: CurrencySums;
+  fees: CurrencySums;
+  entries: number;
+  notBooked: number;
+  isWanted: (line: StatementLine) => boolean;
+}
+
+/** Some banks put the rest of a description on a row of its own. */
+function continuesText(record: CsvRecord, { columns }: Sheet): boolean {
+  if (columns.date === undefined || columns.text === undefined || columns.text === 0 || cellAt(record, columns.date))
+    return false;
+  return record.cells.every((cell, column) => column === columns.text || cell.trim() === '');
+}
+
 async function* readBatches(
   sheet: Sheet,
   formats: Formats,
   reader: PaymentReader,
-  net: CurrencySums,
+  tally: Tally,
 ): AsyncGenerator<Batch, void> {
+  const net = tally.all;
   let batch: Batch = { lines: [], rejected: [] };
   let rejected = 0;
   // A row labelled as the total is one only if no payment follows it, so it waits here with whatever follows.
@@ -48,9 +67,13 @@ async function* readBatches(
       batch.rejected.push({ line: record.line, reason: payment.reason, content });
       rejected += 1;
     } else {
-      batch.lines.push(payment);
-      net.add(payment.currency, payment.amount);
+      const { currency, amount, details } = payment;
+      net.add(currency, amount);
       payments += 1;
+      if (details && !tally.isWanted(payment)) return tally.leftOut.add(currency, negate(amount));
+      if (details?.net) tally.fees.add(currency, sum([details.net, negate(amount)]));
+      batch.lines.push(payment);
+      tally.entries += 1;
     }
   }
 
@@ -60,6 +83,15 @@ async function* readBatches(
     for (const record of records) {
       if (isFiller(record, sheet)) continue;
       if (record.spansLines) reader.checkNothingSwallowed(record);
+      if (isNotBooked(record, sheet)) {
+        tally.notBooked += 1;
+        continue;
+      }
+      if (payments > 0 && continuesText(record, sheet) && !isLabelledTotal(record, sheet)) {
+        const last = batch.lines.at(-1);
+        if (last) last.text += ` ${cellAt(record, sheet.columns.text)}`;
+        continue;
+      }
       const mayClose = isLabelledTotal(record, sheet) || (closingRows.length > 0 && read(record) instanceof Unreadable);
       if (mayClose && closingRows.length < MOST_CLOSING_ROWS) {
         closingRows.push(record);
@@ -92,22 +124,45 @@ async function* readBatches(
   yield batch;
 }
 
-export async function readCsv(file: SurveyedFile, options: ReadOptions): Promise<Statement> {
-  const sheet = await openSheet(file, options);
+export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: ReadOptions): Promise<Statement> {
+  const { account, ignoreKinds } = options;
+  const isWanted = ({ details }: StatementLine): boolean =>
+    (!account || details?.account === account) && !ignoreKinds.includes(details?.kind ?? '');
+  if (account && sheet.columns.account === undefined)
+    throw new Refusal(`${sheet.name} has no account column; set \`columns.account\`, or leave out \`account\``);
   const formats = await formatsOf(sheet, options);
-  const net = new CurrencySums();
+  const tally = {
+    all: new CurrencySums(),
+    leftOut: new CurrencySums(),
+    fees: new CurrencySums(),
+    entries: 0,
+    notBooked: 0,
+    isWanted,
+  };
+  const added = (...parts: CurrencySums[]): Totals => {
+    const sums = new CurrencySums();
+    for (const [currency, amount] of parts.flatMap((part) => Object.entries(part.totals()))) sums.add(currency, amount);
+    return sums.totals();
+  };
   return {
-    format: 'csv',
-    hasReferences: sheet.columns.reference !== undefined,
-    batches: readBatches(sheet, formats, new PaymentReader(sheet, formats, options), net),
-    net: () => net.totals(),
+    format,
+    hasReferences: sheet.columns.reference !== undefined || isStripeReport(sheet),
+    batches: readBatches(sheet, formats, new PaymentReader(sheet, formats, options), tally),
+    findings: () => ({
+      entries: tally.entries,
+      notBooked: tally.notBooked,
+      totals: added(tally.all, tally.leftOut),
+      net: added(tally.all, tally.leftOut, tally.fees),
+      ...{ balanced: null, faults: [], sections: [] },
+    }),
     layout: () => ({
-      separator: sheet.separator,
+      ...(format === 'csv' && { separator: sheet.separator }),
       ...(formats.decimal.choice && { decimal: formats.decimal.choice }),
       ...(formats.dates.choice && { dateFormat: formats.dates.choice }),
       ...Object.fromEntries(
         Object.entries(sheet.columns).map(([role, at]) => [`columns.${role}`, sheet.names[at] ?? '']),
       ),
+      ...(isStripeReport(sheet) && !options.columns.reference && { 'columns.reference': "the best of Stripe's ids" }),
     }),
   };
 }

@@ -1,7 +1,6 @@
 import Papa from 'papaparse';
 import { Refusal } from '../../errors.js';
-
-const LONGEST_RECORD = 1_000_000;
+import { LONGEST_RECORD, tooLong } from '../lines.js';
 
 export interface CsvRecord {
   /** The line that the record starts on. */
@@ -71,7 +70,7 @@ export async function* readRecords(
     yield parse(rest + piece, true);
     if (rest.length <= LONGEST_RECORD) continue;
     if (rest.includes('\n')) throw quoteRefusal(name, line);
-    throw new Refusal(`${name} line ${line} is over a million characters long; check that the file is a CSV statement`);
+    throw tooLong(name, line);
   }
   yield parse(rest, false);
 }

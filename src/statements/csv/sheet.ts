@@ -1,5 +1,4 @@
 import { quoted, Refusal } from '../../errors.js';
-import { readText, type SurveyedFile } from '../file.js';
 import type { ReadOptions } from '../options.js';
 import { CREDIT_WORDS, DEBIT_WORDS, MAYBE_DIRECTION, plain } from './column-names.js';
 import { findHeader, type Header, type HeaderLine } from './header.js';
@@ -7,9 +6,17 @@ import { cellsOf, type CsvRecord, readRecords } from './records.js';
 
 const SAMPLE_CHARACTERS = 64_000;
 
+export interface TableText {
+  name: string;
+  text: () => AsyncGenerator<string, void>;
+  /** From a spreadsheet, where no cell can have shifted and empty ones at the end of a row are not stored. */
+  isGrid: boolean;
+}
+
 /** The table inside a CSV file: where it starts, how wide it is and what its columns are. */
 export interface Sheet extends Header {
   name: string;
+  isGrid: boolean;
   /** The most fields that a sound record has. */
   width: number;
   /** The records below the header, from the top on each call. */
@@ -28,9 +35,9 @@ export function isFiller({ cells }: CsvRecord, { names }: HeaderLine): boolean {
   return isBlank || names.every((name, column) => cells[column]?.trim() === name);
 }
 
-export async function firstLines(file: SurveyedFile, { encoding }: Pick<ReadOptions, 'encoding'>): Promise<string[]> {
+export async function firstLines(text: AsyncIterable<string>): Promise<string[]> {
   let sample = '';
-  for await (const piece of readText(file, encoding)) {
+  for await (const piece of text) {
     sample += piece;
     if (sample.length > SAMPLE_CHARACTERS) break;
   }
@@ -58,7 +65,8 @@ function checkForUnmappedDirection(header: Header, sample: string[][], name: str
   if (amount === undefined || direction !== undefined) return;
   if (sample.some((cells) => /[-(\u2212]/.test(cells[amount] ?? ''))) return;
   for (const [column, title] of header.names.entries()) {
-    if (Object.values(header.columns).includes(column) || /card|funding|method/i.test(title)) continue;
+    if (column === header.columns.reference || column === header.columns.text || /card|funding|method/i.test(title))
+      continue;
     const words = sample.map((cells) => plain(cells[column] ?? '')).filter(Boolean);
     // Under an unknown name, a letter or two could be anything.
     const debits = words.filter(
@@ -72,16 +80,16 @@ function checkForUnmappedDirection(header: Header, sample: string[][], name: str
   }
 }
 
-export async function openSheet(file: SurveyedFile, options: ReadOptions): Promise<Sheet> {
-  const lines = await firstLines(file, options);
+export async function openSheet(file: TableText, options: ReadOptions): Promise<Sheet> {
+  const lines = await firstLines(file.text());
   const header = findHeader(lines, file.name, options);
   const { separator } = header;
   if (options.columns.direction !== false) checkForUnmappedDirection(header, sampleBelow(header, lines), file.name);
   return {
     ...header,
     name: file.name,
-    width: widthOf(header, lines),
-    records: () =>
-      readRecords(readText(file, options.encoding), { name: file.name, separator, firstLine: header.line + 1 }),
+    isGrid: file.isGrid,
+    width: file.isGrid ? Infinity : widthOf(header, lines),
+    records: () => readRecords(file.text(), { name: file.name, separator, firstLine: header.line + 1 }),
   };
 }

@@ -1,0 +1,186 @@
+// BAI2, the Cash Management Balance Reporting Specifications, version 2.
+import { quoted } from '../errors.js';
+import type { Amount } from '../money/amount.js';
+import { digitsOf } from '../money/currency.js';
+import type { Ledger, Money } from './ledger.js';
+import { compactDate, linesOf, LONGEST_RECORD, tooLong } from './lines.js';
+
+const RECORD_START = /^(?:0[123]|16|49|88|9[89]),/;
+// A slash ends a record, but may also stand in a text, so what follows it must look like a record too.
+const NEXT_ON_THE_LINE = /(?<=\/)\s*(?=(?:0[23]|88),|16,\d{3},|(?:49|9[89]),[-+]?\d*,\d)/;
+const WHOLE_NUMBER = /^[-+]?\d{1,40}$/;
+const [OPENING_LEDGER, CLOSING_LEDGER] = ['010', '015'];
+const KINDS: Record<string, string> = { 661: 'fee', 698: 'fee' };
+
+interface Bai2Record {
+  line: number;
+  /** Its own text, then that of each continuation. */
+  parts: string[];
+  length: number;
+}
+
+/** A control total, and the counts that a trailer repeats. */
+interface Tally {
+  total: bigint;
+  children: number;
+  records: number;
+}
+
+function fromMinorUnits(units: bigint, currency: string): Amount {
+  const digits = digitsOf(currency);
+  const text = (units < 0n ? -units : units).toString().padStart(digits + 1, '0');
+  return (units < 0n ? '-' : '') + (digits ? `${text.slice(0, -digits)}.${text.slice(-digits)}` : text);
+}
+
+/** How many fields follow a funds type. They say when the money is available, and are in no total. */
+function fieldsAfterFundsType(fields: string[], at: number): number {
+  const type = fields[at]?.toUpperCase();
+  return type === 'V'
+    ? 2
+    : type === 'S'
+      ? 3
+      : type === 'D'
+        ? 1 + 2 * Math.max(0, Math.floor(Number(fields[at + 1])) || 0)
+        : 0;
+}
+
+function directionOf(code: number): 1n | -1n | undefined {
+  if ((code >= 100 && code <= 399) || (code >= 920 && code <= 959)) return 1n;
+  return (code >= 400 && code <= 699) || (code >= 960 && code <= 999) ? -1n : undefined;
+}
+
+class Bai2Reader {
+  /** The file, group and account that are open, outermost first. */
+  private readonly open: Tally[] = [];
+  private group = { date: '', currency: '' };
+  private account: { currency: string; closing?: Money } = { currency: '' };
+
+  constructor(private readonly ledger: Ledger) {}
+
+  read({ line, parts }: Bai2Record): void {
+    const code = parts[0]?.slice(0, 2) ?? '';
+    const depth = { '01': 0, '02': 1, '03': 2, '16': 3, '49': 3, '98': 2, '99': 1 }[code];
+    if (depth !== this.open.length)
+      throw this.ledger.refusal(
+        line,
+        `record ${quoted(code)} is out of place, so the file is incomplete; fetch it again`,
+      );
+    const texts = parts.map((part) => part.slice(3).trimEnd().replace(/\/$/, ''));
+    const fields = texts
+      .join(',')
+      .split(',')
+      .map((field) => field.trim());
+    if (code.startsWith('0')) {
+      const parent = this.open.at(-1);
+      if (parent) parent.children += 1;
+      this.open.push({ total: 0n, children: 0, records: 0 });
+    }
+    for (const tally of this.open) tally.records += parts.length;
+
+    if (code === '02') this.readGroup(line, fields);
+    else if (code === '03') this.readAccount(line, fields);
+    else if (code === '16') this.readEntry(line, fields, texts);
+    else if (code !== '01') this.readTrailer(line, fields, code === '49');
+  }
+
+  end(): void {
+    if (this.open.length) throw this.ledger.cutOff('file trailer (99)');
+  }
+
+  private addToTotal(field: string): bigint | undefined {
+    const units = WHOLE_NUMBER.test(field) ? BigInt(field) : undefined;
+    const account = this.open.at(-1);
+    if (account) account.total += units ?? 0n;
+    return units;
+  }
+
+  private readGroup(line: number, [, , status, date = '', , currency = '']: string[]): void {
+    if (status === '2' || status === '4')
+      throw this.ledger.refusal(
+        line,
+        `the group is marked as ${status === '2' ? 'a deletion' : 'a test'}, not as a statement; ask the bank for the real file`,
+      );
+    this.group = { date: compactDate(date) ?? '', currency };
+  }
+
+  private readAccount(line: number, fields: string[]): void {
+    const [account = '', ownCurrency] = fields;
+    const currency = (ownCurrency || this.group.currency || this.ledger.defaultCurrency || 'USD').toUpperCase();
+    const balances = new Map<string, Money>();
+    for (let at = 2; at < fields.length; at += 4 + fieldsAfterFundsType(fields, at + 3)) {
+      const units = this.addToTotal(fields[at + 1] ?? '');
+      if (units !== undefined) balances.set(fields[at] ?? '', { amount: fromMinorUnits(units, currency), currency });
+    }
+    this.account = { currency, closing: balances.get(CLOSING_LEDGER) };
+    this.ledger.open(line, { account, id: this.group.date, opening: balances.get(OPENING_LEDGER) });
+  }
+
+  private readEntry(line: number, fields: string[], texts: string[]): void {
+    const [code = '', digits = '', fundsType, availableOn = ''] = fields;
+    // A message, not money.
+    if (code === '890') return;
+    const [units, direction] = [this.addToTotal(digits), directionOf(Number(code))];
+    if (units === undefined) return this.ledger.reject(line, `${quoted(digits)} is not an amount`, texts.join(' '));
+    if (!direction)
+      return this.ledger.reject(line, `type code ${quoted(code)} is neither a credit nor a debit`, texts.join(' '));
+    const at = 3 + fieldsAfterFundsType(fields, 2);
+    const { currency } = this.account;
+    // A continuation may begin with the next field, or go on with the text, which may hold commas.
+    const text = texts
+      .join(',\n')
+      .split(',')
+      .slice(at + 2)
+      .join(',')
+      .replaceAll(',\n', ' ');
+    this.ledger.countEntry();
+    this.ledger.add({
+      line,
+      amount: fromMinorUnits(units * direction, currency),
+      currency,
+      date: this.group.date || null,
+      valueDate: fundsType === 'V' ? compactDate(availableOn) : undefined,
+      kind: KINDS[code] ?? code,
+      text,
+      references: { customer: fields[at + 1], bank: fields[at] },
+    });
+  }
+
+  private readTrailer(line: number, [total = '', ...counts]: string[], isAccounts: boolean): void {
+    const tally = this.open.pop();
+    if (!tally) return;
+    const [children = '', records = ''] = isAccounts ? ['', ...counts] : counts;
+    if (!WHOLE_NUMBER.test(records)) throw this.ledger.cutOff(`record count in the trailer on line ${line}`);
+    const stated: [string, string, bigint][] = [
+      [total, 'control total', tally.total],
+      [children, 'number of accounts or groups', BigInt(tally.children)],
+      [records, 'number of records', BigInt(tally.records)],
+    ];
+    for (const [field, what, found] of stated) {
+      if (WHOLE_NUMBER.test(field) && BigInt(field) !== found)
+        this.ledger.fault(line, `the ${what} is ${quoted(field)}, but the records give ${quoted(String(found))}`);
+    }
+    const parent = this.open.at(-1);
+    if (parent) parent.total += WHOLE_NUMBER.test(total) ? BigInt(total) : tally.total;
+    if (isAccounts) this.ledger.close(this.account.closing);
+  }
+}
+
+export async function* readBai2(text: AsyncIterable<string>, ledger: Ledger): AsyncGenerator<void, void> {
+  const reader = new Bai2Reader(ledger);
+  let record: Bai2Record | undefined;
+  for await (const lines of linesOf(text, ledger.name)) {
+    for (const { line, text: content } of lines) {
+      for (const part of content.trim().split(NEXT_ON_THE_LINE).filter(Boolean)) {
+        if (record && (record.length += part.length) > LONGEST_RECORD) throw tooLong(ledger.name, record.line);
+        if (record && part.startsWith('88,')) record.parts.push(part);
+        else if (RECORD_START.test(part)) {
+          if (record) reader.read(record);
+          record = { line, parts: [part], length: 0 };
+        } else if (record) record.parts.push(`${record.parts.pop()} ${part}`);
+      }
+    }
+    yield;
+  }
+  if (record) reader.read(record);
+  reader.end();
+}

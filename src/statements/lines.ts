@@ -1,0 +1,36 @@
+import type { CalendarDate } from '../calendar/dates.js';
+import { isCalendarDate } from '../calendar/dates.js';
+import { Refusal } from '../errors.js';
+
+export const LONGEST_RECORD = 1_000_000;
+
+export function tooLong(name: string, line: number): Refusal {
+  return new Refusal(
+    `${name} line ${line} has a record of over a million characters; check that the file is a statement`,
+  );
+}
+
+/** Text as whole lines, a piece of the file at a time. */
+export async function* linesOf(
+  text: AsyncIterable<string>,
+  name: string,
+): AsyncGenerator<{ line: number; text: string }[], void> {
+  let rest = '';
+  let line = 0;
+  for await (const piece of text) {
+    const whole = (rest + piece).split('\n');
+    rest = whole.pop() ?? '';
+    yield whole.map((one) => ({ line: ++line, text: one }));
+    if (rest.length > LONGEST_RECORD) throw tooLong(name, line + 1);
+  }
+  yield [{ line: line + 1, text: rest }];
+}
+
+/** Reads YYYYMMDD or YYMMDD. Banks that count 30 days to a month date interest 30 February, which becomes its last day. */
+export function compactDate(digits: string): CalendarDate | undefined {
+  const [, century, year = '', month = '', day = ''] = /^(\d\d)?(\d\d)(\d\d)(\d\d)$/.exec(digits) ?? [];
+  const prefix = `${century ?? (year < '70' ? '20' : '19')}${year}-${month}-`;
+  return (month === '02' && (day === '29' || day === '30') ? ['29', '28'] : [day])
+    .map((one) => prefix + one)
+    .find(isCalendarDate);
+}

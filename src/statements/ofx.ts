@@ -1,0 +1,138 @@
+// OFX 1 (SGML) and 2 (XML). Banks mix the two, so an element that holds a value need not be closed in either.
+import { decodeXML } from 'entities';
+import { quoted } from '../errors.js';
+import { readAmount } from './csv/spelled-amounts.js';
+import type { Ledger } from './ledger.js';
+import { compactDate, LONGEST_RECORD, tooLong } from './lines.js';
+
+const STATEMENTS = new Set(['STMTRS', 'CCSTMTRS', 'INVSTMTRS']);
+const KINDS: Record<string, string> = { FEE: 'fee', SRVCHG: 'fee' };
+const ENTRY_FIELDS = new Set(
+  'TRNTYPE DTPOSTED DTAVAIL TRNAMT FITID CORRECTFITID CHECKNUM REFNUM NAME MEMO CURRENCY ORIGCURRENCY CURSYM'.split(
+    ' ',
+  ),
+);
+// A tag and the text after it, up to the next tag. An ampersand or a "<" before a space is only text.
+const TAG_AND_TEXT =
+  /<(\/?)([A-Za-z][\w.]{0,60})[^<>]{0,200}>((?:<!\[CDATA\[[^]*?\]\]>|<!--[^]*?-->|[^<]+|<(?![A-Za-z/!]))*)/y;
+
+function valueOf(text: string): string {
+  const pieces = text.split(/<!\[CDATA\[([^]*?)\]\]>/);
+  return pieces
+    .map((piece, index) => (index % 2 ? piece : decodeXML(piece.replace(/<!--[^]*?-->/g, ''))))
+    .join('')
+    .trim();
+}
+
+class OfxReader {
+  hasEnded = false;
+  private statement: { line: number; currency?: string; isOpen: boolean } | undefined;
+  private entry: { line: number; fields: Map<string, string> } | undefined;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  open(tag: string, value: string, line: number): void {
+    const { statement, entry, ledger } = this;
+    if (tag === 'OFX') this.hasEnded = false;
+    else if (tag === 'SEVERITY' && value === 'ERROR')
+      throw ledger.refusal(line, 'the bank answered with an error, not a statement; fetch it again');
+    else if (STATEMENTS.has(tag)) {
+      if (statement) throw ledger.cutOff(`end to the statement on line ${statement.line}`);
+      this.statement = { line, isOpen: false };
+    } else if (tag === 'STMTTRN') {
+      this.closeEntry();
+      this.openStatement('');
+      this.entry = { line, fields: new Map() };
+    } else if (tag === 'STMTTRNP') ledger.countEntry(false);
+    else if (entry) {
+      if (ENTRY_FIELDS.has(tag) && !entry.fields.has(tag)) entry.fields.set(tag, value);
+    } else if (statement && tag === 'CURDEF') statement.currency = value;
+    else if (tag === 'ACCTID') this.openStatement(value);
+  }
+
+  close(tag: string): void {
+    if (tag === 'STMTTRN' || tag === 'BANKTRANLIST') this.closeEntry();
+    else if (tag === 'OFX') this.hasEnded = !this.statement;
+    else if (STATEMENTS.has(tag)) {
+      this.closeEntry();
+      this.openStatement('');
+      // The ledger balance is as of the download, not of the last entry, and there is no opening one to check it by.
+      this.ledger.close();
+      this.statement = undefined;
+    }
+  }
+
+  private openStatement(account: string): void {
+    if (!this.statement || this.statement.isOpen) return;
+    this.statement.isOpen = true;
+    this.ledger.open(this.statement.line, { account, id: '' });
+  }
+
+  private closeEntry(): void {
+    const { entry, ledger } = this;
+    this.entry = undefined;
+    if (!entry) return;
+    const field = (name: string): string => entry.fields.get(name) ?? '';
+    if (field('TRNTYPE') === 'HOLD') return ledger.countEntry(false);
+    // The specification allows either mark and no grouping, so a lone one is always the decimal mark.
+    const written = field('TRNAMT');
+    const amount = readAmount(written, written.lastIndexOf(',') > written.lastIndexOf('.') ? ',' : '.');
+    if (amount === undefined) return ledger.reject(entry.line, `${quoted(written)} is not an amount`, field('FITID'));
+    if (field('CORRECTFITID'))
+      return ledger.reject(
+        entry.line,
+        `it corrects the entry ${quoted(field('CORRECTFITID'))}; download that day again`,
+        field('FITID'),
+      );
+    ledger.countEntry();
+    ledger.add({
+      line: entry.line,
+      amount,
+      // Under ORIGCURRENCY the amount has already been converted.
+      currency: (
+        (entry.fields.has('CURRENCY') && field('CURSYM')) ||
+        this.statement?.currency ||
+        ledger.defaultCurrency ||
+        ''
+      ).toUpperCase(),
+      date: compactDate(field('DTPOSTED').slice(0, 8)) ?? null,
+      valueDate: compactDate(field('DTAVAIL').slice(0, 8)),
+      kind: KINDS[field('TRNTYPE')] ?? (field('TRNTYPE') || undefined),
+      text: [...new Set([field('NAME'), field('MEMO')])].join(' '),
+      references: { reference: field('REFNUM'), cheque: field('CHECKNUM'), bank: field('FITID') },
+    });
+  }
+}
+
+export async function* readOfx(text: AsyncIterable<string>, ledger: Ledger): AsyncGenerator<void, void> {
+  const reader = new OfxReader(ledger);
+  let [rest, line] = ['', 1];
+
+  function consume(length: number): void {
+    line += rest.slice(0, length).split('\n').length - 1;
+    rest = rest.slice(length);
+  }
+
+  function readTags(isLast: boolean): void {
+    for (let start = rest.search(/<\/?[A-Za-z]/); start >= 0; start = rest.search(/<\/?[A-Za-z]/)) {
+      consume(start);
+      TAG_AND_TEXT.lastIndex = 0;
+      const [whole, slash, tag = '', value = ''] = TAG_AND_TEXT.exec(rest) ?? [];
+      const after = rest.slice(whole?.length ?? 0, (whole?.length ?? 0) + 300);
+      // The tag, its text or a CDATA section may go on in the next piece.
+      if (!isLast && (whole ? after.length < 2 || after.startsWith('<!') : after.length < 300)) return;
+      if (whole && slash) reader.close(tag.toUpperCase());
+      else if (whole) reader.open(tag.toUpperCase(), /[<&]/.test(value) ? valueOf(value) : value.trim(), line);
+      consume(whole?.length ?? 1);
+    }
+  }
+
+  for await (const piece of text) {
+    rest += piece;
+    readTags(false);
+    if (rest.length > LONGEST_RECORD) throw tooLong(ledger.name, line);
+    yield;
+  }
+  readTags(true);
+  if (!reader.hasEnded) throw ledger.cutOff('closing </OFX>');
+}

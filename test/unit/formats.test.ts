@@ -1,0 +1,223 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import writeXlsxFile from 'write-excel-file/node';
+import { Refusal } from '../../src/errors.js';
+import { inspectFile } from '../../src/statements/inspect.js';
+import { readOptions } from '../../src/statements/options.js';
+import { bai2, camt, detail, entry, mt940, ofx, statement } from '../support/statements.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'daybreak-formats-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const bytesOf = (content) => Buffer.from(Array.isArray(content) ? `${content.join('\n')}\n` : content);
+
+function inspect(content, options = {}) {
+  writeFileSync(join(folder, 'input'), bytesOf(content));
+  return inspectFile(join(folder, 'input'), readOptions.parse(options));
+}
+
+const workbook = (...sheets) =>
+  writeXlsxFile(sheets.map((data, index) => ({ sheet: `S${index}`, data, dateFormat: 'dd/mm/yyyy' }))).toBuffer();
+const TABLE = [
+  ['March'],
+  [],
+  ['Reference', 'Amount', 'Currency', 'Date'],
+  ['007', 0.1 + 0.2, 'EUR', new Date('2026-03-02')],
+  [12, 1.234, 'KWD'],
+];
+const batch = entry('B1', '29.50', detail('A', '10.00') + detail('B', '20.00'));
+const SAMPLES = {
+  camt053: camt(
+    statement(
+      { opening: '-5.00', closing: '23.50' },
+      batch,
+      entry('B2', '-1.00', detail('NOTPROVIDED')),
+      entry('B3', '9.00', '', 'PDNG'),
+    ),
+  ),
+  mt940: mt940(
+    '100,',
+    '75,',
+    ':61:2512310102RC30,NTRFNONREF//B1',
+    ':86:166?00GUTSCHRIFT?20EREF+INV-?211SVWZ+Danke',
+    ':61:260230RDR5,00NCHGX',
+  ),
+  bai2: bai2(),
+  ofx: ofx(
+    '<TRNTYPE>FEE<DTPOSTED>20260302233000[-5:EST]<TRNAMT>-1,50<FITID>F1<NAME>A &amp; B & C<MEMO><![CDATA[<x>]]>',
+    '<TRNAMT>+2.0001<CURRENCY><CURSYM>USD</CURRENCY>',
+  ),
+  xlsx: await workbook([['Notes']], TABLE),
+};
+
+test.each([
+  [
+    'camt053',
+    { entries: 2, lines: 4, notBooked: 1, net: { EUR: '28.50' }, balanced: true },
+    [
+      ['A', '10.00', '2026-03-02'],
+      ['B', '20.00', '2026-03-02'],
+      ['B1', '-0.50', '2026-03-02'],
+      ['B2', '-1.00', '2026-03-02'],
+    ],
+  ],
+  [
+    'mt940',
+    { entries: 2, balanced: true },
+    [
+      ['INV-1', '-30.00', '2026-01-02'],
+      ['X', '5.00', '2026-02-28'],
+    ],
+  ],
+  [
+    'bai2',
+    {
+      entries: 2,
+      net: { JPY: '100' },
+      balanced: true,
+      firstLines: [{ text: 'Paid, with thanks' }, { details: { kind: 'fee' } }],
+    },
+    [
+      ['INV-1', '650', '2026-03-02'],
+      ['B2', '-550', '2026-03-02'],
+    ],
+  ],
+  [
+    'ofx',
+    {
+      net: { BRL: '-1.50', USD: '2.0001' },
+      balanced: null,
+      firstLines: [{ text: 'A & B & C <x>', line: 4 }, { line: 5 }],
+    },
+    [
+      ['F1', '-1.50', '2026-03-02'],
+      ['', '2.0001', null],
+    ],
+  ],
+  [
+    'xlsx',
+    { firstLines: [{ line: 4 }, { line: 5 }] },
+    [
+      ['007', '0.30', '2026-03-02'],
+      ['12', '1.234', null],
+    ],
+  ],
+])('%s is recognised by its content and read', async (format, figures, lines) => {
+  const found = await inspect(SAMPLES[format]);
+  expect(found).toMatchObject({ format, faults: [], rejected: 0, ...figures });
+  expect(found.firstLines.map(({ reference, amount, date }) => [reference, amount, date])).toEqual(lines);
+});
+
+test('a Stripe report needs no mapping, and its net is after fees', async () => {
+  const header =
+    'balance_transaction_id,currency,gross,fee,net,reporting_category,payment_intent_id,automatic_payout_id';
+  expect(
+    await inspect([
+      header,
+      'txn_1,eur,100.00,3.00,97.00,charge,pi_1,po_1',
+      'txn_2,eur,-1.00,0.00,-1.00,new_thing,,po_1',
+      'txn_3,eur,5.00,1.00,5.00,charge,,',
+    ]),
+  ).toMatchObject({
+    net: { EUR: '96.00' },
+    rejectedLines: [{ line: 4 }],
+    firstLines: [
+      { reference: 'pi_1', amount: '100.00', details: { fee: '3.00', kind: 'charge', group: 'po_1' } },
+      { reference: 'txn_2', details: { kind: 'new_thing' } },
+    ],
+  });
+});
+
+test.each([
+  ['a lost entry', mt940('100,', '150,', ':61:260302C30,NTRFA'), false, /off .* by “20.00” EUR/],
+  [
+    'a lost statement',
+    [...mt940('1,', '2,', ':61:260302C1,NTRFA'), ...mt940('5,', '6,', ':61:260302C1,NTRFB')],
+    true,
+    /opens at “5.00”.*closed at “2.00”/,
+  ],
+  ['a wrong control total', bai2(3301), true, /control total is “3301”/],
+  [
+    'a wrong count',
+    camt(
+      statement(
+        { opening: '0', closing: '1' },
+        '<TxsSummry><TtlNtries><NbOfNtries>2</NbOfNtries></TtlNtries></TxsSummry>',
+        entry('B', '1'),
+      ),
+    ),
+    true,
+    /“2” as the number of entries/,
+  ],
+])('%s is read, and named', async (_, content, balanced, fault) => {
+  expect(await inspect(content)).toMatchObject({ balanced, faults: [expect.stringMatching(fault)] });
+});
+
+test('accounts stay apart, and a statement that is in a file twice counts once', async () => {
+  const [one, other] = [
+    statement({ opening: '0', closing: '2' }, entry('B', '1')),
+    statement({ account: 'FR02', opening: '0', closing: '0' }, entry('B', '1')),
+  ];
+  expect(await inspect(camt(one, other))).toMatchObject({ entries: 2, balanced: false });
+  expect(await inspect(camt(one, other), { account: 'fr 02' })).toMatchObject({ entries: 1 });
+  expect(await inspect(camt(one, one))).toMatchObject({ entries: 1 });
+});
+
+test.each(Object.keys(SAMPLES))('%s cut off anywhere is refused', async (format) => {
+  const bytes = bytesOf(SAMPLES[format]);
+  // What follows the last figure may be cut without loss, and a cut inside that figure shows in the checks.
+  for (let length = 1; length < bytes.length - 5; length += Math.ceil(bytes.length / 150)) {
+    const outcome = await inspect(bytes.subarray(0, length)).catch((error) => error);
+    expect(outcome instanceof Refusal || outcome.faults.length > 0, `at ${length}`).toBe(true);
+  }
+});
+
+test.each([
+  ['an entity', `<?xml version="1.0"?><!DOCTYPE d [<!ENTITY e "x">]>${SAMPLES.camt053.slice(21)}`, /DOCTYPE/],
+  ['deep nesting', camt('<a>'.repeat(100)), /nested over 64/],
+  ['an endless text', camt(`<a>${'x'.repeat(1_200_000)}</a>`), /million characters/],
+  ['an endless field', mt940('0,', '0,', ':86:', ...Array(20_000).fill('x'.repeat(60))), /million characters/],
+  ['a web page', '<!DOCTYPE html><html><body>Session expired', /web page/],
+  [
+    'an unknown CSV',
+    ['Tag;Beleg;Wert;Was', '14.03.2026;R-1;1,50;Ein Kauf'],
+    /columns: \{ date: "Tag", amount: "Wert", reference: "Beleg", text: "Was" \}/,
+  ],
+])('%s is refused', async (_, content, message) => {
+  await expect(inspect(content)).rejects.toThrow(message);
+});
+
+test('of two sheets that could be the statement, one must be named', async () => {
+  const both = await workbook(TABLE, TABLE.slice(0, -1));
+  await expect(inspect(both)).rejects.toThrow(/"S0", "S1"; set `sheet`/);
+  expect(await inspect(both, { sheet: 's1' })).toMatchObject({ entries: 1 });
+});
+
+test('a long OFX file reads the same wherever its pieces are cut', async () => {
+  const many = ofx(...Array(5000).fill('<TRNAMT>1.01<MEMO><![CDATA[<TRNAMT>9]]>'));
+  expect(await inspect(many)).toMatchObject({ entries: 5000, net: { BRL: '5050.00' } });
+});
+
+test.each(Object.keys(SAMPLES))('damaged %s gives a result or a refusal', async (format) => {
+  const bytes = bytesOf(SAMPLES[format]);
+  const noise = fc.oneof(
+    fc.uint8Array({ maxLength: 4 }),
+    fc.constantFrom('<', '>', '</', ',', '/', '\n', ':61:', '88,', '99999999999', '-', 'D', '&', '<![CDATA[', ''),
+  );
+  const edit = fc.record({ at: fc.nat(bytes.length), length: fc.nat(30), noise });
+  await fc.assert(
+    fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), async (edits) => {
+      const damaged = edits.reduce(
+        (now, { at, length, noise }) =>
+          Buffer.concat([now.subarray(0, at), Buffer.from(noise), now.subarray(at + length)]),
+        bytes,
+      );
+      const outcome = await inspect(damaged).catch((error) => error);
+      expect(outcome instanceof Error && !(outcome instanceof Refusal) ? outcome : undefined).toBeUndefined();
+    }),
+    { numRuns: Number(process.env.FUZZ_RUNS ?? 200) },
+  );
+});
