@@ -8,7 +8,7 @@ const LAYERS = [
   ['local'],
   ['index.ts', 'client.ts', 'worker.ts', 'testing.ts'],
   ['control'],
-  ['monitor'],
+  ['monitor', 'report'],
   ['workflows'],
   ['activities'],
   ['config'],
@@ -62,6 +62,7 @@ export default typescript.config(
       '@typescript-eslint/require-await': 'off',
     },
   },
+  { files: ['assets/**'], languageOptions: { globals: globals.browser } },
   // Drizzle's column builders have types that nobody could write by hand.
   { files: ['src/db/schema/**'], rules: { '@typescript-eslint/explicit-function-return-type': 'off' } },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },

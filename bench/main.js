@@ -3,7 +3,7 @@ import { availableParallelism, machine } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startStack } from './stack.js';
 
-const BENCHMARKS = ['reconcile', 'batch', 'expire', 'expire-on-time'];
+const BENCHMARKS = ['reconcile', 'month', 'batch', 'expire', 'expire-on-time'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -32,7 +32,7 @@ export function figure(name, value, unit, { atMost, atLeast } = {}) {
   const isMet = atMost === undefined ? value >= atLeast : value <= atMost;
   return {
     figure: name,
-    measured: `${Number(value.toPrecision(3))} ${unit}`,
+    measured: `${Number(value.toPrecision(unit === '%' ? 5 : 3))} ${unit}`,
     target: target === undefined ? '' : `${atMost === undefined ? '≥' : '≤'} ${target}: ${isMet ? 'met' : 'MISSED'}`,
   };
 }

@@ -6,7 +6,8 @@ ALTER TABLE "daybreak"."row_blocks"
 	ALTER "keys" SET STORAGE EXTERNAL,
 	ALTER "instants" SET STORAGE EXTERNAL,
 	ALTER "dates" SET STORAGE EXTERNAL,
-	ALTER "texts" SET STORAGE EXTERNAL;--> statement-breakpoint
+	ALTER "texts" SET STORAGE EXTERNAL,
+	ALTER "identities" SET STORAGE EXTERNAL;--> statement-breakpoint
 ALTER TABLE "daybreak"."match_blocks"
 	ALTER "ours" SET STORAGE EXTERNAL,
 	ALTER "theirs" SET STORAGE EXTERNAL;

@@ -5,7 +5,17 @@ import type { Config, JobDefinition, JobName } from './config/define.js';
 import { cancelRuns } from './control/cancel.js';
 import { rehearse } from './control/dry-run.js';
 import { planLaunch, type RunOptions } from './control/launch.js';
-import { type DayOption, listBreaks, listMatches } from './control/results.js';
+import { makeReport, type PeriodOptions, writeReport } from './control/report.js';
+import {
+  type DayOption,
+  findCounterparts,
+  listBreaks,
+  listDecisions,
+  type ListedDecision,
+  listMatches,
+  makeDecision,
+  trace,
+} from './control/results.js';
 import { listRuns, type RunStatus } from './control/runs.js';
 import { setPaused, upcomingTimes } from './control/schedules.js';
 import { openSession, queueOf } from './control/session.js';
@@ -14,11 +24,20 @@ import { runToEnd, startRun } from './control/start-run.js';
 import { type JobStatus, statusOfApp } from './control/status.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { ReconcileResult } from './reconcile/outcome.js';
-import type { Break, Match } from './reconcile/results.js';
+import type { Action } from './db/schema/reconcile.js';
+import type { Decided, DecisionInput } from './reconcile/decisions/decide.js';
+import type { Trace } from './reconcile/trace.js';
+import type { Report } from './report/facts.js';
+import type { Break, BreakFilter, Counterpart } from './reconcile/breaks.js';
+import type { Match } from './reconcile/matches.js';
 import type { StepsResult } from './workflows/steps.js';
 
 export type {
   Break,
+  Counterpart,
+  Decided,
+  Report,
+  Trace,
   DryRun,
   ExpireResult,
   JobStatus,
@@ -60,7 +79,15 @@ export interface DaybreakClient<Of extends Config> {
   runs: (job?: JobName<Of>, options?: { limit?: number }) => Promise<RunStatus[]>;
   setAside: (job: JobName<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => AsyncIterable<SetAside>;
   matches: (job: JobName<Of, 'reconcile'>, options?: DayOption) => AsyncIterable<Match>;
-  breaks: (job: JobName<Of, 'reconcile'>, options?: DayOption & { pending?: boolean }) => AsyncIterable<Break>;
+  breaks: (job: JobName<Of, 'reconcile'>, options?: DayOption & BreakFilter) => AsyncIterable<Break>;
+  counterparts: (job: JobName<Of, 'reconcile'>, idOrReference: string) => Promise<Counterpart[]>;
+  /** Assigns, notes, matches, unmatches, writes off, reopens, or closes a period. */
+  decide: (job: JobName<Of, 'reconcile'>, action: Action, input: DecisionInput) => Promise<Decided>;
+  decisions: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDecision>;
+  trace: (reference: string) => Promise<Trace[]>;
+  /** With `out`, also writes it, as HTML, CSV or xlsx by that file's ending. */
+  report: (job: JobName<Of, 'reconcile'>, options?: PeriodOptions & { out?: string }) => Promise<Report>;
+  /** Closes the connections. */
   close: () => Promise<void>;
 }
 
@@ -91,6 +118,15 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     setAside: (job, options) => listSetAside(session, job, options),
     matches: (job, options) => listMatches(session, job, options),
     breaks: (job, options) => listBreaks(session, job, options),
+    counterparts: (job, row) => findCounterparts(session, job, row),
+    decide: (job, action, input) => makeDecision(session, job, action, input),
+    decisions: (job) => listDecisions(session, job),
+    trace: (reference) => trace(session, reference),
+    report: async (job, { out, ...period } = {}) => {
+      const report = await makeReport(session, job, period);
+      if (out) await writeReport(report, out);
+      return report;
+    },
     close: session.close,
   };
 }

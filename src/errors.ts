@@ -47,7 +47,7 @@ export function quotedError(error: unknown): string {
   return quotedUpTo(LONGEST_QUOTED_ERROR, messageOf(error));
 }
 
-function quotedUpTo(length: number, data: string): string {
+export function quotedUpTo(length: number, data: string): string {
   const short = data.length > length ? `${data.slice(0, length)}…` : data;
   return `“${short.replace(/[“”\p{Cc}]/gu, ' ')}”`;
 }

@@ -112,7 +112,7 @@ async function runDays(slice: Slice, context: ReconcileContext, input: object): 
   while ((day = await beginNextDay(context, { ...request, after: day?.date }))) {
     const { runId, date } = day;
     for (const side of ['ours', 'theirs'] as const) await toEnd(() => readSide(slice, job, runId, side));
-    await toEnd(() => matchDay(slice, runId));
+    await toEnd(() => matchDay(slice, job, runId));
     await publishDay(slice, job, runId);
     computed.push(date);
   }

@@ -6,7 +6,8 @@ import type { ReconcileJob } from '../reconcile/definition.js';
 import { type DueDay, nextDueDay } from '../reconcile/due-days.js';
 import { findDayFiles, type Lack } from '../reconcile/find-files.js';
 import { matchDay } from '../reconcile/match-day.js';
-import { beginNextDay, type BegunDay, refuseIfFilesAreMissing } from '../reconcile/next-day.js';
+import { refuseIfFilesAreMissing } from '../reconcile/missing-files.js';
+import { beginNextDay, type BegunDay } from '../reconcile/next-day.js';
 import { DayRefused } from '../reconcile/open-day.js';
 import { outcomeOf, type ReconcileResult } from '../reconcile/outcome.js';
 import { publishDay } from '../reconcile/publish.js';
@@ -75,7 +76,7 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
         }),
       ),
     readRows: (runId, side) => attempt(workplace, runId, (slice) => readSide(slice, job, runId, side)),
-    matchRows: (runId) => attempt(workplace, runId, (slice) => matchDay(slice, runId)),
+    matchRows: (runId) => attempt(workplace, runId, (slice) => matchDay(slice, job, runId)),
     publishDay: (runId) =>
       attempt(workplace, runId, async (slice) => {
         const summary = await publishDay(slice, job, runId);

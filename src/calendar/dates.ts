@@ -36,8 +36,9 @@ export function startOfDay(date: CalendarDate, zone: string): Date {
   return new Date(Math.min(...readings.map((reading) => reading.toMillis())));
 }
 
-export function endOfDay(date: CalendarDate, zone: string): Date {
-  return startOfDay(addDays(date, 1), zone);
+/** With a cut-off such as `'17:00'`, the day ends then, and what comes later belongs to the next. */
+export function endOfDay(date: CalendarDate, zone: string, cutOff?: string): Date {
+  return cutOff ? DateTime.fromISO(`${date}T${cutOff}`, { zone }).toJSDate() : startOfDay(addDays(date, 1), zone);
 }
 
 /** Fills in `{date}`, or such as `{date:yyyyMMdd}`. */

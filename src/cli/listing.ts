@@ -1,6 +1,7 @@
 import { toCsv } from '../csv-output.js';
 import { Refusal } from '../errors.js';
-import { grouped, printParagraphs, table, write } from './output.js';
+import { grouped } from '../report/wording.js';
+import { printParagraphs, table, write } from './output.js';
 
 const MOST_ROWS_ON_SCREEN = 200;
 

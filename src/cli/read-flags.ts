@@ -4,10 +4,23 @@ import { validate } from '../validate.js';
 
 /** Each holds `VALUE` for both files, or `ours:VALUE` and `theirs:VALUE` for one. */
 export type ReadFlags = Partial<
-  Record<'column' | 'currency' | 'decimal' | 'dateFormat' | 'separator' | 'encoding' | 'rejectLimit', string[]>
+  Record<
+    | 'column'
+    | 'account'
+    | 'sheet'
+    | 'checkBalances'
+    | 'currency'
+    | 'decimal'
+    | 'dateFormat'
+    | 'separator'
+    | 'encoding'
+    | 'rejectLimit',
+    string[]
+  >
 >;
 
-const FLAG_OF_SETTING = /`(columns\.(\w+)|currency|decimal|dateFormat|separator|encoding|rejectLimit)`/g;
+const FLAG_OF_SETTING =
+  /`(columns\.(\w+)|account|sheet|checkBalances|currency|decimal|dateFormat|separator|encoding|rejectLimit)`/g;
 
 export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs'): ReadOptions {
   const values = (flag: keyof ReadFlags): string[] =>
@@ -25,6 +38,9 @@ export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs'): Rea
   const options = {
     columns: Object.fromEntries(columns),
     currency: last('currency'),
+    account: last('account'),
+    sheet: last('sheet'),
+    checkBalances: last('checkBalances') !== 'false',
     decimal: last('decimal'),
     dateFormat: last('dateFormat')?.toUpperCase(),
     separator: last('separator')?.replace(/^(?:tab|\\t)$/, '\t'),

@@ -4,7 +4,8 @@ import type { ReconcileResult } from '../reconcile/outcome.js';
 import { countBreaks } from '../reconcile/summary.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
-import { isUnattended, plural, printJson, printParagraphs, tell } from './output.js';
+import { plural } from '../report/wording.js';
+import { isUnattended, printJson, printParagraphs, tell } from './output.js';
 import type { Ran } from './run-here.js';
 import { dayParagraphs } from './views/day.js';
 
@@ -23,14 +24,16 @@ export async function reportDay(
   { result, resumedAfter }: Ran<ReconcileResult>,
   options: ReportOptions,
 ): Promise<Outcome> {
-  const { days, archived, ...summary } = result;
+  const { days, archived, closed, ...summary } = result;
   const { job, date } = summary;
   const later = days.filter((day) => day.date > date);
   const showsRows = !isUnattended();
   const rejected =
     summary.rejected && showsRows ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
   for (const pattern of archived) tell(`No file matches ${pattern} now, so the lines stored from it earlier stand in`);
-  if (resumedAfter) tell(`Resumed after ${plural(resumedAfter, 'row')} that were already stored`);
+  if (closed)
+    tell('That day is in a closed period, which does not change; a correction to it counts on the newest open day');
+  else if (resumedAfter) tell(`Resumed after ${plural(resumedAfter, 'row')} that were already stored`);
   else if (!days.some((day) => day.computed)) tell('Already reconciled, and no file has changed, so nothing was done');
 
   if (options.json) {

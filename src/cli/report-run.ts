@@ -4,7 +4,8 @@ import type { ExpireResult } from '../expire/sweep-run.js';
 import type { StepsResult } from '../workflows/steps.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
-import { grouped, isUnattended, printable, printJson, printParagraphs, table, tell } from './output.js';
+import { grouped } from '../report/wording.js';
+import { isUnattended, printable, printJson, printParagraphs, table, tell } from './output.js';
 import type { Ran } from './run-here.js';
 import { countsText, SET_ASIDE } from './views/runs.js';
 

@@ -1,10 +1,26 @@
+import { asc, eq } from 'drizzle-orm';
 import { isCalendarDate } from '../calendar/dates.js';
 import { jobOfKind } from '../config/app.js';
+import { type Action, decisions } from '../db/schema/reconcile.js';
 import { streamRows } from '../db/stream.js';
 import { Refusal } from '../errors.js';
-import type { PublishedDay } from '../reconcile/published.js';
+import {
+  type Break,
+  type BreakFilter,
+  breakFilter,
+  breaksOf,
+  type Counterpart,
+  counterpartsOf,
+} from '../reconcile/breaks.js';
+import type { ReconcileContext } from '../reconcile/context.js';
+import { type Day, loadDay } from '../reconcile/day.js';
+import type { Decision } from '../reconcile/decisions/apply.js';
+import { decide, type Decided, type DecisionInput } from '../reconcile/decisions/decide.js';
+import { type Match, matchesOf } from '../reconcile/matches.js';
+import { currentDays, type PublishedDay, publishedDays } from '../reconcile/published.js';
 import { type Rejected, rejectedOf } from '../reconcile/rejected.js';
-import { type Break, breaksOf, currentDays, type Match, matchesOf } from '../reconcile/results.js';
+import { type Trace, traceReference } from '../reconcile/trace.js';
+import { validate } from '../validate.js';
 import { jobIdOf, type Session } from './session.js';
 
 export interface DayOption {
@@ -12,45 +28,113 @@ export interface DayOption {
   date?: string;
 }
 
-/** The days that a listing covers: the one asked for, or all. */
-async function daysOf(session: Session, jobName: string, { date }: DayOption): Promise<PublishedDay[]> {
+export interface Published extends ReconcileContext {
+  /** Every day up to the one asked for, or up to the newest. */
+  chain: PublishedDay[];
+}
+
+export async function publishedOf(session: Session, jobName: string, until?: string): Promise<Published> {
   const job = jobOfKind(session.app, jobName, 'reconcile');
-  const { name } = job;
-  if (date !== undefined && !isCalendarDate(date)) throw new Refusal('`date` must be a date such as 2026-03-02');
-  const id = await jobIdOf(session, job);
-  const days = (await currentDays(session.db, { id, name }, date)).filter((day) => !date || day.date === date);
+  if (until !== undefined && !isCalendarDate(until)) throw new Refusal(`"${until}" is no date such as 2026-03-02`);
+  const jobId = await jobIdOf(session, job);
+  return {
+    db: session.db,
+    job,
+    chain: await currentDays(session.db, { id: jobId, name: job.name }, until),
+    jobId: jobId ?? 0,
+  };
+}
+
+/** The days that a listing covers: the one asked for, or all. */
+function daysListed({ chain, job }: Published, { date }: DayOption): PublishedDay[] {
+  const days = chain.filter((day) => !date || day.date === date);
   if (days.length === 0)
-    throw new Refusal(`${date} has not been reconciled; run \`daybreak run ${name} --date ${date}\``);
+    throw new Refusal(`${date} has not been reconciled; run \`daybreak run ${job.name} --date ${date}\``);
   if (date && days[0]?.pruned)
     throw new Refusal(`The rows of ${date} have been deleted under \`retain\`; only its summary is left`);
   return days.filter(({ pruned }) => !pruned);
 }
 
-/** Every current match, or those made on one day. */
+function lastDay(published: Published, options: DayOption = {}): Promise<Day> {
+  return loadDay(published.db, daysListed(published, options).at(-1)?.runId ?? 0);
+}
+
+/** Every current match, or those that one day made and that stood at its end. */
 export async function* listMatches(
   session: Session,
-  job: string,
+  jobName: string,
   options: DayOption = {},
 ): AsyncGenerator<Match, void> {
-  for (const { runId } of await daysOf(session, job, options)) yield* matchesOf(session.db, runId);
+  const published = await publishedOf(session, jobName, options.date);
+  for (const { runId } of daysListed(published, options))
+    yield* matchesOf(session.db, await loadDay(session.db, runId), published);
 }
 
 /** The breaks that are open now, or were at the end of one day. */
 export async function* listBreaks(
   session: Session,
-  job: string,
-  options: DayOption & { pending?: boolean } = {},
+  jobName: string,
+  { date, ...filter }: DayOption & BreakFilter = {},
 ): AsyncGenerator<Break, void> {
-  for (const day of (await daysOf(session, job, options)).slice(-1))
-    yield* breaksOf(session.db, day, options.pending ?? false);
+  const published = await publishedOf(session, jobName, date);
+  yield* breaksOf(
+    session.db,
+    published.job,
+    await lastDay(published, { date }),
+    date ?? 'now',
+    validate(breakFilter, filter, 'The filter'),
+  );
 }
 
 /** The lines and rows that were set aside as unreadable, on every day or on one. */
 export async function* listRejected(
   session: Session,
-  job: string,
+  jobName: string,
   options: DayOption = {},
 ): AsyncGenerator<Rejected, void> {
-  for (const { runId } of await daysOf(session, job, options))
+  for (const { runId } of daysListed(await publishedOf(session, jobName, options.date), options))
     yield* streamRows<Rejected>(session.db, rejectedOf(runId));
+}
+
+export async function findCounterparts(session: Session, jobName: string, name: string): Promise<Counterpart[]> {
+  return counterpartsOf(session.db, await lastDay(await publishedOf(session, jobName)), name);
+}
+
+export async function makeDecision(
+  session: Session,
+  jobName: string,
+  action: Action,
+  input: DecisionInput,
+): Promise<Decided> {
+  return decide(await publishedOf(session, jobName), action, input);
+}
+
+export interface ListedDecision extends Omit<Decision, 'jobId'> {
+  /** Its rows have changed since, so it no longer holds, or not for all of them. */
+  lapsed: boolean;
+}
+
+export async function* listDecisions(session: Session, jobName: string): AsyncGenerator<ListedDecision, void> {
+  const { db, jobId, chain } = await publishedOf(session, jobName);
+  const lapsed = new Set(chain.flatMap((day) => day.lapsed));
+  for (const { jobId: _, ...decision } of await db
+    .select()
+    .from(decisions)
+    .where(eq(decisions.jobId, jobId))
+    .orderBy(asc(decisions.id))) {
+    yield { ...decision, lapsed: lapsed.has(decision.id) };
+  }
+}
+
+/** In every reconcile job that knows the reference. */
+export async function trace(session: Session, reference: string): Promise<Trace[]> {
+  const traces: Trace[] = [];
+  for (const job of session.app.jobs.filter(({ kind }) => kind === 'reconcile')) {
+    const jobId = await jobIdOf(session, job);
+    if (!jobId || (await publishedDays(session.db, jobId)).length === 0) continue;
+    traces.push(
+      await traceReference(session.db, job.name, await lastDay(await publishedOf(session, job.name)), reference.trim()),
+    );
+  }
+  return traces.filter(({ rows, decisions: made }) => rows.length + made.length > 0);
 }

@@ -80,3 +80,8 @@ export async function noteWaiting(db: Queryable, jobId: number, message: string 
     .set({ waiting: message ? { message, at: Date.now() } : null })
     .where(eq(jobs.id, jobId));
 }
+
+/** Until the transaction ends. */
+export async function lockJob(tx: Queryable, jobId: number): Promise<void> {
+  await tx.select({ id: jobs.id }).from(jobs).where(eq(jobs.id, jobId)).for('no key update');
+}

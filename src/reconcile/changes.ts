@@ -35,6 +35,9 @@ function causesOf(before: Day, after: Day): string[] {
   return [
     ...(before.openingRunId === after.openingRunId ? [] : ['an earlier day changed']),
     ...new Set(changed),
+    ...after.corrections
+      .filter(({ runId }) => runId === after.run.id)
+      .map(({ name, date }) => `${name} has changed for ${date}`),
     ...removed.map(({ name }) => `${name} was removed`),
   ];
 }
@@ -42,7 +45,7 @@ function causesOf(before: Day, after: Day): string[] {
 /** By what they are about, as the rows of a corrected file are new rows. */
 export async function countBreaksOnlyIn(db: Queryable, runId: number, otherRunId: number | null): Promise<number> {
   const breaksOf = (id: number | null): SQL =>
-    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${id} and ${COUNTS_AS_BREAK}`;
+    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${id} and closed_on is null and ${COUNTS_AS_BREAK}`;
   return only(
     await rowsOf<{ count: number }>(
       db,

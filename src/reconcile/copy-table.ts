@@ -40,7 +40,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
   return async (tx) => {
     const query = await tableQuery(tx, setting, side, job.timeZone);
     const rows = sql`
-      select (row_number() over ())::integer as line, key, reference, amount, at,
+      select (row_number() over ())::integer as line, key, reference, amount, at, details,
         case when key is null then ${UNUSABLE + 'the id is null'}
           when amount is null or amount = 'NaN' then ${UNUSABLE + 'the amount is null or not a number'}
           else coalesce(currency, ${UNUSABLE + 'the currency is null'}) end as currency
@@ -48,7 +48,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
     await planForManyRows(tx);
     const counts = await rowsOf<CurrencyCount>(
       tx,
-      sql`with stored as (${storeRows(source.id, rows, { keys: sql`key`, instants: sql`at` })} returning currency, rows, total)
+      sql`with stored as (${storeRows(source.id, rows, { keys: sql`key`, instants: sql`at`, ...(side.group && { details: sql`details` }) })} returning currency, rows, total)
           select currency, sum(rows)::integer as rows, sum(total)::text as total from stored group by currency`,
     );
 

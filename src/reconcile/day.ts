@@ -4,35 +4,48 @@ import { only, type Queryable } from '../db/database.js';
 import { days, type Side } from '../db/schema/reconcile.js';
 import type { Lane } from '../engine/fence.js';
 import { getRun, type Run } from '../engine/runs.js';
-import { idArray, type Source, sourcesOf } from './published.js';
+import { idArray, publishedDays, type Source, sourcesOf } from './published.js';
 
 /** Everything that a revision of a day is a function of. */
 export interface Day {
   run: Run;
   date: CalendarDate;
   openingRunId: number | null;
-  settlesWithin: number;
+  lapsed: number[];
   provisional: boolean;
   sources: Source[];
+  corrections: Source[];
+  /** The current revisions of the days before it, in order, and then itself. */
+  chain: { runId: number; date: CalendarDate }[];
 }
 
 export async function loadDay(db: Queryable, runId: number): Promise<Day> {
   const run = await getRun(db, runId);
   const settings = only(await db.select().from(days).where(eq(days.runId, runId)));
-  return { ...settings, run, date: run.key, sources: await sourcesOf(db, runId) };
+  const before = (await publishedDays(db, run.jobId)).filter(({ date }) => date < run.key);
+  const chain = [...before, { runId, date: run.key }];
+  return {
+    ...settings,
+    run,
+    chain,
+    date: run.key,
+    sources: await sourcesOf(db, runId),
+    corrections: await sourcesOf(db, runId, true),
+  };
 }
 
 export function sourceIds(day: Day, side?: Side): SQL {
   return idArray(day.sources.filter((source) => !side || source.side === side).map(({ id }) => id));
 }
 
+/** The runs of the day's chain, from a date on. */
+export function runIds({ chain }: Pick<Day, 'chain'>, from: CalendarDate = ''): SQL {
+  return idArray(chain.filter(({ date }) => date >= from).map(({ runId }) => runId));
+}
+
 /** The id of the source that a row came from. */
 export function sourceOfRow(rowId: SQL): SQL {
   return sql`(${rowId} >> 32)::integer`;
-}
-
-export function lineOfRow(rowId: SQL): SQL {
-  return sql`(${rowId} & 4294967295)::integer`;
 }
 
 /** The lane in which a source is read. */

@@ -1,6 +1,7 @@
-import { getTableName, is } from 'drizzle-orm';
+import { getTableName, is, SQL } from 'drizzle-orm';
 import { PgColumn, PgTable } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
+import { businessCalendar } from '../calendar/business-days.js';
 import { duration } from '../calendar/duration.js';
 import { timeZone, timing } from '../calendar/schedule.js';
 import { column, table } from '../db/user-tables.js';
@@ -16,6 +17,31 @@ function namesOneDay(pattern: string): boolean {
   return !/[YDm]/.test(tokens) && /M.*d|d.*M|o/.test(tokens);
 }
 
+/** When a source's business day ends. */
+const clock = {
+  timeZone: timeZone.optional(),
+  cutOff: z
+    .string()
+    .regex(/^(?!00:00)(?:[01]\d|2[0-3]):[0-5]\d$/, "must be a time of day after midnight, such as '17:00'")
+    .optional(),
+};
+
+const tolerance = z
+  .string("must be text such as '0.02' or '0.5%'")
+  .regex(/^\d+(?:\.\d+)?%?$/, "must be such as '0.02' or '0.5%'")
+  .optional();
+
+const rule = z.discriminatedUnion(
+  'by',
+  [
+    z.strictObject({ by: z.enum(['reference', 'reference-in-text', 'group']), tolerance }),
+    z.strictObject({ by: z.literal('amount-and-date'), within: z.int().min(0).max(60).optional() }),
+  ],
+  "must be 'reference', 'reference-in-text', 'group' or 'amount-and-date'",
+);
+
+export type Rule = z.output<typeof rule>;
+
 const tableSide = z
   .strictObject({
     table,
@@ -29,6 +55,11 @@ const tableSide = z
     /** Whether `amount` counts cents and their like. An object gives the digits of currencies that differ from ISO. */
     minorUnits: z.union([z.boolean(), z.record(currencyCode, z.int().min(0).max(30))]).optional(),
     rejectLimit,
+    /** Rows that settle together, as one line, share a value here. */
+    group: column.optional(),
+    /** The rows that should settle. Money that comes for another is named as being for a cancelled payment. */
+    where: z.custom<SQL>((value) => is(value, SQL), 'must be a Drizzle condition').optional(),
+    ...clock,
   })
   .superRefine((side, context) => {
     const refuse = (setting: string, message: string): void =>
@@ -56,6 +87,7 @@ const filesSide = readOptions.extend({
   marker: z.string().min(1).optional(),
   /** Without a marker, how long a file must have been left alone before a scheduled run reads it. */
   quietFor: duration.prefault('15s'),
+  ...clock,
 });
 
 const side = z.union([tableSide, filesSide], 'must name either a `table` or `files`');
@@ -65,7 +97,16 @@ export const reconcileOptions = z.strictObject({
   timeZone: timeZone.optional(),
   ours: side,
   theirs: side,
-  /** Days that a row may be in transit before it is a break. */
+  /** Strongest first. */
+  rules: z
+    .array(rule)
+    .min(1)
+    .max(20)
+    .default([{ by: 'reference' }]),
+  calendar: businessCalendar.prefault({}),
+  /** Days in which edited rows, second settlements and stronger evidence are noticed. */
+  lookBack: z.int().min(0).max(366).default(7),
+  /** Business days that a row may be in transit before it is a break. */
   settlesWithin: z.int().min(0).max(366).default(0),
   /** How long a scheduled run waits for a missing file. */
   waitForFiles: duration.pipe(z.number().max(86_400_000, 'must be at most 24h')).prefault('6h'),

@@ -6,6 +6,7 @@ import { markScheduled } from '../engine/jobs.js';
 import type { ReconcileContext } from './context.js';
 import { findDayFiles } from './find-files.js';
 import { hasNews, LOOK_BACK_DAYS } from './news.js';
+import { closedThrough } from './published.js';
 
 export interface Wake {
   now: Date;
@@ -47,8 +48,9 @@ export async function nextDueDay(
     .orderBy(asc(runs.key), desc(runs.revision));
   const lastRunOn = new Map(lastRuns.map((run) => [run.date, run]));
 
+  const closed = await closedThrough(db, jobId);
   const dates = new Set([...owed, ...lastRunOn.keys(), ...(asked ? [asked] : [])]);
-  for (const date of [...dates].sort().filter((one) => one > after)) {
+  for (const date of [...dates].sort().filter((one) => one > after && one > closed)) {
     const lastRun = lastRunOn.get(date);
     const isNewest = date === asked || (date === owed.at(-1) && asked === undefined);
     const waitUntil = isNewest ? (date === asked ? now : (slot ?? now)).getTime() + job.waitForFiles : 0;

@@ -1,6 +1,7 @@
 import { existsSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
 import { glob } from 'tinyglobby';
+import { isBusinessDay } from '../calendar/business-days.js';
 import { type CalendarDate, withDate } from '../calendar/dates.js';
 import type { Side } from '../db/schema/reconcile.js';
 import { Refusal } from '../errors.js';
@@ -71,7 +72,7 @@ export async function findDayFiles(job: ReconcileJob, date: CalendarDate, mustBe
     for (const { name, stamp } of files) found.stamps[name] = stamp;
     const unsettled = mustBeSettled ? files.find((file) => !file.settled) : undefined;
     const pattern = patternFor(source, date);
-    if (files.length === 0) {
+    if (files.length === 0 && isBusinessDay(job.calendar, date)) {
       const [near] = source.literal ? [] : await findFiles(job.root, { ...source, files: `${source.files}.*` }, date);
       const path = resolve(job.root, pattern) + (near ? ` (which ${near.name} does not match)` : '');
       const message = `No file for ${date} at ${path}; put it there and run the day again (a day without payments needs a file with just its header)`;

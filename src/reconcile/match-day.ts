@@ -3,17 +3,39 @@ import { rowsOf } from '../db/database.js';
 import { planForManyRows } from '../db/many-rows.js';
 import { openItems, rowBlocks } from '../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
-import { loadDay, sourceIds } from './day.js';
+import { type Day, loadDay, sourceIds } from './day.js';
+import type { ReconcileJob } from './definition.js';
+import { markRepeatedEntries } from './overlaps.js';
 import { pairByReference } from './pair-by-reference.js';
 import { PARTS } from './row-blocks.js';
+import { type Stage, stagesAfterPairing } from './stages.js';
 
-export const MATCH_STEP = 'match';
-export const MATCH_LANES = 2;
+const MATCH_STEP = 'match';
+const MATCH_LANES = 2;
 const ROWS_IN_A_CHUNK = 60_000;
 
-/** Matches the day part by part, and returns whether every part is done. */
-export async function matchDay(slice: Slice, runId: number): Promise<boolean> {
+/** Pairs the plain rows part by part, then puts what is left through the rules. Returns whether that is all done. */
+export async function matchDay(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {
   const day = await loadDay(slice.db, runId);
+  const hasIdentities = day.sources.some(({ facts }) => facts?.identified);
+  if (hasIdentities && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, day)]))) return false;
+  return (
+    (await pairParts(slice, job, day, hasIdentities)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day))
+  );
+}
+
+/** One chunk for each stage. */
+function inStages(slice: Slice, day: Day, step: string, stages: Stage[]): Promise<boolean> {
+  return workThrough(slice, { runId: day.run.id, step, part: 0 }, async (tx, from) => {
+    const index = Number(from.position ?? 0);
+    await planForManyRows(tx);
+    await stages[index]?.(tx);
+    return { position: String(index + 1), done: index + 1 >= stages.length, rows: 0 };
+  });
+}
+
+async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: boolean): Promise<boolean> {
+  const runId = day.run.id;
   const counts = await rowsOf<{ part: number; rows: number }>(
     slice.db,
     sql`select part, sum(rows)::integer as rows from (
@@ -30,7 +52,7 @@ export async function matchDay(slice: Slice, runId: number): Promise<boolean> {
       let [next, rows] = [first, 0];
       while (next < end && rows < ROWS_IN_A_CHUNK) rows += rowsIn.get(next++) ?? 0;
       await planForManyRows(tx);
-      await tx.execute(pairByReference(day, [first, next - 1]));
+      await tx.execute(pairByReference(job, day, [first, next - 1], hasRepeats));
       return { position: String(next), done: next === end, rows, expected };
     });
   });

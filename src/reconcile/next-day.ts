@@ -1,5 +1,5 @@
 import { eq } from 'drizzle-orm';
-import { addDays, type CalendarDate, datesFrom, endOfDay } from '../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom } from '../calendar/dates.js';
 import { type Execution, runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { discardRun, getRun, latestRevision } from '../engine/runs.js';
@@ -7,9 +7,10 @@ import { Refusal } from '../errors.js';
 import type { ReconcileContext } from './context.js';
 import { findDayFiles } from './find-files.js';
 import { hasNews, LOOK_BACK_DAYS } from './news.js';
-import { type DayParams, type DayPlan, openDay, recordRefusedDay } from './open-day.js';
+import { type DayParams, type DayPlan, isOver, openDay, recordRefusedDay } from './open-day.js';
+import { planCorrections } from './plan-corrections.js';
 import { planGapSources, type PlannedSource, planOwnSources } from './plan-sources.js';
-import { type PublishedDay, publishedDays, type Source, sourcesOf } from './published.js';
+import { closedThrough, type PublishedDay, publishedDays, type Source, sourcesOf } from './published.js';
 
 export interface DayRequest {
   /** The days asked for. Without any, only those that an earlier revision has left out of date are run. */
@@ -30,7 +31,7 @@ export interface BegunDay {
   optional: boolean;
 }
 
-type OwnPlan = Pick<DayPlan, 'sources' | 'stamps' | 'provisional'> & { storedGap: Source[] };
+type OwnPlan = Pick<DayPlan, 'sources' | 'stamps' | 'provisional'> & { storedGap: Source[]; looksBack?: boolean };
 
 function sameFiles(planned: PlannedSource[], stored: Source[]): boolean {
   const prints = (list: PlannedSource[]): string =>
@@ -44,6 +45,7 @@ class DayPlanner {
     private readonly context: ReconcileContext,
     private readonly request: DayRequest,
     private readonly published: PublishedDay[],
+    private readonly closedThrough: CalendarDate,
   ) {}
 
   async begin(): Promise<BegunDay | undefined> {
@@ -56,12 +58,39 @@ class DayPlanner {
       );
     const asked = new Set(dates);
     const known = [...new Set([...this.published.map(({ date }) => date), ...dates])].sort();
-    for (const date of known.filter((one) => one > after && one > pruned)) {
+    for (const date of known.filter((one) => one > after && one > pruned && one > this.closedThrough)) {
       const corrected = asked.has(date) ? undefined : await this.planCorrected(date);
       const own = corrected ?? (asked.has(date) ? await this.planAsked(date) : await this.planFromStored(date));
       if (own) return (await this.beginSkippedDayBefore(date)) ?? this.open(date, own, corrected !== undefined);
     }
-    return undefined;
+    return this.beginCorrectionOfClosedDays();
+  }
+
+  /** A closed day is never revised. What has changed in it goes into the newest day, if that one is open. */
+  private async beginCorrectionOfClosedDays(): Promise<BegunDay | undefined> {
+    const {
+      dates: [first],
+      after = '',
+    } = this.request;
+    const newest = this.published.at(-1);
+    if (!first || first > this.closedThrough || !newest || newest.date <= this.closedThrough || newest.date <= after)
+      return undefined;
+    const corrections = await this.correctionsFor(newest.date, true);
+    const own = corrections.some(({ id }) => !id) && (await this.planFromStored(newest.date, true));
+    return own ? this.open(newest.date, { ...own, looksBack: true }, false) : undefined;
+  }
+
+  private correctionsFor(date: CalendarDate, looksBack: boolean): Promise<PlannedSource[]> {
+    const { dates, againBefore, scheduled } = this.request;
+    const isNewest = date >= (this.published.at(-1)?.date ?? '');
+    const reread = againBefore ? dates.filter((one) => one <= this.closedThrough) : [];
+    return planCorrections(this.context, this.published, {
+      date,
+      closedThrough: this.closedThrough,
+      looksBack: looksBack && isNewest,
+      reread,
+      scheduled,
+    });
   }
 
   private current(date: CalendarDate): PublishedDay | undefined {
@@ -74,15 +103,15 @@ class DayPlanner {
 
   /** Its tables were copied before it was over, and now it is. */
   private isIncomplete(day: PublishedDay): boolean {
-    return day.provisional && endOfDay(day.date, this.context.job.timeZone) <= new Date();
+    return day.provisional && isOver(this.context.job, day.date);
   }
 
   /** A published day is computed again, from what it stored, when the day before it has changed. */
-  private async planFromStored(date: CalendarDate): Promise<OwnPlan | undefined> {
+  private async planFromStored(date: CalendarDate, evenIfCurrent = false): Promise<OwnPlan | undefined> {
     const day = this.current(date);
     if (!day) return undefined;
     const incomplete = this.isIncomplete(day);
-    if (!incomplete && day.openingRunId === (this.opening(date)?.runId ?? null)) return undefined;
+    if (!evenIfCurrent && !incomplete && day.openingRunId === (this.opening(date)?.runId ?? null)) return undefined;
     const stored = await sourcesOf(this.context.db, day.runId);
     const own = stored.filter((source) => source.date === date);
     const { stamps } = (await getRun(this.context.db, day.runId)).params as DayParams;
@@ -106,7 +135,13 @@ class DayPlanner {
     );
 
     if (!day?.publishedAt || (mayBeAgain && request.againBefore && day.publishedAt < request.againBefore)) {
-      return { sources: planned, stamps, provisional: false, storedGap: stored.filter((source) => source.file) };
+      return {
+        sources: planned,
+        stamps,
+        provisional: false,
+        storedGap: stored.filter((source) => source.file),
+        looksBack: true,
+      };
     }
     if (sameFiles(planned, own)) {
       await this.confirm(day, stamps);
@@ -122,6 +157,7 @@ class DayPlanner {
       stamps,
       provisional: false,
       storedGap: stored,
+      looksBack: true,
     };
   }
 
@@ -162,14 +198,23 @@ class DayPlanner {
     const { after = '', scheduled } = this.request;
     const opening = this.opening(date);
     for (const skipped of opening ? datesFrom(addDays(opening.date, 1), addDays(date, -1)) : []) {
-      if (skipped <= after || (await findDayFiles(this.context.job, skipped, scheduled)).lacks.length) continue;
+      if (
+        skipped <= after ||
+        skipped <= this.closedThrough ||
+        (await findDayFiles(this.context.job, skipped, scheduled)).lacks.length
+      )
+        continue;
       const own = await this.planUnasked(skipped);
       if (own) return this.open(skipped, own, true);
     }
     return undefined;
   }
 
-  private async open(date: CalendarDate, { storedGap, ...own }: OwnPlan, optional: boolean): Promise<BegunDay> {
+  private async open(
+    date: CalendarDate,
+    { storedGap, looksBack = false, ...own }: OwnPlan,
+    optional: boolean,
+  ): Promise<BegunDay> {
     const opening = this.opening(date);
     const gap = await planGapSources(this.context, this.published, {
       from: opening ? addDays(opening.date, 1) : date,
@@ -181,7 +226,11 @@ class DayPlanner {
     const isRepeat = (source: PlannedSource): boolean =>
       source.file !== null &&
       all.find((one) => one.side === source.side && one.file?.sha256 === source.file?.sha256) !== source;
-    const sources = [...gap.filter((source) => !isRepeat(source)), ...own.sources];
+    const sources = [
+      ...gap.filter((source) => !isRepeat(source)),
+      ...own.sources,
+      ...(await this.correctionsFor(date, looksBack)),
+    ];
     const plan = { ...own, date, openingRunId: opening?.runId ?? null, sources };
     return { runId: await openDay(this.context, plan, this.request.execution), date, optional };
   }
@@ -189,24 +238,6 @@ class DayPlanner {
 
 /** Begins the run of the next day that needs computing, if one does. The caller holds the job's turn. */
 export async function beginNextDay(context: ReconcileContext, request: DayRequest): Promise<BegunDay | undefined> {
-  return new DayPlanner(context, request, await publishedDays(context.db, context.jobId)).begin();
-}
-
-/**
- * Refuses a request, before any of its days is run, if one that was never published lacks a file. The refusal is
- * recorded only by an execution that holds the job's turn.
- */
-export async function refuseIfFilesAreMissing(
-  context: ReconcileContext,
-  dates: CalendarDate[],
-  holder?: Execution,
-): Promise<void> {
-  const published = new Set((await publishedDays(context.db, context.jobId)).map(({ date }) => date));
-  for (const date of dates.filter((one) => !published.has(one))) {
-    const { lacks, stamps } = await findDayFiles(context.job, date, false);
-    const message = lacks[0]?.message;
-    if (!message) continue;
-    if (holder) throw await recordRefusedDay(context, { date, stamps, message }, holder);
-    throw new Refusal(message);
-  }
+  const { db, jobId } = context;
+  return new DayPlanner(context, request, await publishedDays(db, jobId), await closedThrough(db, jobId)).begin();
 }

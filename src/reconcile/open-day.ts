@@ -4,9 +4,11 @@ import { days, daySources, sources } from '../db/schema/reconcile.js';
 import type { Execution } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
+import { lockJob } from '../engine/jobs.js';
 import { endRun, openRun } from '../engine/runs.js';
 import { Refusal } from '../errors.js';
 import type { ReconcileContext } from './context.js';
+import type { ReconcileJob } from './definition.js';
 import type { PlannedSource } from './plan-sources.js';
 
 /** What a run keeps so that the schedule can tell whether the day's files have been touched since. */
@@ -22,20 +24,37 @@ export interface DayPlan extends DayParams {
   provisional: boolean;
 }
 
+/** Whether no table of the job can get any more rows for a date. */
+export function isOver(job: ReconcileJob, date: CalendarDate): boolean {
+  return [job.ours, job.theirs].every(
+    (side) => 'files' in side || endOfDay(date, side.timeZone ?? job.timeZone, side.cutOff) <= new Date(),
+  );
+}
+
 /** Begins or resumes the revision that a plan describes. */
 export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, execution: Execution): Promise<number> {
   const { date, openingRunId, stamps } = plan;
   const copiesTable = plan.sources.some((source) => source.date === date && !source.file && !source.id);
-  const provisional = plan.provisional || (copiesTable && endOfDay(date, job.timeZone) > new Date());
+  const provisional = plan.provisional || (copiesTable && !isOver(job, date));
   const inputs = plan.sources.map((source) => [source.date, source.side, source.name, source.fingerprint, source.id]);
-  const fingerprint = fingerprintOf([openingRunId, job.settlesWithin, provisional, inputs]);
+  const fingerprint = fingerprintOf([
+    openingRunId,
+    job.settlesWithin,
+    job.rules,
+    job.calendar,
+    job.lookBack,
+    provisional,
+    inputs,
+  ]);
 
   return briefTransaction(db, async (tx) => {
+    // A decision that is being made finishes first, and the next one sees this run.
+    await lockJob(tx, jobId);
     const { runId, resumed } = await openRun(tx, { jobId, key: date, fingerprint, params: { stamps }, execution });
     if (resumed) return runId;
-    await tx.insert(days).values({ runId, openingRunId, settlesWithin: job.settlesWithin, provisional });
-    for (const { id, date: ofDate, side, name, fingerprint: print, file } of plan.sources) {
-      const source = { date: ofDate, side, name, fingerprint: print, file };
+    await tx.insert(days).values({ runId, openingRunId, provisional });
+    for (const { id, date: ofDate, side, name, fingerprint: print, file, corrects } of plan.sources) {
+      const source = { date: ofDate, side, name, fingerprint: print, file, corrects };
       const sourceId =
         id ??
         only(

@@ -1,10 +1,10 @@
 import { inArray } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import { runs } from '../db/schema/runs.js';
-import { Failure } from '../errors.js';
+import { Failure, Refusal } from '../errors.js';
 import type { ReconcileContext } from './context.js';
 import { findDayFiles } from './find-files.js';
-import { publishedDays } from './published.js';
+import { closedThrough, publishedDays } from './published.js';
 import { countBreaks, type DaySummary } from './summary.js';
 
 export interface DayInBrief extends Pick<DaySummary, 'date' | 'revision' | 'matched' | 'rejected'> {
@@ -18,6 +18,8 @@ export interface ReconcileResult extends DaySummary {
   days: DayInBrief[];
   /** Patterns that match no file now, so that the lines stored earlier stood in. */
   archived: string[];
+  /** The day is in a closed period, so whatever has changed in it counts on the newest open day. */
+  closed: boolean;
 }
 
 export async function outcomeOf(
@@ -29,12 +31,15 @@ export async function outcomeOf(
   const runIds = (await publishedDays(db, jobId)).filter(({ date }) => dates.has(date)).map(({ runId }) => runId);
   const found = await db.select({ result: runs.result }).from(runs).where(inArray(runs.id, runIds)).orderBy(runs.key);
   const summaries = found.map(({ result }) => result as DaySummary);
-  const last = summaries.find(({ date }) => date === asked.at(-1));
+  const closed = (asked.at(-1) ?? '') <= (await closedThrough(db, jobId));
+  const last = summaries.find(({ date }) => date === asked.at(-1)) ?? (closed ? summaries.at(-1) : undefined);
+  if (!last && closed)
+    throw new Refusal(`${asked.at(-1)} is in a closed period; its files count on the next day that is run`);
   if (!last) throw new Failure(`${asked.at(-1)} was not published; run it again`);
   const days = summaries.map((summary) => {
     const { date, revision, matched, rejected } = summary;
     return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
   });
   const { lacks } = await findDayFiles(job, last.date, false);
-  return { ...last, days, archived: lacks.map(({ pattern }) => pattern) };
+  return { ...last, days, closed, archived: lacks.map(({ pattern }) => pattern) };
 }

@@ -1,39 +1,57 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { addDays } from '../calendar/dates.js';
-import { matchBlocks, openItems, rowBlocks, sources } from '../db/schema/reconcile.js';
+import { matchBlocks, movements, openItems, rowBlocks, sources } from '../db/schema/reconcile.js';
 import { type Day, sourceIds } from './day.js';
+import type { ReconcileJob } from './definition.js';
+import { isPending, KIND, SAME_REFERENCE } from './naming.js';
+import { ROW_COLUMNS, TAG } from './rows.js';
+import { businessDayOf } from './table-query.js';
+
+/** A payment that comes after the other side's cut-off sets out a day later. */
+function sinceOf({ ours, theirs, timeZone }: ReconcileJob): SQL {
+  const byTheClockOf = ({ timeZone: zone, cutOff }: typeof ours): SQL =>
+    (zone ?? cutOff) ? businessDayOf(sql`at`, zone ?? timeZone, cutOff) : sql`null::date`;
+  return sql`coalesce(since, greatest(date, case when is_ours then ${byTheClockOf(theirs)} else ${byTheClockOf(ours)} end))`;
+}
 
 /**
- * One statement that turns the rows of some parts, new and carried, into matches and open items.
+ * One statement that turns the rows of some parts, new and carried, into exact matches and open items.
  *
- * Nearly every row has exactly one equal on the other side. Those are found by hashing, and only the rest is sorted
- * to pair off, oldest first, and to name what is left.
+ * Nearly every row has exactly one equal on the other side. Those are found by hashing, and only the rest is unpacked
+ * in full and sorted, to pair off, oldest first, and to name what is left.
  */
-export function pairByReference(day: Day, [firstPart, lastPart]: [number, number]): SQL {
+export function pairByReference(
+  job: ReconcileJob,
+  day: Day,
+  [firstPart, lastPart]: [number, number],
+  hasRepeats: boolean,
+): SQL {
   const inParts = sql`part between ${firstPart} and ${lastPart}`;
-  const lastOverdue = addDays(day.date, -day.settlesWithin);
+  const mayPair = sql.raw(job.rules[0]?.by === 'reference' ? `reference <> '' and apart is null` : 'false');
+  const isNoRepeat = sql`where not exists (select from ${movements} where run_id = ${day.run.id} and type = 'repeated' and row_id = all_rows.id)`;
   // Not the view `rows`, which unpacks every array whether or not it is used.
-  const candidates = (keys: SQL): SQL => sql`(
+  const candidates = (packed: string, carried: string): SQL => sql`(select * from (
     select (source_id::bigint << 32) + unnest(lines) as id, is_ours, unnest(refs) collate "C" as reference,
-      unnest(amounts) as amount, currency collate "C", part, ${keys} as key, date, false as repeats
-    from ${rowBlocks} join (select id as source_id, side = 'ours' as is_ours, date from ${sources}) as source using (source_id)
+      unnest(amounts) as amount, currency collate "C", null::integer as apart ${sql.raw(packed)}
+    from ${rowBlocks} join (select id as source_id, side = 'ours' as is_ours, date from ${sources} where id = any(${sourceIds(day)})) as source using (source_id)
     where source_id = any(${sourceIds(day)}) and ${inParts}
     union all
-    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", part, key, date, repeats
-    from ${openItems} where run_id = ${day.openingRunId} and ${inParts}) as candidates`;
+    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart ${sql.raw(carried)}
+    from ${openItems} where run_id = ${day.openingRunId} and closed_on is null and ${inParts}) as all_rows ${isNoRepeat.if(hasRepeats)}) as candidates`;
+  const inFull = candidates(
+    ', part, date, null::date as since, unnest(instants) as at, unnest(keys) as key, unnest(texts) as text, unnest(details) as details, null as tag, false as repeats, false as cancelled',
+    ', part, date, since, null, key, text, details::text, tag, repeats, cancelled',
+  );
 
   return sql`
     with equals as materialized (
       select reference, amount, currency, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs,
-        count(*) = 2 and reference <> '' and min(id) filter (where is_ours) + min(id) filter (where not is_ours) is not null as plain
-      from ${candidates(sql`null`)} group by reference, amount, currency),
+        count(*) = 2 and bool_and(${mayPair}) and min(id) filter (where is_ours) + min(id) filter (where not is_ours) is not null as plain
+      from ${candidates('', '')} group by reference, amount, currency),
     ranked as materialized (
-      select *, row_number() over (partition by reference, amount, currency, is_ours order by date, length(key), key, id) as rank,
-        case when reference = '' then 0
-          else least(count(*) filter (where is_ours) over equal, count(*) filter (where not is_ours) over equal) end as pairs,
+      select *, row_number() over (partition by reference, amount, currency, is_ours order by apart nulls first, date, length(key), key, id) as rank,
+        least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
         count(*) over equal as equal_rows
-      from ${candidates(sql`unnest(keys)`)}
-      where reference in (select reference from equals where not plain)
+      from ${inFull} where reference in (select reference from equals where not plain)
       window equal as (partition by reference, amount, currency)),
     paired as (
       select currency, amount, ours, theirs from equals where plain
@@ -41,18 +59,13 @@ export function pairByReference(day: Day, [firstPart, lastPart]: [number, number
       select currency, amount, min(id) filter (where is_ours), min(id) filter (where not is_ours) from ranked
       where rank <= pairs and equal_rows > 2 group by reference, amount, currency, rank),
     stored_matches as (
-      insert into ${matchBlocks} (run_id, rule, currency, pairwise, ours, theirs, ours_total, theirs_total)
-      select ${day.run.id}, 'reference', currency, true, array_agg(ours), array_agg(theirs), sum(amount), sum(amount)
-      from paired group by currency),
-    named as (
-      select *, repeats or pairs > 0 as has_twin,
-        case when reference <> '' and count(*) over same = 2 and count(*) filter (where is_ours) over same = 1 then
-            case when min(currency) over same = max(currency) over same then 'amount_differs' else 'currency_differs' end
-          when repeats or pairs > 0 then 'duplicate'
-          when is_ours then 'only_ours' else 'only_theirs' end as kind
-      from ranked where rank > pairs window same as (partition by reference))
-    insert into ${openItems} (run_id, part, row_id, side, date, key, reference, amount, currency, kind, pending, repeats)
-    select ${day.run.id}, part, id, case when is_ours then 'ours' else 'theirs' end, date, key, reference, amount, currency,
-      kind, kind in ('only_ours', 'only_theirs') and date > ${lastOverdue}, has_twin
-    from named`;
+      insert into ${matchBlocks} (run_id, currency, ours, theirs, total)
+      select ${day.run.id}, currency, array_agg(ours), array_agg(theirs), sum(amount) from paired group by currency),
+    left_over as (
+      select part, id as row_id, case when is_ours then 'ours' else 'theirs' end as side, date, ${sinceOf(job)} as since, key, reference, amount,
+        currency, text, details::jsonb, tag as carried_tag, apart, repeats or pairs > 0 as repeats, cancelled
+      from ranked where rank > pairs)
+    insert into ${openItems} (run_id, ${ROW_COLUMNS}, repeats, cancelled, kind, pending)
+    select ${day.run.id}, ${ROW_COLUMNS}, repeats, cancelled, kind, ${isPending(job, day.date)}
+    from (select *, coalesce(carried_tag, ${TAG}) as tag, ${KIND} as kind from left_over ${SAME_REFERENCE}) as named`;
 }

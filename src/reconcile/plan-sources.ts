@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { getTableName, is, sql } from 'drizzle-orm';
-import { PgColumn } from 'drizzle-orm/pg-core';
+import { getTableName, is, SQL, sql } from 'drizzle-orm';
+import { PgColumn, PgDialect } from 'drizzle-orm/pg-core';
 import { type CalendarDate, datesFrom } from '../calendar/dates.js';
 import { rowsOf } from '../db/database.js';
 import { daySources, rowBlocks, type Side, sources, type StoredFile } from '../db/schema/reconcile.js';
@@ -15,7 +15,10 @@ import { idArray, type PublishedDay, type Source } from './published.js';
 import { tableQuery } from './table-query.js';
 
 /** A source that a run will use: one that is already stored if it has an id, or else one to read. */
-export type PlannedSource = Pick<Source, 'date' | 'side' | 'name' | 'fingerprint' | 'file'> & { id?: number };
+export type PlannedSource = Pick<Source, 'date' | 'side' | 'name' | 'fingerprint' | 'file'> & {
+  id?: number;
+  corrects?: boolean;
+};
 
 export function tableSource(
   { job }: ReconcileContext,
@@ -25,6 +28,7 @@ export function tableSource(
 ): PlannedSource {
   const settings = Object.entries(table).map(([setting, value]) => {
     if (setting === 'table') return getTableName(table.table);
+    if (is(value, SQL)) return new PgDialect().sqlToQuery(value).sql;
     return is(value, PgColumn) ? value.name : value;
   });
   return {
@@ -58,7 +62,7 @@ async function otherDayWith(
 }
 
 /** One source for each distinct content among a side's files. */
-async function fileSources(
+export async function fileSources(
   context: ReconcileContext,
   published: PublishedDay[],
   { date, side, found }: { date: CalendarDate; side: Side; found: FoundFile[] },
@@ -67,9 +71,9 @@ async function fileSources(
   const planned = new Map<string, PlannedSource>();
   let repeat: string | undefined;
   for (const location of found) {
-    const { sha256, isUtf8, lineCount } = await surveyFile(location);
+    const { sha256, isUtf8, isZip, lineCount } = await surveyFile(location);
     if (planned.has(sha256)) continue;
-    const file: StoredFile = { sha256, isUtf8, lineCount, stamp: location.stamp };
+    const file: StoredFile = { sha256, isUtf8, isZip, lineCount, stamp: location.stamp };
     const source = { date, side, name: location.name, fingerprint: fingerprintOf([sha256, options]), file };
     const other = await otherDayWith(context, published, source, sha256);
     if (other) repeat = `${location.name} is the same file as ${other.name}, which is counted on ${other.date}`;
@@ -93,7 +97,7 @@ export async function planOwnSources(
     if ('table' in definition) {
       await tableQuery(context.db, `jobs.${context.job.name}.${side}`, definition, context.job.timeZone);
       planned.push(tableSource(context, side, definition, date));
-    } else if (lack?.state === 'missing' && archived.length) planned.push(...archived);
+    } else if (found.files[side].length === 0 && archived.length) planned.push(...archived);
     else if (lack) throw new Refusal(lack.message);
     else planned.push(...(await fileSources(context, published, { date, side, found: found.files[side] })));
   }

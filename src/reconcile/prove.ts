@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../db/database.js';
-import { matchBlocks, openItems, rowBlocks, type Side, sources } from '../db/schema/reconcile.js';
+import { matchBlocks, movements, openItems, rowBlocks, type Side, sources } from '../db/schema/reconcile.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { Refusal } from '../errors.js';
 import { type Day, IS_READING_OF_SOURCE, sourceIds } from './day.js';
+import { SIGN_OF_MOVEMENT } from './rows.js';
 
 /** A refusal, so that what the run stored is thrown away and the next one starts afresh. */
 function unbalanced(day: Day, finding: string): Refusal {
@@ -28,11 +29,12 @@ export async function proveBalanced(db: Queryable, day: Day): Promise<void> {
   const [off] = await rowsOf<{ side: Side; currency: string }>(
     db,
     sql`select side, currency from (
-          select side, currency, 1 as rows, amount as total from ${openItems} where run_id = ${day.openingRunId}
+          select side, currency, 1 as rows, amount as total from ${openItems} where run_id = ${day.openingRunId} and closed_on is null
           union all select side, currency, rows, total from ${rowBlocks} join ${sources} on id = source_id where id = any(${sourceIds(day)})
-          union all select 'ours', currency, -cardinality(ours), -ours_total from ${matchBlocks} where run_id = ${day.run.id}
-          union all select 'theirs', currency, -cardinality(theirs), -theirs_total from ${matchBlocks} where run_id = ${day.run.id}
-          union all select side, currency, -1, -amount from ${openItems} where run_id = ${day.run.id}) as movements
+          union all select 'ours', currency, -cardinality(ours), -total from ${matchBlocks} where run_id = ${day.run.id}
+          union all select 'theirs', currency, -cardinality(theirs), -total from ${matchBlocks} where run_id = ${day.run.id}
+          union all select side, currency, ${SIGN_OF_MOVEMENT}, ${SIGN_OF_MOVEMENT} * amount from ${movements} where run_id = ${day.run.id}
+          union all select side, currency, -1, -amount from ${openItems} where run_id = ${day.run.id} and closed_on is null) as movements
         group by side, currency having sum(rows) <> 0 or sum(total) <> 0`,
   );
   if (off) throw unbalanced(day, `open before + new is not matched + open after for ${off.side} in ${off.currency}`);

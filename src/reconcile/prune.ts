@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Database } from '../db/database.js';
-import { days, daySources, matchBlocks, openItems, rowBlocks, sources } from '../db/schema/reconcile.js';
+import { days, daySources, matchBlocks, movements, openItems, rowBlocks, sources } from '../db/schema/reconcile.js';
 import { checkpoints, runs } from '../db/schema/runs.js';
 import { transaction } from '../db/transaction.js';
 import { firstStaleDay, publishedDays } from './published.js';
@@ -20,6 +20,7 @@ export async function pruneDays(db: Database, jobId: number, before: CalendarDat
   await transaction(db, async (tx) => {
     await tx.execute(sql`update ${days} set pruned = true where run_id in ${old} and not pruned`);
     await tx.execute(sql`delete from ${matchBlocks} where run_id in ${old}`);
+    await tx.execute(sql`delete from ${movements} where run_id in ${old} and effective <= ${last.date}`);
     await tx.execute(sql`delete from ${openItems} where run_id in ${old} and run_id <> ${last.runId}`);
     await tx.execute(sql`delete from ${rowBlocks} where source_id in ${unused}`);
     await tx.execute(

@@ -3,6 +3,7 @@ import { type Slice, workThrough } from '../engine/chunks.js';
 import { Superseded } from '../engine/fence.js';
 import { finishRun, getRun } from '../engine/runs.js';
 import { changesBetween, countBreaksOnlyIn } from './changes.js';
+import { checkContinuity } from './continuity.js';
 import { loadDay } from './day.js';
 import type { ReconcileJob } from './definition.js';
 import { proveBalanced } from './prove.js';
@@ -19,11 +20,12 @@ export async function publishDay(slice: Slice, job: ReconcileJob, runId: number)
     const published = await publishedDays(tx, day.run.jobId);
     if ((published.findLast(({ date }) => date < day.date)?.runId ?? null) !== day.openingRunId) throw new Superseded();
     await proveBalanced(tx, day);
+    await checkContinuity(tx, job, day);
 
     const summary = await summarise(tx, job, day);
     const replaced = published.find(({ date }) => date === day.date);
     const changes = replaced ? await changesBetween(tx, await loadDay(tx, replaced.runId), day, summary) : null;
-    for (const source of day.sources) {
+    for (const source of [...day.sources, ...day.corrections]) {
       const { file } = source;
       if (file && source.runId === runId) await assertUnchanged(job.root, { ...source, file });
     }

@@ -1,8 +1,9 @@
-import { and, asc, desc, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, max, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
-import { days, daySources, sources } from '../db/schema/reconcile.js';
+import { days, daySources, decisions, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
+import { Failure, Refusal } from '../errors.js';
 
 export type Source = typeof sources.$inferSelect;
 
@@ -12,6 +13,7 @@ export interface PublishedDay {
   openingRunId: number | null;
   provisional: boolean;
   pruned: boolean;
+  lapsed: number[];
   publishedAt: Date | null;
 }
 
@@ -24,6 +26,7 @@ export function publishedDays(db: Queryable, jobId: number): Promise<PublishedDa
       openingRunId: days.openingRunId,
       provisional: days.provisional,
       pruned: days.pruned,
+      lapsed: days.lapsed,
       publishedAt: runs.endedAt,
     })
     .from(runs)
@@ -37,15 +40,44 @@ export function firstStaleDay(published: PublishedDay[]): PublishedDay | undefin
   return published.find((day, index) => day.openingRunId !== (published[index - 1]?.runId ?? null));
 }
 
-export function sourcesOf(db: Queryable, runId: number): Promise<Source[]> {
+/** What a revision was computed from: the rows that it brought in or, if `corrects`, its readings of earlier days. */
+export function sourcesOf(db: Queryable, runId: number, corrects = false): Promise<Source[]> {
   return db
     .select(getTableColumns(sources))
     .from(daySources)
     .innerJoin(sources, eq(sources.id, daySources.sourceId))
-    .where(eq(daySources.runId, runId))
+    .where(and(eq(daySources.runId, runId), eq(sources.corrects, corrects)))
     .orderBy(asc(sources.date), asc(sources.side), asc(sources.name));
 }
 
 export function idArray(ids: number[]): SQL {
   return sql`${sql.param(ids)}::integer[]`;
+}
+
+/** The last date of the closed period, or the empty string, which comes before any date. */
+export async function closedThrough(db: Queryable, jobId: number): Promise<CalendarDate> {
+  const [closed] = await db
+    .select({ date: max(decisions.value) })
+    .from(decisions)
+    .where(and(eq(decisions.jobId, jobId), eq(decisions.action, 'close')));
+  return closed?.date ?? '';
+}
+
+/** The published days up to a date. While a correction is still working through them, they do not fit together. */
+export async function currentDays(
+  db: Queryable,
+  job: { id: number | undefined; name: string },
+  until?: CalendarDate,
+): Promise<PublishedDay[]> {
+  const all = job.id === undefined ? [] : await publishedDays(db, job.id);
+  const upTo = all.filter(({ date }) => !until || date <= until);
+  if (upTo.length === 0)
+    throw new Refusal(
+      `${job.name} has no reconciled day${until ? ` up to ${until}` : ''} yet; run \`daybreak run ${job.name}\``,
+    );
+  const stale = firstStaleDay(upTo);
+  if (!stale) return upTo;
+  throw new Failure(
+    `${stale.date} has not been computed again since an earlier day changed; \`daybreak run ${job.name} --date ${stale.date}\` finishes that`,
+  );
 }

@@ -16,7 +16,12 @@ function readSource(slice: Slice, job: ReconcileJob, source: Source): Promise<bo
   const { file } = source;
   if ('table' in side && !file) return workThrough(slice, lane, copyTable(job, side, source));
   if ('files' in side && file)
-    return storeFile(slice, lane, { root: job.root, source: { ...source, file }, options: side });
+    return storeFile(slice, lane, {
+      root: job.root,
+      source: { ...source, file },
+      options: side,
+      needsReferences: job.rules.every(({ by }) => by === 'reference'),
+    });
   throw new Refusal(
     `jobs.${job.name}.${source.side} changed between a table and files during the run; run the day with --again`,
   );
@@ -29,7 +34,7 @@ async function readDate(slice: Slice, job: ReconcileJob, runId: number, ofDate: 
     if (source !== unread.at(-1) && slice.isOver()) return false;
   }
   // Files that were all stored by an earlier revision have passed this check together.
-  if (ofDate.some((source) => source.runId === runId)) await refuseOverlap(slice, job.root, ofDate);
+  if (ofDate.some((source) => source.runId === runId)) await refuseOverlap(slice, job.root, runId, ofDate);
   return true;
 }
 
@@ -37,13 +42,17 @@ async function readDate(slice: Slice, job: ReconcileJob, runId: number, ofDate: 
 export async function readSide(slice: Slice, job: ReconcileJob, runId: number, side: Side): Promise<boolean> {
   const { db } = slice;
   const { key: ownDate } = await getRun(db, runId);
-  const all = (await sourcesOf(db, runId)).filter((source) => source.side === side);
-  for (const date of new Set(all.map((source) => source.date))) {
-    const ofDate = all.filter((source) => source.date === date);
+  const all = [...(await sourcesOf(db, runId)), ...(await sourcesOf(db, runId, true))].filter(
+    (source) => source.side === side,
+  );
+  for (const { date, corrects } of new Map(
+    all.map((source) => [`${source.date} ${source.corrects}`, source]),
+  ).values()) {
+    const ofDate = all.filter((source) => source.date === date && source.corrects === corrects);
     try {
       if (!(await readDate(slice, job, runId, ofDate))) return false;
     } catch (error) {
-      if (!(error instanceof Refusal) || date === ownDate || 'table' in job[side]) throw error;
+      if (!(error instanceof Refusal) || date === ownDate || corrects || 'table' in job[side]) throw error;
       // A bad file of an earlier, unreconciled day must not hold this one up. It counts as lacking.
       const ids = ofDate.map(({ id }) => id);
       await db.delete(daySources).where(and(eq(daySources.runId, runId), inArray(daySources.sourceId, ids)));

@@ -7,20 +7,28 @@ import { transaction } from '../db/transaction.js';
 import type { Slice } from '../engine/chunks.js';
 import { Refusal } from '../errors.js';
 import { statOf } from '../statements/file.js';
-import { idArray, type Source } from './published.js';
+import { idArray, type Source, sourcesOf } from './published.js';
 
 /**
  * Refuses two files of one day that mostly repeat each other, as a correction saved beside the original does: they
  * share half the lines of the smaller one. A single line that a much longer file also has is an ordinary duplicate.
  */
-export async function refuseOverlap({ db, signal }: Slice, root: string, files: Source[]): Promise<void> {
-  if (files.length < 2) return;
+export async function refuseOverlap(
+  { db, signal }: Slice,
+  root: string,
+  runId: number,
+  unread: Source[],
+): Promise<void> {
+  if (unread.length < 2) return;
+  const files = [...(await sourcesOf(db, runId)), ...(await sourcesOf(db, runId, true))].filter(({ id }) =>
+    unread.some((one) => one.id === id),
+  );
   const ids = idArray(files.map(({ id }) => id));
-  const [overlap] = await transaction(
+  const overlaps = await transaction(
     db,
     async (tx) => {
       await planForManyRows(tx);
-      return rowsOf<{ pair: number[]; shared: string }>(
+      return rowsOf<{ pair: number[]; shared: string; isWithin: boolean }>(
         tx,
         sql`
           with sizes as (select source_id, sum(rows) as size from ${rowBlocks} where source_id = any(${ids}) group by 1),
@@ -32,14 +40,25 @@ export async function refuseOverlap({ db, signal }: Slice, root: string, files: 
             select one.source_id as one, other.source_id as other, sum(least(one.copies, other.copies)) as shared
             from lines one join lines other using (reference, amount, currency, particulars)
             where one.source_id < other.source_id group by 1, 2)
-          select array[one, other] as pair, shared from pairs
+          select array[one, other] as pair, shared, shared = least(a.size, b.size) as "isWithin" from pairs
           join sizes a on a.source_id = one join sizes b on b.source_id = other
           where 2 * shared >= least(a.size, b.size) and (shared > 1 or greatest(a.size, b.size) <= 2)
-          order by 1 limit 1`,
+          order by 1`,
       );
     },
     { signal },
   );
+  // Entries with the bank's ids are counted once. Only two versions of one statement that disagree are a problem.
+  const overlap = overlaps.find(({ pair, isWithin }) => {
+    const [one, other] = files.filter(({ id }) => pair.includes(id)).map(({ facts }) => facts);
+    if (!one?.identified || !other?.identified) return true;
+    return (
+      !isWithin &&
+      one.sections.some(
+        ({ account, id }) => id && other.sections.some((same) => same.account === account && same.id === id),
+      )
+    );
+  });
   if (!overlap) return;
   const pair = await Promise.all(
     files

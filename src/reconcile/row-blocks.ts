@@ -15,7 +15,7 @@ export function partOf(reference: SQL): SQL {
 export function storeRows(
   sourceId: number,
   rows: SQL,
-  extras: Partial<Record<'keys' | 'instants' | 'dates' | 'texts', SQL>>,
+  extras: Partial<Record<'keys' | 'instants' | 'dates' | 'texts' | 'details' | 'identities', SQL>>,
 ): SQL {
   const names = sql.raw(Object.keys(extras).join(', '));
   const arrays = Object.values(extras).map((value) => sql`array_agg(${value})`);

@@ -1,36 +1,30 @@
 import { resolve } from 'node:path';
-import { eq, type SQL, sql } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import { planForManyRows } from '../db/many-rows.js';
-import { sources, type StoredFile } from '../db/schema/reconcile.js';
+import { sources, type SourceFacts, type StoredFile } from '../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import type { Lane } from '../engine/fence.js';
-import type { SetAsideItem } from '../engine/set-aside.js';
 import { InputChanged, Refusal } from '../errors.js';
-import type { Totals } from '../money/amount.js';
 import { stampOf, statOf, surveyFile } from '../statements/file.js';
 import type { ReadOptions } from '../statements/options.js';
 import { readStatement } from '../statements/read.js';
-import type { StatementLine } from '../statements/statement.js';
+import { LinePack } from './line-pack.js';
 import type { Source } from './published.js';
-import { storeRows } from './row-blocks.js';
-
-// Each batch comes from at most 64 kB of the file, so this bounds a chunk's memory whatever its lines look like.
-const BATCHES_IN_A_CHUNK = 48;
 
 export type FileSource = Source & { file: StoredFile };
 
-/** Lines as one text for each column, which is far cheaper to hold and send than an array. */
-interface PackedLines {
-  columns: Record<keyof StatementLine, string[]>;
-  rows: number;
-  setAside: SetAsideItem[];
-  lastLine: number;
-  /** Only the last chunk has it. */
-  net?: Totals;
+export interface FileToStore {
+  root: string;
+  source: FileSource;
+  options: ReadOptions;
+  needsReferences: boolean;
 }
 
-/** Ends each value. Readers turn every line end into `\n`, so no value holds it. */
-const END = '\r';
+/** Only the last chunk of a file has `ending`. */
+interface FileChunk {
+  pack: LinePack;
+  ending?: Pick<Source, 'totals' | 'facts'>;
+}
 
 export async function assertUnchanged(root: string, { name, file }: FileSource): Promise<void> {
   const path = resolve(root, name);
@@ -41,89 +35,67 @@ export async function assertUnchanged(root: string, { name, file }: FileSource):
   );
 }
 
-/** Reads from the top, as totals and formats concern the whole file, and yields what lies below `afterLine`. */
-async function* packLines(
-  root: string,
-  source: FileSource,
-  options: ReadOptions,
-  afterLine: number,
-): AsyncGenerator<PackedLines, void> {
-  const statement = await readStatement(
-    { ...source.file, name: source.name, path: resolve(root, source.name) },
-    options,
-  );
-  if (!statement.hasReferences) {
-    throw new Refusal(`${source.name} has no reference column to match by; name it in \`columns.reference\``);
+/** Reads from the top, as totals and formats concern the whole file, and yields what lies after a position. */
+async function* readChunks(
+  { root, source, options, needsReferences }: FileToStore,
+  after: number,
+): AsyncGenerator<FileChunk, void> {
+  const { name } = source;
+  const statement = await readStatement({ ...source.file, name, path: resolve(root, name) }, options);
+  if (needsReferences && !statement.hasReferences) {
+    throw new Refusal(`${name} has no reference column to match by; name it in \`columns.reference\``);
   }
-  const empty = (lastLine: number): PackedLines => ({
-    columns: { line: [], reference: [], amount: [], currency: [], date: [], text: [] },
-    rows: 0,
-    setAside: [],
-    lastLine,
-  });
-  let packed = empty(afterLine);
-  let batches = 0;
+  let pack = new LinePack(after);
+  let identified: SourceFacts['identified'];
   for await (const batch of statement.batches) {
-    const lines = batch.lines.filter(({ line }) => line > afterLine);
-    const rejected = batch.rejected.filter(({ line }) => line > afterLine);
-    if (lines.length + rejected.length === 0) continue;
-    if (lines.length) {
-      const { columns } = packed;
-      columns.line.push(lines.map(({ line }) => line).join(END));
-      columns.reference.push(lines.map(({ reference }) => reference).join(END));
-      columns.amount.push(lines.map(({ amount }) => amount).join(END));
-      columns.currency.push(lines.map(({ currency }) => currency).join(END));
-      columns.date.push(lines.map(({ date }) => date ?? '').join(END));
-      columns.text.push(lines.map(({ text }) => text).join(END));
+    for (const { identity, date } of batch.lines) {
+      if (!identity) continue;
+      const [from, to] = date ? [date, date] : ['0', '9'];
+      identified = [
+        identified && identified[0] < from ? identified[0] : from,
+        identified && identified[1] > to ? identified[1] : to,
+      ];
     }
-    packed.rows += lines.length;
-    packed.setAside.push(...rejected.map(({ line, reason, content }) => ({ item: String(line), reason, content })));
-    packed.lastLine = Math.max(lines.at(-1)?.line ?? 0, rejected.at(-1)?.line ?? 0);
-    if (++batches % BATCHES_IN_A_CHUNK === 0) {
-      yield packed;
-      packed = empty(packed.lastLine);
-    }
+    pack.add(batch);
+    if (!pack.isFull) continue;
+    yield { pack };
+    pack = new LinePack(pack.position);
   }
-  yield { ...packed, net: statement.net() };
-}
-
-function unpacked({ columns }: PackedLines): SQL {
-  // An empty value comes out as null, and so does the one value of a column that is the empty string.
-  const values = (column: string[]): SQL => sql`unnest(string_to_array(${column.join(END)}, ${END}, ''))`;
-  return sql`
-    select line::integer, coalesce(reference, '') collate "C" as reference, amount::numeric, currency, date::date, text
-    from (select ${values(columns.line)} as line, ${values(columns.reference)} as reference,
-      ${values(columns.amount)} as amount, ${values(columns.currency)} as currency,
-      ${values(columns.date)} as date, ${values(columns.text)} as text) as sent`;
+  const { totals, faults, notBooked, sections } = statement.findings();
+  if (faults[0] && options.checkBalances) {
+    throw new Refusal(
+      `${name} does not balance, so entries are missing or wrong (${faults[0]}); fetch it again or, if this bank's figures are never right, set \`checkBalances\` to false`,
+    );
+  }
+  yield { pack, ending: { totals, facts: { notBooked, identified, sections } } };
 }
 
 /** Stores a file's lines chunk by chunk, reading the next while the database writes this one. */
-export async function storeFile(
-  slice: Slice,
-  lane: Lane,
-  { root, source, options }: { root: string; source: FileSource; options: ReadOptions },
-): Promise<boolean> {
-  let chunks: AsyncGenerator<PackedLines, void> | undefined;
-  let reading: Promise<IteratorResult<PackedLines, void>> | undefined;
+export async function storeFile(slice: Slice, lane: Lane, file: FileToStore): Promise<boolean> {
+  const { root, source } = file;
+  let chunks: AsyncGenerator<FileChunk, void> | undefined;
+  let reading: Promise<IteratorResult<FileChunk, void>> | undefined;
   try {
-    return await workThrough(slice, lane, async (tx, from) => {
-      chunks ??= packLines(root, source, options, Number(from.position ?? 0));
-      const { value: packed } = await (reading ?? chunks.next());
-      if (!packed) throw new Error('Read past the last chunk of a file');
-      reading = chunks.next();
+    return await workThrough(slice, lane, async (tx, from, stopwatch) => {
+      const all = (chunks ??= readChunks(file, Number(from.position ?? 0)));
+      const { value: chunk } = await stopwatch.time('read', () => reading ?? all.next());
+      if (!chunk) throw new Error('Read past the last chunk of a file');
+      reading = all.next();
       // A fault there is thrown when the next chunk awaits it.
       reading.catch(() => undefined);
 
+      const { pack, ending } = chunk;
       await assertUnchanged(root, source);
       await planForManyRows(tx);
-      await tx.execute(storeRows(source.id, unpacked(packed), { dates: sql`date`, texts: sql`text` }));
-      if (packed.net) await tx.update(sources).set({ totals: packed.net }).where(eq(sources.id, source.id));
+      await stopwatch.time('write', async () => tx.execute(pack.insertInto(source.id)));
+      if (ending) await tx.update(sources).set(ending).where(eq(sources.id, source.id));
+      const expected = pack.hasOneLineEach ? source.file.lineCount : undefined;
       return {
-        position: String(packed.lastLine),
-        done: packed.net !== undefined,
-        rows: packed.rows,
-        expected: source.file.lineCount,
-        setAside: packed.setAside,
+        position: String(pack.position),
+        done: ending !== undefined,
+        rows: pack.rows,
+        expected,
+        setAside: pack.setAside,
       };
     });
   } catch (error) {

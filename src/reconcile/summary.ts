@@ -28,6 +28,23 @@ export interface DaySummary {
   /** Our rows that were matched on this day, whichever day they came from. */
   matched: number;
   matchedTotals: Totals;
+  /** The same rows, by the rule that matched them. */
+  matchedBy: Record<string, number>;
+  /** Theirs less ours, over those matches: what tolerances and people have let pass. */
+  absorbed: Totals;
+  writtenOff: number;
+  /** Rows that were matched or written off before, and are open again. */
+  reopened: number;
+  /** Rows of earlier days that have since appeared, or gone. An edited row is both. */
+  corrections: { added: number; withdrawn: number };
+  /** Open lines that are for a payment which `where` leaves out. */
+  forCancelled: number;
+  /** Entries that an earlier statement has too, and that are counted there. */
+  repeated: number;
+  /** Entries that are pending or were declined, and are left out. */
+  notBooked: number;
+  /** The ids of decisions that no longer hold, because their rows have changed. */
+  lapsedDecisions: number[];
   /** Open, but still in transit. */
   pending: number;
   /** Open at the end of the day. Two rows that differ in amount or currency are one break. */

@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { type CalendarDate, endOfDay, startOfDay } from '../calendar/dates.js';
+import { addDays, type CalendarDate, endOfDay } from '../calendar/dates.js';
 import { type Queryable, rowsOf } from '../db/database.js';
-import { typesOf } from '../db/user-tables.js';
+import { checked, typesOf } from '../db/user-tables.js';
 import { Refusal } from '../errors.js';
 import { digitsOf, knownCurrencies } from '../money/currency.js';
 import type { TableSide } from './definition.js';
@@ -12,8 +12,10 @@ const TIME_TYPES = ['timestamp with time zone', 'timestamp without time zone', '
 
 /** The user's table, read as rows of one side. */
 export interface TableQuery {
-  /** Selects key, reference, amount, currency and at for a business day. */
+  /** Selects key, reference, amount, currency, at and details for a business day. */
   rowsOn: (date: CalendarDate) => SQL;
+  /** Selects the references of rows that `where` leaves out. */
+  cancelled: SQL;
   datesWithRows: (from: CalendarDate, to: CalendarDate) => Promise<CalendarDate[]>;
 }
 
@@ -35,9 +37,25 @@ function amountOf(side: TableSide, currency: SQL): SQL {
   return sql`${side.amount}::numeric * case ${sql.join(branches, sql` `)} else 0.01 end`;
 }
 
+/** The business day that an instant falls in. */
+export function businessDayOf(instant: SQL, zone: string, cutOff: string | undefined): SQL {
+  return sql`((${instant} at time zone ${zone}) + (interval '24:00' - ${cutOff ?? '24:00'}::interval))::date`;
+}
+
 /** Checks the table against the database. `setting` names it in messages. */
-export async function tableQuery(db: Queryable, setting: string, side: TableSide, zone: string): Promise<TableQuery> {
-  const others = [side.id, side.reference, ...(typeof side.currency === 'string' ? [] : [side.currency])];
+export async function tableQuery(
+  db: Queryable,
+  setting: string,
+  side: TableSide,
+  jobsZone: string,
+): Promise<TableQuery> {
+  const { timeZone: zone = jobsZone, cutOff } = side;
+  const others = [
+    ...(side.group ? [side.group] : []),
+    side.id,
+    side.reference,
+    ...(typeof side.currency === 'string' ? [] : [side.currency]),
+  ];
   const [amountType = '', atType = ''] = await typesOf(db, setting, side.table, [side.amount, side.at, ...others]);
   if (amountType !== 'numeric' && !INTEGERS.includes(amountType)) {
     throw new Refusal(
@@ -62,21 +80,31 @@ export async function tableQuery(db: Queryable, setting: string, side: TableSide
   const between = (from: CalendarDate, to: CalendarDate): SQL =>
     atType === 'date'
       ? sql`${side.at} between ${from} and ${to}`
-      : sql`${side.at} >= ${startOfDay(from, zone).toISOString()} and ${side.at} < ${endOfDay(to, zone).toISOString()}`;
+      : sql`${side.at} >= ${endOfDay(addDays(from, -1), zone, cutOff).toISOString()} and ${side.at} < ${endOfDay(to, zone, cutOff).toISOString()}`;
   const currency =
     typeof side.currency === 'string'
       ? sql`${side.currency}::text`
       : sql`upper(btrim(${side.currency}::text) collate "C")`;
 
+  const reference = sql`coalesce(btrim(${side.reference}::text, ${WHITE_SPACE}), '') collate "C"`;
+  const group = side.group && sql`nullif(btrim(${side.group}::text, ${WHITE_SPACE}), '')`;
+  const details = group
+    ? sql`case when ${group} is not null then jsonb_build_object('group', ${group})::text end`
+    : sql`null::text`;
+  const isWanted = sql`(${side.where ?? sql`true`})`;
+  if (side.where) await checked(setting, rowsOf(db, sql`select from ${side.table} where ${isWanted} limit 0`));
+
   return {
     rowsOn: (date) => sql`
-      select ${side.id}::text as key, coalesce(btrim(${side.reference}::text, ${WHITE_SPACE}), '') collate "C" as reference,
-        ${amountOf(side, currency)} as amount, ${currency} as currency, ${instant} as at
-      from ${side.table} where ${between(date, date)}`,
+      select ${side.id}::text as key, ${reference} as reference, ${amountOf(side, currency)} as amount, ${currency} as currency,
+        ${instant} as at, ${details} as details
+      from ${side.table} where ${between(date, date)} and ${isWanted}`,
+    cancelled: sql`select ${reference} from ${side.table} where ${isWanted} is not true`,
     datesWithRows: async (from, to) => {
+      const day = businessDayOf(instant, zone, atType === 'date' ? undefined : cutOff);
       const dates = await rowsOf<{ date: CalendarDate }>(
         db,
-        sql`select distinct to_char(${instant} at time zone ${zone}, 'YYYY-MM-DD') as date from ${side.table} where ${between(from, to)}`,
+        sql`select distinct to_char(${day}, 'YYYY-MM-DD') as date from ${side.table} where ${between(from, to)} and ${isWanted}`,
       );
       return dates.map(({ date }) => date);
     },

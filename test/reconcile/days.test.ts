@@ -28,8 +28,8 @@ test('open items are pending, then breaks, and clear when the other side arrives
     { ours: ['2'], theirs: [{ file: `inbox/settlement-${WED}.csv`, line: 2 }], rule: 'reference', date: WED },
   ]);
   expect(await shop.json(`breaks settlement --date ${TUE}`)).toHaveLength(2);
-  expect((await shop.run('breaks settlement --csv')).stdout.split('\n')[1]).toBe(
-    `only_ours,false,'=1+1,${MON},2,3,-5.00,EUR,,,,5.00`,
+  expect((await shop.run('breaks settlement --csv')).stdout.split('\n')[1]).toContain(
+    `only_ours,false,'=1+1,${MON},2,3,-5.00,EUR,,,,5.00,`,
   );
   expect(
     await shop.sql(`select key, reference, amount, currency from daybreak.rows where key is not null order by key`),

@@ -22,7 +22,7 @@ async function fileJobs() {
         project.write(`${name}/${side}-${DATES[index]}`, [DATES[index], HEADER, ...day[side]]);
     });
     const sides = { ours: { files: `${name}/ours-{date}` }, theirs: { files: `${name}/theirs-{date}` } };
-    return reconcileJob(project, engine, name, { ...sides, settlesWithin });
+    return reconcileJob(project, engine, name, { ...sides, settlesWithin, lookBack: 0 });
   }
   return { project, engine, jobFor };
 }
@@ -128,7 +128,7 @@ test.each([
   const { context } = await jobFor([{ ours: ['A,1.00,EUR', 'B,2.00,EUR'], theirs: ['A,1.00,EUR'] }]);
   const { runId } = await beginNextDay(context, { dates: [DATES[0]], scheduled: false, execution: EXECUTION });
   for (const side of ['ours', 'theirs']) await readSide(engine.slice, context.job, runId, side);
-  await matchDay(engine.slice, runId);
+  await matchDay(engine.slice, context.job, runId);
   await project.sql(tampering);
   await expect(publishDay(engine.slice, context.job, runId)).rejects.toThrow(message);
   expect(await project.value('select state from daybreak.runs')).toBe('running');

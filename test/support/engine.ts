@@ -27,7 +27,7 @@ export async function reconcileJob(project, { db, slice }, name, options) {
     const request = { dates: [date], scheduled: false, execution: EXECUTION };
     for (let day; (day = await beginNextDay(context, { ...request, after: day?.date }));) {
       for (const side of ['ours', 'theirs']) await readSide(slice, job, day.runId, side);
-      await matchDay(slice, day.runId);
+      await matchDay(slice, job, day.runId);
       summaries.push(await publishDay(slice, job, day.runId));
     }
     return summaries;

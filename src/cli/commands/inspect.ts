@@ -1,7 +1,8 @@
 import { inspectFile } from '../../statements/inspect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
-import { grouped, plural, printable, printJson, printParagraphs, table } from '../output.js';
+import { grouped, plural } from '../../report/wording.js';
+import { printable, printJson, printParagraphs, table } from '../output.js';
 import { namingFlags, type ReadFlags, readOptionsFrom } from '../read-flags.js';
 
 export async function inspect(
@@ -20,14 +21,25 @@ export async function inspect(
       grouped(one.amount),
       one.currency,
       one.date ?? '',
+      one.details?.kind ?? '',
       one.text.slice(0, 50),
     ]);
+    const accounts = found.accounts
+      .slice(0, 10)
+      .map((one) => [one.account, one.id, grouped(one.opening ?? ''), grouped(one.closing ?? ''), one.currency ?? '']);
     const layout = Object.entries(found.layout).map(([setting, value]) => [setting, JSON.stringify(value)]);
     const rejected = found.rejectedLines.map(({ line, reason }) => [String(line), reason]);
     await printParagraphs([
       `${printable(file)}: ${found.format}, ${plural(found.entries, 'entry', 'entries')}${net.length ? `, net ${net.join(', ')}` : ''}`,
+      found.balanced === true && found.faults.length === 0 && 'Opening + entries = closing.',
+      found.faults.length > 0 &&
+        `A reconciliation would refuse it:\n${found.faults.map((fault) => `  ${printable(fault)}`).join('\n')}`,
+      found.lines !== found.entries &&
+        `With the details of batch entries, that is ${plural(found.lines, 'line')} to match.`,
+      found.notBooked > 0 && `Left out as pending or declined: ${plural(found.notBooked, 'entry', 'entries')}.`,
+      accounts.length > 0 && table(['Account', 'Statement', '>Opening', '>Closing', ''], accounts),
       layout.length > 0 && table(['Read with', ''], layout),
-      first.length > 0 && table(['>Line', 'Reference', '>Amount', 'Currency', 'Date', 'Text'], first),
+      first.length > 0 && table(['>Line', 'Reference', '>Amount', 'Currency', 'Date', 'Kind', 'Text'], first),
       rejected.length > 0 &&
         `${plural(found.rejected, 'unreadable line')}:\n${table(['>Line', 'Why it is set aside'], rejected)}`,
     ]);

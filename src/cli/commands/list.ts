@@ -1,15 +1,17 @@
 import { jobNamed } from '../../config/app.js';
-import { type DayOption, listBreaks, listMatches } from '../../control/results.js';
+import { type DayOption, findCounterparts, listBreaks, listDecisions, listMatches } from '../../control/results.js';
 import type { Session } from '../../control/session.js';
 import { listSetAside } from '../../control/set-aside.js';
+import type { BreakFilter } from '../../reconcile/breaks.js';
+import { filterFrom } from '../break-filter.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { type Listing, type ListOptions, printList } from '../listing.js';
-import { BREAKS, MATCHES } from '../views/reconcile-lists.js';
+import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES } from '../views/reconcile-lists.js';
 import { SET_ASIDE } from '../views/runs.js';
 
-type Options = CommonOptions & ListOptions & DayOption & { pending?: boolean; id?: string };
+type Options = CommonOptions & ListOptions & DayOption & BreakFilter & { id?: string };
 
 function listCommand<Item>(
   itemsOf: (session: Session, job: string, options: Options) => AsyncIterable<Item>,
@@ -24,5 +26,15 @@ function listCommand<Item>(
 }
 
 export const matches = listCommand(listMatches, MATCHES);
-export const breaks = listCommand(listBreaks, BREAKS);
+export const breaks = listCommand(
+  (session, job, options) => listBreaks(session, job, { date: options.date, ...filterFrom(options) }),
+  BREAKS,
+);
 export const setAside = listCommand(listSetAside, SET_ASIDE);
+export const decisions = listCommand(listDecisions, DECISIONS);
+
+export function counterparts(invocation: Invocation, job: string, row: string, options: Options): Promise<Outcome> {
+  return listCommand(async function* (session, name) {
+    yield* await findCounterparts(session, name, row);
+  }, COUNTERPARTS)(invocation, job, options);
+}

@@ -5,7 +5,8 @@ import type { Backlog } from '../../expire/backlog.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
-import { grouped, plural, printable, printJson, printParagraphs } from '../output.js';
+import { grouped, plural } from '../../report/wording.js';
+import { printable, printJson, printParagraphs } from '../output.js';
 import { missingFilesText, verdictOf } from '../views/day.js';
 import { countsText, stateText } from '../views/runs.js';
 

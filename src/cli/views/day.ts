@@ -2,10 +2,11 @@ import type { BreakKind } from '../../db/schema/reconcile.js';
 import { formatAmount, negate, sum } from '../../money/amount.js';
 import type { ReconcileResult } from '../../reconcile/outcome.js';
 import type { Rejected } from '../../reconcile/rejected.js';
-import type { Break } from '../../reconcile/results.js';
+import type { Break } from '../../reconcile/breaks.js';
 import { type Changes, countBreaks, type DaySummary } from '../../reconcile/summary.js';
-import { grouped, plural, printable, table } from '../output.js';
-import { BREAK_TITLES, BREAKS } from './reconcile-lists.js';
+import { BREAK_TITLES, grouped, plural } from '../../report/wording.js';
+import { printable, table } from '../output.js';
+import { BREAKS_IN_BRIEF } from './reconcile-lists.js';
 
 const MOST_MISSING_FILES = 5;
 
@@ -31,6 +32,31 @@ function totalsTable({ ours, theirs, matchedTotals, openTotals }: DaySummary): s
   });
   const counts = ['Rows', grouped(ours.rows), grouped(theirs.rows), '', '', '', ''];
   return table(['', '>Ours', '>Theirs', '>Difference', '>Matched', '>Open, ours', '>Open, theirs'], [counts, ...rows]);
+}
+
+/** Whatever happened besides plain matching. */
+function remarksText(day: DaySummary): string {
+  const { matchedBy, absorbed, corrections, writtenOff, reopened, forCancelled, repeated, notBooked, lapsedDecisions } =
+    day;
+  const byRule = Object.entries(matchedBy).map(
+    ([rule, rows]) => `${grouped(rows)} by ${rule === 'manual' ? 'hand' : rule}`,
+  );
+  const differences = Object.entries(absorbed).map(([currency, amount]) => `${grouped(amount)} ${currency}`);
+  return [
+    Object.keys(matchedBy).some((rule) => rule !== 'reference') && `Matched ${byRule.join(', ')}.`,
+    differences.length && `Matches absorbed differences of ${differences.join(', ')}.`,
+    writtenOff && `${plural(writtenOff, 'row')} written off.`,
+    corrections.added + corrections.withdrawn &&
+      `Earlier days have changed: ${plural(corrections.added, 'row')} added and ${grouped(corrections.withdrawn)} withdrawn. An edited row is both.`,
+    reopened && `${plural(reopened, 'row')} reopened.`,
+    forCancelled && `${plural(forCancelled, 'line')} settled for a cancelled payment.`,
+    repeated && `${plural(repeated, 'entry', 'entries')} already counted in an earlier statement.`,
+    notBooked && `${plural(notBooked, 'entry', 'entries')} left out as pending or declined.`,
+    lapsedDecisions.length &&
+      `The rows of decision ${lapsedDecisions.join(', ')} have changed since; see daybreak decisions ${day.job}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function changesText(revision: number, { causes, figures, breaksCleared, breaksOpened }: Changes): string {
@@ -63,7 +89,7 @@ function breaksText(day: DaySummary, first: Break[]): string | undefined {
   const counts = kinds.map(([kind, count]) => `${grouped(count)} ${BREAK_TITLES[kind as BreakKind].toLowerCase()}`);
   const rest =
     total > first.length ? `\n  … and ${grouped(total - first.length)} more: daybreak breaks ${day.job} --csv` : '';
-  return `Open breaks: ${counts.join(', ')}\n${table(BREAKS.headings, first.map(BREAKS.row))}${rest}`;
+  return `Open breaks: ${counts.join(', ')}\n${table(BREAKS_IN_BRIEF.headings, first.map(BREAKS_IN_BRIEF.row))}${rest}`;
 }
 
 function rejectedText(day: DaySummary, first: Rejected[]): string | undefined {
@@ -98,6 +124,7 @@ export function dayParagraphs(
   return [
     `${printable(title)}: ${verdictOf(day)}`,
     totalsTable(day),
+    remarksText(day),
     breaksText(day, first.breaks),
     rejectedText(day, first.rejected),
     missingFilesText(day),

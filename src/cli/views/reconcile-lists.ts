@@ -1,90 +1,107 @@
-import type { BreakKind } from '../../db/schema/reconcile.js';
-import { formatAmount, negate, sum } from '../../money/amount.js';
-import type { Break, Match, Member, OpenRow } from '../../reconcile/results.js';
+import type { ListedDecision } from '../../control/results.js';
+import type { Break, Counterpart, OpenRow } from '../../reconcile/breaks.js';
+import type { Match } from '../../reconcile/matches.js';
+import { BREAK_SHEET, grouped, labelled, placeOf, sinceOf, titleOf, whereOf } from '../../report/wording.js';
 import type { Listing } from '../listing.js';
-import { grouped } from '../output.js';
-
-export const BREAK_TITLES: Record<BreakKind, string> = {
-  only_ours: 'Only in ours',
-  only_theirs: 'Only in theirs',
-  amount_differs: 'Amount differs',
-  currency_differs: 'Currency differs',
-  duplicate: 'Duplicate',
-};
-
-function placeOf(member: Member | undefined): string {
-  return typeof member === 'object' ? `${member.file}:${member.line}` : (member ?? '');
-}
-
-function labelled(member: Member): string {
-  return typeof member === 'string' ? `id ${member}` : placeOf(member);
-}
 
 function money(row: Pick<OpenRow, 'amount' | 'currency'> | null): string {
   return row ? `${grouped(row.amount)} ${row.currency}` : '';
 }
 
-/** Theirs less ours, where that means something. */
-function differenceOf({ kind, ours, theirs }: Break): string {
-  const currency = (ours ?? theirs)?.currency ?? '';
-  return kind === 'currency_differs'
-    ? ''
-    : formatAmount(sum([theirs?.amount ?? '0', negate(ours?.amount ?? '0')]), currency);
-}
-
-function sinceOf({ ours, theirs }: Break): string {
-  return [ours, theirs].flatMap((row) => row?.date ?? []).sort()[0] ?? '';
-}
-
-export const BREAKS: Listing<Break> = {
-  none: 'No open breaks.',
+/** What a day's summary shows of a break. */
+export const BREAKS_IN_BRIEF: Pick<Listing<Break>, 'headings' | 'row'> = {
   headings: ['Break', 'Reference', '>Ours', '>Theirs', 'Since', 'Where'],
   row: (item) => [
-    BREAK_TITLES[item.kind] + (item.pending ? ' (pending)' : ''),
+    titleOf(item),
     item.reference || '(none)',
     money(item.ours),
     money(item.theirs),
     sinceOf(item),
-    [item.ours, item.theirs].flatMap((row) => (row ? labelled(row.row) : [])).join(', '),
+    whereOf(item),
   ],
-  csv: {
-    columns:
-      'kind pending reference since age_days ours ours_amount ours_currency theirs theirs_amount theirs_currency difference'.split(
-        ' ',
-      ),
-    row: (item) => [
-      item.kind,
-      String(item.pending),
-      item.reference,
-      sinceOf(item),
-      String(item.age),
-      ...[item.ours, item.theirs].flatMap((row) => [placeOf(row?.row), row?.amount ?? '', row?.currency ?? '']),
-      differenceOf(item),
-    ],
+};
+
+export const BREAKS: Listing<Break> = {
+  none: 'No open breaks.',
+  headings: ['Id', ...BREAKS_IN_BRIEF.headings, ''],
+  row: (item) => {
+    const remarks = [
+      item.theirs?.kind,
+      item.candidates.length && `could be ${item.candidates.join(' or ')}`,
+      item.assignee && `with ${item.assignee}`,
+      item.notes.at(-1)?.text,
+    ];
+    return [item.id, ...BREAKS_IN_BRIEF.row(item), remarks.filter(Boolean).join('; ').slice(0, 100)];
   },
+  csv: BREAK_SHEET,
 };
 
 export const MATCHES: Listing<Match> = {
   none: 'No matches.',
   headings: ['Matched on', 'Reference', '>Amount', 'Ours', 'Theirs', 'Rule'],
-  row: (match) => [
-    match.date,
-    match.reference,
+  row: ({ date, reference, ours, theirs, rule, ...match }) => [
+    date,
+    reference,
     money(match),
-    match.ours.map(labelled).join(', '),
-    match.theirs.map(labelled).join(', '),
-    match.rule,
+    ...[ours, theirs].map((side) => side.map(labelled).join(', ').slice(0, 100)),
+    rule,
   ],
   csv: {
-    columns: ['date', 'reference', 'amount', 'currency', 'ours', 'theirs', 'rule'],
-    row: ({ date, reference, amount, currency, ours, theirs, rule }) => [
-      date,
+    columns: ['date', 'reference', 'amount', 'currency', 'ours', 'theirs', 'rule', 'difference'],
+    row: (match) => [
+      match.date,
+      match.reference,
+      match.amount,
+      match.currency,
+      ...[match.ours, match.theirs].map((side) => side.map(placeOf).join(' ')),
+      match.rule,
+      match.difference,
+    ],
+  },
+};
+
+export const COUNTERPARTS: Listing<Counterpart> = {
+  none: 'No open row of the other side is like it.',
+  headings: ['Id', 'Why', 'Reference', '>Amount', 'Day', 'Where', 'Text'],
+  row: (one) => [one.id, one.why, one.reference, money(one), one.date, labelled(one.row), one.text?.slice(0, 60) ?? ''],
+  csv: {
+    columns: ['id', 'why', 'reference', 'amount', 'currency', 'date', 'row', 'text'],
+    row: ({ id, why, reference, amount, currency, date, row, text = '' }) => [
+      id,
+      why,
       reference,
       amount,
       currency,
-      ours.map(placeOf).join(' '),
-      theirs.map(placeOf).join(' '),
-      rule,
+      date,
+      placeOf(row),
+      text,
+    ],
+  },
+};
+
+const referencesOf = ({ rows }: ListedDecision): string =>
+  [...new Set(rows.map(({ reference, tag }) => reference || tag))].join(' ');
+
+export const DECISIONS: Listing<ListedDecision> = {
+  none: 'No decisions yet.',
+  headings: ['>No.', 'When', 'Who', 'What', 'Rows', 'Why'],
+  row: (one) => [
+    ...[String(one.id), `${one.at.toISOString().slice(0, 16)}Z`, one.by],
+    [one.action, one.value, one.lapsed && '(LAPSED: its rows have changed)'].filter(Boolean).join(' '),
+    ...[referencesOf(one).slice(0, 60), one.reason?.slice(0, 100) ?? ''],
+  ],
+  csv: {
+    columns: ['id', 'at', 'by', 'action', 'value', 'effective', 'references', 'reason', 'lapsed'],
+    row: (one) => [
+      String(one.id),
+      one.at.toISOString(),
+      one.by,
+      one.action,
+      one.value ?? '',
+      one.effective,
+      referencesOf(one),
+      one.reason ?? '',
+      String(one.lapsed),
     ],
   },
 };

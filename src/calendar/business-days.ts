@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { addDays, type CalendarDate, daysBetween, isCalendarDate } from './dates.js';
+
+const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'] as const;
+
+export const businessCalendar = z.strictObject({
+  weekend: z
+    .array(z.enum(WEEKDAYS))
+    .refine((days) => new Set(days).size < 7, 'must leave a business day')
+    .default([]),
+  holidays: z.array(z.string().refine(isCalendarDate, 'must be a date such as 2026-12-25')).default([]),
+});
+
+export type BusinessCalendar = z.output<typeof businessCalendar>;
+
+function isWeekend({ weekend }: BusinessCalendar, date: CalendarDate): boolean {
+  return weekend.some((name) => name === WEEKDAYS[new Date(date).getUTCDay()]);
+}
+
+export function isBusinessDay(calendar: BusinessCalendar, date: CalendarDate): boolean {
+  return !isWeekend(calendar, date) && !calendar.holidays.includes(date);
+}
+
+export function addBusinessDays(calendar: BusinessCalendar, date: CalendarDate, days: number): CalendarDate {
+  let result = date;
+  for (let left = days; left > 0; left -= Number(isBusinessDay(calendar, result))) result = addDays(result, 1);
+  return result;
+}
+
+/** The latest date that has this many business days after it, up to and including `date`. */
+export function businessDaysBefore(calendar: BusinessCalendar, date: CalendarDate, days: number): CalendarDate {
+  let result = date;
+  for (let left = days; left > 0; result = addDays(result, -1)) left -= Number(isBusinessDay(calendar, result));
+  return result;
+}
+
+/** The business days after `from`, up to and including `to`. */
+export function businessDaysBetween(calendar: BusinessCalendar, from: CalendarDate, to: CalendarDate): number {
+  const days = Math.max(0, daysBetween(from, to));
+  const oddDays = Array.from({ length: days % 7 }, (_, back) => addDays(to, -back)).filter(
+    (date) => !isWeekend(calendar, date),
+  );
+  const holidays = new Set(calendar.holidays.filter((date) => date > from && date <= to && !isWeekend(calendar, date)));
+  return Math.floor(days / 7) * (7 - new Set(calendar.weekend).size) + oddDays.length - holidays.size;
+}

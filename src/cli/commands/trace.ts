@@ -1,0 +1,32 @@
+import { loadApp } from '../../config/load.js';
+import { trace as traceInApp } from '../../control/results.js';
+import { Refusal } from '../../errors.js';
+import type { Trace } from '../../reconcile/trace.js';
+import { grouped, labelled } from '../../report/wording.js';
+import { sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printable, printJson, printParagraphs } from '../output.js';
+
+function storyOf({ job, rows, decisions }: Trace): string {
+  const ofRows = rows.flatMap(({ id, side, row, sha256, date, reference, amount, currency, text, events }) => [
+    `  ${side}: ${[reference, `${grouped(amount)} ${currency}`, text, `(${id})`].filter(Boolean).join('  ')}`,
+    `    ${date}  read from ${labelled(row)}${sha256 ? `, SHA-256 ${sha256}` : ''}`,
+    ...events.map((event) => `    ${event.date}  ${event.what}`),
+  ]);
+  const ofDecisions = decisions.map(
+    ({ id, action, by, at, reason, value }) =>
+      `  Decision ${id}, ${at.toISOString().slice(0, 16)}Z: ${action} by ${[by, value, reason].filter(Boolean).join(': ')}`,
+  );
+  return [job, ...ofRows, ...ofDecisions].map(printable).join('\n');
+}
+
+export async function trace(invocation: Invocation, reference: string, options: CommonOptions): Promise<Outcome> {
+  const traces = await traceInApp(await sessionFor(invocation, await loadApp(options.config)), reference);
+  if (traces.length === 0)
+    throw new Refusal(
+      `No reconciled row has the reference "${reference}"; \`daybreak breaks JOB --search\` also looks in texts`,
+    );
+  await (options.json ? printJson(traces) : printParagraphs(traces.map(storyOf)));
+  return {};
+}

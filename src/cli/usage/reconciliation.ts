@@ -1,0 +1,97 @@
+import type { Command } from 'commander';
+import type { Action } from '../../db/schema/reconcile.js';
+import { type Declaring, failOnBreaks, noMigrate, wholeNumber } from './declare.js';
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function withReadFlags(command: Command): Command {
+  return command
+    .option(
+      '--column <role=name>',
+      'map a column: reference, amount, debit, credit, direction, currency, date, text, …',
+      collect,
+    )
+    .option('--currency <code>', 'for lines that name none', collect)
+    .option('--account <number>', 'read only this account of the file', collect)
+    .option('--sheet <name>', 'of a workbook', collect)
+    .option('--check-balances <false>', 'reconcile a file whose balances are known to be wrong', collect)
+    .option('--decimal <mark>', '. or ,', collect)
+    .option('--date-format <order>', 'DMY, MDY or YMD', collect)
+    .option('--separator <character>', 'such as ; or tab', collect)
+    .option('--encoding <name>', 'such as windows-1250', collect)
+    .option('--reject-limit <lines>', 'unreadable lines allowed in a file (default 100)', collect);
+}
+
+function withBreakFilter(command: Command): Command {
+  return command
+    .option('--kind <kind>', 'only_ours, only_theirs, amount_differs, currency_differs or duplicate')
+    .option('--currency <code>', 'in this currency')
+    .option('--search <text>', 'with this in the reference or text')
+    .option('--assignee <name>', 'assigned to this person')
+    .option('--older-than <days>', 'in business days', wholeNumber(0))
+    .option('--min <amount>', 'with at least this at stake')
+    .option('--max <amount>', 'with at most this at stake')
+    .option('--pending', 'also rows that are still in transit');
+}
+
+function declareDecisions({ configured, action }: Declaring): void {
+  function decision(name: Action, rows: string, description: string): Command {
+    const command = configured(`${name} <job> ${rows}`.trim(), description)
+      .option('--reason <text>', name === 'note' ? 'the note' : 'why')
+      .option('--by <name>', 'who decides (default: your user name)');
+    return command.action(
+      action(async () => {
+        const { decide } = await import('../commands/decide.js');
+        return (invocation, job: string) => decide(invocation, name, job, command.args.slice(1), command.opts());
+      }),
+    );
+  }
+  const inBulk = (name: Action, description: string): Command =>
+    withBreakFilter(decision(name, '[ids-or-references...]', description)).option('--all', 'every open break');
+
+  inBulk('assign', 'give breaks to a person').option('--to <name>', 'the person');
+  inBulk('note', 'leave a note on breaks');
+  inBulk('write-off', 'close breaks without a counterpart');
+  decision('match', '<ids-or-references...>', 'match open rows by hand');
+  decision('unmatch', '<ids-or-references...>', 'undo matches, and keep their rows apart');
+  decision('reopen', '<ids-or-references...>', 'undo write-offs');
+  decision('close', '', 'lock the days up to a date').option('--through <date>', 'the last of them');
+}
+
+export function declareReconciliationCommands(declaring: Declaring): void {
+  const { command, configured, listing, action } = declaring;
+  withReadFlags(command('reconcile <ours> <theirs>', 'reconcile two whole files, with no config'))
+    .option(...failOnBreaks)
+    .option(...noMigrate)
+    .addHelpText('after', '\nPut ours: or theirs: before a value to apply it to one file, as in --decimal theirs:,')
+    .action(action(async () => (await import('../commands/reconcile.js')).reconcile));
+  withReadFlags(command('inspect <file>', 'show how a statement is read; needs no server')).action(
+    action(async () => (await import('../commands/inspect.js')).inspect),
+  );
+  listing('matches <job>', 'list every current match')
+    .option('--date <date>', 'made on one day')
+    .action(action(async () => (await import('../commands/list.js')).matches));
+  withBreakFilter(listing('breaks <job>', 'list every open break'))
+    .option('--date <date>', 'as at the end of one day')
+    .action(action(async () => (await import('../commands/list.js')).breaks));
+  listing('counterparts <job> <id-or-reference>', 'list the open rows most like a break').action(
+    action(async () => (await import('../commands/list.js')).counterparts),
+  );
+  declareDecisions(declaring);
+  listing('decisions <job>', 'list who decided what, when and why').action(
+    action(async () => (await import('../commands/list.js')).decisions),
+  );
+  configured('trace <reference>', "tell a payment's story").action(
+    action(async () => (await import('../commands/trace.js')).trace),
+  );
+  configured('report [job]', 'write a report on a day or a period')
+    .option('--date <date>', 'one day (default: the newest)')
+    .option('--month <yyyy-mm>', 'a month')
+    .option('--from <date>', 'the first day of a period')
+    .option('--to <date>', 'its last')
+    .option('--as-of <date>', 'list its breaks as they stood on this day')
+    .option('--out <file>', 'ending in .html (the default), .csv or .xlsx')
+    .action(action(async () => (await import('../commands/report.js')).report));
+}

@@ -1,0 +1,56 @@
+import { rename, writeFile } from 'node:fs/promises';
+import { extname } from 'node:path';
+import { z } from 'zod';
+import { addDays, isCalendarDate } from '../calendar/dates.js';
+import { codeOf, Refusal } from '../errors.js';
+import { type Report, reportOn } from '../report/facts.js';
+import { validate } from '../validate.js';
+import { publishedOf } from './results.js';
+import type { Session } from './session.js';
+
+const date = z.string().refine(isCalendarDate, 'must be a date such as 2026-03-02').optional();
+
+const periodOptions = z
+  .strictObject({
+    date,
+    from: date,
+    to: date,
+    asOf: date,
+    month: z
+      .string()
+      .regex(/^\d{4}-(?:0[1-9]|1[0-2])$/, 'must be such as 2026-09')
+      .optional(),
+  })
+  .refine(
+    (given) => [given.date, given.month, given.from ?? given.to].filter(Boolean).length <= 1,
+    'give one of `date`, `month`, and `from` with `to`',
+  );
+
+/** The default is the newest day. */
+export type PeriodOptions = z.input<typeof periodOptions>;
+
+export async function makeReport(session: Session, jobName: string, options: PeriodOptions = {}): Promise<Report> {
+  const { date: day, month, ...given } = validate(periodOptions, options, 'The report');
+  const askedTo = day ?? given.to ?? (month && addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1));
+  const published = await publishedOf(session, jobName, given.asOf ?? askedTo);
+  const newest = published.chain.at(-1)?.date ?? '';
+  // A month that is not over yet is reported as far as it goes.
+  const to = askedTo && (!given.asOf || askedTo <= given.asOf) ? askedTo : (given.asOf ?? newest);
+  const from = day ?? given.from ?? (month ? `${month}-01` : given.to ? (published.chain[0]?.date ?? to) : newest);
+  return reportOn(published, published.chain, { from, to, asOf: given.asOf ?? to });
+}
+
+/** The file's ending chooses the format. */
+export async function writeReport(report: Report, path: string): Promise<void> {
+  const formats: Record<string, () => Promise<string | Buffer>> = {
+    '.html': async () => (await import('../report/page.js')).reportAsPage(report),
+    '.csv': async () => (await import('../report/sheets.js')).reportAsCsv(report),
+    '.xlsx': async () => (await import('../report/sheets.js')).reportAsXlsx(report),
+  };
+  const render = formats[extname(path).toLowerCase()];
+  if (!render) throw new Refusal(`${path} must end in .html, .csv or .xlsx`);
+  await writeFile(`${path}.part`, await render()).catch((error: unknown) => {
+    throw new Refusal(`${path} cannot be written (${codeOf(error)}); check its folder`);
+  });
+  await rename(`${path}.part`, path);
+}

@@ -1,0 +1,96 @@
+import { and, asc, eq, ne, type SQL, sql } from 'drizzle-orm';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import { days, type DecidedRow, decisions, movements, openItems } from '../../db/schema/reconcile.js';
+import { type Day, runIds } from '../day.js';
+import { closeRows, reopenRows } from '../move-rows.js';
+import { partOf } from '../row-blocks.js';
+import { rowIdArray, sourcesInChain, storedRows } from '../rows.js';
+
+export type Decision = typeof decisions.$inferSelect;
+
+/** One row for each that was decided on. Rows that say exactly the same are interchangeable. */
+async function pick(tx: Queryable, wanted: DecidedRow[], among: SQL): Promise<string[]> {
+  const picked = await rowsOf<{ id: string }>(
+    tx,
+    sql`select id from (select row_id as id, tag, row_number() over (partition by tag order by row_id) as nth from (${among}) as rows) as numbered
+        join (select tag, count(*) from unnest(${sql.param(wanted.map(({ tag }) => tag))}::text[]) as tag group by tag) as wanted using (tag) where nth <= count`,
+  );
+  return picked.map(({ id }) => id);
+}
+
+export function openNow(day: Day): SQL {
+  return sql`select * from ${openItems} where run_id = ${day.run.id} and closed_on is null`;
+}
+
+/** Selects every stored row with one of these references, whatever became of it. */
+export function rowsWithReferences(day: Pick<Day, 'chain'>, references: string[]): SQL {
+  const wanted = sql`select unnest(${sql.param([...new Set(references)])}::text[]) collate "C" as wanted`;
+  const stored = storedRows(
+    sourcesInChain(day),
+    sql`part = any(array(select ${partOf(sql`wanted`)} from (${wanted}) as w)) and reference in (${wanted})`,
+  );
+  // Of a later reading, only the rows that it added count.
+  return sql`select * from (${stored}) as found
+    where (row_id >> 32)::integer = any(${sourcesInChain(day, sql`not s.corrects`)}) or row_id in (select row_id from ${movements} where type = 'added' and run_id = any(${runIds(day)}))`;
+}
+
+function closedRows(day: Day, wanted: DecidedRow[]): SQL {
+  return sql`select * from (${rowsWithReferences(
+    day,
+    wanted.map(({ reference }) => reference),
+  )}) as stored
+    where not exists (select from (${openNow(day)}) as o where o.row_id = stored.row_id)
+      and not exists (select from ${movements} m where m.row_id = stored.row_id and type in ('withdrawn', 'repeated') and m.run_id = any(${runIds(day)}))`;
+}
+
+/** Carries a decision out, and returns whether all its rows were there to be decided on. */
+export async function applyDecision(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  const { action, rows, id } = decision;
+  const byHand = { id, effective: decision.effective };
+  const from = rows.map(({ date }) => date).sort()[0];
+  if (action === 'unmatch' || action === 'reopen') {
+    const among = sql`type = ${action === 'unmatch' ? 'matched' : 'written_off'}`;
+    await reopenRows(tx, day, await pick(tx, rows, closedRows(day, rows)), {
+      from: action === 'unmatch' ? from : undefined,
+      among,
+      byHand,
+    });
+    const open = await pick(tx, rows, openNow(day));
+    if (action === 'unmatch')
+      await tx.execute(
+        sql`update ${openItems} set apart = ${id} where run_id = ${day.run.id} and closed_on is null and row_id = any(${rowIdArray(open)})`,
+      );
+    return open.length === rows.length;
+  }
+
+  let open = await pick(tx, rows, openNow(day));
+  const closed = open.length < rows.length ? await pick(tx, rows, closedRows(day, rows)) : [];
+  const isWhole = open.length + closed.length >= rows.length;
+  if (action === 'assign' || action === 'note' || (action === 'match' && !isWhole)) return isWhole;
+  // In a new revision a rule may have got to the row first, and a person outranks it.
+  if (closed.length) {
+    await reopenRows(tx, day, closed, { from, among: sql`decision_id is null`, byHand });
+    open = await pick(tx, rows, openNow(day));
+  }
+  if (action === 'write-off')
+    await closeRows(
+      tx,
+      day,
+      open.map((rowId) => [rowId]),
+      { type: 'written_off', byHand },
+    );
+  else if (open.length === rows.length) await closeRows(tx, day, [open], { type: 'matched', rule: 'manual', byHand });
+  return open.length === rows.length;
+}
+
+/** Makes again, in order, the decisions that people made while this day was the newest, and flags those that lapse. */
+export async function replayDecisions(tx: Queryable, day: Day): Promise<void> {
+  const made = await tx
+    .select()
+    .from(decisions)
+    .where(and(eq(decisions.jobId, day.run.jobId), eq(decisions.afterDay, day.date), ne(decisions.action, 'close')))
+    .orderBy(asc(decisions.id));
+  const lapsed: number[] = [];
+  for (const decision of made) if (!(await applyDecision(tx, day, decision))) lapsed.push(decision.id);
+  if (lapsed.length) await tx.update(days).set({ lapsed }).where(eq(days.runId, day.run.id));
+}

@@ -1,0 +1,172 @@
+import { inArray, sql } from 'drizzle-orm';
+import { addDays, type CalendarDate } from '../calendar/dates.js';
+import { rowsOf } from '../db/database.js';
+import type { Side } from '../db/schema/reconcile.js';
+import { runs } from '../db/schema/runs.js';
+import { Refusal } from '../errors.js';
+import { type Amount, formatAmount, isZero, negate, sum, type Totals } from '../money/amount.js';
+import { type Break, breaksOf, openAsOf } from '../reconcile/breaks.js';
+import type { ReconcileContext } from '../reconcile/context.js';
+import { loadDay } from '../reconcile/day.js';
+import { closedThrough, type PublishedDay } from '../reconcile/published.js';
+import type { DaySummary } from '../reconcile/summary.js';
+
+/** A page or a sheet with more would not open. */
+const MOST_BREAKS = 500_000;
+
+export const ROLL_FORWARD_COLUMNS = {
+  openBefore: 'Open before',
+  new: '+ New',
+  corrected: '± Corrected',
+  matched: '− Matched',
+  writtenOff: '− Written off',
+  openAfter: '= Open after',
+  unexplained: 'Unexplained',
+} as const;
+
+export type RollForward = { currency: string; side: Side } & Record<
+  keyof typeof ROLL_FORWARD_COLUMNS,
+  { rows: number; amount: Amount }
+>;
+
+export interface Period {
+  from: CalendarDate;
+  to: CalendarDate;
+  /** The breaks listed are the period's that were still open at the end of this day. */
+  asOf: CalendarDate;
+}
+
+/** It depends on nothing but the stored days, so a closed period's report is the same whenever it is made. */
+export interface Report extends Period {
+  job: string;
+  isClosed: boolean;
+  rollForward: RollForward[];
+  /** Theirs less ours, over the period's matches. */
+  absorbed: Totals;
+  /** Our rows, by the rule that matched them. */
+  matchedBy: Record<string, number>;
+  /** The share of our rows so far in the period that are matched, leaving out those still in transit. */
+  matchRates: { date: CalendarDate; rate: number }[];
+  pending: number;
+  rejected: number;
+  breaks: Break[];
+  files: (DaySummary['files'][number] & { date: CalendarDate; revision: number })[];
+  missingFiles: DaySummary['missingFiles'];
+  lapsedDecisions: number[];
+}
+
+interface Line {
+  side: Side;
+  currency: string;
+  movement: 'openBefore' | 'new' | 'corrected' | 'matched' | 'written_off' | 'openAfter';
+  rule: string | null;
+  rows: string;
+  amount: Amount;
+}
+
+function rollForwardOf(lines: Line[], currency: string, side: Side): RollForward {
+  const of = (...names: Line['movement'][]): Line[] =>
+    lines.filter((line) => line.currency === currency && line.side === side && names.includes(line.movement));
+  const figure = (plus: Line[], minus: Line[] = []): RollForward['new'] => ({
+    rows: Number(sum([...plus.map(({ rows }) => rows), ...minus.map(({ rows }) => negate(rows))])),
+    amount: formatAmount(
+      sum([...plus.map(({ amount }) => amount), ...minus.map(({ amount }) => negate(amount))]),
+      currency,
+    ),
+  });
+  return {
+    currency,
+    side,
+    openBefore: figure(of('openBefore')),
+    new: figure(of('new')),
+    corrected: figure(of('corrected')),
+    matched: figure([], of('matched')),
+    writtenOff: figure([], of('written_off')),
+    openAfter: figure(of('openAfter')),
+    unexplained: figure(of('openAfter'), of('openBefore', 'new', 'corrected', 'matched', 'written_off')),
+  };
+}
+
+function matchRatesOf(summaries: DaySummary[]): Report['matchRates'] {
+  let matched = 0;
+  return summaries.flatMap(({ date, breaks, ...summary }) => {
+    matched += summary.matched;
+    const due = matched + breaks.only_ours + breaks.amount_differs + breaks.currency_differs;
+    return due ? [{ date, rate: matched / due }] : [];
+  });
+}
+
+export async function reportOn(
+  { db, job, jobId }: ReconcileContext,
+  chain: PublishedDay[],
+  { from, to, asOf }: Period,
+): Promise<Report> {
+  const lastBy = (date: CalendarDate): PublishedDay | undefined => chain.findLast((day) => day.date <= date);
+  const inPeriod = chain.filter(({ date }) => date >= from && date <= to);
+  const [before, last, listed] = [lastBy(addDays(from, -1)), inPeriod.at(-1), lastBy(asOf)];
+  if (!last || !listed) throw new Refusal(`${job.name} has no reconciled day from ${from} to ${to}`);
+  if (inPeriod.some(({ pruned }) => pruned))
+    throw new Refusal(`Rows of that period have been deleted under \`retain\``);
+
+  const lines = await rowsOf<Line>(
+    db,
+    sql`select side, currency, movement, rule, sum(rows) as rows, sum(amount) as amount from (
+          select side, currency, movement, rule, rows, amount from daybreak.report_movements where app = ${job.app} and job = ${job.name} and date between ${from} and ${to}
+          union all select side, currency, 'openBefore', null, 1, amount from ${openAsOf(before?.runId ?? null, addDays(from, -1))} as o
+          union all select side, currency, 'openAfter', null, 1, amount from ${openAsOf(last.runId, to)} as o) as lines
+        group by 1, 2, 3, 4 order by 2, 1, 5`,
+  );
+  const currencies = [...new Set(lines.map(({ currency }) => currency))];
+  const rollForward = currencies.flatMap((currency) => [
+    rollForwardOf(lines, currency, 'ours'),
+    rollForwardOf(lines, currency, 'theirs'),
+  ]);
+  const absorbed = currencies.map((currency): [string, Amount] => {
+    const [ours = '0', theirs = '0'] = rollForward
+      .filter((line) => line.currency === currency)
+      .map(({ matched }) => matched.amount);
+    return [currency, formatAmount(sum([theirs, negate(ours)]), currency)];
+  });
+  const matchedBy: Record<string, number> = {};
+  for (const { side, movement, rule, rows } of lines)
+    if (side === 'ours' && movement === 'matched' && rule) matchedBy[rule] = (matchedBy[rule] ?? 0) - Number(rows);
+
+  const breaks: Break[] = [];
+  let pending = 0;
+  for await (const open of breaksOf(db, job, await loadDay(db, listed.runId), asOf, { pending: true })) {
+    if (![open.ours, open.theirs].some((row) => row && row.date <= to)) continue;
+    if (open.pending) pending += 1;
+    else if (breaks.push(open) > MOST_BREAKS)
+      throw new Refusal(`A report holds at most ${MOST_BREAKS} breaks; use \`daybreak breaks ${job.name} --csv\``);
+  }
+  const found = await db
+    .select({ result: runs.result })
+    .from(runs)
+    .where(
+      inArray(
+        runs.id,
+        inPeriod.map(({ runId }) => runId),
+      ),
+    )
+    .orderBy(runs.key);
+  const summaries = found.map(({ result }) => result as DaySummary);
+  return {
+    ...{
+      job: job.name,
+      from,
+      to,
+      asOf,
+      isClosed: to <= (await closedThrough(db, jobId)),
+      rollForward,
+      matchedBy,
+      pending,
+      breaks,
+    },
+    absorbed: Object.fromEntries(absorbed.filter(([, amount]) => !isZero(amount))),
+    matchRates: matchRatesOf(summaries),
+    rejected: summaries.reduce((count, { rejected }) => count + rejected, 0),
+    files: summaries.flatMap(({ date, revision, files }) => files.map((file) => ({ ...file, date, revision }))),
+    missingFiles: summaries.at(-1)?.missingFiles ?? [],
+    lapsedDecisions: inPeriod.flatMap(({ lapsed }) => lapsed),
+  };
+}

@@ -1,0 +1,43 @@
+import { isZero } from '../money/amount.js';
+import type { Report } from './facts.js';
+import { grouped, plural } from './wording.js';
+
+export interface Verdict {
+  isClean: boolean;
+  headline: string;
+  /** Whatever else a reader must know before trusting the figures. */
+  remarks: string[];
+}
+
+export function periodOf({ from, to }: Report): string {
+  return from === to ? from : `${from} to ${to}`;
+}
+
+export function verdictOn(report: Report): Verdict {
+  const { breaks, pending, rejected, missingFiles, lapsedDecisions, absorbed, rollForward, asOf, to } = report;
+  const isExplained = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
+  const doubts = [
+    !isExplained && 'The roll-forward does not add up.',
+    missingFiles.length > 0 &&
+      `${plural(missingFiles.length, 'file is', 'files are')} still missing, the latest being ${missingFiles.at(-1)?.path}.`,
+    rejected > 0 && `${plural(rejected, 'unreadable line is', 'unreadable lines are')} in none of these figures.`,
+    lapsedDecisions.length > 0 && `The rows of decision ${lapsedDecisions.join(', ')} have changed since it was made.`,
+  ].filter((doubt) => doubt !== false);
+  const differences = Object.entries(absorbed).map(([currency, amount]) => `${grouped(amount)} ${currency}`);
+  const state = breaks.length
+    ? plural(breaks.length, 'open break')
+    : doubts.length
+      ? 'No open breaks, but incomplete'
+      : 'Reconciled, with no open breaks';
+  return {
+    isClean: breaks.length + doubts.length === 0,
+    headline: asOf === to ? state : `${state} as of ${asOf}`,
+    remarks: [
+      ...doubts,
+      ...(isExplained ? ['Every row is accounted for.'] : []),
+      ...(pending ? [`${plural(pending, 'row is', 'rows are')} still in transit.`] : []),
+      ...(differences.length ? [`Matches absorbed differences of ${differences.join(', ')}.`] : []),
+      ...(report.isClosed ? ['This period is closed.'] : []),
+    ],
+  };
+}

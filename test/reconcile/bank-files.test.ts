@@ -1,0 +1,57 @@
+import { Crashed } from 'daybreak-jobs/testing';
+import { expect, test } from 'vitest';
+import { createBooks, march } from '../support/books.js';
+import { camt, detail, entry, mt940, ofx, statement } from '../support/statements.js';
+
+const transaction = (id, amount) => `<DTPOSTED>20260302<TRNAMT>${amount}<FITID>${id}<CURRENCY><CURSYM>EUR</CURRENCY>`;
+
+test("a batch's details are matched one by one, and a line under any reference that it carries", async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,10.00', 'B,20.00', 'BANK-2,5.00');
+  books.write(
+    march(2),
+    camt(
+      statement(
+        { opening: '0', closing: '35' },
+        entry('BANK-1', '30', detail('A', '10') + detail('B', '20')),
+        entry('BANK-2', '5', detail('other')),
+      ),
+    ),
+  );
+  expect([(await books.run(2)).matched, await books.open()]).toEqual([3, []]);
+});
+
+test('statements that overlap count a shared entry once, and lose no look-alike nor reused id', async () => {
+  const books = await createBooks();
+  books.write(`${march(2)}-a`, ofx(transaction(1, 5), transaction(2, 5)));
+  books.write(`${march(2)}-b`, ofx(transaction(2, 5), transaction(3, 7), transaction(3, 7)));
+  books.write(march(3), ofx(transaction(1, 5), transaction(2, 6), transaction(3, 7)));
+  expect(await books.run(2)).toMatchObject({ theirs: { rows: 4, totals: { EUR: '24.00' } }, repeated: 1 });
+  expect(await books.run(3)).toMatchObject({ theirs: { rows: 1, totals: { EUR: '6.00' } }, repeated: 2 });
+  books.remove(`${march(2)}-a`);
+  await books.run(2);
+  expect(await books.run(3)).toMatchObject({ theirs: { rows: 2 }, openTotals: { theirs: { EUR: '30.00' } } });
+});
+
+test('an unbalanced file is refused, and so is one that does not follow on, or corrects another beside it', async () => {
+  const books = await createBooks();
+  books.write(march(2), mt940('0,', '9,', ':61:260302C5,NTRFA'));
+  await expect(books.run(2)).rejects.toThrow(/does not balance.*“4.00” EUR/);
+  books.write(march(2), mt940('0,', '5,', ':61:260302C5,NTRFA'));
+  await books.run(2);
+  books.write(march(3), mt940('7,', '9,', ':61:260303C1,NTRFC', ':61:260303C1,NTRFD'));
+  await expect(books.run(3)).rejects.toThrow(/opens at “7.00”.*closed that account at “5.00”/);
+  books.write(`${march(3)}-late`, mt940('5,', '7,', ':61:260303C2,NTRFB'));
+  expect(await books.run(3)).toMatchObject({ theirs: { rows: 3 } });
+  books.write(`${march(3)}-v2`, mt940('7,', '10,', ':61:260303C1,NTRFC', ':61:260303C2,NTRFD'));
+  await expect(books.run(3)).rejects.toThrow(/is the correction, remove/);
+});
+
+test('a camt.053 on one line resumes in its middle', async () => {
+  const books = await createBooks();
+  const entries = Array.from({ length: 30_000 }, (_, number) => entry(`B${number}`, '1.00'));
+  books.write(march(2), camt(statement({ opening: '0', closing: '30000' }, ...entries)));
+  await expect(books.run(2, { crashAt: { chunk: 2, when: 'after-commit' } })).rejects.toThrow(Crashed);
+  expect(await books.value('select count(*) between 1 and 29999 from daybreak.rows')).toBe(true);
+  expect(await books.run(2)).toMatchObject({ theirs: { rows: 30_000, totals: { EUR: '30000.00' } } });
+});

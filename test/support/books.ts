@@ -1,0 +1,95 @@
+import { defineConfig, reconcile } from 'daybreak-jobs';
+import { connect } from 'daybreak-jobs/client';
+import { runJob } from 'daybreak-jobs/testing';
+import { ne } from 'drizzle-orm';
+import { integer, numeric, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
+import { vi } from 'vitest';
+import { createProject } from './project.js';
+
+const payments = pgTable('payments', {
+  id: integer(),
+  reference: text(),
+  amount: numeric(),
+  batch: text(),
+  state: text(),
+  at: timestamp({ withTimezone: true }),
+});
+
+export const ALL_RULES = [
+  { by: 'reference', tolerance: '0.02' },
+  { by: 'reference-in-text' },
+  { by: 'group' },
+  { by: 'amount-and-date' },
+];
+
+/** 2 March 2026 is a Monday. */
+export const march = (day) => `2026-03-${String(day).padStart(2, '0')}`;
+
+export async function all(items) {
+  const list = [];
+  for await (const item of items) list.push(item);
+  return list;
+}
+
+export async function clientOf(project, config) {
+  vi.stubEnv('DATABASE_URL', project.url);
+  const client = await connect(config);
+  vi.unstubAllEnvs();
+  project.defer(client.close);
+  return client;
+}
+
+/** A job `books` that is run without Temporal, and a client for it. */
+export async function createBooks({ ours, theirs, ...options } = {}) {
+  const project = await createProject();
+  await project.sql(
+    `create table payments (id serial primary key, reference text, amount numeric, batch text, state text default 'paid', at timestamptz)`,
+  );
+  const { id, reference, amount, batch: group, at, state } = payments;
+  const sides = {
+    ours: {
+      table: payments,
+      id,
+      reference,
+      amount,
+      currency: 'EUR',
+      at,
+      group,
+      where: ne(state, 'cancelled'),
+      ...ours,
+    },
+    theirs: { files: '{date}*', currency: 'EUR', ...theirs },
+  };
+  const config = defineConfig({ name: project.name, jobs: { books: reconcile({ ...sides, ...options }) } });
+  const run = (day, how) =>
+    runJob(config, 'books', { databaseUrl: project.url, root: project.folder, date: march(day), ...how });
+  const client = await clientOf(project, config);
+  const books = {
+    ...project,
+    client,
+    run,
+    /** Each row is `reference,amount[,batch]`. */
+    async pay(day, ...rows) {
+      const when = typeof day === 'number' ? `${march(day)} 12:00Z` : day;
+      for (const row of rows)
+        await project.sql('insert into payments (reference, amount, batch, at) values ($1, $2, $3, $4)', [
+          ...`${row},`.split(',', 3),
+          when,
+        ]);
+    },
+    /** Each line is `reference,amount[,text]`. */
+    settle: (day, ...lines) => project.write(`${march(day)}.csv`, [march(day), 'reference,amount,text', ...lines]),
+    day: (day, ...lines) => (books.settle(day, ...lines), run(day)),
+    breaks: (filter) => all(client.breaks('books', filter)),
+    /** Each as `kind reference`. */
+    open: async () => (await books.breaks()).map((one) => `${one.kind} ${one.reference}`.trim()),
+    /** Each as `rule: our ids = their lines`. */
+    matches: async () =>
+      (await all(client.matches('books'))).map(
+        ({ rule, ours, theirs }) =>
+          `${rule}: ${ours} = ${theirs.map(({ file, line }) => `${Number(file.slice(8, 10))}.${line - 2}`)}`,
+      ),
+    decide: (action, rows, more) => client.decide('books', action, { by: 'finance', reason: 'checked', rows, ...more }),
+  };
+  return books;
+}
