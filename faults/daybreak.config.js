@@ -24,7 +24,7 @@ export function configIn(folder, pace) {
             .set({ points: sql`points + 100` })
             .where(inArray(members.id, idsOf(rows))),
         effect: ({ id }, { key, idempotencyKey }) =>
-          pace && appendFileSync(join(folder, 'effects'), `${key} ${id} ${idempotencyKey}\n`),
+          pace && appendFileSync(join(folder, 'effects'), `${key} ${id} ${idempotencyKey} by ${process.pid}\n`),
         partitions: 2,
         concurrency: 1,
         rowsPerSecond: pace,

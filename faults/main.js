@@ -15,6 +15,7 @@ import {
   createTables,
   dateOf,
   issueCoupons,
+  latestSender,
   resultsIn,
   runUndisturbed,
   saveSettlement,
@@ -118,6 +119,19 @@ const FAULTS = {
     worker.signal('SIGSTOP');
     frozen = Promise.all([frozen, delay(chance < 0.5 ? 2000 : 13_000).then(() => worker.signal('SIGCONT'))]);
   },
+  // The busy worker wakes after its successor has committed, and Temporal is too slow to tell it. Only the guard stops it.
+  async 'SIGSTOP until replaced'(anyWorker) {
+    await frozen;
+    await untilBatchAdvances();
+    const sender = latestSender(folder);
+    const worker = workers.find(({ pid }) => pid() === sender) ?? anyWorker;
+    worker.signal('SIGSTOP');
+    await untilBatchAdvances();
+    temporal.signal('SIGSTOP');
+    worker.signal('SIGCONT');
+    await delay(1000);
+    temporal.signal('SIGCONT');
+  },
   SIGTERM: async (worker) => worker.signal('SIGTERM'),
   'PostgreSQL crash': () => postgres.crash(),
   'cut connections': () =>
@@ -126,7 +140,8 @@ const FAULTS = {
 };
 const WEIGHTS = {
   SIGKILL: 4,
-  SIGSTOP: 4,
+  SIGSTOP: 2,
+  'SIGSTOP until replaced': 2,
   SIGTERM: 3,
   'PostgreSQL crash': 3,
   'cut connections': 4,

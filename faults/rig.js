@@ -26,6 +26,7 @@ export async function startServer(folder, name) {
       await running.exited;
       await start();
     },
+    signal: (signal) => process.kill(running.pid, signal),
     stop: () => (running.stop(), running.exited),
   };
 }
@@ -55,6 +56,7 @@ export function keepWorker(folder, number, build = ROOT) {
     );
   start();
   return {
+    pid: () => child.pid,
     signal: (name) => child.kill(name),
     async stop() {
       isWanted = false;

@@ -69,9 +69,17 @@ export async function* resultsIn(db, databaseUrl, folder) {
   await session.close();
 }
 
+function effectsIn(folder) {
+  const lines = readFileSync(join(folder, 'effects'), 'utf8').trim().split('\n');
+  return lines.map((line) => line.split(' by '));
+}
+
+/** The process that is working on the batch. */
+export const latestSender = (folder) => Number(effectsIn(folder).at(-1)[1]);
+
 /** An effect may be repeated, but only with the same key, and none may be missing. */
 export function checkEffects(folder, rounds) {
-  const lines = readFileSync(join(folder, 'effects'), 'utf8').trim().split('\n');
+  const lines = effectsIn(folder).map(([effect]) => effect);
   const distinct = new Set(lines).size;
   return { effectsWrong: Math.abs(distinct - rounds * MEMBERS), effectsRepeated: lines.length - distinct };
 }
