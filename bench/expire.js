@@ -37,7 +37,7 @@ async function graphileSeconds(stack, rows) {
   return (seconds * rows) / sample;
 }
 
-export default async function benchmark(stack, { rows, rounds, rivals }) {
+export default async function benchmark(stack, { rows, rounds }) {
   await issueCoupons(stack, 0, 'now()');
   const worker = await startWorker(here('expire.config.js'));
   const client = await connect(config);
@@ -53,14 +53,14 @@ export default async function benchmark(stack, { rows, rounds, rivals }) {
   const seconds = await medians(stack, rounds, {
     update: checked(() => stack.db.query(EXPIRE_ALL)),
     daybreak: checked(() => client.run('coupons')),
-    ...(rivals && { graphile: () => issueCoupons(stack, rows, 'now()').then(() => graphileSeconds(stack, rows)) }),
+    graphile: () => issueCoupons(stack, rows, 'now()').then(() => graphileSeconds(stack, rows)),
   });
   await client.resume('coupons');
   await client.close();
   return [
     figure('expire: Daybreak', seconds.daybreak, 's'),
     figure('expire: time over one UPDATE', seconds.daybreak / seconds.update, '×', { atMost: 1.3 }),
-    rivals && figure('expire: speed over graphile-worker', seconds.graphile / seconds.daybreak, '×', { atLeast: 20 }),
+    figure('expire: speed over graphile-worker', seconds.graphile / seconds.daybreak, '×', { atLeast: 20 }),
     figure("expire: worker's peak memory", await worker.stop(), 'MB', { atMost: 300 }),
   ];
 }

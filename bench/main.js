@@ -3,13 +3,14 @@ import { availableParallelism, machine } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startStack } from './stack.js';
 
+// `scale` runs only when it is named.
 const BENCHMARKS = ['reconcile', 'month', 'batch', 'expire', 'expire-on-time'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { rows: { type: 'string', default: '1000000' }, rounds: { type: 'string', default: '3' } },
 });
-const options = { rows: Number(values.rows), rounds: Number(values.rounds), rivals: true };
+const options = { rows: Number(values.rows), rounds: Number(values.rounds) };
 
 const stack = await startStack();
 try {

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -12,10 +12,13 @@ export async function runScript(name, ...options) {
   return (await promisify(execFile)(process.execPath, [here(name), ...options])).stdout;
 }
 
-/** Generates a day and loads our side of it into `payments`, once for all benchmarks. */
+let rowsLoaded;
+
+/** Generates a day and loads our side of it into `payments`, unless that of the last call was as large. */
 export async function loadDay({ folder }, rows) {
   const day = join(folder, DATE);
-  if (!existsSync(day)) {
+  if (rows !== rowsLoaded) {
+    rowsLoaded = rows;
     await runScript('make-day.js', '--out', day, '--rows', String(rows), '--date', DATE);
     await runScript('reconcile-baselines.js', day, 'load');
   }

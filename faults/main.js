@@ -23,6 +23,7 @@ import {
 } from './workload.js';
 
 const RESUME_WITHIN_SECONDS = 15;
+const PAST_A_TAKE_OVER_MS = 13_000;
 const GIVE_UP_AFTER_MS = 300_000;
 
 const { values: options } = parseArgs({
@@ -45,7 +46,7 @@ const poolOn = (connectionString) =>
 const db = poolOn(postgres.address);
 await createTables(db);
 const build = options['without-guard'] ? buildWithoutGuard(folder) : undefined;
-const workers = [0, 1, 2].map((number) => keepWorker(folder, number, build));
+const workers = await Promise.all([0, 1, 2].map((number) => keepWorker(folder, number, build)));
 process.on('exit', () => workers.forEach((worker) => worker.signal('SIGKILL')));
 const client = await connect(configIn(folder));
 
@@ -117,20 +118,17 @@ const FAULTS = {
   // Half are long enough for another worker to take over, and all go on through the next faults.
   async SIGSTOP(worker, chance) {
     worker.signal('SIGSTOP');
-    frozen = Promise.all([frozen, delay(chance < 0.5 ? 2000 : 13_000).then(() => worker.signal('SIGCONT'))]);
+    frozen = Promise.all([
+      frozen,
+      delay(chance < 0.5 ? 2000 : PAST_A_TAKE_OVER_MS).then(() => worker.signal('SIGCONT')),
+    ]);
   },
-  // The busy worker wakes after its successor has committed, and Temporal is too slow to tell it. Only the guard stops it.
-  async 'SIGSTOP until replaced'(anyWorker) {
+  // The busy worker goes on committing while Temporal hands its step to another. Only the guard stands between them.
+  async 'cut off from Temporal'(anyWorker) {
     await frozen;
     await untilBatchAdvances();
     const sender = latestSender(folder);
-    const worker = workers.find(({ pid }) => pid() === sender) ?? anyWorker;
-    worker.signal('SIGSTOP');
-    await untilBatchAdvances();
-    temporal.signal('SIGSTOP');
-    worker.signal('SIGCONT');
-    await delay(1000);
-    temporal.signal('SIGCONT');
+    await (workers.find(({ pid }) => pid() === sender) ?? anyWorker).cutOffFor(PAST_A_TAKE_OVER_MS);
   },
   SIGTERM: async (worker) => worker.signal('SIGTERM'),
   'PostgreSQL crash': () => postgres.crash(),
@@ -140,11 +138,11 @@ const FAULTS = {
 };
 const WEIGHTS = {
   SIGKILL: 4,
-  SIGSTOP: 2,
-  'SIGSTOP until replaced': 2,
+  SIGSTOP: 3,
+  'cut off from Temporal': 2,
   SIGTERM: 3,
   'PostgreSQL crash': 3,
-  'cut connections': 4,
+  'cut connections': 3,
   'Temporal restart': 2,
 };
 const deck = Object.entries(WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(name));

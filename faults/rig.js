@@ -2,7 +2,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, openSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { localDatabaseUrl, planPostgres } from '../dist/local/postgres.js';
 import { fetchPrograms, findPrograms } from '../dist/local/programs.js';
@@ -26,7 +29,6 @@ export async function startServer(folder, name) {
       await running.exited;
       await start();
     },
-    signal: (signal) => process.kill(running.pid, signal),
     stop: () => (running.stop(), running.exited),
   };
 }
@@ -44,18 +46,43 @@ export function buildWithoutGuard(folder) {
   return copy;
 }
 
+/** One worker's own way to a server. */
+async function startRelay(address) {
+  const [host, port] = address.split(':');
+  const sockets = new Set();
+  let isCut = false;
+  const relay = createServer({ noDelay: true }, (socket) => {
+    if (isCut) return socket.destroy();
+    sockets.add(socket);
+    pipeline(socket, connect({ host, port, noDelay: true }), socket, () => sockets.delete(socket));
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  return {
+    address: `127.0.0.1:${relay.address().port}`,
+    async cutFor(ms) {
+      isCut = true;
+      for (const socket of sockets) socket.destroy();
+      await delay(ms);
+      isCut = false;
+    },
+  };
+}
+
 /** A worker that is started again whenever it exits, as an orchestrator would. */
-export function keepWorker(folder, number, build = ROOT) {
+export async function keepWorker(folder, number, build = ROOT) {
+  const relay = await startRelay(process.env.TEMPORAL_ADDRESS);
+  const env = { ...process.env, TEMPORAL_ADDRESS: relay.address };
   const log = openSync(join(folder, `worker-${number}.log`), 'a');
   const args = [join(build, 'dist/cli/main.js'), 'worker', '--config', join(ROOT, 'faults/daybreak.config.js')];
   let child;
   let isWanted = true;
   const start = () =>
-    (child = spawn(process.execPath, args, { stdio: ['ignore', log, log] })).on('exit', () =>
+    (child = spawn(process.execPath, args, { env, stdio: ['ignore', log, log] })).on('exit', () =>
       setTimeout(() => isWanted && start(), 500),
     );
   start();
   return {
+    cutOffFor: relay.cutFor,
     pid: () => child.pid,
     signal: (name) => child.kill(name),
     async stop() {

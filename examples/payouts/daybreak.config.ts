@@ -16,7 +16,7 @@ export default defineConfig({
   name: 'shop-payouts',
   timeZone: 'Europe/Paris',
   jobs: {
-    // Our payments and refunds, to Stripe's lines, by the gross. A dispute, or a kind that nobody knows, stays a break.
+    // Our payments and refunds, to Stripe's lines, by the gross. A dispute, or a kind that nobody knows, stays open.
     charges: reconcile({
       ours: {
         table: charges,

@@ -32,7 +32,9 @@ export async function reportDay(
     summary.rejected && showsRows ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
   for (const pattern of archived) tell(`No file matches ${pattern} now, so the lines stored from it earlier stand in`);
   if (closed)
-    tell('That day is in a closed period, which does not change; a correction to it counts on the newest open day');
+    tell(
+      'That day is in a closed period, which does not change; a correction to it counts on the newest day that is open, or else on the next one run',
+    );
   else if (resumedAfter) tell(`Resumed after ${plural(resumedAfter, 'row')} that were already stored`);
   else if (!days.some((day) => day.computed)) tell('Already reconciled, and no file has changed, so nothing was done');
 

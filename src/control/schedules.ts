@@ -85,7 +85,9 @@ async function saveSchedule(client: Client, job: Job, pausedIfNew: boolean): Pro
       return { ...options, state };
     });
   }
-  if (isLoop(job) && !paused) await handle.trigger(ScheduleOverlapPolicy.SKIP);
+  // The watch that a pause has just cancelled may not have ended yet, and the next must not be skipped for it.
+  const ifRunning = job.kind === 'expire' ? ScheduleOverlapPolicy.BUFFER_ONE : ScheduleOverlapPolicy.SKIP;
+  if (isLoop(job) && !paused) await handle.trigger(ifRunning);
   return paused;
 }
 

@@ -40,7 +40,7 @@ export async function* matchesOf(db: Database, day: Day, current: Pick<Day, 'cha
       union all select match::text, rule, effective, side, row_id, key, reference, amount, currency, details from ${movements} m
       where run_id = ${runId} and type = 'matched' and ${isNotUndone(current)})
     select ${onSide('ours')} as ours, ${onSide('theirs')} as theirs, rule, to_char(effective, 'YYYY-MM-DD') as date,
-      coalesce(min(nullif(reference, '')) filter (where member.side = 'ours'), max(reference)) as reference,
+      coalesce(min(details ->> 'group') filter (where rule = 'group'), min(nullif(reference, '')) filter (where member.side = 'ours'), max(reference)) as reference,
       coalesce(sum(amount) filter (where member.side = 'ours'), 0) as amount,
       sum(case member.side when 'ours' then -amount else amount end) as difference,
       coalesce(min(currency) filter (where member.side = 'ours'), min(currency)) as currency

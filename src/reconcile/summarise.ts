@@ -61,9 +61,11 @@ export async function summarise(
   day: Day,
 ): Promise<Omit<DaySummary, 'changes' | 'newBreaks'>> {
   const runId = day.run.id;
-  const moved = (type: Movement): SQL => sql`${movements} m where run_id = ${runId} and type = ${type}`;
+  // A decision made while the newest day was closed is stored with that day, but counts on this one.
+  const counts = sql`(run_id = ${runId} or (run_id = ${day.openingRunId} and effective > ${day.chain.at(-2)?.date ?? null}))`;
+  const moved = (type: Movement): SQL => sql`${movements} m where ${counts} and type = ${type}`;
   const standing = (type: Movement): SQL =>
-    sql`${moved(type)} and not exists (select from ${movements} u where u.run_id = ${runId} and u.undoes = m.id)`;
+    sql`${moved(type)} and not exists (select from ${movements} u where ${counts} and u.undoes = m.id)`;
   const stillOpen = sql`${openItems} where run_id = ${runId} and closed_on is null`;
   const count = async (rows: SQL): Promise<number> =>
     only(await rowsOf<{ count: number }>(db, sql`select count(*)::integer from ${rows}`)).count;

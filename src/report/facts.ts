@@ -87,10 +87,13 @@ function rollForwardOf(lines: Line[], currency: string, side: Side): RollForward
   };
 }
 
-function matchRatesOf(summaries: DaySummary[]): Report['matchRates'] {
-  let matched = 0;
-  return summaries.flatMap(({ date, breaks, ...summary }) => {
-    matched += summary.matched;
+/** `moves` are net of matches that were undone, so a row that is matched a second time counts once. */
+function matchRatesOf(summaries: DaySummary[], moves: { date: CalendarDate; rows: number }[]): Report['matchRates'] {
+  return summaries.flatMap(({ date, breaks }) => {
+    const matched = Math.max(
+      0,
+      moves.reduce((count, move) => count + (move.date <= date ? move.rows : 0), 0),
+    );
     const due = matched + breaks.only_ours + breaks.amount_differs + breaks.currency_differs;
     return due ? [{ date, rate: matched / due }] : [];
   });
@@ -149,6 +152,11 @@ export async function reportOn(
       ),
     )
     .orderBy(runs.key);
+  const matchedByDay = await rowsOf<{ date: CalendarDate; rows: number }>(
+    db,
+    sql`select to_char(date, 'YYYY-MM-DD') as date, -sum(rows)::integer as rows from daybreak.report_movements
+        where app = ${job.app} and job = ${job.name} and date between ${from} and ${to} and side = 'ours' and movement = 'matched' group by 1`,
+  );
   const summaries = found.map(({ result }) => result as DaySummary);
   return {
     ...{
@@ -163,7 +171,7 @@ export async function reportOn(
       breaks,
     },
     absorbed: Object.fromEntries(absorbed.filter(([, amount]) => !isZero(amount))),
-    matchRates: matchRatesOf(summaries),
+    matchRates: matchRatesOf(summaries, matchedByDay),
     rejected: summaries.reduce((count, { rejected }) => count + rejected, 0),
     files: summaries.flatMap(({ date, revision, files }) => files.map((file) => ({ ...file, date, revision }))),
     missingFiles: summaries.at(-1)?.missingFiles ?? [],

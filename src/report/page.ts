@@ -62,7 +62,7 @@ function rateChart({ matchRates }: Report): string {
       `<rect x="${(36 + day * width).toFixed(1)}" y="${(105 - 98 * rate).toFixed(1)}" width="${(width * 0.8).toFixed(1)}" height="${(98 * rate).toFixed(1)}"><title>${date}: ${percent(rate)}</title></rect>`,
   );
   const [first, last] = [matchRates[0], matchRates.at(-1)];
-  return `<figure><figcaption>Match rate${last ? `: ${percent(last.rate)}` : ''}</figcaption><svg role="img" aria-label="Match rate by day" viewBox="0 0 340 125">
+  return `<figure><figcaption>Match rate for the period so far${last ? `: ${percent(last.rate)}` : ''}</figcaption><svg role="img" aria-label="Match rate by day" viewBox="0 0 340 125">
     <text x="32" y="12" text-anchor="end">100%</text><text x="32" y="105" text-anchor="end">0</text><path d="M36 7h300M36 105h300"/>${columns.join('')}
     <text x="36" y="121">${first?.date ?? ''}</text><text x="336" y="121" text-anchor="end">${last === first ? '' : last?.date}</text></svg></figure>`;
 }
@@ -121,10 +121,12 @@ export function reportAsPage(report: Report): string {
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${policy}"><title>${title}</title><style>${asset('report.css')}</style></head>
 <body><header class="${isClean ? 'clean' : 'open'}"><p>${title}</p><h1>${escape(headline)}</h1><p>${escape(remarks.join(' '))}</p></header>
-<h2>Roll-forward</h2>${rollForwardTable(report)}
+<h2>Roll-forward</h2>${rollForwardTable(report)}<small>Matches and write-offs are net of those that were undone.</small>
 <div class="charts">${rateChart(report)}${bars(
     'Our rows, by how they were matched',
-    Object.entries(report.matchedBy).sort(([, one], [, other]) => other - one),
+    Object.entries(report.matchedBy)
+      .filter(([, rows]) => rows > 0)
+      .sort(([, one], [, other]) => other - one),
   )}${bars('Breaks, by age in business days', ageing(report.breaks))}</div>
 <h2>Breaks</h2>
 <div class="controls"><input id="search" type="search" placeholder="Search" aria-label="Search"><select id="kind" aria-label="Kind of break"><option value="">Every kind</option></select>

@@ -12,6 +12,7 @@ export interface Inspection extends Omit<Findings, 'totals' | 'sections'> {
   /** What a reconciliation matches: more than `entries` where a batch entry has details. */
   lines: number;
   rejected: number;
+  hasReferences: boolean;
   accounts: Findings['sections'];
   layout: Record<string, string>;
   firstLines: StatementLine[];
@@ -34,6 +35,7 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
     format: statement.format,
     ...findings,
     lines,
+    hasReferences: statement.hasReferences,
     rejected: rejectedLines.length,
     accounts: sections.slice(0, MOST_SECTIONS_SHOWN),
     layout: statement.layout(),

@@ -141,7 +141,7 @@ test('a range that is refused halfway still leaves the later days consistent', a
   shop.settle(TUE, 'Total,5.00,EUR');
   expect((await shop.run(`run settlement --from ${MON} --to ${TUE}`)).code).toBe(2);
   expect(await shop.json('matches settlement')).toMatchObject([{ date: MON }]);
-  expect(await shop.json('breaks settlement')).toMatchObject([{ kind: 'only_theirs' }]);
+  expect(await shop.json('breaks settlement')).toMatchObject([{ kind: 'duplicate' }]);
 });
 
 test.each(['timestamptz', 'timestamp'])('a day of 25 hours takes each of its rows from a %s column', async (at) => {

@@ -86,7 +86,7 @@ test('a closed report does not change; corrections and decisions count in the op
 
   expect(await books.decide('write-off', ['C'])).toMatchObject({ effective: march(3) });
   expect(await books.day(2, 'A,11.00', 'B,20.00')).toMatchObject({ revision: 1, closed: true });
-  expect(await books.day(3)).toMatchObject({ corrections: { added: 2, withdrawn: 2 }, matched: 1 });
+  expect(await books.day(3)).toMatchObject({ corrections: { added: 2, withdrawn: 2 }, matched: 1, writtenOff: 1 });
   expect(await books.open()).toEqual(['amount_differs A']);
   await books.day(2, 'A,10.00', 'B,20.00');
   expect(await books.open()).toEqual([]);
@@ -109,6 +109,18 @@ test('a closed report does not change; corrections and decisions count in the op
     { kind: 'amount_differs', reference: 'B' },
     { kind: 'only_ours', reference: 'C' },
   ]);
+});
+
+test('a correction to a closed day flags the match by hand that it undoes, and no row counts twice in the rate', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,10.00', 'B,20.00');
+  await books.day(2, 'A,9.00');
+  const { id } = await books.decide('match', ['A']);
+  await books.decide('close', [], { through: march(2) });
+  await books.day(2, 'A,10.00');
+  expect(await books.day(3)).toMatchObject({ lapsedDecisions: [id] });
+  const { matchRates } = await books.client.report('books', { from: march(2), to: march(3) });
+  expect(matchRates.map(({ rate }) => rate)).toEqual([0.5, 0.5]);
 });
 
 test('the same by command', async () => {

@@ -34,6 +34,9 @@ export async function inspect(
       found.balanced === true && found.faults.length === 0 && 'Opening + entries = closing.',
       found.faults.length > 0 &&
         `A reconciliation would refuse it:\n${found.faults.map((fault) => `  ${printable(fault)}`).join('\n')}`,
+      found.lines > 0 &&
+        !found.hasReferences &&
+        'No column was taken for the reference; name one with --column reference=NAME.',
       found.lines !== found.entries &&
         `With the details of batch entries, that is ${plural(found.lines, 'line')} to match.`,
       found.notBooked > 0 && `Left out as pending or declined: ${plural(found.notBooked, 'entry', 'entries')}.`,

@@ -26,12 +26,17 @@ function listCommand<Item>(
 }
 
 export const matches = listCommand(listMatches, MATCHES);
-export const breaks = listCommand(
-  (session, job, options) => listBreaks(session, job, { date: options.date, ...filterFrom(options) }),
-  BREAKS,
-);
 export const setAside = listCommand(listSetAside, SET_ASIDE);
 export const decisions = listCommand(listDecisions, DECISIONS);
+
+export function breaks(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
+  const filter = filterFrom(options);
+  const isNarrowed = Object.entries(filter).some(([name, value]) => name !== 'pending' && value !== undefined);
+  return listCommand(
+    (session, name) => listBreaks(session, name, { date: options.date, ...filter }),
+    isNarrowed ? { ...BREAKS, none: 'No open break passes that filter.' } : BREAKS,
+  )(invocation, job, options);
+}
 
 export function counterparts(invocation: Invocation, job: string, row: string, options: Options): Promise<Outcome> {
   return listCommand(async function* (session, name) {

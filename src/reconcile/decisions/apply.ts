@@ -90,7 +90,12 @@ export async function replayDecisions(tx: Queryable, day: Day): Promise<void> {
     .from(decisions)
     .where(and(eq(decisions.jobId, day.run.jobId), eq(decisions.afterDay, day.date), ne(decisions.action, 'close')))
     .orderBy(asc(decisions.id));
-  const lapsed: number[] = [];
+  const undoneByCorrections = await rowsOf<{ id: number }>(
+    tx,
+    sql`select distinct m.decision_id as id from ${movements} u join ${movements} m on m.id = u.undoes
+        where u.run_id = ${day.run.id} and m.decision_id is not null order by 1`,
+  );
+  const lapsed = undoneByCorrections.map(({ id }) => id);
   for (const decision of made) if (!(await applyDecision(tx, day, decision))) lapsed.push(decision.id);
   if (lapsed.length) await tx.update(days).set({ lapsed }).where(eq(days.runId, day.run.id));
 }

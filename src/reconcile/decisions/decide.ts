@@ -207,7 +207,7 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
     const [day, closed] = [await loadDay(tx, newest.runId), await closedThrough(tx, jobId)];
     if (action === 'close' && (String(input.through) > day.date || String(input.through) <= closed)) {
       throw new Refusal(
-        `Only days up to ${day.date} can be closed${closed && `, and those up to ${closed} already are`}`,
+        `Only days up to ${day.date}, the newest that is reconciled, can be closed${closed && `, and those up to ${closed} already are`}`,
       );
     }
     // A run that failed halfway has started from what was open before this.
