@@ -1,4 +1,4 @@
-// npm run faults -- [--count 200] [--seed 1] [--without-guard]
+// npm run faults -- [--count 200] [--seed 1] [--only FAULT] [--without-guard]
 // Runs all three kinds of job on three workers under random faults, and compares every row with an undisturbed run.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -30,6 +30,7 @@ const { values: options } = parseArgs({
   options: {
     count: { type: 'string', default: '200' },
     seed: { type: 'string', default: '1' },
+    only: { type: 'string' },
     'without-guard': { type: 'boolean' },
   },
 });
@@ -145,7 +146,7 @@ const WEIGHTS = {
   'cut connections': 3,
   'Temporal restart': 2,
 };
-const deck = Object.entries(WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(name));
+const deck = Object.entries(WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(options.only ?? name));
 const count = Number(options.count);
 const draw = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: Number(options.seed), numRuns, unbiased: true });
 const series = draw(fc.shuffledSubarray(deck, { minLength: deck.length }), Math.ceil(count / deck.length)).flat();

@@ -71,8 +71,8 @@ export const MEMBER = sql`coalesce(to_json(key), json_build_object('file', s.nam
 const OPEN_ROW = sql`json_strip_nulls(json_build_object('id', tag, 'row', ${MEMBER}, 'date', o.date, 'amount', amount::text,
   'currency', currency, 'text', nullif(text, ''), 'kind', details ->> 'kind'))`;
 
-/** `now` counts every decision; a date, only those that had taken effect by its end. */
-export type AsOf = 'now' | CalendarDate;
+/** A date, or `now`, which counts every decision. A date counts only those that had taken effect by its end. */
+export type AsOf = CalendarDate;
 
 export function openAsOf(runId: number | null, asOf: AsOf): SQL {
   const wasOpen =
