@@ -3,13 +3,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from 'daybreak-jobs/client';
 import { datesFrom } from '../dist/calendar/dates.js';
-import { figure, secondsOf } from './measure.js';
+import { figure, median, secondsOf } from './measure.js';
 import config, { CREATE_TABLE, LOAD_TABLE } from './month.config.js';
 import { here, runScript } from './payments.js';
 import { COMMAND, startWorker } from './stack.js';
 
-/** The fifth day is a Saturday, with no lines, so these are the fifth business day and the same weekday at the month's end. */
-const [EARLY, LATE] = ['2026-09-07', '2026-09-28'];
+/** Business days 5 to 9, and the month's last five. One day alone is too noisy. */
+const [EARLY, LATE] = [
+  ['07', '08', '09', '10', '11'],
+  ['24', '25', '28', '29', '30'],
+];
 
 export default async function benchmark({ db, folder }, { rows }) {
   const month = join(folder, 'month');
@@ -30,10 +33,11 @@ export default async function benchmark({ db, folder }, { rows }) {
       `${node} "${COMMAND}" matches month --json --config "${here('month.config.js')}" | ${node} "${here('score-month.js')}" "${month}"`,
     ),
   );
+  const [early, late] = [EARLY, LATE].map((days) => median(days.map((day) => seconds[`2026-09-${day}`])));
   return [
     figure('month: precision', precision, '%', { atLeast: 99.9 }),
     figure('month: rate', rate, '%', { atLeast: 98.5 }),
-    figure(`month: ${LATE}`, seconds[LATE], 's'),
-    figure(`month: its time over ${EARLY}`, seconds[LATE] / seconds[EARLY], '×', { atMost: 1.3 }),
+    figure('month: a day at its end', late, 's'),
+    figure('month: that over an early day', late / early, '×', { atMost: 1.3 }),
   ];
 }
