@@ -85,9 +85,7 @@ async function saveSchedule(client: Client, job: Job, pausedIfNew: boolean): Pro
       return { ...options, state };
     });
   }
-  // The watch that a pause has just cancelled may not have ended yet, and the next must not be skipped for it.
-  const ifRunning = job.kind === 'expire' ? ScheduleOverlapPolicy.BUFFER_ONE : ScheduleOverlapPolicy.SKIP;
-  if (isLoop(job) && !paused) await handle.trigger(ifRunning);
+  if (isLoop(job) && !paused) await handle.trigger(ScheduleOverlapPolicy.SKIP);
   return paused;
 }
 
@@ -139,7 +137,9 @@ export async function setPaused(session: Session, jobName: string, paused: boole
   const handle = (await session.temporal()).schedule.getHandle(queueOf(job));
   try {
     await (paused ? handle.pause('daybreak pause') : handle.unpause('daybreak resume'));
-    if (isLoop(job) && !paused) await handle.trigger(ScheduleOverlapPolicy.SKIP);
+    // The watch that a pause has just cancelled may not have ended yet, and the next must not be skipped for it.
+    const ifRunning = job.kind === 'expire' ? ScheduleOverlapPolicy.BUFFER_ONE : ScheduleOverlapPolicy.SKIP;
+    if (isLoop(job) && !paused) await handle.trigger(ifRunning);
     if (isLoop(job) && paused && job.kind === 'expire') await cancelIfRunning(session, job, WATCH);
   } catch (error) {
     // The first worker will create the schedule, in the state that is noted here.
