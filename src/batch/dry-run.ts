@@ -58,7 +58,6 @@ async function rehearseStep(
           signal,
           stopwatch: new Stopwatch(),
           allowance,
-          source,
         });
         // The chunk has had its constraints checked at once, which in a real run its commit would have undone.
         await tx.execute(sql`set constraints all deferred`);

@@ -4,6 +4,8 @@ import { deserialize } from 'node:v8';
 import { and, eq, isNull } from 'drizzle-orm';
 import { checkpoints, setAside } from '../db/schema/runs.js';
 import type { Transaction } from '../db/transaction.js';
+import { bytesPerRow } from '../engine/chunk-size.js';
+import { toPayload } from '../engine/effects.js';
 import { setAsideOf, type StoredSetAside } from '../engine/set-aside.js';
 import { InputChanged, Refusal } from '../errors.js';
 import { type NamedRecord, readNamedColumns } from '../statements/csv/named-columns.js';
@@ -21,8 +23,16 @@ interface FilePosition {
   written: string;
 }
 
-function entryOf({ line, values, fault }: NamedRecord): Entry {
-  return { key: `line ${line}`, values, fault };
+function entryOf(record: NamedRecord): Entry {
+  const { line, values, fault } = record;
+  return {
+    key: `line ${line}`,
+    row: () => {
+      if (fault) throw new Error(fault);
+      return { ...values };
+    },
+    toKeep: () => ({ content: JSON.stringify(values), payload: toPayload(record) }),
+  };
 }
 
 /** Before `process` can change the row. */
@@ -89,6 +99,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
         const [entries, contents] = [page.map(entryOf), page.map(contentOf)];
         return {
           entries,
+          bytesPerRow: bytesPerRow(page),
           isLast: page.length < limit,
           positionAfter: (setAsideKeys) => {
             entries.forEach(({ key }, index) => setAsideKeys.has(key) || hash.update(contents[index] ?? ''));
@@ -123,14 +134,13 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   async function readAgain(tx: Transaction, items: StoredSetAside[]): Promise<Entry[]> {
     corrected ??= new Map((await correctedLines(tx)).map((entry) => [entry.key, entry]));
     return items.flatMap(
-      ({ item, payload }) => corrected?.get(item) ?? (payload ? (deserialize(payload) as Entry) : []),
+      ({ item, payload }) => corrected?.get(item) ?? (payload ? entryOf(deserialize(payload) as NamedRecord) : []),
     );
   }
 
   return {
     paging,
-    keepsRows: true,
-    rowOf: (values) => ({ ...values }),
+
     open,
     readAgain,
     // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.

@@ -1,5 +1,5 @@
 import type { Transaction } from '../db/transaction.js';
-import { toPayload } from '../engine/effects.js';
+
 import { BadItem, isolate } from '../engine/isolate.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Stopwatch } from '../engine/stopwatch.js';
@@ -7,11 +7,10 @@ import { LastingFailure, messageOf, quoted, quotedError } from '../errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';
-import type { Entry, Source } from './source.js';
+import type { Entry } from './source.js';
 
-/** An item that was written, with the key of the row that it came from. */
-export interface Written {
-  key: string;
+/** An item that was written, and the row that it came from. */ export interface Written {
+  entry: Entry;
   value: Record<string, unknown>;
 }
 
@@ -27,7 +26,6 @@ export interface Handling {
   stopwatch: Stopwatch;
   /** How many more items may be set aside. */
   allowance: number;
-  source: Source;
 }
 
 /** The event loop must turn for heartbeats to go out, which a `process` that never waits would not let it. */
@@ -43,21 +41,20 @@ export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }:
 
 async function processAll(
   { process }: ChunkStep,
-  { rowOf }: Source,
+
   entries: Entry[],
   context: ChunkContext,
 ): Promise<Written[]> {
   const items: Written[] = [];
   let turnAt = performance.now();
   let index = -1;
-  for (const { key, values, fault } of entries) {
+  for (const entry of entries) {
     index += 1;
     try {
-      if (fault) throw new Error(fault);
-      const result: unknown = process ? process(rowOf(values), context) : rowOf(values);
+      const result: unknown = process ? process(entry.row(), context) : entry.row();
       const isPending = typeof (result as PromiseLike<unknown> | undefined)?.then === 'function';
       const value = (isPending ? await result : result) as Written['value'] | null | undefined;
-      if (value !== undefined && value !== null) items.push({ key, value });
+      if (value !== undefined && value !== null) items.push({ entry, value });
     } catch (error) {
       throw new BadItem(index, error);
     }
@@ -77,13 +74,13 @@ export async function handleEntries(
   handling: Handling,
 ): Promise<Handled> {
   const { step, slot } = context;
-  const { tx, signal, stopwatch, allowance, source } = handling;
+  const { tx, signal, stopwatch, allowance } = handling;
   const chunkContext = { ...slot, tx, signal };
   const setAside: SetAsideItem[] = [];
   const { results, rolledBack } = await isolate(tx, entries, {
     signal,
     work: async (some) => {
-      const items = await stopwatch.time('process', () => processAll(step, source, some, chunkContext));
+      const items = await stopwatch.time('process', () => processAll(step, some, chunkContext));
       if (items.length)
         await stopwatch.time('write', async () =>
           step.write?.(
@@ -94,8 +91,7 @@ export async function handleEntries(
       return items;
     },
     onBad: (entry, error) => {
-      const kept = source.keepsRows ? { content: JSON.stringify(entry.values), payload: toPayload(entry) } : {};
-      const item = { item: entry.key, reason: messageOf(error), ...kept };
+      const item = { item: entry.key, reason: messageOf(error), ...entry.toKeep?.() };
       if (setAside.push(item) > allowance) throw overSkipLimit(context, item);
     },
   });

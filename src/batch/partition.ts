@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import type { Transaction } from '../db/transaction.js';
-import { bytesPerRow, ChunkSizer } from '../engine/chunk-size.js';
+import { ChunkSizer } from '../engine/chunk-size.js';
 import { type Advance, type Between, type Slice, workThrough } from '../engine/chunks.js';
 import { queueEffects, sendEffects } from '../engine/effects.js';
 import type { Checkpoint } from '../engine/fence.js';
@@ -36,14 +36,16 @@ export async function handlePage(
   const { tx, stopwatch } = handling;
   const start = performance.now();
   const size = sizer.size(from.chunkSize);
-  const { entries, isLast, positionAfter } = await stopwatch.time('read', () => reader.read(tx, from.position, size));
+  const { entries, bytesPerRow, isLast, positionAfter } = await stopwatch.time('read', () =>
+    reader.read(tx, from.position, size),
+  );
   const { written, setAside, rolledBack } = await handleEntries(context, entries, handling);
   await reader.afterWrite?.(tx);
   const wasTooLarge = rolledBack && setAside.length === 0;
   const observed = {
     rows: entries.length,
     ms: performance.now() - start,
-    bytesPerRow: bytesPerRow(entries),
+    bytesPerRow,
     rolledBack,
     wasTooLarge,
   };
@@ -69,7 +71,9 @@ export async function passOn(
 ): Promise<void> {
   const { job, step, run, slot } = context;
   if (step.export) await stageExport(tx, context, step.export, checkpointId, items);
-  if (step.effect) await queueEffects(tx, checkpointId, [job.app, job.name, slot.key, run.revision, step.name], items);
+  if (!step.effect) return;
+  const keyed = items.map(({ entry, value }) => ({ key: entry.key, value }));
+  await queueEffects(tx, checkpointId, [job.app, job.name, slot.key, run.revision, step.name], keyed);
 }
 
 /** The limit is for all partitions together, so they count one at a time. */
@@ -136,7 +140,6 @@ export async function runPartition(slice: Slice, context: StepContext<ChunkStep>
           stopwatch,
           signal: slice.signal,
           allowance: step.skipLimit - from.skipped,
-          source,
         };
         const { items, ...advance } = await handlePage(context, lane, from, handling);
         await requireWithinSkipLimit(tx, context, advance.setAside);

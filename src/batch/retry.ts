@@ -43,7 +43,6 @@ export async function retrySetAside(
         stopwatch,
         signal: slice.signal,
         allowance: Infinity,
-        source,
       });
       await passOn(tx, context, from.id, handled.written);
       const reasons = new Map(handled.setAside.map(({ item, reason }) => [item, reason.replaceAll('\0', '')]));

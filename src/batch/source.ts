@@ -1,17 +1,18 @@
 import type { Transaction } from '../db/transaction.js';
-import type { StoredSetAside } from '../engine/set-aside.js';
+import type { SetAsideItem, StoredSetAside } from '../engine/set-aside.js';
 
 export interface Entry {
   /** Names the row for a person, for its idempotency key and for a retry. */
-  key: string;
-  /** As it was read. */
-  values: Record<string, unknown>;
-  /** Why the row could not be read. */
-  fault?: string;
+  readonly key: string;
+  /** A new object each time, so a `process` that changes it can be called again. Throws if it could not be read. */
+  row: () => Record<string, unknown>;
+  /** What must be kept if the row is set aside, where it cannot be looked up again. */
+  toKeep?: () => Pick<SetAsideItem, 'content' | 'payload'>;
 }
 
 export interface Page {
   entries: Entry[];
+  bytesPerRow: number;
   isLast: boolean;
   positionAfter: (setAsideKeys: Set<string>) => string | null;
 }
@@ -40,8 +41,4 @@ export interface Source {
   open: (plan: StepPlan, part: number, mayReadAhead: boolean) => Reader;
   /** The rows of items that were set aside, as they are now. One that is not found is left out. */
   readAgain: (tx: Transaction, items: StoredSetAside[]) => Promise<Entry[]>;
-  /** The row for the job's code: a new object each time, so a `process` that changes it can safely be called again. */
-  rowOf: (values: Entry['values']) => Record<string, unknown>;
-  /** Whether `readAgain` needs the row itself to have been kept. */
-  keepsRows: boolean;
 }

@@ -6,7 +6,8 @@ import { checked, nameOf, qualifiedName } from '../db/user-tables.js';
 import { Refusal } from '../errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep, TableReading } from './definition.js';
-import type { Entry, Reader, Source, StepPlan } from './source.js';
+import type { PackedPage } from './packed-rows.js';
+import type { Reader, Source, StepPlan } from './source.js';
 import { type Key, TablePages } from './table-pages.js';
 
 /** Refuses a key that could skip or repeat rows, and returns a warning if it will be slow. */
@@ -54,34 +55,34 @@ function tableReader(
 ): Reader {
   let readsAhead = mayReadAhead;
   let tablesRead: number[] | undefined;
-  let ahead: { after: string; limit: number; entries: Promise<Entry[] | undefined> } | undefined;
+  let ahead: { after: string; limit: number; page: Promise<PackedPage | undefined> } | undefined;
 
   return {
     async read(tx, position, wanted) {
       const early = readsAhead && ahead?.after === position && ahead.limit <= wanted ? ahead : undefined;
-      const earlyEntries = await ahead?.entries;
-      const isReady = early && earlyEntries;
+      const earlyPage = await ahead?.page;
+      const isReady = early && earlyPage;
       const limit = isReady ? early.limit : wanted;
-      const entries = isReady
-        ? earlyEntries
+      const { entries, found, bytes } = isReady
+        ? earlyPage
         : end
           ? await pages.page(tx, position === null ? start : pages.keyOf(position), end, limit)
-          : [];
+          : { entries: [], found: 0, bytes: 0 };
       const after = entries.at(-1)?.key ?? position;
-      const isLast = entries.length < limit;
+      const isLast = found < limit && entries.length === found;
       // The first chunk shows whether reading ahead is safe. If that fails, the page is read again in its own turn.
       const goesAhead = readsAhead && tablesRead && !isLast && after !== null && end;
       ahead = goesAhead
-        ? { after, limit: wanted, entries: pages.page(db, pages.keyOf(after), end, wanted).catch(() => undefined) }
+        ? { after, limit: wanted, page: pages.page(db, pages.keyOf(after), end, wanted).catch(() => undefined) }
         : undefined;
       if (readsAhead) tablesRead ??= await lockedTables(tx, 'AccessShareLock');
-      return { entries, isLast, positionAfter: () => after };
+      return { entries, bytesPerRow: bytes / entries.length || 1, isLast, positionAfter: () => after };
     },
     async afterWrite(tx) {
       if (readsAhead)
         readsAhead = !(await lockedTables(tx, 'RowExclusiveLock')).some((table) => tablesRead?.includes(table));
     },
-    close: async () => ahead?.entries,
+    close: async () => ahead?.page,
   };
 }
 
@@ -108,8 +109,7 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
   return {
     paging,
     plan,
-    keepsRows: false,
-    rowOf: (values) => pages.rowOf(values),
+
     open: ({ ends }, part, mayReadAhead) =>
       tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead),
     readAgain: async (tx, items) =>

@@ -1,5 +1,5 @@
 const FIRST_SIZE = 100;
-const LARGEST_SIZE = 25_600;
+const LARGEST_SIZE = 12_800;
 const LONGEST_TRANSACTION_MS = 1000;
 const LARGEST_CHUNK_BYTES = 8_000_000;
 /** About what beginning, checkpointing and committing add to any chunk. */

@@ -9,7 +9,7 @@ import { CURRENCY_CODE } from '../money/currency.js';
 import type { ReconcileJob, TableSide } from './definition.js';
 import type { Source } from './published.js';
 import { storeRows } from './row-blocks.js';
-import { minorUnitDigits, tableQuery } from './table-query.js';
+import { currencyCodeOf, minorUnitDigits, tableQuery } from './table-query.js';
 
 // Rows that lack something are packed under a reason in place of their currency, so one pass finds them too.
 const UNUSABLE = '!';
@@ -43,12 +43,17 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
       select (row_number() over ())::integer as line, key, reference, amount, at, details,
         case when key is null then ${UNUSABLE + 'the id is null'}
           when amount is null or amount = 'NaN' then ${UNUSABLE + 'the amount is null or not a number'}
-          else coalesce(currency, ${UNUSABLE + 'the currency is null'}) end as currency
+          else coalesce(written_currency, ${UNUSABLE + 'the currency is null'}) end as currency
       from (${query.rowsOn(source.date)} offset 0) as day`;
+    const store = storeRows(source.id, {
+      rows,
+      currencyCode: sql`case when starts_with(currency, ${UNUSABLE}) then currency else ${currencyCodeOf(sql`currency`)} end`,
+      extras: { keys: sql`key`, instants: sql`at`, ...(side.group && { details: sql`details` }) },
+    });
     await planForManyRows(tx);
     const counts = await rowsOf<CurrencyCount>(
       tx,
-      sql`with stored as (${storeRows(source.id, rows, { keys: sql`key`, instants: sql`at`, ...(side.group && { details: sql`details` }) })} returning currency, rows, total)
+      sql`with stored as (${store} returning currency, rows, total)
           select currency, sum(rows)::integer as rows, sum(total)::text as total from stored group by currency`,
     );
 

@@ -1,40 +1,64 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { binaryArray } from '../db/binary-array.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Batch, StatementLine } from '../statements/statement.js';
 import { storeRows } from './row-blocks.js';
 
-const MOST_CHARACTERS = 3_000_000;
-/** Ends each value. Readers turn every line end into `\n` or a space, so no value holds it. */
+const MOST_BYTES = 4_000_000;
+const BYTES_FOR_A_LINES_NUMBERS = 24;
+/** Stands between values. Readers turn every line end into `\n` or a space, so no value holds it. */
 const END = '\r';
 
 const positionOf = ({ line, number }: { line: number; number?: number }): number => number ?? line;
 
-const COLUMNS = {
-  line: positionOf,
-  reference: (line) => line.reference,
-  amount: (line) => line.amount,
-  currency: (line) => line.currency,
-  date: (line) => line.date ?? '',
-  text: (line) => line.text,
-  details: ({ details, line, number }) => (details ? JSON.stringify(number ? { ...details, line } : details) : ''),
-  identity: (line) => line.identity ?? '',
-} satisfies Record<string, (line: StatementLine) => string | number>;
+/** A file's lines either all have details or none has. */
+function textsOf(lines: StatementLine[]): Record<string, string[]> {
+  return {
+    written_reference: lines.map((line) => line.reference),
+    written_amount: lines.map((line) => line.amount),
+    text: lines.map((line) => line.text),
+    ...(lines[0]?.details && {
+      details: lines.map(({ details, line, number }) => JSON.stringify(number ? { ...details, line } : details)),
+      identity: lines.map((line) => line.identity ?? ''),
+    }),
+  };
+}
 
-type Column = keyof typeof COLUMNS;
+/** A column with few distinct values, each of which is then sent and parsed only once. */
+class Repetitive<Value> {
+  private readonly known = new Map<Value, number>();
+  readonly places: number[] = [];
 
-/** A chunk of a file's lines, as one text for each column, which is far cheaper to hold and send than an array. */
+  add(value: Value): void {
+    let place = this.known.get(value);
+    if (place === undefined) this.known.set(value, (place = this.known.size + 1));
+    this.places.push(place);
+  }
+
+  get values(): Value[] {
+    return [...this.known.keys()];
+  }
+}
+
+/** A chunk of a file's lines, column by column, which is far cheaper to hold, send and store than line by line. */
 export class LinePack {
-  rows = 0;
   hasOneLineEach = true;
   readonly setAside: SetAsideItem[] = [];
-  private readonly texts = new Map<Column, string[]>();
-  private characters = 0;
+  private readonly positions: number[] = [];
+  private readonly currencies = new Repetitive<string>();
+  private readonly dates = new Repetitive<string | null>();
+  private readonly texts: Record<string, Buffer[]> = { written_reference: [], written_amount: [], text: [] };
+  private textBytes = 0;
 
   /** Lines up to `position` are already stored, and are passed over. */
   constructor(public position: number) {}
 
+  get rows(): number {
+    return this.positions.length;
+  }
+
   get isFull(): boolean {
-    return this.characters >= MOST_CHARACTERS;
+    return this.textBytes + this.rows * BYTES_FOR_A_LINES_NUMBERS >= MOST_BYTES;
   }
 
   add(batch: Batch): void {
@@ -47,29 +71,40 @@ export class LinePack {
     );
     const [first] = lines;
     if (!first) return;
-    this.rows += lines.length;
     this.hasOneLineEach = first.number === undefined;
-    // A file's lines either all have details or none has.
-    for (const column of (Object.keys(COLUMNS) as Column[]).slice(0, first.details ? undefined : -2)) {
-      const text = lines.map<string | number>(COLUMNS[column]).join(END);
-      this.characters += text.length;
-      this.texts.set(column, [...(this.texts.get(column) ?? []), text]);
+    for (const [column, values] of Object.entries(textsOf(lines))) {
+      const bytes = Buffer.from((this.rows ? END : '') + values.join(END));
+      this.textBytes += bytes.length;
+      (this.texts[column] ??= []).push(bytes);
+    }
+    for (const line of lines) {
+      this.positions.push(positionOf(line));
+      this.currencies.add(line.currency);
+      this.dates.add(line.date);
     }
   }
 
   insertInto(sourceId: number): SQL {
+    const { positions, currencies, dates } = this;
+    const numbers = Object.entries({ line: positions, currency: currencies.places, date: dates.places }).map(
+      ([column, values]) => sql`unnest(${binaryArray(values)}::integer[]) as ${sql.identifier(column)}`,
+    );
     // An empty value comes out as null, and so does the one value of a column that is the empty string.
-    const values = (Object.keys(COLUMNS) as Column[]).map(
-      (column) =>
-        sql`unnest(string_to_array(${this.texts.get(column)?.join(END) ?? ''}, ${END}, '')) as ${sql.identifier(column)}`,
+    const texts = Object.entries(this.texts).map(
+      ([column, pieces]) =>
+        sql`unnest(string_to_array(${Buffer.concat(pieces)}::text, ${END}, '')) as ${sql.identifier(column)}`,
     );
     const rows = sql`
-      select line::integer, coalesce(reference, '') collate "C" as reference, amount::numeric, currency, date::date, text, details, identity::bigint
-      from (select ${sql.join(values, sql`, `)}) as sent`;
-    return storeRows(sourceId, rows, {
-      dates: sql`date`,
-      texts: sql`text`,
-      ...(this.texts.has('details') && { details: sql`details`, identities: sql`identity` }),
+      select *, coalesce(written_reference, '') collate "C" as reference, written_amount::numeric as amount
+      from (select ${sql.join([...numbers, ...texts], sql`, `)}) as sent`;
+    return storeRows(sourceId, {
+      rows,
+      currencyCode: sql`(${sql.param(currencies.values)}::text[])[currency]`,
+      extras: {
+        dates: sql`(${sql.param(dates.values)}::date[])[date]`,
+        texts: sql`text`,
+        ...('details' in this.texts && { details: sql`details`, identities: sql`identity::bigint` }),
+      },
     });
   }
 }

@@ -43,24 +43,28 @@ export function pairByReference(
   );
 
   return sql`
-    with equals as materialized (
+    with equals as (
       select reference, amount, currency, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs,
-        count(*) = 2 and bool_and(${mayPair}) and min(id) filter (where is_ours) + min(id) filter (where not is_ours) is not null as plain
-      from ${candidates('', '')} group by reference, amount, currency),
+        count(*) = 2 and min(id) filter (where is_ours) + min(id) filter (where not is_ours) is not null and bool_and(${mayPair}) as plain
+      from ${candidates('', '')} group by reference, amount, currency offset 0),
+    sorted_out as materialized (
+      select currency, array_agg(ours) filter (where plain) as ours, array_agg(theirs) filter (where plain) as theirs,
+        sum(amount) filter (where plain) as total, array_agg(reference) filter (where not plain) as other_references
+      from equals group by currency),
     ranked as materialized (
       select *, row_number() over (partition by reference, amount, currency, is_ours order by apart nulls first, date, length(key), key, id) as rank,
         least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
         count(*) over equal as equal_rows
-      from ${inFull} where reference in (select reference from equals where not plain)
+      from ${inFull} where reference in (select unnest(other_references) from sorted_out)
       window equal as (partition by reference, amount, currency)),
-    paired as (
-      select currency, amount, ours, theirs from equals where plain
-      union all
-      select currency, amount, min(id) filter (where is_ours), min(id) filter (where not is_ours) from ranked
+    paired_off as (
+      select currency, amount, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs from ranked
       where rank <= pairs and equal_rows > 2 group by reference, amount, currency, rank),
     stored_matches as (
       insert into ${matchBlocks} (run_id, currency, ours, theirs, total)
-      select ${day.run.id}, currency, array_agg(ours), array_agg(theirs), sum(amount) from paired group by currency),
+      select ${day.run.id}::integer, currency, ours, theirs, total from sorted_out where ours is not null
+      union all
+      select ${day.run.id}, currency, array_agg(ours), array_agg(theirs), sum(amount) from paired_off group by currency),
     left_over as (
       select part, id as row_id, case when is_ours then 'ours' else 'theirs' end as side, date, ${sinceOf(job)} as since, key, reference, amount,
         currency, text, details::jsonb, tag as carried_tag, apart, repeats or pairs > 0 as repeats, cancelled

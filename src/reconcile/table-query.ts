@@ -12,7 +12,7 @@ const TIME_TYPES = ['timestamp with time zone', 'timestamp without time zone', '
 
 /** The user's table, read as rows of one side. */
 export interface TableQuery {
-  /** Selects key, reference, amount, currency, at and details for a business day. */
+  /** Selects key, reference, amount, currency, written_currency, at and details for a business day. */
   rowsOn: (date: CalendarDate) => SQL;
   /** Selects the references of rows that `where` leaves out. */
   cancelled: SQL;
@@ -23,6 +23,10 @@ export interface TableQuery {
 export function minorUnitDigits({ minorUnits }: TableSide): Map<string, number> {
   const known = knownCurrencies().map((code): [string, number] => [code, digitsOf(code)]);
   return new Map([...known, ...(typeof minorUnits === 'object' ? Object.entries(minorUnits) : [])]);
+}
+
+export function currencyCodeOf(written: SQL): SQL {
+  return sql`upper(btrim(${written}))`;
 }
 
 function amountOf(side: TableSide, currency: SQL): SQL {
@@ -81,10 +85,8 @@ export async function tableQuery(
     atType === 'date'
       ? sql`${side.at} between ${from} and ${to}`
       : sql`${side.at} >= ${endOfDay(addDays(from, -1), zone, cutOff).toISOString()} and ${side.at} < ${endOfDay(to, zone, cutOff).toISOString()}`;
-  const currency =
-    typeof side.currency === 'string'
-      ? sql`${side.currency}::text`
-      : sql`upper(btrim(${side.currency}::text) collate "C")`;
+  const writtenCurrency = sql`${side.currency}::text collate "C"`;
+  const currency = currencyCodeOf(writtenCurrency);
 
   const reference = sql`coalesce(btrim(${side.reference}::text, ${WHITE_SPACE}), '') collate "C"`;
   const group = side.group && sql`nullif(btrim(${side.group}::text, ${WHITE_SPACE}), '')`;
@@ -97,7 +99,7 @@ export async function tableQuery(
   return {
     rowsOn: (date) => sql`
       select ${side.id}::text as key, ${reference} as reference, ${amountOf(side, currency)} as amount, ${currency} as currency,
-        ${instant} as at, ${details} as details
+        ${writtenCurrency} as written_currency, ${instant} as at, ${details} as details
       from ${side.table} where ${between(date, date)} and ${isWanted}`,
     cancelled: sql`select ${reference} from ${side.table} where ${isWanted} is not true`,
     datesWithRows: async (from, to) => {

@@ -1,0 +1,152 @@
+// A page travels as one text. The driver's work on each row and field would take longer than all the rest of a chunk.
+import { randomUUID } from 'node:crypto';
+import { getTableColumns, type SQL, sql } from 'drizzle-orm';
+import type { PgColumn } from 'drizzle-orm/pg-core';
+import pg from 'pg';
+import { only, type Queryable, rowsOf } from '../db/database.js';
+import type { TableReading } from './definition.js';
+import type { Entry } from './source.js';
+
+/** Rows that begin past this are left to the next page, however suddenly they have grown. */
+const MOST_BYTES = 16_000_000;
+/** A function takes 100 arguments, and a column needs two. */
+const COLUMNS_IN_A_CONCAT = 50;
+const SHORTEST_VIEW = 13;
+const [PRESENT, NULL] = ['=', '-'];
+/** Dates, times and intervals, and arrays of them and of numerics, which Drizzle takes from the driver as text. */
+const TYPES_LEFT_AS_TEXT = [1082, 1114, 1184, 1186, 1182, 1115, 1185, 1187, 1231];
+
+interface Field {
+  property: string;
+  column: PgColumn;
+  parse: (text: string) => unknown;
+}
+
+export interface PackedPage {
+  entries: Entry[];
+  /** How many rows the query found, which is more than `entries` has if they did not all fit. */
+  found: number;
+  bytes: number;
+}
+
+/** In `text`, each value is followed by the separator, and that by `PRESENT` or `NULL`. */
+interface Packing {
+  text: string;
+  separator: string;
+  fields: Field[];
+  /** Which fields are the key's. */
+  keyPlaces: number[];
+  /** Where each value begins, row after row, and last where the text ends. */
+  starts: Int32Array;
+}
+
+/** Holds as little as it can, as it is the living objects that make a garbage collection slow. */
+class PackedEntry implements Entry {
+  constructor(
+    private readonly packing: Packing,
+    private readonly firstValue: number,
+  ) {}
+
+  get key(): string {
+    const values = this.packing.keyPlaces.map((place) => this.textAt(place));
+    return values.length === 1 ? String(values[0]) : JSON.stringify(values);
+  }
+
+  /** The row that Drizzle's own select would give. */
+  row(): Record<string, unknown> {
+    const row: Record<string, unknown> = {};
+    let place = 0;
+    for (const { property, column, parse } of this.packing.fields) {
+      const text = this.textAt(place++);
+      const value = text === null ? null : parse(detached(text));
+      row[property] = value === null ? null : column.mapFromDriverValue(value);
+    }
+    return row;
+  }
+
+  private textAt(place: number): string | null {
+    const { text, starts, separator } = this.packing;
+    const mark = (starts[this.firstValue + place + 1] ?? 0) - 1;
+    return text[mark] === NULL ? null : text.slice(starts[this.firstValue + place], mark - separator.length);
+  }
+}
+
+/** V8 makes a longer slice a view of its source, so one that the job kept would keep a whole page in memory. */
+function detached(slice: string): string {
+  return slice.length < SHORTEST_VIEW ? slice : ` ${slice}`.slice(1);
+}
+
+/** Gives nothing if some value holds the separator, which leaves one without its mark, or one too many. */
+function startsOfValues(text: string, separator: string, count: number): Int32Array | undefined {
+  const starts = new Int32Array(count + 1);
+  let at = 0;
+  for (let value = 1; value <= count; value += 1) {
+    at = starts[value] = text.indexOf(separator, at) + separator.length + 1;
+    if (text[at - 1] !== PRESENT && text[at - 1] !== NULL) return undefined;
+  }
+  return at === text.length ? starts : undefined;
+}
+
+function parserOf(type: number): Field['parse'] {
+  return TYPES_LEFT_AS_TEXT.includes(type) ? String : (pg.types.getTypeParser(type) as Field['parse']);
+}
+
+export class PackedRows {
+  private readonly columns: [string, PgColumn][];
+  private fields: Field[] | undefined;
+  private separator = '\x1f';
+
+  constructor(private readonly reading: Pick<TableReading, 'table' | 'key'>) {
+    this.columns = Object.entries(getTableColumns(reading.table));
+  }
+
+  /** `rows` is a query from its `from` on. */
+  async read(db: Queryable, rows: SQL): Promise<PackedPage> {
+    const fields = (this.fields ??= await this.describe(db));
+    const { separator } = this;
+    const fits = sql.raw(`filter (where bytes - octet_length(packed) < ${MOST_BYTES})`);
+    const { text, sent, found } = only(
+      await rowsOf<{ text: string; sent: number; found: number }>(
+        db,
+        sql`select coalesce(string_agg(packed, '') ${fits}, '') as text, (count(*) ${fits})::integer as sent, count(*)::integer as found
+            from (select packed, sum(octet_length(packed)) over (rows unbounded preceding) as bytes
+              from (select ${this.packed(separator)} as packed ${rows}) as page) as measured`,
+      ),
+    );
+    const starts = startsOfValues(text, separator, sent * fields.length);
+    if (!starts) {
+      this.separator = `\x1f${randomUUID()}`;
+      return this.read(db, rows);
+    }
+    const keyPlaces = this.reading.key.map((one) => fields.findIndex(({ column }) => column === one));
+    const packing = { text, separator, fields, keyPlaces, starts };
+    const entries: Entry[] = [];
+    while (entries.length < sent) entries.push(new PackedEntry(packing, entries.length * fields.length));
+    return { entries, found, bytes: text.length };
+  }
+
+  private async describe(db: Queryable): Promise<Field[]> {
+    const all = sql.join(
+      this.columns.map(([, column]) => column),
+      sql`, `,
+    );
+    const { fields } = await db.execute(sql`select ${all} from ${this.reading.table} limit 0`);
+    return this.columns.map(([property, column], place) => ({
+      property,
+      column,
+      parse: parserOf(fields[place]?.dataTypeID ?? 0),
+    }));
+  }
+
+  /** `concat` spells a value as the wire protocol does, which a cast to text does not. */
+  private packed(separator: string): SQL {
+    const [ifNull, ifPresent] = [NULL, PRESENT].map((mark) => sql.raw(`'${separator}${mark}'`));
+    const values = this.columns.map(
+      ([, column]) =>
+        sql`${column}, case when ${column} is not distinct from null then ${ifNull} else ${ifPresent} end`,
+    );
+    const calls: SQL[] = [];
+    while (values.length) calls.push(sql`concat(${sql.join(values.splice(0, COLUMNS_IN_A_CONCAT), sql`, `)})`);
+    return sql.join(calls, sql` || `);
+  }
+}
