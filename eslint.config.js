@@ -11,13 +11,14 @@ const LAYERS = [
   ['monitor', 'report'],
   ['workflows'],
   ['activities'],
+  ['temporal'],
   ['config'],
   ['reconcile', 'batch', 'expire'],
   ['statements', 'engine'],
   ['db'],
   ['money', 'calendar'],
 ];
-const LOWEST_TO_KNOW_TEMPORAL = LAYERS.findIndex((layer) => layer.includes('activities'));
+const LOWEST_TO_KNOW_TEMPORAL = LAYERS.findIndex((layer) => layer.includes('temporal'));
 
 function importRules(name, depth) {
   const above = LAYERS.slice(0, depth + 1)

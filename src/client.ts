@@ -1,4 +1,4 @@
-import { startEntityWorkflow } from './activities/entity-workflows.js';
+import { startEntityWorkflow } from './temporal/entity-workflows.js';
 import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, jobOfKind, resolveApp } from './config/app.js';
 import type { Config, JobDefinition, JobName } from './config/define.js';

@@ -63,7 +63,7 @@ export function codeOf(error: unknown): string | undefined {
   return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause);
 }
 
-/** The message of the innermost cause. Drizzle's wrapper would add the whole query and every bound value. */
+/** An error's message, without Drizzle's wrapper, which would add the whole query and every bound value. */
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);

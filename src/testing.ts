@@ -1,33 +1,33 @@
 import { randomUUID } from 'node:crypto';
-import { beginRun, slotsToRun } from './batch/begin-run.js';
 import type { JobContext } from './batch/context.js';
-import { readStepsRequest } from './batch/request.js';
+import { beginNextRun, type SlotsProgress } from './batch/next-run.js';
 import { completeRun, runPart, type RunResult, stagesOf } from './batch/steps.js';
 import { jobNamed, resolveApp } from './config/app.js';
 import type { Config, JobDefinition } from './config/define.js';
 import { poolSizeFor } from './config/pool-size.js';
 import type { RunOptions } from './control/launch.js';
-import { openDatabase } from './db/database.js';
+import { type Database, openDatabase } from './db/database.js';
 import { isPassing } from './db/faults.js';
 import { migrate } from './db/migrate.js';
+import type { Caller } from './engine/caller.js';
 import type { Slice } from './engine/chunks.js';
 import { registerJob } from './engine/jobs.js';
-import { createRun, endRun } from './engine/runs.js';
+import { createRun, emptyRun, endRun } from './engine/runs.js';
 import { messageOf, Refusal } from './errors.js';
 import { checkExpireJob } from './expire/check.js';
 import type { ExpireJob } from './expire/definition.js';
 import { wakeSetAside } from './expire/failing-rows.js';
 import { makeHome } from './expire/home.js';
 import { completeSweep, type ExpireResult, sweepUntilClear } from './expire/sweep-run.js';
+import { beginDay, type DaysProgress } from './reconcile/begin-day.js';
 import type { ReconcileContext } from './reconcile/context.js';
+import { SIDES } from './reconcile/definition.js';
 import { matchDay } from './reconcile/match-day.js';
-import { beginNextDay, type BegunDay } from './reconcile/next-day.js';
-import { outcomeOf, type ReconcileResult } from './reconcile/outcome.js';
+import type { ReconcileResult } from './reconcile/outcome.js';
 import { publishDay } from './reconcile/publish.js';
 import { readSide } from './reconcile/read-side.js';
-import { readRequest } from './reconcile/request.js';
 
-const EXECUTION = { workflowId: 'test', runId: 'test' };
+const CALLER: Caller = { execution: { workflowId: 'test', runId: 'test' }, takeTurn: async () => true };
 const TRIES_AFTER_PASSING_FAULTS = 5;
 
 export interface TestOptions extends RunOptions {
@@ -71,52 +71,64 @@ async function toEnd(work: () => Promise<boolean>): Promise<void> {
   }
 }
 
-async function runSteps(slice: Slice, context: JobContext, input: object): Promise<RunResult> {
-  const { db, job } = context;
-  // A millisecond on, so that a run which has only just ended counts as earlier.
-  const askedAt = new Date(Date.now() + 1);
-  const request = { ...readStepsRequest(input, job, askedAt), askedAt: askedAt.toISOString(), execution: EXECUTION };
-  let result: RunResult | undefined;
-  for (const slot of await slotsToRun(context, request)) {
-    const runId = await beginRun(context, slot, request);
-    if (typeof runId !== 'number') {
-      result = runId;
-      continue;
-    }
-    try {
-      for (const { name } of job.steps) {
-        for (const part of (await stagesOf(slice, job, runId, name)).stages.flat())
-          await toEnd(() => runPart(slice, job, runId, part));
-      }
-      result = await completeRun(context, runId);
-    } catch (error) {
-      await endRun(db, runId, error instanceof Refusal ? 'refused' : 'failed', messageOf(error));
-      throw error;
-    }
+/** What a workflow does when a run fails. */
+async function recordingFailure<Result>(db: Database, runId: number, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    await endRun(db, runId, error instanceof Refusal ? 'refused' : 'failed', messageOf(error));
+    throw error;
   }
-  if (!result) throw new Refusal(`${job.name} has nothing set aside to retry`);
-  return result;
 }
 
-async function runDays(slice: Slice, context: ReconcileContext, input: object): Promise<ReconcileResult> {
-  const { job } = context;
-  const { dates, again } = readRequest(input, job, new Date());
-  const request = {
-    dates,
-    againBefore: again ? new Date(Date.now() + 1) : undefined,
-    scheduled: false,
-    execution: EXECUTION,
-  };
-  const computed: string[] = [];
-  let day: BegunDay | undefined;
-  while ((day = await beginNextDay(context, { ...request, after: day?.date }))) {
-    const { runId, date } = day;
-    for (const side of ['ours', 'theirs'] as const) await toEnd(() => readSide(slice, job, runId, side));
-    await toEnd(() => matchDay(slice, job, runId));
-    await publishDay(slice, job, runId);
-    computed.push(date);
+/** A millisecond on, so that a run which has only just ended counts as earlier. */
+function startTime(): number {
+  return Date.now() + 1;
+}
+
+async function runSteps(slice: Slice, context: JobContext, input: object): Promise<RunResult> {
+  const { db, job } = context;
+  const progress: SlotsProgress = { startedAt: startTime(), done: [], skipped: 0 };
+  for (;;) {
+    const next = await beginNextRun(context, CALLER, input, progress);
+    if (!('key' in next)) throw new Refusal(`${job.name} has nothing set aside to retry`);
+    const result =
+      next.next === 'finished'
+        ? next.result
+        : await recordingFailure(db, next.runId, async () => {
+            for (const name of next.steps) {
+              for (const part of (await stagesOf(slice, job, next.runId, name)).stages.flat()) {
+                const work = (): Promise<boolean> => runPart(slice, job, next.runId, part);
+                await (part.task ? work() : toEnd(work));
+              }
+            }
+            return completeRun(context, next.runId);
+          });
+    if (next.isLast) return result;
+    progress.done.push(next.key);
   }
-  return outcomeOf(context, dates, computed);
+}
+
+async function runDays(slice: Slice, context: ReconcileContext, input: object): Promise<ReconcileResult | undefined> {
+  const { db, job } = context;
+  const progress: DaysProgress = { startedAt: startTime(), computed: [] };
+  for (;;) {
+    const next = await beginDay(context, CALLER, input, progress);
+    if (next.next !== 'day') return next.next === 'end' ? next.result : undefined;
+    const { runId, date, optional } = next;
+    try {
+      await recordingFailure(db, runId, async () => {
+        for (const side of SIDES) await toEnd(() => readSide(slice, job, runId, side));
+        await toEnd(() => matchDay(slice, job, runId));
+        await publishDay(slice, job, runId);
+      });
+      progress.computed.push((progress.after = date));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      await emptyRun(db, runId, 'refused');
+      if (!optional) throw error;
+    }
+  }
 }
 
 async function runSweep(
@@ -127,9 +139,9 @@ async function runSweep(
 ): Promise<ExpireResult> {
   const { db } = slice;
   await checkExpireJob(db, job);
-  const context = { db, job, home: await makeHome(db, job, jobId) };
+  const context = { db, job, jobId, home: await makeHome(db, job, jobId) };
   if (retry) await wakeSetAside(context);
-  const runId = await createRun(db, { jobId, key: randomUUID(), fingerprint: '', execution: EXECUTION }, 1);
+  const runId = await createRun(db, { jobId, key: randomUUID(), fingerprint: '', execution: CALLER.execution }, 1);
   await toEnd(() => sweepUntilClear(slice, context, runId, () => undefined));
   return completeSweep(context, runId);
 }

@@ -1,8 +1,9 @@
 import { isGrpcServiceError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { isPassing, serverErrorIn } from '../db/faults.js';
+import { isPassing } from '../db/faults.js';
 import { Superseded } from '../engine/fence.js';
-import { codeOf, Failure, JobError, LastingFailure, messageOf, PassingError, Refusal, withoutData } from '../errors.js';
+import { JobError, LastingFailure, Refusal } from '../errors.js';
+import { publicMessageOf } from '../temporal/public-message.js';
 
 /** Travels with a failure, so that a client can look up the full text. */
 export interface FailureDetails {
@@ -12,26 +13,6 @@ export interface FailureDetails {
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 10_000;
-
-// Errors about the statement or the server. Others may quote a value.
-const STATES_WITHOUT_DATA = /^(?:0A|25|3F|42|54|55)/;
-
-/** What may be said of an error in a log or in workflow history, where no row may appear. */
-export function publicMessageOf(error: unknown): string {
-  if (error instanceof Refusal || error instanceof Failure || error instanceof Superseded)
-    return withoutData(error.message);
-  const code = codeOf(error);
-  const isSystemError = error instanceof Error && 'syscall' in error && !('path' in error);
-  if (
-    isGrpcServiceError(error) ||
-    (isPassing(error) && !(error instanceof PassingError)) ||
-    isSystemError ||
-    (serverErrorIn(error) && STATES_WITHOUT_DATA.test(code ?? ''))
-  )
-    return messageOf(error);
-  const name = serverErrorIn(error) ? 'PostgreSQL error' : error instanceof Error ? error.name : 'Error';
-  return `${name}${code ? ` ${code}` : ''}; its text may hold data, so only \`daybreak status\` shows it`;
-}
 
 function isWorthRetrying(error: unknown, retriesAnyError: boolean): boolean {
   if (error instanceof Refusal || error instanceof JobError || error instanceof LastingFailure) return false;

@@ -2,39 +2,18 @@ import type { CalendarDate } from '../calendar/dates.js';
 import type { Side } from '../db/schema/reconcile.js';
 import { noteWaiting } from '../engine/jobs.js';
 import { withoutData } from '../errors.js';
+import { beginDay, type DaysProgress, type NextDay } from '../reconcile/begin-day.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import { type DueDay, nextDueDay } from '../reconcile/due-days.js';
 import { findDayFiles, type Lack } from '../reconcile/find-files.js';
 import { matchDay } from '../reconcile/match-day.js';
-import { refuseIfFilesAreMissing } from '../reconcile/missing-files.js';
-import { beginNextDay, type BegunDay } from '../reconcile/next-day.js';
 import { DayRefused } from '../reconcile/open-day.js';
-import { outcomeOf, type ReconcileResult } from '../reconcile/outcome.js';
 import { publishDay } from '../reconcile/publish.js';
 import { readSide } from '../reconcile/read-side.js';
-import { readRequest } from '../reconcile/request.js';
 import { countBreaks } from '../reconcile/summary.js';
-import {
-  attempt,
-  claimRun,
-  currentExecution,
-  requireSameDefinition,
-  takeJobsTurn,
-  workflowIdOf,
-  type Workplace,
-} from './attempt.js';
+import { attempt } from './attempt.js';
 import { announceEnd } from './runs.js';
-
-/** How far a `reconcile` workflow has come. */
-export interface DaysProgress {
-  startedAt: number;
-  after?: CalendarDate;
-  computed: CalendarDate[];
-  /** A day that was asked for has been refused, so only days that are out of date are still to be computed. */
-  refused?: boolean;
-}
-
-export type NextDay = ({ next: 'day' } & BegunDay) | { next: 'wait' } | { next: 'end'; result?: ReconcileResult };
+import { callerAt, workflowIdOf, type Workplace } from './workplace.js';
 
 export type NamedDueDay = DueDay & { workflowId: string };
 
@@ -51,26 +30,10 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
   const { db, jobId, log, observers } = workplace;
   const context = { db, job, jobId };
 
-  async function beginDay(input: unknown, { startedAt, after, computed, refused }: DaysProgress): Promise<NextDay> {
-    const { dates, again, askedAt, definition, scheduled = false } = readRequest(input, job, new Date(startedAt));
-    requireSameDefinition(workplace, definition);
-    const execution = currentExecution();
-    const hasTurn = await takeJobsTurn(workplace);
-    if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasTurn ? execution : undefined);
-    if (!hasTurn) return { next: 'wait' };
-    const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
-    const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
-    if (day) {
-      await claimRun(workplace, day.runId, definition);
-      return { next: 'day', ...day };
-    }
-    return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
-  }
-
   return {
     beginDay: (input, progress) =>
       attempt(workplace, undefined, () =>
-        beginDay(input, progress).catch(async (error: unknown) => {
+        beginDay(context, callerAt(workplace), input, progress).catch(async (error: unknown) => {
           if (error instanceof DayRefused) await announceEnd(workplace, error.runId, withoutData(error.message));
           throw error;
         }),

@@ -1,5 +1,6 @@
 import { emptyRun, endRun, findRun } from '../engine/runs.js';
-import { attempt, type Workplace } from './attempt.js';
+import { attempt } from './attempt.js';
+import type { Workplace } from './workplace.js';
 
 export interface RunEnding {
   runId: number;

@@ -7,7 +7,7 @@ import { type JobContext, type RunParams, slotOf, type StepContext, stepNamed } 
 import type { ChunkStep, StepsJob } from './definition.js';
 import { dropStagedExport, publishExport } from './export-file.js';
 import { runPartition } from './partition.js';
-import { retrySetAside } from './retry.js';
+import { retrySetAside } from './retry-set-aside.js';
 import { planOf, sourceOf, storedPlan } from './step-plan.js';
 import { runTask } from './task.js';
 

@@ -5,6 +5,9 @@ const SPARE_CONNECTIONS = 2;
 /** One for the chunk's transaction, and one that reads ahead, does a second lane's work or keeps the books. */
 const CONNECTIONS_FOR_AN_ACTIVITY = 2;
 
+/** The steps that begin and end a run. Each holds one connection. */
+export const BRIEF_STEPS_AT_ONCE = 2;
+
 /** The watch, and single rows waiting out their last second. Each of those holds one connection, briefly. */
 const EXPIRING_AT_ONCE = 8;
 /** Its scan, two lanes and the effects. */
@@ -26,5 +29,5 @@ export function poolSizeFor(jobs: Job[]): number {
     job.kind === 'expire'
       ? EXPIRING_AT_ONCE + CONNECTIONS_FOR_A_SWEEP
       : activitySlotsOf(job) * CONNECTIONS_FOR_AN_ACTIVITY;
-  return jobs.reduce((count, job) => count + connectionsOf(job), SPARE_CONNECTIONS);
+  return jobs.reduce((count, job) => count + connectionsOf(job) + BRIEF_STEPS_AT_ONCE, SPARE_CONNECTIONS);
 }

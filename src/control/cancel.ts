@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { and, eq, ne, sql } from 'drizzle-orm';
-import { executionState } from '../activities/executions.js';
+import { executionState } from '../temporal/executions.js';
 import { type Job, jobNamed } from '../config/app.js';
 import { runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';

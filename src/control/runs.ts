@@ -1,5 +1,5 @@
 import { and, desc, eq, inArray } from 'drizzle-orm';
-import { executionState } from '../activities/executions.js';
+import { executionState } from '../temporal/executions.js';
 import { jobNamed } from '../config/app.js';
 import { isMigrated } from '../db/migrate.js';
 import { jobs, runs, type RunState } from '../db/schema/runs.js';

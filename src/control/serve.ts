@@ -21,9 +21,9 @@ export async function serve(
   { migrate, port, host = '127.0.0.1' }: ServeOptions,
 ): Promise<RunningWorker> {
   const { app } = session;
+  if (app.jobs.length === 0) throw new Refusal('The config has no jobs, so a worker has nothing to do; add one');
   await prepareSchema(session.db, migrate);
   await syncSchedules(session);
-  if (app.jobs.length === 0) throw new Refusal('The config has no jobs, so a worker has nothing to do; add one');
   const worker = await startWorkers(session, app.jobs, {
     log,
     isLongRunning: true,

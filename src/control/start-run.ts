@@ -17,7 +17,7 @@ import { queueOf, type Session } from './session.js';
 
 /** Notes when `again` or `retry` was asked for, on the clock that revisions are stamped with. */
 async function stamped({ db }: Session, launch: Launch): Promise<Launch> {
-  if (!launch.input.again && !launch.input.retry) return launch;
+  if (launch.job.kind === 'expire' || !(launch.input.again || launch.input.retry)) return launch;
   const { now } = only(await rowsOf<{ now: number }>(db, sql`select extract(epoch from now())::float8 * 1000 as now`));
   return { ...launch, input: { ...launch.input, askedAt: new Date(Math.ceil(now)).toISOString() } };
 }

@@ -1,13 +1,13 @@
 import type { Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
-import { IllegalStateError, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import type { Workplace } from '../activities/attempt.js';
+import { IllegalStateError, NativeConnection, Runtime, type Worker, type WorkerOptions } from '@temporalio/worker';
 import { expireActivities } from '../activities/expire.js';
 import { reconcileActivities } from '../activities/reconcile.js';
 import { runActivities } from '../activities/runs.js';
 import { stepsActivities } from '../activities/steps.js';
+import type { Workplace } from '../activities/workplace.js';
 import type { Job } from '../config/app.js';
-import { activitySlotsOf } from '../config/pool-size.js';
+import { activitySlotsOf, BRIEF_STEPS_AT_ONCE } from '../config/pool-size.js';
 import { registerJob } from '../engine/jobs.js';
 import { messageOf } from '../errors.js';
 import type { Logger } from '../log.js';
@@ -15,6 +15,7 @@ import { type Endpoints, serveEndpoints } from '../monitor/endpoints.js';
 import { startMonitor } from '../monitor/monitor.js';
 import { obstacleTo } from './readiness.js';
 import { queueOf, type Session } from './session.js';
+import { sharingOneThread } from './shared-thread.js';
 
 const BUNDLE = fileURLToPath(new URL('../workflows.bundle.js', import.meta.url));
 /** How long a chunk gets to finish when the worker stops, before it is rolled back. */
@@ -54,14 +55,12 @@ async function activitiesOf(workplace: Workplace, job: Job): Promise<object> {
   };
 }
 
-function createWorker(connection: NativeConnection, namespace: string, job: Job, activities: object): Promise<Worker> {
-  return Worker.create({
-    connection,
-    namespace,
+function optionsFor(job: Job): WorkerOptions {
+  return {
     taskQueue: queueOf(job),
     workflowBundle: { codePath: BUNDLE },
-    activities,
     maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
+    maxConcurrentLocalActivityExecutions: BRIEF_STEPS_AT_ONCE,
     // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
     maxConcurrentActivityTaskPolls: 1,
     maxConcurrentWorkflowTaskPolls: 2,
@@ -72,7 +71,7 @@ function createWorker(connection: NativeConnection, namespace: string, job: Job,
     maxHeartbeatThrottleInterval: '2s',
     shutdownGraceTime: GRACE_MS,
     shutdownForceTime: GRACE_MS + 5000,
-  });
+  };
 }
 
 export interface WorkersOptions {
@@ -126,8 +125,9 @@ export async function startWorkers(
     if (server) log.info(server.address(), 'Serving /metrics, /healthz and /readyz');
     const { namespace, connectionOptions } = await session.servers.temporal();
     connection = await NativeConnection.connect(connectionOptions);
+    const JobWorker = sharingOneThread(prepared.flatMap(({ activities }) => Object.keys(activities)));
     for (const { job, activities } of prepared)
-      workers.push(await createWorker(connection, namespace, job, activities));
+      workers.push(await JobWorker.create({ ...optionsFor(job), connection, namespace, activities }));
   } catch (error) {
     server?.close();
     await monitor.close();

@@ -17,6 +17,7 @@ export interface Home {
 export interface ExpireContext {
   db: Database;
   job: ExpireJob;
+  jobId: number;
   home: Home;
 }
 

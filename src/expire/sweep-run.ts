@@ -1,6 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
-import { z } from 'zod';
 import { rowsOf } from '../db/database.js';
 import type { Slice } from '../engine/chunks.js';
 import { finishRun, getRun } from '../engine/runs.js';
@@ -17,20 +16,6 @@ import { sendQueuedEffects } from './watch.js';
 
 const WAIT_FOR_LOCKED_ROWS_MS = 30_000;
 const LOCKED_AGAIN_MS = 200;
-
-export const expireInput = z.strictObject({
-  /** Set by the schedule: keep expiring rows at their deadlines, for as long as the job is not paused. */
-  watch: z.boolean().optional(),
-  /** Set by the schedule: sweep only if a slot has come. */
-  scheduled: z.boolean().optional(),
-  /** Try what is set aside now, without waiting for its next turn. */
-  retry: z.boolean().optional(),
-  askedAt: z.iso.datetime().optional(),
-  definition: z.string().optional(),
-});
-
-/** The one argument of the `expire` workflow. With none, it expires whatever is overdue, and ends. */
-export type ExpireInput = z.input<typeof expireInput>;
 
 export interface ExpireResult {
   job: string;

@@ -1,8 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { rowsOf } from '../db/database.js';
+import { runs } from '../db/schema/runs.js';
 import type { Slice } from '../engine/chunks.js';
 import { sendEffects } from '../engine/effects.js';
+import { Superseded } from '../engine/fence.js';
+import { getRun } from '../engine/runs.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { isNotResting } from './failing-rows.js';
@@ -62,6 +65,8 @@ async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onE
 
     const graceOf = ({ id }: { id: string }): number => (tracked.has(id) ? GRACE_MS : 0);
     const overdue = soon.filter((row) => row.until + graceOf(row) <= 0);
+    // A watch that was terminated hears of it only with its next heartbeat.
+    if (overdue.length && (await getRun(db, home.runId)).state !== 'running') throw new Superseded();
     const dealtWith = overdue.length
       ? await sweep(slice, context, { runId: home.runId, graceMs: Math.min(...overdue.map(graceOf)), onExpired })
       : 0;
@@ -86,6 +91,7 @@ async function watchEffects(slice: Slice, context: ExpireContext, { onEffectFaul
 
 /** Keeps the table expired for a couple of minutes. Waiting here and not on timers keeps an idle job out of history. */
 export async function watch(slice: Slice, context: ExpireContext, watcher: Watcher): Promise<void> {
+  await context.db.update(runs).set({ error: null }).where(eq(runs.id, context.home.runId));
   let endsAt = performance.now() + WATCH_FOR_MS;
   const bounded = { ...slice, isOver: () => slice.isOver() || performance.now() > endsAt };
   const loops = [watchDeadlines, watchEffects].map((loop) =>

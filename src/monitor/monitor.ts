@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { publicMessageOf } from '../activities/failures.js';
 import type { Observers } from '../activities/observers.js';
 import type { AlertOptions } from '../config/alerts.js';
 import type { Database } from '../db/database.js';
 import type { Logger } from '../log.js';
+import { publicMessageOf } from '../temporal/public-message.js';
 import { deliverAlerts, raiseAlert } from './alerts.js';
 import { healthOf } from './health.js';
 import { keepHouse } from './housekeeping.js';

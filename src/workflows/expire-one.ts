@@ -6,9 +6,9 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { EntityInput } from '../activities/entity-workflows.js';
+import type { EntityInput } from '../temporal/entity-workflows.js';
 import type { ExpireActivities } from '../activities/expire.js';
-import { step } from './activities.js';
+import { step } from './call-activity.js';
 
 /** The app may start the workflow before its transaction has committed the row. */
 const WAITS_FOR_THE_ROW_MS = [1000, 5000];

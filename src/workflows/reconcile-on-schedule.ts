@@ -8,7 +8,7 @@ import {
 } from '@temporalio/workflow';
 import type { NamedDueDay, ReconcileActivities } from '../activities/reconcile.js';
 import { reconcile } from './reconcile.js';
-import { causeOf, pause, step } from './activities.js';
+import { causeOf, pause, step } from './call-activity.js';
 import { wakeTime } from './wake-time.js';
 
 const named = step<ReconcileActivities>;

@@ -5,13 +5,15 @@ import {
   setCurrentDetails,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { DaysProgress, ReconcileActivities } from '../activities/reconcile.js';
+import type { ReconcileActivities } from '../activities/reconcile.js';
+import type { DaysProgress } from '../reconcile/begin-day.js';
 import type { BegunDay } from '../reconcile/next-day.js';
 import type { ReconcileResult } from '../reconcile/outcome.js';
 import type { ReconcileInput } from '../reconcile/request.js';
-import { asRun, causeOf, isRefusal, pause, step, together, untilDone } from './activities.js';
+import { asRun, briefStep, causeOf, isRefusal, pause, step, together, untilDone } from './call-activity.js';
 
 const named = step<ReconcileActivities>;
+const brief = briefStep<ReconcileActivities>;
 
 async function reconcileDay({ runId, date }: BegunDay): Promise<void> {
   setCurrentDetails(`${date}: reading both sides (step 1 of 3)`);
@@ -22,7 +24,7 @@ async function reconcileDay({ runId, date }: BegunDay): Promise<void> {
   setCurrentDetails(`${date}: matching (step 2 of 3)`);
   await untilDone(() => named(`${date}: match`).matchRows(runId));
   setCurrentDetails(`${date}: proving the totals and publishing (step 3 of 3)`);
-  await named(`${date}: prove and publish`).publishDay(runId);
+  await brief(`${date}: prove and publish`).publishDay(runId);
 }
 
 function headline({ date, revision, matched, pending, days }: ReconcileResult): string {
@@ -43,7 +45,7 @@ export async function reconcile(
     if (workflowInfo().continueAsNewSuggested && !refusal) return continueAsNew<typeof reconcile>(input, progress);
     let day: BegunDay | undefined;
     try {
-      const next = await named('Find the next day to compute').beginDay(input, progress);
+      const next = await brief('Find the next day to compute').beginDay(input, progress);
       if (next.next === 'end') {
         if (!next.result) break;
         setCurrentDetails(headline(next.result));

@@ -9,20 +9,23 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { StepsActivities } from '../activities/steps.js';
-import { causeOf, isRefusal, pause, step } from './activities.js';
+import { causeOf, isRefusal, pause, step } from './call-activity.js';
 import { wakeTime } from './wake-time.js';
 
 /**
  * What the schedule of a batch, task or sequence starts. It runs each slot that is due, in order; one that fails does
  * not stop those after it. Only the workflow itself passes `continued`.
  */
-export async function runOnSchedule(kind: string, continued?: { handled?: number }): Promise<{ ran: number }> {
+export async function runOnSchedule(
+  kind: string,
+  continued?: { handled?: number; failure?: string },
+): Promise<{ ran: number }> {
   let wokenFor = continued ? undefined : wakeTime();
   let handled = continued?.handled;
   let ran = 0;
-  let failure: string | undefined;
+  let failure = continued?.failure;
   for (let since = Date.now(); ; wokenFor = undefined) {
-    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runOnSchedule>(kind, { handled });
+    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runOnSchedule>(kind, { handled, failure });
     const now = Math.max(Date.now(), wokenFor ?? 0);
     const due = await step<StepsActivities>('Find the next slot that is due').findDueSlot({ now, wokenFor, handled });
     if (!due) break;

@@ -1,16 +1,18 @@
 import {
-  type ApplicationFailure,
+  ApplicationFailure,
   continueAsNew,
   isCancellation,
   setCurrentDetails,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { SlotsProgress, StepsActivities } from '../activities/steps.js';
+import type { StepsActivities } from '../activities/steps.js';
+import type { SlotsProgress } from '../batch/next-run.js';
 import type { StepsInput } from '../batch/request.js';
 import type { Part, RunResult } from '../batch/steps.js';
-import { asRun, causeOf, pause, rethrowCause, step, together } from './activities.js';
+import { asRun, briefStep, causeOf, pause, rethrowCause, step, together } from './call-activity.js';
 
 const named = step<StepsActivities>;
+const brief = briefStep<StepsActivities>;
 /** The worker enforces a task's timeout. Temporal's is for a worker that cannot. */
 const TIMEOUT_MARGIN_MS = 30_000;
 
@@ -35,12 +37,12 @@ async function workOn(runId: number, part: Part): Promise<boolean> {
 async function runSteps(runId: number, key: string, steps: string[]): Promise<RunResult | undefined> {
   for (const [index, name] of steps.entries()) {
     setCurrentDetails(`${key}: ${name} (step ${index + 1} of ${steps.length})`);
-    for (const parts of await named(`${name}: plan`).planStep(runId, name)) {
+    for (const parts of await brief(`${name}: plan`).planStep(runId, name)) {
       const ended = await together(parts.map((part) => () => workOn(runId, part)));
       if (!ended.every(Boolean)) return undefined;
     }
   }
-  return named('Finish').finishRun(runId);
+  return brief('Finish').finishRun(runId);
 }
 
 /** Runs the slots asked for, in order, each through the job's steps. Only the workflow itself passes `progress`. */
@@ -48,10 +50,9 @@ export async function runSlots(
   input?: StepsInput,
   progress: SlotsProgress = { startedAt: workflowInfo().startTime.getTime(), done: [], skipped: 0 },
 ): Promise<StepsResult | null> {
-  let leftOverFailure: ApplicationFailure | undefined;
   for (;;) {
     if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runSlots>(input, progress);
-    const next = await named('Begin').beginRun(input, progress).catch(rethrowCause);
+    const next = await brief('Begin').beginRun(input, progress).catch(rethrowCause);
     if (next.next === 'end') return null;
     if (next.next === 'wait') {
       await pause(progress.startedAt, 'Wait for another run of this job to end');
@@ -66,12 +67,14 @@ export async function runSlots(
       if (!result) continue;
     } catch (error) {
       if (isCancellation(error) || next.next !== 'run' || !next.isLeftOver) throw error;
-      leftOverFailure = causeOf(error);
+      const { message, type, details } = causeOf(error);
+      progress.leftOverFailure = { message, type, details };
     }
     progress.done.push(next.key);
     progress.skipped += result?.skipped ?? 0;
     if (!result || !next.isLast) continue;
-    if (leftOverFailure) throw leftOverFailure;
+    const failure = progress.leftOverFailure;
+    if (failure) throw ApplicationFailure.nonRetryable(failure.message, failure.type, ...(failure.details ?? []));
     setCurrentDetails(`${next.key}: ${result.read} read, ${result.written} written, ${result.skipped} set aside`);
     return { ...result, runs: progress.done, skippedInAll: progress.skipped, computed: next.next === 'run' };
   }

@@ -96,6 +96,8 @@ export async function createProject() {
       return JSON.parse(stdout);
     },
     async worker(line = 'worker', extraEnv) {
+      // So that its schedules do not outlive the test and load the server.
+      await project.temporal();
       const worker = project.start(line, extraEnv);
       await until(() => worker.output.stderr.includes('Worker ready') || worker.child.exitCode !== null);
       if (worker.child.exitCode !== null) throw new Error(worker.output.stderr);

@@ -5,11 +5,15 @@ import {
   CancellationScope,
   isCancellation,
   proxyActivities,
+  proxyLocalActivities,
   sleep,
   TemporalFailure,
   TimeoutFailure,
 } from '@temporalio/workflow';
 import type { RunActivities } from '../activities/runs.js';
+
+// A dead worker's step is handed on at once. An error brings its own backoff.
+const RETRY = { initialInterval: '200ms', backoffCoefficient: 1, maximumAttempts: 20 } as const;
 
 /** Activities under a name that the Web UI shows. */
 export function step<Activities>(
@@ -21,8 +25,20 @@ export function step<Activities>(
     // An activity returns after about half a minute. Only one long statement, such as a snapshot, takes it further.
     startToCloseTimeout: limits?.startToCloseTimeout ?? '6h',
     heartbeatTimeout: '10s',
-    // A dead worker's step is handed on at once. An error brings its own backoff.
-    retry: { initialInterval: '200ms', backoffCoefficient: 1, maximumAttempts: limits?.attempts ?? 20 },
+    retry: { ...RETRY, maximumAttempts: limits?.attempts ?? RETRY.maximumAttempts },
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+  });
+}
+
+/**
+ * For the bookkeeping that begins and ends a run. It is done by the worker that has the workflow, which saves two
+ * trips through Temporal's queues, and is repeated with its neighbours if that worker dies.
+ */
+export function briefStep<Activities>(summary: string): ActivityInterfaceFor<Activities> {
+  return proxyLocalActivities<Activities>({
+    summary,
+    startToCloseTimeout: '6h',
+    retry: RETRY,
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
   });
 }
