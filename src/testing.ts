@@ -21,11 +21,10 @@ import { makeHome } from './expire/home.js';
 import { completeSweep, type ExpireResult, sweepUntilClear } from './expire/sweep-run.js';
 import { beginDay, type DaysProgress } from './reconcile/begin-day.js';
 import type { ReconcileContext } from './reconcile/context.js';
-import { SIDES } from './reconcile/definition.js';
 import { matchDay } from './reconcile/match-day.js';
 import type { ReconcileResult } from './reconcile/outcome.js';
 import { publishDay } from './reconcile/publish.js';
-import { readSide } from './reconcile/read-side.js';
+import { readSides } from './reconcile/read-side.js';
 
 const CALLER: Caller = { execution: { workflowId: 'test', runId: 'test' }, takeTurn: async () => true };
 const TRIES_AFTER_PASSING_FAULTS = 5;
@@ -118,7 +117,7 @@ async function runDays(slice: Slice, context: ReconcileContext, input: object): 
     const { runId, date, optional } = next;
     try {
       await recordingFailure(db, runId, async () => {
-        for (const side of SIDES) await toEnd(() => readSide(slice, job, runId, side));
+        await toEnd(() => readSides(slice, job, runId));
         await toEnd(() => matchDay(slice, job, runId));
         await publishDay(slice, job, runId);
       });

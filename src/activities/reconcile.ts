@@ -1,5 +1,4 @@
 import type { CalendarDate } from '../calendar/dates.js';
-import type { Side } from '../db/schema/reconcile.js';
 import { noteWaiting } from '../engine/jobs.js';
 import { withoutData } from '../errors.js';
 import { beginDay, type DaysProgress, type NextDay } from '../reconcile/begin-day.js';
@@ -9,7 +8,7 @@ import { findDayFiles, type Lack } from '../reconcile/find-files.js';
 import { matchDay } from '../reconcile/match-day.js';
 import { DayRefused } from '../reconcile/open-day.js';
 import { publishDay } from '../reconcile/publish.js';
-import { readSide } from '../reconcile/read-side.js';
+import { readSides } from '../reconcile/read-side.js';
 import { countBreaks } from '../reconcile/summary.js';
 import { attempt } from './attempt.js';
 import { announceEnd } from './runs.js';
@@ -19,7 +18,7 @@ export type NamedDueDay = DueDay & { workflowId: string };
 
 export interface ReconcileActivities {
   beginDay: (input: unknown, progress: DaysProgress) => Promise<NextDay>;
-  readRows: (runId: number, side: Side) => Promise<boolean>;
+  readRows: (runId: number) => Promise<boolean>;
   matchRows: (runId: number) => Promise<boolean>;
   publishDay: (runId: number) => Promise<void>;
   findDueDay: (wake: { now: number; wokenFor: number; after?: CalendarDate }) => Promise<NamedDueDay | undefined>;
@@ -38,7 +37,7 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
           throw error;
         }),
       ),
-    readRows: (runId, side) => attempt(workplace, runId, (slice) => readSide(slice, job, runId, side)),
+    readRows: (runId) => attempt(workplace, runId, (slice) => readSides(slice, job, runId)),
     matchRows: (runId) => attempt(workplace, runId, (slice) => matchDay(slice, job, runId)),
     publishDay: (runId) =>
       attempt(workplace, runId, async (slice) => {

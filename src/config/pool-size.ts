@@ -1,9 +1,13 @@
+import { MATCH_LANES } from '../reconcile/match-day.js';
 import type { Job } from './app.js';
 
 /** For the command itself: its progress bar, a listing. */
 const SPARE_CONNECTIONS = 2;
 /** One for the chunk's transaction, and one that reads ahead, does a second lane's work or keeps the books. */
 const CONNECTIONS_FOR_AN_ACTIVITY = 2;
+
+/** The run, and a schedule that looks for files. The run takes a connection for each lane of its matching. */
+const RECONCILING_AT_ONCE = 2;
 
 /** The steps that begin and end a run. Each holds one connection. */
 export const BRIEF_STEPS_AT_ONCE = 2;
@@ -15,7 +19,7 @@ const CONNECTIONS_FOR_A_SWEEP = 4;
 
 /** How many of a job's activities one worker runs at a time. */
 export function activitySlotsOf(job: Job): number {
-  if (job.kind === 'reconcile') return 2;
+  if (job.kind === 'reconcile') return RECONCILING_AT_ONCE;
   if (job.kind === 'expire') return EXPIRING_AT_ONCE;
   const partitioned = job.steps.flatMap((step) =>
     step.kind === 'batch' && step.partitions > 1 ? Math.min(step.partitions, step.concurrency) : [],
@@ -23,11 +27,13 @@ export function activitySlotsOf(job: Job): number {
   return partitioned.length ? Math.max(...partitioned) : 2;
 }
 
+function connectionsOf(job: Job): number {
+  if (job.kind === 'reconcile') return MATCH_LANES + 1;
+  if (job.kind === 'expire') return EXPIRING_AT_ONCE + CONNECTIONS_FOR_A_SWEEP;
+  return activitySlotsOf(job) * CONNECTIONS_FOR_AN_ACTIVITY;
+}
+
 /** Enough that no activity ever waits for a connection that another holds. They are opened only as they are needed. */
 export function poolSizeFor(jobs: Job[]): number {
-  const connectionsOf = (job: Job): number =>
-    job.kind === 'expire'
-      ? EXPIRING_AT_ONCE + CONNECTIONS_FOR_A_SWEEP
-      : activitySlotsOf(job) * CONNECTIONS_FOR_AN_ACTIVITY;
   return jobs.reduce((count, job) => count + connectionsOf(job) + BRIEF_STEPS_AT_ONCE, SPARE_CONNECTIONS);
 }

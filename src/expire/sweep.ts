@@ -2,8 +2,9 @@ import { sql } from 'drizzle-orm';
 import { streamRows } from '../db/stream.js';
 import { ChunkSizer } from '../engine/chunk-size.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
+import { settleAll } from '../settle-all.js';
 import { isDue } from './conditions.js';
-import { type Expiry, expireRows } from './expire-rows.js';
+import { expireRows, type Expiry } from './expire-rows.js';
 import { isNotResting, noteFailedRows, resolveFailedRows } from './failing-rows.js';
 import { EXPIRE_STEP, type ExpireContext } from './home.js';
 
@@ -100,8 +101,7 @@ export async function sweep(
     if (await due.has(1)) {
       // Two chunks of a hook that restocks would only wait for each other's rows.
       const lanes = !job.onExpired && (await due.has(PLACES_IN_A_GROUP)) ? [lane(0), lane(1)] : [lane(0)];
-      await Promise.allSettled(lanes);
-      await Promise.all(lanes);
+      await settleAll(lanes);
     }
   } finally {
     await due.close();

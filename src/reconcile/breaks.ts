@@ -8,9 +8,9 @@ import { streamRows } from '../db/stream.js';
 import { quoted, Refusal } from '../errors.js';
 import { type Amount, formatAmount } from '../money/amount.js';
 import { currencyCode } from '../statements/options.js';
-import { type Day, sourceOfRow } from './day.js';
+import type { Day } from './day.js';
 import type { ReconcileJob } from './definition.js';
-import { LINE } from './rows.js';
+import { LINE, sourceOfRow } from './rows.js';
 
 const MOST_COUNTERPARTS = 10;
 

@@ -4,9 +4,9 @@ import { addDays, datesFrom } from '../calendar/dates.js';
 import { type Queryable, rowsOf } from '../db/database.js';
 import { movements, type SourceFacts, sources } from '../db/schema/reconcile.js';
 import { quoted, Refusal } from '../errors.js';
-import { type Day, sourceOfRow } from './day.js';
+import type { Day } from './day.js';
 import { type ReconcileJob, SIDES } from './definition.js';
-import { sourcesInChain } from './rows.js';
+import { sourceOfRow, sourcesInChain } from './rows.js';
 
 /** How many of the latest files are searched for an account's last balance. */
 const FILES_LOOKED_BACK = 200;

@@ -43,11 +43,6 @@ export function runIds({ chain }: Pick<Day, 'chain'>, from: CalendarDate = ''): 
   return idArray(chain.filter(({ date }) => date >= from).map(({ runId }) => runId));
 }
 
-/** The id of the source that a row came from. */
-export function sourceOfRow(rowId: SQL): SQL {
-  return sql`(${rowId} >> 32)::integer`;
-}
-
 /** The lane in which a source is read. */
 export function readingOf({ runId, side, id }: Source): Lane {
   return { runId, step: `read ${side}`, part: id };

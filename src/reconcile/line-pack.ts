@@ -1,11 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { binaryArray } from '../db/binary-array.js';
+import { integerArray, integerElements } from '../db/binary-array.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Batch, StatementLine } from '../statements/statement.js';
 import { storeRows } from './row-blocks.js';
 
 const MOST_BYTES = 4_000_000;
-const BYTES_FOR_A_LINES_NUMBERS = 24;
+
 /** Stands between values. Readers turn every line end into `\n` or a space, so no value holds it. */
 const END = '\r';
 
@@ -27,12 +27,12 @@ function textsOf(lines: StatementLine[]): Record<string, string[]> {
 /** A column with few distinct values, each of which is then sent and parsed only once. */
 class Repetitive<Value> {
   private readonly known = new Map<Value, number>();
-  readonly places: number[] = [];
 
-  add(value: Value): void {
+  /** Its place in `values`, counting from 1 as SQL does. */
+  placeOf(value: Value): number {
     let place = this.known.get(value);
     if (place === undefined) this.known.set(value, (place = this.known.size + 1));
-    this.places.push(place);
+    return place;
   }
 
   get values(): Value[] {
@@ -42,23 +42,21 @@ class Repetitive<Value> {
 
 /** A chunk of a file's lines, column by column, which is far cheaper to hold, send and store than line by line. */
 export class LinePack {
+  rows = 0;
   hasOneLineEach = true;
   readonly setAside: SetAsideItem[] = [];
-  private readonly positions: number[] = [];
+
   private readonly currencies = new Repetitive<string>();
   private readonly dates = new Repetitive<string | null>();
   private readonly texts: Record<string, Buffer[]> = { written_reference: [], written_amount: [], text: [] };
-  private textBytes = 0;
+  private readonly numbers: Record<string, Buffer[]> = { line: [], currency: [], date: [] };
+  private bytes = 0;
 
   /** Lines up to `position` are already stored, and are passed over. */
   constructor(public position: number) {}
 
-  get rows(): number {
-    return this.positions.length;
-  }
-
   get isFull(): boolean {
-    return this.textBytes + this.rows * BYTES_FOR_A_LINES_NUMBERS >= MOST_BYTES;
+    return this.bytes >= MOST_BYTES;
   }
 
   add(batch: Batch): void {
@@ -72,22 +70,27 @@ export class LinePack {
     const [first] = lines;
     if (!first) return;
     this.hasOneLineEach = first.number === undefined;
-    for (const [column, values] of Object.entries(textsOf(lines))) {
-      const bytes = Buffer.from((this.rows ? END : '') + values.join(END));
-      this.textBytes += bytes.length;
-      (this.texts[column] ??= []).push(bytes);
-    }
-    for (const line of lines) {
-      this.positions.push(positionOf(line));
-      this.currencies.add(line.currency);
-      this.dates.add(line.date);
-    }
+    for (const [column, values] of Object.entries(textsOf(lines)))
+      this.keep(this.texts, column, Buffer.from((this.rows ? END : '') + values.join(END)));
+    const numberOf: Record<string, (line: StatementLine) => number> = {
+      line: positionOf,
+      currency: ({ currency }) => this.currencies.placeOf(currency),
+      date: ({ date }) => this.dates.placeOf(date),
+    };
+    for (const [column, valueOf] of Object.entries(numberOf))
+      this.keep(this.numbers, column, integerElements(lines, valueOf));
+    this.rows += lines.length;
+  }
+
+  private keep(columns: Record<string, Buffer[]>, column: string, piece: Buffer): void {
+    (columns[column] ??= []).push(piece);
+    this.bytes += piece.length;
   }
 
   insertInto(sourceId: number): SQL {
-    const { positions, currencies, dates } = this;
-    const numbers = Object.entries({ line: positions, currency: currencies.places, date: dates.places }).map(
-      ([column, values]) => sql`unnest(${binaryArray(values)}::integer[]) as ${sql.identifier(column)}`,
+    const { currencies, dates } = this;
+    const numbers = Object.entries(this.numbers).map(
+      ([column, pieces]) => sql`unnest(${integerArray(pieces)}::integer[]) as ${sql.identifier(column)}`,
     );
     // An empty value comes out as null, and so does the one value of a column that is the empty string.
     const texts = Object.entries(this.texts).map(

@@ -3,6 +3,7 @@ import { rowsOf } from '../db/database.js';
 import { planForManyRows } from '../db/many-rows.js';
 import { openItems, rowBlocks } from '../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
+import { settleAll } from '../settle-all.js';
 import { type Day, loadDay, sourceIds } from './day.js';
 import type { ReconcileJob } from './definition.js';
 import { markRepeatedEntries } from './overlaps.js';
@@ -11,7 +12,8 @@ import { PARTS } from './row-blocks.js';
 import { type Stage, stagesAfterPairing } from './stages.js';
 
 const MATCH_STEP = 'match';
-const MATCH_LANES = 2;
+/** Even on two cores, as a lane idles while it commits. */
+export const MATCH_LANES = 4;
 /** Few enough that their hash table stays in the processor's cache. */
 const ROWS_IN_A_CHUNK = 20_000;
 
@@ -57,6 +59,5 @@ async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: 
       return { position: String(next), done: next === end, rows, expected };
     });
   });
-  await Promise.allSettled(lanes);
-  return (await Promise.all(lanes)).every(Boolean);
+  return (await settleAll(lanes)).every(Boolean);
 }

@@ -5,8 +5,9 @@ import { matchBlocks, movements, openItems, rows, sources } from '../db/schema/r
 import { streamRows } from '../db/stream.js';
 import { type Amount, formatAmount } from '../money/amount.js';
 import { MEMBER, type Member } from './breaks.js';
-import { type Day, runIds, sourceIds, sourceOfRow } from './day.js';
+import { type Day, runIds, sourceIds } from './day.js';
 import { isNotUndone } from './move-rows.js';
+import { sourceOfRow } from './rows.js';
 
 export interface Match {
   ours: Member[];

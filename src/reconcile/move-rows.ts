@@ -4,7 +4,7 @@ import type { CalendarDate } from '../calendar/dates.js';
 import { type Queryable, rowsOf } from '../db/database.js';
 import { matchBlocks, type Movement, movements, openItems } from '../db/schema/reconcile.js';
 import { type Day, runIds } from './day.js';
-import { ROW_COLUMNS, rowIdArray, storedRows } from './rows.js';
+import { ROW_COLUMNS, rowIdArray, sourceOfRow, storedRows } from './rows.js';
 
 /** A person's decision, as opposed to the day's own computing. */
 export interface ByHand {
@@ -105,7 +105,7 @@ export async function reopenRows(
 
   const members = rowIdArray(pairs.flatMap(({ ours, theirs }) => [ours, theirs]));
   const stored = storedRows(
-    sql`array(select distinct (unnest(${members}) >> 32)::integer)`,
+    sql`array(select distinct ${sourceOfRow(sql`unnest(${members})`)})`,
     sql`id in (select unnest(${members}))`,
   );
   const runs = sql`unnest(${members}, ${sql.param(pairs.flatMap((pair) => [pair.run_id, pair.run_id]))}::integer[]) as pair (row_id, run_id)`;

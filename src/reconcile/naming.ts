@@ -5,7 +5,7 @@ import type { Queryable } from '../db/database.js';
 import { movements, openItems, rowBlocks } from '../db/schema/reconcile.js';
 import { type Day, runIds } from './day.js';
 import type { ReconcileJob } from './definition.js';
-import { sourcesInChain } from './rows.js';
+import { sourcesInChain, UNPACKED_ROW_ID } from './rows.js';
 import { tableQuery } from './table-query.js';
 
 export const SAME_REFERENCE = sql.raw('window same as (partition by reference)');
@@ -47,7 +47,7 @@ export async function markSecondSettlements(tx: Queryable, job: ReconcileJob, da
   await tx.execute(sql`
     with settled as (
       select reference, amount, currency from (
-        select (source_id::bigint << 32) + unnest(lines) as row_id, unnest(refs) as reference, unnest(amounts) as amount, currency
+        select ${UNPACKED_ROW_ID} as row_id, unnest(refs) as reference, unnest(amounts) as amount, currency
         from ${rowBlocks} where source_id = any(${earlier}) and part = any(array(select distinct part from ${suspects}))) as line
       where reference in (select reference from ${suspects})
         and not exists (select from ${openItems} o where o.run_id = ${day.run.id} and o.row_id = line.row_id)

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../db/database.js';
 import { movements, rowBlocks, sources } from '../db/schema/reconcile.js';
 import { type Day, sourceIds } from './day.js';
-import { ROW_COLUMNS, rowIdArray, sourcesInChain, storedRows } from './rows.js';
+import { ROW_COLUMNS, rowIdArray, sourcesInChain, storedRows, UNPACKED_ROW_ID } from './rows.js';
 
 /**
  * Takes out each of the day's entries that an earlier statement has too, by the bank's id and the same content. Two
@@ -17,7 +17,7 @@ export async function markRepeatedEntries(tx: Queryable, day: Day): Promise<void
   const repeats = await rowsOf<{ id: string }>(
     tx,
     sql`with entries as materialized (
-          select (source_id::bigint << 32) + unnest(lines) as id, source_id, s.side, s.date, s.name, unnest(identities) as identity
+          select ${UNPACKED_ROW_ID} as id, source_id, s.side, s.date, s.name, unnest(identities) as identity
           from ${rowBlocks} join ${sources} s on s.id = source_id where source_id = any(${nearby}) and cardinality(${nearby}) > 1),
         shared as (select *, row_number() over (partition by source_id, identity order by id) as nth from entries
           where identity in (select identity from entries group by identity having min(source_id) <> max(source_id)))

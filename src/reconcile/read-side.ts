@@ -5,7 +5,7 @@ import { getRun } from '../engine/runs.js';
 import { Refusal } from '../errors.js';
 import { copyTable } from './copy-table.js';
 import { readingOf } from './day.js';
-import type { ReconcileJob } from './definition.js';
+import { type ReconcileJob, SIDES } from './definition.js';
 import { type Source, sourcesOf } from './published.js';
 import { refuseOverlap } from './refuse-overlap.js';
 import { storeFile } from './store-file.js';
@@ -38,8 +38,7 @@ async function readDate(slice: Slice, job: ReconcileJob, runId: number, ofDate: 
   return true;
 }
 
-/** Stores whatever of one side the run has not stored yet, and returns whether that is all of it. */
-export async function readSide(slice: Slice, job: ReconcileJob, runId: number, side: Side): Promise<boolean> {
+async function readSide(slice: Slice, job: ReconcileJob, runId: number, side: Side): Promise<boolean> {
   const { db } = slice;
   const { key: ownDate } = await getRun(db, runId);
   const all = [...(await sourcesOf(db, runId)), ...(await sourcesOf(db, runId, true))].filter(
@@ -52,6 +51,8 @@ export async function readSide(slice: Slice, job: ReconcileJob, runId: number, s
     try {
       if (!(await readDate(slice, job, runId, ofDate))) return false;
     } catch (error) {
+      // The other side's refusal, which has stopped this one.
+      slice.signal.throwIfAborted();
       if (!(error instanceof Refusal) || date === ownDate || corrects || 'table' in job[side]) throw error;
       // A bad file of an earlier, unreconciled day must not hold this one up. It counts as lacking.
       const ids = ofDate.map(({ id }) => id);
@@ -60,4 +61,20 @@ export async function readSide(slice: Slice, job: ReconcileJob, runId: number, s
     }
   }
   return true;
+}
+
+/** Stores whatever the run has not stored yet, both sides at once, and returns whether that is all of it. */
+export async function readSides(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {
+  const failing = new AbortController();
+  const tablesBeingCopied = new Set(SIDES.filter((side) => 'table' in job[side]));
+  const reading = SIDES.map((side) => {
+    // A copy cannot be cut short, so the other side may as well go on for as long as it lasts.
+    const isOver = (): boolean => slice.isOver() && [...tablesBeingCopied].every((one) => one === side);
+    return readSide({ ...slice, isOver, signal: AbortSignal.any([slice.signal, failing.signal]) }, job, runId, side)
+      .catch((error: unknown) => failing.abort(error))
+      .finally(() => tablesBeingCopied.delete(side));
+  });
+  const ended = await Promise.all(reading);
+  failing.signal.throwIfAborted();
+  return ended.every(Boolean);
 }

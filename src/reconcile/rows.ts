@@ -14,6 +14,14 @@ export const TAG = sql.raw(
 
 export const SIGN_OF_MOVEMENT = sql.raw(`(case when type in ('reopened', 'added') then 1 else -1 end)`);
 
+/** The id of each row of a block: its source's id in the upper half, and its line in the lower. */
+export const UNPACKED_ROW_ID = sql.raw('(source_id::bigint << 32) + unnest(lines)');
+
+/** The id of the source that a row came from. */
+export function sourceOfRow(rowId: SQL): SQL {
+  return sql`(${rowId} >> 32)::integer`;
+}
+
 export const LINE = sql.raw(`coalesce((details ->> 'line')::integer, (row_id & 4294967295)::integer)`);
 
 /** Selects `ROW_COLUMNS` from what some sources stored. `which` may test the view's `id`, `part` and `reference`. */

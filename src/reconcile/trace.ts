@@ -5,10 +5,10 @@ import { decisions, movements, openItems, type Side, sources } from '../db/schem
 import { runs } from '../db/schema/runs.js';
 import { formatAmount } from '../money/amount.js';
 import { MEMBER, type Member } from './breaks.js';
-import { type Day, runIds, sourceOfRow } from './day.js';
+import { type Day, runIds } from './day.js';
 import { type Decision, rowsWithReferences } from './decisions/apply.js';
 import { standingPairsOf } from './move-rows.js';
-import { ROW_COLUMNS, rowIdArray } from './rows.js';
+import { ROW_COLUMNS, rowIdArray, sourceOfRow } from './rows.js';
 
 const MOST_ROWS = 200;
 

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
@@ -7,6 +8,9 @@ import { DecodeStream } from 'encoding-sniffer';
 import { codeOf, messageOf, Refusal } from '../errors.js';
 
 const LARGEST_GB = 16;
+const SURVEYED_BLOCK_BYTES = 1 << 20;
+/** Small enough that what is made of a piece is garbage before the next collection. */
+const PIECE_BYTES = 1 << 16;
 const GZIP_MARK = 0x1f8b;
 const ZIP_MARK = 'PK\x03\x04';
 
@@ -55,12 +59,12 @@ function through(source: Readable, transform: NodeJS.ReadWriteStream & Readable)
   return pipeline(source, transform, () => undefined);
 }
 
-async function openBytes({ path, name }: FileLocation): Promise<Readable> {
+async function openBytes({ path, name }: FileLocation, blockBytes: number): Promise<Readable> {
   if (!(await stat(path)).isFile()) throw new Refusal(`${name} is a folder or a pipe; give the path of a saved file`);
   const handle = await open(path);
   const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
-  const bytes = createReadStream(path);
-  return buffer.readUInt16BE() === GZIP_MARK ? through(bytes, createGunzip({ chunkSize: 1 << 16 })) : bytes;
+  const bytes = createReadStream(path, { highWaterMark: blockBytes });
+  return buffer.readUInt16BE() === GZIP_MARK ? through(bytes, createGunzip({ chunkSize: blockBytes })) : bytes;
 }
 
 function continuesUtf8(decoder: InstanceType<typeof TextDecoder>, block?: Buffer): boolean {
@@ -77,14 +81,18 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
   const hash = createHash('sha256');
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let isUtf8 = true;
+  let lastIsAscii = true;
   let isZip = false;
   let size = 0;
   let lineCount = 0;
   try {
-    for await (const block of (await openBytes(file)) as AsyncIterable<Buffer>) {
+    for await (const block of (await openBytes(file, SURVEYED_BLOCK_BYTES)) as AsyncIterable<Buffer>) {
       hash.update(block);
       isZip ||= size === 0 && block.subarray(0, 4).toString('latin1') === ZIP_MARK;
-      isUtf8 &&= continuesUtf8(utf8, block);
+      // Decoding is slow, and needed only around other characters.
+      const wasAscii = lastIsAscii;
+      lastIsAscii = isAscii(block);
+      isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
       for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) lineCount += 1;
       size += block.length;
       if (size > LARGEST_GB * 2 ** 30) throw new Refusal(`${file.name} holds over ${LARGEST_GB} GB; split it`);
@@ -109,7 +117,7 @@ export async function* readText(file: SurveyedFile, encoding?: string): AsyncGen
   });
   let heldReturns = '';
   try {
-    for await (const piece of through(await openBytes(file), decoder) as AsyncIterable<string>) {
+    for await (const piece of through(await openBytes(file, PIECE_BYTES), decoder) as AsyncIterable<string>) {
       if (piece.includes('\0')) {
         throw new Refusal(
           `${file.name} is not a text file; save it as CSV or xlsx or, if it is UTF-16, set \`encoding\``,

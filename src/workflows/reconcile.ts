@@ -10,17 +10,14 @@ import type { DaysProgress } from '../reconcile/begin-day.js';
 import type { BegunDay } from '../reconcile/next-day.js';
 import type { ReconcileResult } from '../reconcile/outcome.js';
 import type { ReconcileInput } from '../reconcile/request.js';
-import { asRun, briefStep, causeOf, isRefusal, pause, step, together, untilDone } from './call-activity.js';
+import { asRun, briefStep, causeOf, isRefusal, pause, step, untilDone } from './call-activity.js';
 
 const named = step<ReconcileActivities>;
 const brief = briefStep<ReconcileActivities>;
 
 async function reconcileDay({ runId, date }: BegunDay): Promise<void> {
   setCurrentDetails(`${date}: reading both sides (step 1 of 3)`);
-  await together([
-    () => untilDone(() => named(`${date}: read our rows`).readRows(runId, 'ours')),
-    () => untilDone(() => named(`${date}: read their rows`).readRows(runId, 'theirs')),
-  ]);
+  await untilDone(() => named(`${date}: read both sides`).readRows(runId));
   setCurrentDetails(`${date}: matching (step 2 of 3)`);
   await untilDone(() => named(`${date}: match`).matchRows(runId));
   setCurrentDetails(`${date}: proving the totals and publishing (step 3 of 3)`);

@@ -3,7 +3,7 @@ import { resolveApp } from '../../src/config/app.js';
 import { batch } from '../../src/config/define.js';
 import { keepHouse } from '../../src/monitor/housekeeping.js';
 import { beginNextDay } from '../../src/reconcile/next-day.js';
-import { readSide } from '../../src/reconcile/read-side.js';
+import { readSides } from '../../src/reconcile/read-side.js';
 import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
 import { createClub, members } from '../support/members.js';
 import { createProject } from '../support/project.js';
@@ -31,7 +31,7 @@ test('published days are deleted only under retain, which keeps what is still op
   for (const day of [1, 2, 3]) await run(`2026-03-0${day}`);
 
   const { runId } = await beginNextDay(context, { dates: ['2026-03-04'], scheduled: false, execution: EXECUTION });
-  await readSide(engine.slice, job, runId, 'theirs');
+  await readSides(engine.slice, job, runId);
   await project.sql(`update daybreak.runs set state = 'failed', ended_at = now() where id = ${runId}`);
   await keepHouse(db, job, jobId);
   expect(await stored()).toBe(4);

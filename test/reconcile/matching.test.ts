@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { beginNextDay } from '../../src/reconcile/next-day.js';
 import { matchDay } from '../../src/reconcile/match-day.js';
 import { publishDay } from '../../src/reconcile/publish.js';
-import { readSide } from '../../src/reconcile/read-side.js';
+import { readSides } from '../../src/reconcile/read-side.js';
 import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
 import { createProject } from '../support/project.js';
 import { HEADER, NO_BREAKS } from '../support/shop.js';
@@ -127,7 +127,7 @@ test.each([
   const { project, engine, jobFor } = await fileJobs();
   const { context } = await jobFor([{ ours: ['A,1.00,EUR', 'B,2.00,EUR'], theirs: ['A,1.00,EUR'] }]);
   const { runId } = await beginNextDay(context, { dates: [DATES[0]], scheduled: false, execution: EXECUTION });
-  for (const side of ['ours', 'theirs']) await readSide(engine.slice, context.job, runId, side);
+  await readSides(engine.slice, context.job, runId);
   await matchDay(engine.slice, context.job, runId);
   await project.sql(tampering);
   await expect(publishDay(engine.slice, context.job, runId)).rejects.toThrow(message);

@@ -7,7 +7,7 @@ import { registerJob } from '../../src/engine/jobs.js';
 import { matchDay } from '../../src/reconcile/match-day.js';
 import { beginNextDay } from '../../src/reconcile/next-day.js';
 import { publishDay } from '../../src/reconcile/publish.js';
-import { readSide } from '../../src/reconcile/read-side.js';
+import { readSides } from '../../src/reconcile/read-side.js';
 
 export const EXECUTION = { workflowId: 'test', runId: 'test' };
 
@@ -26,7 +26,7 @@ export async function reconcileJob(project, { db, slice }, name, options) {
     const summaries = [];
     const request = { dates: [date], scheduled: false, execution: EXECUTION };
     for (let day; (day = await beginNextDay(context, { ...request, after: day?.date }));) {
-      for (const side of ['ours', 'theirs']) await readSide(slice, job, day.runId, side);
+      await readSides(slice, job, day.runId);
       await matchDay(slice, job, day.runId);
       summaries.push(await publishDay(slice, job, day.runId));
     }

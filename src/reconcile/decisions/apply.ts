@@ -4,7 +4,7 @@ import { days, type DecidedRow, decisions, movements, openItems } from '../../db
 import { type Day, runIds } from '../day.js';
 import { closeRows, reopenRows } from '../move-rows.js';
 import { partOf } from '../row-blocks.js';
-import { rowIdArray, sourcesInChain, storedRows } from '../rows.js';
+import { rowIdArray, sourceOfRow, sourcesInChain, storedRows } from '../rows.js';
 
 export type Decision = typeof decisions.$inferSelect;
 
@@ -31,7 +31,7 @@ export function rowsWithReferences(day: Pick<Day, 'chain'>, references: string[]
   );
   // Of a later reading, only the rows that it added count.
   return sql`select * from (${stored}) as found
-    where (row_id >> 32)::integer = any(${sourcesInChain(day, sql`not s.corrects`)}) or row_id in (select row_id from ${movements} where type = 'added' and run_id = any(${runIds(day)}))`;
+    where ${sourceOfRow(sql`row_id`)} = any(${sourcesInChain(day, sql`not s.corrects`)}) or row_id in (select row_id from ${movements} where type = 'added' and run_id = any(${runIds(day)}))`;
 }
 
 function closedRows(day: Day, wanted: DecidedRow[]): SQL {

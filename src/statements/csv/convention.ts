@@ -1,11 +1,14 @@
 import { quoted, Refusal } from '../../errors.js';
 import type { CsvRecord } from './records.js';
+import { cellAt } from './sheet.js';
 
 export interface ConventionRules<Choice extends string> {
   /** The option that settles the question. */
   setting: string;
   choices: [Choice, Choice];
-  cellsOf: (record: CsvRecord) => string[];
+  columns: number[];
+  /** In a record with more fields than this the cells have shifted, so they prove nothing. */
+  width: number;
   read: (cell: string, choice: Choice) => string | undefined;
   /** The choice that an unclear cell implies by itself, used only where no cell of the file is clear. */
   presume: (cell: string, record: CsvRecord) => Choice | undefined;
@@ -60,11 +63,13 @@ export class Convention<Choice extends string> {
 
   /** Decides if these records allow it. Otherwise returns the first cell that reads two ways. */
   private look(records: CsvRecord[]): Sighting | undefined {
-    const { choices, cellsOf, read } = this.rules;
+    const { choices, columns, width, read } = this.rules;
     let unclear: Sighting | undefined;
     let previous: string | undefined;
     for (const record of records) {
-      for (const cell of cellsOf(record)) {
+      if (record.cells.length > width) continue;
+      for (const column of columns) {
+        const cell = cellAt(record, column);
         if (cell === previous) continue;
         previous = cell;
         const one = read(cell, choices[0]);

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { isZero } from '../../money/amount.js';
 import { digitsOf } from '../../money/currency.js';
 import type { ReadOptions } from '../options.js';
@@ -31,27 +32,21 @@ async function debitsAreNegative(sheet: Sheet): Promise<boolean> {
 
 /** A statement has few distinct dates and very many lines. */
 function rememberingDates(): typeof readDate {
-  const known = { DMY: new Map<string, string>(), MDY: new Map<string, string>(), YMD: new Map<string, string>() };
+  const known = new LRUCache<string, string, { text: string; order: DateOrder }>({
+    max: 10_000,
+    memoMethod: (_, __, { context }) => readDate(context.text, context.order) ?? '',
+  });
   let last: { cell: string; order: DateOrder; date: string | undefined } | undefined;
   return (cell, order) => {
-    if (last?.cell === cell && last.order === order) return last.date;
-    const dates = known[order];
-    const text = withoutTime(cell);
-    let date = dates.get(text);
-    if (date === undefined) {
-      if (dates.size > 10_000) dates.clear();
-      dates.set(text, (date = readDate(text, order) ?? ''));
+    if (last?.cell !== cell || last.order !== order) {
+      const text = withoutTime(cell);
+      last = { cell, order, date: known.memo(order + text, { context: { text, order } }) || undefined };
     }
-    last = { cell, order, date: date || undefined };
     return last.date;
   };
 }
 
 export async function formatsOf(sheet: Sheet, options: ReadOptions): Promise<Formats> {
-  // In a record with too many fields the cells have shifted, so they prove nothing.
-  const cellsIn = (columns: number[]) => (record: CsvRecord) =>
-    record.cells.length > sheet.width ? [] : columns.map((column) => cellAt(record, column));
-
   // Places that write a decimal comma do not separate with one. That alone is too weak, so the currency must agree.
   function presumeDecimal(cell: string, record: CsvRecord): DecimalMark | undefined {
     const currency = cellAt(record, sheet.columns.currency).toUpperCase() || options.currency;
@@ -65,10 +60,10 @@ export async function formatsOf(sheet: Sheet, options: ReadOptions): Promise<For
       {
         setting: 'decimal',
         choices: ['.', ','],
-        cellsOf: cellsIn([
-          ...amountColumns(sheet.columns),
-          ...[sheet.columns.fee, sheet.columns.net].filter((at) => at !== undefined),
-        ]),
+        columns: [...amountColumns(sheet.columns), sheet.columns.fee, sheet.columns.net].filter(
+          (at) => at !== undefined,
+        ),
+        width: sheet.width,
         read: readAmount,
         presume: presumeDecimal,
       },
@@ -79,7 +74,8 @@ export async function formatsOf(sheet: Sheet, options: ReadOptions): Promise<For
       {
         setting: 'dateFormat',
         choices: ['DMY', 'MDY'],
-        cellsOf: cellsIn(sheet.columns.date === undefined ? [] : [sheet.columns.date]),
+        columns: sheet.columns.date === undefined ? [] : [sheet.columns.date],
+        width: sheet.width,
         read: rememberingDates(),
         // Wherever dates are written with dots, the day comes first.
         presume: (cell) => (/^\d+\. ?\d+\./.test(cell) ? 'DMY' : undefined),

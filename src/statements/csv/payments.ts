@@ -26,6 +26,7 @@ export class PaymentReader {
   private readonly fewestFields: number;
   private readonly addDetails: ReturnType<typeof detailsReader>;
   private readonly textFollowsAmount: boolean;
+  private readonly codes = new Map<string, string>();
 
   constructor(
     private readonly sheet: Sheet,
@@ -50,7 +51,7 @@ export class PaymentReader {
 
     const amount = this.amount(record);
     if (amount instanceof Unreadable) return amount;
-    const currency = this.currency(record);
+    const currency = this.currency(record, amount);
     if (currency instanceof Unreadable) return currency;
     if (currency === undefined) {
       if (columns.currency !== undefined) return new Unreadable('the currency is empty');
@@ -109,12 +110,18 @@ export class PaymentReader {
     return amounts.length ? amounts : new Unreadable('the amount is empty');
   }
 
-  currency(record: CsvRecord): string | undefined | Unreadable {
+  /** A cell that is the very `amount` need not be searched for a currency. */
+  currency(record: CsvRecord, amount?: Amount): string | undefined | Unreadable {
     const cell = cellAt(record, this.sheet.columns.currency);
-    const stated = CURRENCY_CODE.test(cell) ? cell : (currencyOfMark(cell) ?? cell.toUpperCase());
-    if (stated !== '' && !CURRENCY_CODE.test(stated)) return new Unreadable(`${quoted(cell)} is not a currency code`);
+    let stated = this.codes.get(cell);
+    if (stated === undefined) {
+      stated = currencyOfMark(cell) ?? cell.toUpperCase();
+      if (stated !== '' && !CURRENCY_CODE.test(stated)) return new Unreadable(`${quoted(cell)} is not a currency code`);
+      this.codes.set(cell, stated);
+    }
     for (const column of this.amountColumns) {
-      const marked = currencyInAmount(cellAt(record, column));
+      const written = cellAt(record, column);
+      const marked = written === amount ? undefined : currencyInAmount(written);
       if (marked && stated && marked !== stated)
         return new Unreadable(`the amount is in ${marked}, the currency ${stated}`);
       if (marked) return marked;
@@ -125,8 +132,9 @@ export class PaymentReader {
   private amount(record: CsvRecord): Amount | Unreadable {
     const amounts = this.signedAmounts(record);
     if (amounts instanceof Unreadable) return amounts;
-    const [amount = '0', another] = amounts.length === 1 ? amounts : amounts.filter((one) => !isZero(one));
-    if (another) return new Unreadable('both the debit and the credit are filled in');
+    const filled = amounts.length === 1 ? amounts : amounts.filter((one) => !isZero(one));
+    const amount = filled[0] ?? '0';
+    if (filled.length > 1) return new Unreadable('both the debit and the credit are filled in');
     if (this.sheet.columns.direction === undefined) return amount;
 
     const direction = cellAt(record, this.sheet.columns.direction);

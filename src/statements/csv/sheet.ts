@@ -23,14 +23,24 @@ export interface Sheet extends Header {
   records: () => AsyncGenerator<CsvRecord[], void>;
 }
 
+/** Visible ASCII other than a quote. Nearly every cell begins and ends with one, and this test is far cheaper than `trim`. */
+function isPlainEdge(code: number): boolean {
+  return code > 34 && code < 127;
+}
+
 /** A cell's content. Exports wrap it as `="007"` to stop a spreadsheet from treating it as a number. */
 export function cellAt({ cells }: CsvRecord, column: number | undefined): string {
-  const cell = column === undefined ? '' : (cells[column]?.trim() ?? '');
+  const written = column === undefined ? '' : (cells[column] ?? '');
+  if (isPlainEdge(written.charCodeAt(0)) && isPlainEdge(written.charCodeAt(written.length - 1))) return written;
+  const cell = written.trim();
   return cell.startsWith('="') && cell.endsWith('"') ? cell.slice(2, -1).trim() : cell;
 }
 
 /** An empty row, or the header again at the top of a page. */
-export function isFiller({ cells }: CsvRecord, { names }: HeaderLine): boolean {
+export function isFiller(record: CsvRecord, { names }: HeaderLine): boolean {
+  const { cells } = record;
+  const first = cellAt(record, 0);
+  if (first.length > 1 && first !== names[0] && first === cells[0]) return false;
   const isBlank = cells.every((cell) => cell.trim() === '' || cell === '\x1a');
   return isBlank || names.every((name, column) => cells[column]?.trim() === name);
 }
