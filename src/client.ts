@@ -1,7 +1,7 @@
-import { startEntityWorkflow } from './temporal/entity-workflows.js';
 import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, jobOfKind, resolveApp } from './config/app.js';
 import type { Config, JobDefinition, JobName } from './config/define.js';
+import { upcomingTimes } from './config/timing.js';
 import { cancelRuns } from './control/cancel.js';
 import { rehearse } from './control/dry-run.js';
 import { planLaunch, type RunOptions } from './control/launch.js';
@@ -17,19 +17,21 @@ import {
   trace,
 } from './control/results.js';
 import { listRuns, type RunStatus } from './control/runs.js';
-import { setPaused, upcomingTimes } from './control/schedules.js';
+import { setPaused } from './control/schedules.js';
 import { openSession, queueOf } from './control/session.js';
 import { listSetAside, type SetAside } from './control/set-aside.js';
 import { runToEnd, startRun } from './control/start-run.js';
 import { type JobStatus, statusOfApp } from './control/status.js';
-import type { ExpireResult } from './expire/sweep-run.js';
-import type { ReconcileResult } from './reconcile/outcome.js';
 import type { Action } from './db/schema/reconcile.js';
+import type { ExpireResult } from './expire/sweep-run.js';
+import type { Break, BreakFilter } from './reconcile/breaks.js';
+import type { Counterpart } from './reconcile/counterparts.js';
 import type { Decided, DecisionInput } from './reconcile/decisions/decide.js';
+import type { Match } from './reconcile/matches.js';
+import type { ReconcileResult } from './reconcile/outcome.js';
 import type { Trace } from './reconcile/trace.js';
 import type { Report } from './report/facts.js';
-import type { Break, BreakFilter, Counterpart } from './reconcile/breaks.js';
-import type { Match } from './reconcile/matches.js';
+import { startEntityWorkflow } from './temporal/entity-workflows.js';
 import type { StepsResult } from './workflows/steps.js';
 
 export type {

@@ -2,8 +2,10 @@ import { is, SQL } from 'drizzle-orm';
 import { z } from 'zod';
 import { duration } from '../calendar/duration.js';
 import { type Schedule, schedule, timeZone } from '../calendar/schedule.js';
+import { timetableOf } from '../calendar/timetable.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency } from '../engine/effects.js';
+import { Refusal } from '../errors.js';
 import { readOptions } from '../statements/options.js';
 import { aFunction } from '../validate.js';
 import type { BatchOptions, FileRead, Slot, TableRead, TaskOptions } from './options.js';
@@ -87,4 +89,17 @@ export interface StepsJob {
   root: string;
   schedule?: Schedule;
   steps: Step[];
+}
+
+/** Each slot of a day would replace the export of the one before it, or write the same lines again. */
+export function refuseFileSharedBySlots({ schedule, timeZone: zone, steps }: StepsJob, where: string): void {
+  if (!schedule || (!schedule.after && timetableOf(schedule, zone).isDailyOrRarer)) return;
+  const files = steps.flatMap((step) =>
+    step.kind === 'batch' ? [step.export?.file, 'file' in step.read ? step.read.file : undefined] : [],
+  );
+  const shared = files.find((file) => typeof file === 'string' && file.includes('{date'));
+  if (shared === undefined) return;
+  throw new Refusal(
+    `${where}: the job runs more than once a day, so its runs would share ${String(shared)}; make \`file\` a function of the slot's \`key\``,
+  );
 }

@@ -8,6 +8,7 @@ import { toCsv } from '../csv-output.js';
 import type { Queryable } from '../db/database.js';
 import { checkpoints, exportBlocks } from '../db/schema/runs.js';
 import { Refusal } from '../errors.js';
+import { toJson } from '../json.js';
 import { fileOf, settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import type { Written } from './handle-entries.js';
@@ -30,11 +31,8 @@ function linesOf(context: StepContext, options: Export, items: Written[]): strin
       items.map(({ value }) => columns.map((column) => value[column])),
       options.escapeFormulas,
     );
-  const exact = (_: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
   return items
-    .map(
-      ({ value }) => `${JSON.stringify(Object.fromEntries(columns.map((column) => [column, value[column]])), exact)}\n`,
-    )
+    .map(({ value }) => `${toJson(Object.fromEntries(columns.map((column) => [column, value[column]])))}\n`)
     .join('');
 }
 

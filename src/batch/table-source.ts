@@ -1,41 +1,13 @@
 import { sql } from 'drizzle-orm';
 import { type Database, rowsOf } from '../db/database.js';
-import { createIndexStatement, factsOf, isIndexedBy, isUniqueKey } from '../db/indexes.js';
 import type { Transaction } from '../db/transaction.js';
 import { checked, nameOf, qualifiedName } from '../db/user-tables.js';
-import { Refusal } from '../errors.js';
+import { checkKey } from './check-key.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep, TableReading } from './definition.js';
 import type { PackedPage } from './packed-rows.js';
 import type { Reader, Source, StepPlan } from './source.js';
 import { type Key, TablePages } from './table-pages.js';
-
-/** Refuses a key that could skip or repeat rows, and returns a warning if it will be slow. */
-export async function checkKey(
-  db: Database | Transaction,
-  setting: string,
-  read: TableReading,
-  casing: Database['casing'],
-): Promise<string[]> {
-  const names = read.key.map((column) => nameOf(column, casing));
-  await checked(setting, db.select().from(read.table).limit(0).execute());
-  const facts = await factsOf(db, read.table);
-  const nullable = names.find((name) => !facts.notNull.includes(name));
-  if (nullable) {
-    throw new Refusal(
-      `${setting}.key: ${nullable} can be null, and paging would miss those rows; make it NOT NULL, or page by the primary key`,
-    );
-  }
-  if (!isUniqueKey(facts, names)) {
-    throw new Refusal(
-      `${setting}.key: (${names.join(', ')}) is not unique, and paging would miss rows that share it; ` +
-        `add the primary key to \`key\`, or run ${createIndexStatement(read.table, names, true)}`,
-    );
-  }
-  return isIndexedBy(facts, names)
-    ? []
-    : [`${setting}.key has no index, so each chunk may scan the table; run ${createIndexStatement(read.table, names)}`];
-}
 
 /** The tables that this transaction has locked so far, for reading or for writing. */
 async function lockedTables(tx: Transaction, mode: 'AccessShareLock' | 'RowExclusiveLock'): Promise<number[]> {

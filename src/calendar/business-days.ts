@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { addDays, type CalendarDate, daysBetween, isCalendarDate } from './dates.js';
+import { addDays, type CalendarDate, calendarDate, daysBetween } from './dates.js';
 
 const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'] as const;
 
@@ -8,7 +8,7 @@ export const businessCalendar = z.strictObject({
     .array(z.enum(WEEKDAYS))
     .refine((days) => new Set(days).size < 7, 'must leave a business day')
     .default([]),
-  holidays: z.array(z.string().refine(isCalendarDate, 'must be a date such as 2026-12-25')).default([]),
+  holidays: z.array(calendarDate).default([]),
 });
 
 export type BusinessCalendar = z.output<typeof businessCalendar>;

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { z } from 'zod';
 
 /** A day on the calendar, as YYYY-MM-DD. Such strings sort in date order. */
 export type CalendarDate = string;
@@ -7,6 +8,13 @@ export const DAY_MS = 86_400_000;
 
 export function isCalendarDate(text: string): boolean {
   return /^[12]\d{3}-\d\d-\d\d$/.test(text) && DateTime.fromISO(text, { zone: 'utc' }).isValid;
+}
+
+export const calendarDate = z.string().refine(isCalendarDate, 'must be a date such as 2026-03-02');
+
+/** A year of two digits lies between 1970 and 2069. */
+export function fullYear(year: string): string {
+  return year.length === 2 ? (year < '70' ? '20' : '19') + year : year;
 }
 
 export function addDays(date: CalendarDate, days: number): CalendarDate {

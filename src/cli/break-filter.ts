@@ -13,3 +13,8 @@ export function filterFrom({
 }: BreakFilter): BreakFilter {
   return { kind, currency, search, assignee, olderThan, min, max, pending };
 }
+
+/** `pending` does not count, as it lets more rows through. */
+export function narrows({ pending: _, ...filter }: BreakFilter): boolean {
+  return Object.values(filter).some((value) => value !== undefined);
+}

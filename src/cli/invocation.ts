@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout';
 import { Interrupted } from './exit-codes.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -46,6 +47,6 @@ export class Invocation {
       for (let next = this.cleanUps.pop(); next; next = this.cleanUps.pop())
         await Promise.allSettled([(async () => next())()]);
     };
-    await Promise.race([all(), new Promise((resolve) => setTimeout(resolve, CLEAN_UP_WITHIN_MS))]);
+    await pTimeout(all(), { milliseconds: CLEAN_UP_WITHIN_MS, message: false });
   }
 }

@@ -1,6 +1,6 @@
 import { toCsv } from '../csv-output.js';
 import { Refusal } from '../errors.js';
-import { grouped } from '../report/wording.js';
+import { grouped } from '../wording.js';
 import { printParagraphs, table, write } from './output.js';
 
 const MOST_ROWS_ON_SCREEN = 200;
@@ -30,7 +30,7 @@ async function writeAll<Item>(
   for await (const item of items) {
     text += textOf(item, index++);
     if (text.length < 1 << 16) continue;
-    await write(text);
+    if (!(await write(text))) return;
     text = '';
   }
   await write(text + end);

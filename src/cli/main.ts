@@ -33,8 +33,9 @@ const cutShort = new Promise<Outcome>((resolve, reject) => {
     invocation.runsUntilStopped ? resolve({}) : reject(interruption),
   );
   process.on('uncaughtException', reject);
-  // A reader such as `head` has seen enough.
-  process.stdout.on('error', (error: Error) => (codeOf(error) === 'EPIPE' ? resolve({}) : reject(error)));
+  // A reader such as `head` may leave early, which must neither stop a run nor change its exit code.
+  for (const stream of [process.stdout, process.stderr])
+    stream.on('error', (error: Error) => codeOf(error) === 'EPIPE' || reject(error));
 });
 
 async function report(error: unknown): Promise<number> {

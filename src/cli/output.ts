@@ -1,25 +1,25 @@
-import { once } from 'node:events';
 import Table from 'cli-table3';
+import { codeOf } from '../errors.js';
+import { toJson } from '../json.js';
 
 /** A remark for the person at the terminal, kept out of the command's result. */
 export function tell(message: string): void {
   process.stderr.write(`${message}\n`);
 }
 
-export async function write(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+/** Returns false if nobody is reading any more, as when `head` has seen enough. */
+export function write(text: string): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (error) => (error && codeOf(error) !== 'EPIPE' ? reject(error) : resolve(!error)));
+  });
 }
 
-export function toJson(document: unknown, indent?: number): string {
-  return JSON.stringify(document, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value), indent);
+export async function printJson(document: unknown): Promise<void> {
+  await write(`${toJson(document, 2)}\n`);
 }
 
-export function printJson(document: unknown): Promise<void> {
-  return write(`${toJson(document, 2)}\n`);
-}
-
-export function printParagraphs(paragraphs: (string | false | undefined)[]): Promise<void> {
-  return write(`${paragraphs.filter(Boolean).join('\n\n')}\n`);
+export async function printParagraphs(paragraphs: (string | false | undefined)[]): Promise<void> {
+  await write(`${paragraphs.filter(Boolean).join('\n\n')}\n`);
 }
 
 /** Keeps a user's text from moving the cursor or setting colours. */

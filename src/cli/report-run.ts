@@ -1,10 +1,10 @@
 import type { Session } from '../control/session.js';
 import { listSetAside } from '../control/set-aside.js';
 import type { ExpireResult } from '../expire/sweep-run.js';
+import { grouped } from '../wording.js';
 import type { StepsResult } from '../workflows/steps.js';
 import type { Outcome } from './exit-codes.js';
 import { firstOf } from './listing.js';
-import { grouped } from '../report/wording.js';
 import { isUnattended, printable, printJson, printParagraphs, table, tell } from './output.js';
 import type { Ran } from './run-here.js';
 import { countsText, SET_ASIDE } from './views/runs.js';

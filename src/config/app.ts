@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { batchOptions, scheduled, type Step, type StepsJob, taskOptions } from '../batch/definition.js';
+import {
+  batchOptions,
+  refuseFileSharedBySlots,
+  scheduled,
+  type Step,
+  type StepsJob,
+  taskOptions,
+} from '../batch/definition.js';
 import { timeZone } from '../calendar/schedule.js';
 import type { Casing } from '../db/database.js';
 import { Refusal } from '../errors.js';
@@ -91,7 +98,9 @@ function resolveJob({ kind, options }: JobDefinition, base: Parameters<typeof re
     retain,
     ...own
   } = validate(careOptions, options, where);
-  return { ...resolveKind({ kind, options: own }, base, where), overdueAfter, retain };
+  const job = resolveKind({ kind, options: own }, base, where);
+  if ('steps' in job) refuseFileSharedBySlots(job, where);
+  return { ...job, overdueAfter, retain };
 }
 
 /** `root` is the folder that file names start from, and `where` names the config in messages. */

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import pTimeout from 'p-timeout';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { and, eq, ne, sql } from 'drizzle-orm';
 import { executionState } from '../temporal/executions.js';
@@ -19,7 +19,7 @@ async function closeWorkflow(session: Session, { execution }: Run): Promise<void
   if ((await executionState(client, execution)) === 'closed') return;
   const handle = client.workflow.getHandle(execution.workflowId);
   const closed = Promise.allSettled([handle.cancel().then(() => handle.result())]);
-  if (await Promise.race([closed, delay(GIVE_WAY_WITHIN_MS, false, { ref: false })])) return;
+  if (await pTimeout(closed, { milliseconds: GIVE_WAY_WITHIN_MS, message: false })) return;
   // Only a worker can carry a cancellation out, and there may be none.
   await handle.terminate(CANCELLED).catch((error: unknown) => {
     if (!(error instanceof WorkflowNotFoundError)) throw error;

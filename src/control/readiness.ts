@@ -1,16 +1,13 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import pTimeout from 'p-timeout';
 import type { Session } from './session.js';
 
 const ANSWER_WITHIN_MS = 2000;
 
 function answers(asking: Promise<unknown>): Promise<boolean> {
-  return Promise.race([
-    asking.then(
-      () => true,
-      () => false,
-    ),
-    delay(ANSWER_WITHIN_MS, false, { ref: false }),
-  ]);
+  return pTimeout(asking, { milliseconds: ANSWER_WITHIN_MS }).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Which server does not answer now, if either. */

@@ -1,14 +1,14 @@
 import { rename, writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { z } from 'zod';
-import { addDays, isCalendarDate } from '../calendar/dates.js';
+import { addDays, calendarDate } from '../calendar/dates.js';
 import { codeOf, Refusal } from '../errors.js';
 import { type Report, reportOn } from '../report/facts.js';
 import { validate } from '../validate.js';
 import { publishedOf } from './results.js';
 import type { Session } from './session.js';
 
-const date = z.string().refine(isCalendarDate, 'must be a date such as 2026-03-02').optional();
+const date = calendarDate.optional();
 
 const periodOptions = z
   .strictObject({
@@ -34,7 +34,7 @@ export async function makeReport(session: Session, jobName: string, options: Per
   const askedTo = day ?? given.to ?? (month && addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1));
   const published = await publishedOf(session, jobName, given.asOf ?? askedTo);
   const newest = published.chain.at(-1)?.date ?? '';
-  // A month that is not over yet is reported as far as it goes.
+
   const to = askedTo && (!given.asOf || askedTo <= given.asOf) ? askedTo : (given.asOf ?? newest);
   const from = day ?? given.from ?? (month ? `${month}-01` : given.to ? (published.chain[0]?.date ?? to) : newest);
   return reportOn(published, published.chain, { from, to, asOf: given.asOf ?? to });

@@ -4,15 +4,9 @@ import { jobOfKind } from '../config/app.js';
 import { type Action, decisions } from '../db/schema/reconcile.js';
 import { streamRows } from '../db/stream.js';
 import { Refusal } from '../errors.js';
-import {
-  type Break,
-  type BreakFilter,
-  breakFilter,
-  breaksOf,
-  type Counterpart,
-  counterpartsOf,
-} from '../reconcile/breaks.js';
+import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
+import { type Counterpart, counterpartsOf } from '../reconcile/counterparts.js';
 import { type Day, loadDay } from '../reconcile/day.js';
 import type { Decision } from '../reconcile/decisions/apply.js';
 import { decide, type Decided, type DecisionInput } from '../reconcile/decisions/decide.js';

@@ -3,7 +3,7 @@ import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { Failure, messageOf, Refusal } from '../errors.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
-const GRPC_NOT_FOUND = 5;
+export const GRPC_NOT_FOUND = 5;
 
 export interface TemporalServer {
   namespace: string;
@@ -17,7 +17,7 @@ export interface Servers {
 }
 
 /** Reads Temporal's own variables: the address, the namespace, TLS and an API key. */
-export function temporalFromEnvironment(): TemporalServer {
+function temporalFromEnvironment(): TemporalServer {
   const { namespace = 'default', connectionOptions } = loadClientConnectConfig({ disableFile: true });
   return { namespace, connectionOptions };
 }

@@ -2,16 +2,16 @@ import { and, desc, eq } from 'drizzle-orm';
 import type { RunResult } from '../batch/steps.js';
 import { timetableOf } from '../calendar/timetable.js';
 import type { Job } from '../config/app.js';
+import { scheduleText } from '../config/timing.js';
 import { jobs, runs } from '../db/schema/runs.js';
-import { getRun, unfinishedRuns } from '../engine/runs.js';
+import { unfinishedRuns } from '../engine/runs.js';
 import { type Backlog, backlogOf } from '../expire/backlog.js';
 import { checkExpireJob } from '../expire/check.js';
 import { findHome } from '../expire/home.js';
 import { healthOf } from '../monitor/health.js';
-import { firstStaleDay, publishedDays } from '../reconcile/published.js';
+import { firstStaleDay, publishedDays, summariesOf } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 import { describeRun, type RunStatus } from './runs.js';
-import { scheduleText } from './schedules.js';
 import { jobIdOf, type Session } from './session.js';
 
 /** A wait renews its note at least every two minutes. */
@@ -55,16 +55,14 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     failing: false,
     overdue: null,
     nextRun: (job.schedule?.after ? undefined : timetable?.next(new Date())) ?? null,
-    ...{
-      waiting: null,
-      lastSuccess: null,
-      lastRun: null,
-      lastDay: null,
-      outOfDateFrom: null,
-      backlog: null,
-      warnings: [],
-      unfinished: [],
-    },
+    waiting: null,
+    lastSuccess: null,
+    lastRun: null,
+    lastDay: null,
+    outOfDateFrom: null,
+    backlog: null,
+    warnings: [],
+    unfinished: [],
   };
   const jobId = await jobIdOf(session, job);
   if (job.kind === 'expire') {
@@ -84,8 +82,7 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     .limit(1);
   if (job.kind === 'reconcile') {
     const published = await publishedDays(db, jobId);
-    const newest = published.at(-1);
-    status.lastDay = newest ? ((await getRun(db, newest.runId)).result as DaySummary) : null;
+    status.lastDay = (await summariesOf(db, published.slice(-1)))[0] ?? null;
     status.outOfDateFrom = firstStaleDay(published)?.date ?? null;
   } else if (job.kind !== 'expire') {
     status.lastRun = (last?.result ?? null) as RunResult | null;

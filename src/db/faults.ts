@@ -21,3 +21,7 @@ export function isPassing(error: unknown): boolean {
   if (serverErrorIn(error)) return PASSING_STATE.test(code);
   return NETWORK_FAULT.test(code) || DRIVER_FAULT.test(messageOf(error));
 }
+
+export function isLockTimeout(error: unknown): boolean {
+  return codeOf(error) === '55P03';
+}

@@ -1,8 +1,9 @@
 import { and, eq, type SQL, sql } from 'drizzle-orm';
+import pRetry from 'p-retry';
 import { type Database, only, type Queryable } from '../db/database.js';
+import { isLockTimeout } from '../db/faults.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
-import { codeOf } from '../errors.js';
 
 export type Checkpoint = typeof checkpoints.$inferSelect;
 
@@ -21,7 +22,7 @@ export class Superseded extends Error {
 
 // "DAYB". A chunk holds the advisory lock (this, its checkpoint's id) only so that a successor can find its connection.
 const LOCK_CLASS = 0x44415942;
-const LOCK_NOT_AVAILABLE = '55P03';
+
 const TAKE_OVER_TRIES = 10;
 
 async function endAttempts(db: Queryable, which: SQL | undefined): Promise<void> {
@@ -53,26 +54,26 @@ export async function takeOver(db: Database, lane: Lane): Promise<Checkpoint> {
     eq(checkpoints.step, lane.step),
     eq(checkpoints.part, lane.part),
   );
-  for (let tries = 1; ; tries += 1) {
-    try {
-      return await briefTransaction(db, async (tx) => {
-        await tx.execute(sql`set local lock_timeout = '1s'`);
-        await endAttempts(tx, isLane);
-        const taken = await tx
-          .insert(checkpoints)
-          .values(lane)
-          .onConflictDoUpdate({
-            target: [checkpoints.runId, checkpoints.step, checkpoints.part],
-            set: { version: sql`${checkpoints.version} + 1` },
-          })
-          .returning();
-        return only(taken);
-      });
-    } catch (error) {
-      // A predecessor that is still alive may have begun another chunk in between.
-      if (codeOf(error) !== LOCK_NOT_AVAILABLE || tries === TAKE_OVER_TRIES) throw error;
-    }
-  }
+  const take = (): Promise<Checkpoint> =>
+    briefTransaction(db, async (tx) => {
+      await tx.execute(sql`set local lock_timeout = '1s'`);
+      await endAttempts(tx, isLane);
+      const taken = await tx
+        .insert(checkpoints)
+        .values(lane)
+        .onConflictDoUpdate({
+          target: [checkpoints.runId, checkpoints.step, checkpoints.part],
+          set: { version: sql`${checkpoints.version} + 1` },
+        })
+        .returning();
+      return only(taken);
+    });
+  // A predecessor that is still alive may have begun another chunk in between.
+  return pRetry(take, {
+    retries: TAKE_OVER_TRIES - 1,
+    minTimeout: 0,
+    shouldRetry: ({ error }) => isLockTimeout(error),
+  });
 }
 
 /** The first statement of every chunk: locks the checkpoint, provided that nobody has moved it. */

@@ -12,7 +12,7 @@ function asDeadline({ deadline }: ExpireJob, instant: SQL): SQL {
 }
 
 /** The database's clock, in the form that an index can be searched by. It is never ahead of the true time. */
-export function nowFor(job: ExpireJob): SQL {
+function nowFor(job: ExpireJob): SQL {
   return asDeadline(job, sql`statement_timestamp()`);
 }
 

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { only, rowsOf } from '../db/database.js';
+import { isLockTimeout } from '../db/faults.js';
 import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { queueEffects } from '../engine/effects.js';
 import { isolate, mayBeAnItemsFault } from '../engine/isolate.js';
-import { codeOf, messageOf, Refusal } from '../errors.js';
+import { messageOf, Refusal } from '../errors.js';
 import { leavesWhereTrue } from './check.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 import type { FailedRow } from './failing-rows.js';
 
-const LOCK_NOT_AVAILABLE = '55P03';
 /** A hook that waited for the app would hold up every other row. Finding which row it is must not wait as long again. */
 const HOOKS_LOCK_TIMEOUT = '300ms';
 const LOCK_TIMEOUT_ONCE_MET = '5ms';
@@ -65,7 +65,7 @@ export async function expireWithHooks(
       checksConstraints: !isVisit,
       // A row that is set aside is tried again by itself, so even a fault that will pass is better blamed on its row.
       isItemsFault: (error) => {
-        if (codeOf(error) === LOCK_NOT_AVAILABLE) lockTimeout = LOCK_TIMEOUT_ONCE_MET;
+        if (isLockTimeout(error)) lockTimeout = LOCK_TIMEOUT_ONCE_MET;
         return !(error instanceof Refusal);
       },
       onBad: (id, error) => void failed.push({ id, reason: messageOf(error) }),
@@ -125,7 +125,7 @@ async function expireAtOnce(tx: Transaction, job: ExpireJob, which: SQL): Promis
     await tx.execute(sql`set local lock_timeout to default; set constraints all immediate`);
     return { expired, lateMs, failed: [], rolledBack: false };
   } catch (error) {
-    if (codeOf(error) !== LOCK_NOT_AVAILABLE && !mayBeAnItemsFault(error)) throw error;
+    if (!isLockTimeout(error) && !mayBeAnItemsFault(error)) throw error;
     await tx.execute(sql`rollback to savepoint at_once`);
     return undefined;
   }

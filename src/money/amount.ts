@@ -14,6 +14,13 @@ export function isZero(amount: Amount): boolean {
   return !/[1-9]/.test(amount);
 }
 
+/** `scale` is the number of digits after the point. */
+export function fromUnits(units: bigint, scale: number): Amount {
+  const digits = (units < 0n ? -units : units).toString().padStart(scale + 1, '0');
+  const cut = digits.length - scale;
+  return (units < 0n ? '-' : '') + digits.slice(0, cut) + (scale ? `.${digits.slice(cut)}` : '');
+}
+
 /** An exact running sum of amounts with any number of digits. */
 export class Sum {
   private units = 0n;
@@ -32,9 +39,7 @@ export class Sum {
   }
 
   toString(): Amount {
-    const digits = (this.units < 0n ? -this.units : this.units).toString().padStart(this.scale + 1, '0');
-    const cut = digits.length - this.scale;
-    return (this.units < 0n ? '-' : '') + digits.slice(0, cut) + (this.scale ? `.${digits.slice(cut)}` : '');
+    return fromUnits(this.units, this.scale);
   }
 }
 

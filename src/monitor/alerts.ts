@@ -1,11 +1,12 @@
-import { once } from 'node:events';
 import { and, eq, inArray, isNull, lte, sql } from 'drizzle-orm';
+import pTimeout from 'p-timeout';
 import type { Alert, AlertOptions } from '../config/alerts.js';
 import type { Database } from '../db/database.js';
 import { alerts } from '../db/schema/runs.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 import { codeOf, Failure } from '../errors.js';
 import type { Logger } from '../log.js';
+import { settleAll } from '../settle-all.js';
 
 const DELIVER_WITHIN_MS = 10_000;
 
@@ -46,9 +47,7 @@ async function post(webhook: string, alert: Alert, signal: AbortSignal): Promise
 async function deliver({ hook, webhook }: AlertOptions, alert: Alert): Promise<void> {
   const signal = AbortSignal.timeout(DELIVER_WITHIN_MS);
   const both = [(async () => hook?.(alert))(), ...(webhook ? [post(webhook, alert, signal)] : [])];
-  await Promise.race([Promise.allSettled(both), once(signal, 'abort')]);
-  signal.throwIfAborted();
-  await Promise.all(both);
+  await pTimeout(settleAll<unknown>(both), { milliseconds: DELIVER_WITHIN_MS });
 }
 
 /** Sends what is due. Each further try waits as long as the alert already has, from 15 seconds up to an hour. */

@@ -8,14 +8,12 @@ import { MeterProvider, PeriodicExportingMetricReader } from '@opentelemetry/sdk
 import type { Recorder } from '../activities/observers.js';
 import type { Job } from '../config/app.js';
 import type { Database } from '../db/database.js';
-import { getRun } from '../engine/runs.js';
 import { countSetAsideOfJob } from '../engine/set-aside.js';
 import { codeOf } from '../errors.js';
 import { backlogOf } from '../expire/backlog.js';
 import { findHome } from '../expire/home.js';
 import type { Logger } from '../log.js';
-import { publishedDays } from '../reconcile/published.js';
-import type { DaySummary } from '../reconcile/summary.js';
+import { publishedDays, summariesOf } from '../reconcile/published.js';
 import { healthOf } from './health.js';
 
 const PUSH_EVERY_MS = 30_000;
@@ -58,8 +56,7 @@ function observeJobs(meter: Meter, db: Database, watched: Watched[]): void {
       result.observe(gauges.overdueRows, backlog.overdue, labels);
       result.observe(gauges.late, backlog.lateSeconds, labels);
     }
-    const newest = job.kind === 'reconcile' ? (await publishedDays(db, jobId)).at(-1) : undefined;
-    const day = newest && ((await getRun(db, newest.runId)).result as DaySummary);
+    const [day] = job.kind === 'reconcile' ? await summariesOf(db, (await publishedDays(db, jobId)).slice(-1)) : [];
     for (const [kind, count] of Object.entries(day?.breaks ?? {}))
       result.observe(gauges.breaks, count, { ...labels, kind });
     result.observe(gauges.setAside, day?.rejected ?? (await countSetAsideOfJob(db, jobId)), labels);

@@ -37,7 +37,7 @@ function isSettled(side: FilesSide, path: string, stats: Stats): boolean {
 }
 
 /** A day's files, in name order. */
-export async function findFiles(root: string, side: FilesSide, date: CalendarDate): Promise<FoundFile[]> {
+async function findFiles(root: string, side: FilesSide, date: CalendarDate): Promise<FoundFile[]> {
   const pattern = patternFor(side, date);
   const notStatements = [...USUAL_MARKERS, ...UPLOADS_IN_PROGRESS, ...(side.marker ? [side.marker] : [])];
   const options = { cwd: root, absolute: pattern.startsWith('/'), expandDirectories: false, caseSensitiveMatch: false };

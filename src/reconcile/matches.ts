@@ -4,9 +4,9 @@ import type { Database } from '../db/database.js';
 import { matchBlocks, movements, openItems, rows, sources } from '../db/schema/reconcile.js';
 import { streamRows } from '../db/stream.js';
 import { type Amount, formatAmount } from '../money/amount.js';
-import { MEMBER, type Member } from './breaks.js';
 import { type Day, runIds, sourceIds } from './day.js';
 import { isNotUndone } from './move-rows.js';
+import { MEMBER, type Member } from './open-rows.js';
 import { sourceOfRow } from './rows.js';
 
 export interface Match {

@@ -1,10 +1,8 @@
-import { inArray } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
-import { runs } from '../db/schema/runs.js';
 import { Failure, Refusal } from '../errors.js';
 import type { ReconcileContext } from './context.js';
 import { findDayFiles } from './find-files.js';
-import { closedThrough, publishedDays } from './published.js';
+import { closedThrough, publishedDays, summariesOf } from './published.js';
 import { countBreaks, type DaySummary } from './summary.js';
 
 export interface DayInBrief extends Pick<DaySummary, 'date' | 'revision' | 'matched' | 'rejected'> {
@@ -28,9 +26,8 @@ export async function outcomeOf(
   computed: CalendarDate[],
 ): Promise<ReconcileResult> {
   const dates = new Set([...asked, ...computed]);
-  const runIds = (await publishedDays(db, jobId)).filter(({ date }) => dates.has(date)).map(({ runId }) => runId);
-  const found = await db.select({ result: runs.result }).from(runs).where(inArray(runs.id, runIds)).orderBy(runs.key);
-  const summaries = found.map(({ result }) => result as DaySummary);
+  const published = (await publishedDays(db, jobId)).filter(({ date }) => dates.has(date));
+  const summaries = await summariesOf(db, published);
   const closed = (asked.at(-1) ?? '') <= (await closedThrough(db, jobId));
   const last = summaries.find(({ date }) => date === asked.at(-1)) ?? (closed ? summaries.at(-1) : undefined);
   if (!last && closed)

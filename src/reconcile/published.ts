@@ -1,9 +1,10 @@
-import { and, asc, desc, eq, getTableColumns, max, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, inArray, max, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
 import { days, daySources, decisions, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
 import { Failure, Refusal } from '../errors.js';
+import type { DaySummary } from './summary.js';
 
 export type Source = typeof sources.$inferSelect;
 
@@ -80,4 +81,11 @@ export async function currentDays(
   throw new Failure(
     `${stale.date} has not been computed again since an earlier day changed; \`daybreak run ${job.name} --date ${stale.date}\` finishes that`,
   );
+}
+
+/** In date order. */
+export async function summariesOf(db: Queryable, published: PublishedDay[]): Promise<DaySummary[]> {
+  const runIds = published.map(({ runId }) => runId);
+  const found = await db.select({ result: runs.result }).from(runs).where(inArray(runs.id, runIds)).orderBy(runs.key);
+  return found.map(({ result }) => result as DaySummary);
 }

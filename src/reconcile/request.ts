@@ -1,17 +1,15 @@
 import { z } from 'zod';
-import { type CalendarDate, datesFrom, dayBefore, daysBetween, isCalendarDate } from '../calendar/dates.js';
+import { type CalendarDate, calendarDate, datesFrom, dayBefore, daysBetween } from '../calendar/dates.js';
 import { validate } from '../validate.js';
 
 const MOST_DAYS = 1000;
 
-const date = z.string().refine(isCalendarDate, 'must be a date such as 2026-03-02');
-
 const reconcileInput = z
   .strictObject({
     /** The business date. The default is yesterday in the job's zone. */
-    date: date.optional(),
-    from: date.optional(),
-    to: date.optional(),
+    date: calendarDate.optional(),
+    from: calendarDate.optional(),
+    to: calendarDate.optional(),
     /** Read everything afresh, as a new revision, even if the files are the same. */
     again: z.boolean().optional(),
     /** When `again` was asked for. A revision published since then counts as the answer. */

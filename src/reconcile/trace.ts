@@ -4,10 +4,10 @@ import { type Queryable, rowsOf } from '../db/database.js';
 import { decisions, movements, openItems, type Side, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
 import { formatAmount } from '../money/amount.js';
-import { MEMBER, type Member } from './breaks.js';
 import { type Day, runIds } from './day.js';
 import { type Decision, rowsWithReferences } from './decisions/apply.js';
 import { standingPairsOf } from './move-rows.js';
+import { MEMBER, type Member } from './open-rows.js';
 import { ROW_COLUMNS, rowIdArray, sourceOfRow } from './rows.js';
 
 const MOST_ROWS = 200;

@@ -1,14 +1,15 @@
-import { inArray, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
+import { addBusinessDays } from '../calendar/business-days.js';
 import { addDays, type CalendarDate } from '../calendar/dates.js';
 import { rowsOf } from '../db/database.js';
 import type { Side } from '../db/schema/reconcile.js';
-import { runs } from '../db/schema/runs.js';
 import { Refusal } from '../errors.js';
 import { type Amount, formatAmount, isZero, negate, sum, type Totals } from '../money/amount.js';
-import { type Break, breaksOf, openAsOf } from '../reconcile/breaks.js';
+import { type Break, breaksOf } from '../reconcile/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
 import { loadDay } from '../reconcile/day.js';
-import { closedThrough, type PublishedDay } from '../reconcile/published.js';
+import { openAsOf } from '../reconcile/open-rows.js';
+import { closedThrough, type PublishedDay, summariesOf } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 
 /** A page or a sheet with more would not open. */
@@ -52,6 +53,8 @@ export interface Report extends Period {
   breaks: Break[];
   files: (DaySummary['files'][number] & { date: CalendarDate; revision: number })[];
   missingFiles: DaySummary['missingFiles'];
+  /** The first business day of the period that comes after the last reconciled one. */
+  unreconciledFrom: CalendarDate | null;
   lapsedDecisions: number[];
 }
 
@@ -60,6 +63,7 @@ interface Line {
   currency: string;
   movement: 'openBefore' | 'new' | 'corrected' | 'matched' | 'written_off' | 'openAfter';
   rule: string | null;
+  date: CalendarDate | null;
   rows: string;
   amount: Amount;
 }
@@ -88,11 +92,11 @@ function rollForwardOf(lines: Line[], currency: string, side: Side): RollForward
 }
 
 /** `moves` are net of matches that were undone, so a row that is matched a second time counts once. */
-function matchRatesOf(summaries: DaySummary[], moves: { date: CalendarDate; rows: number }[]): Report['matchRates'] {
+function matchRatesOf(summaries: DaySummary[], moves: Line[]): Report['matchRates'] {
   return summaries.flatMap(({ date, breaks }) => {
     const matched = Math.max(
       0,
-      moves.reduce((count, move) => count + (move.date <= date ? move.rows : 0), 0),
+      moves.reduce((count, move) => count - (move.date && move.date <= date ? Number(move.rows) : 0), 0),
     );
     const due = matched + breaks.only_ours + breaks.amount_differs + breaks.currency_differs;
     return due ? [{ date, rate: matched / due }] : [];
@@ -113,11 +117,11 @@ export async function reportOn(
 
   const lines = await rowsOf<Line>(
     db,
-    sql`select side, currency, movement, rule, sum(rows) as rows, sum(amount) as amount from (
-          select side, currency, movement, rule, rows, amount from daybreak.report_movements where app = ${job.app} and job = ${job.name} and date between ${from} and ${to}
-          union all select side, currency, 'openBefore', null, 1, amount from ${openAsOf(before?.runId ?? null, addDays(from, -1))} as o
-          union all select side, currency, 'openAfter', null, 1, amount from ${openAsOf(last.runId, to)} as o) as lines
-        group by 1, 2, 3, 4 order by 2, 1, 5`,
+    sql`select side, currency, movement, rule, to_char(date, 'YYYY-MM-DD') as date, sum(rows) as rows, sum(amount) as amount from (
+          select side, currency, movement, rule, date, rows, amount from daybreak.report_movements where app = ${job.app} and job = ${job.name} and date between ${from} and ${to}
+          union all select side, currency, 'openBefore', null, null, 1, amount from ${openAsOf(before?.runId ?? null, addDays(from, -1))} as o
+          union all select side, currency, 'openAfter', null, null, 1, amount from ${openAsOf(last.runId, to)} as o) as lines
+        group by 1, 2, 3, 4, 5 order by 2, 1, sum(sum(rows)) over (partition by side, currency, movement, rule)`,
   );
   const currencies = [...new Set(lines.map(({ currency }) => currency))];
   const rollForward = currencies.flatMap((currency) => [
@@ -131,8 +135,8 @@ export async function reportOn(
     return [currency, formatAmount(sum([theirs, negate(ours)]), currency)];
   });
   const matchedBy: Record<string, number> = {};
-  for (const { side, movement, rule, rows } of lines)
-    if (side === 'ours' && movement === 'matched' && rule) matchedBy[rule] = (matchedBy[rule] ?? 0) - Number(rows);
+  const oursMatched = lines.filter(({ side, movement }) => side === 'ours' && movement === 'matched');
+  for (const { rule, rows } of oursMatched) if (rule) matchedBy[rule] = (matchedBy[rule] ?? 0) - Number(rows);
 
   const breaks: Break[] = [];
   let pending = 0;
@@ -142,36 +146,21 @@ export async function reportOn(
     else if (breaks.push(open) > MOST_BREAKS)
       throw new Refusal(`A report holds at most ${MOST_BREAKS} breaks; use \`daybreak breaks ${job.name} --csv\``);
   }
-  const found = await db
-    .select({ result: runs.result })
-    .from(runs)
-    .where(
-      inArray(
-        runs.id,
-        inPeriod.map(({ runId }) => runId),
-      ),
-    )
-    .orderBy(runs.key);
-  const matchedByDay = await rowsOf<{ date: CalendarDate; rows: number }>(
-    db,
-    sql`select to_char(date, 'YYYY-MM-DD') as date, -sum(rows)::integer as rows from daybreak.report_movements
-        where app = ${job.app} and job = ${job.name} and date between ${from} and ${to} and side = 'ours' and movement = 'matched' group by 1`,
-  );
-  const summaries = found.map(({ result }) => result as DaySummary);
+  const summaries = await summariesOf(db, inPeriod);
+  const nextDay = addBusinessDays(job.calendar, last.date, 1);
   return {
-    ...{
-      job: job.name,
-      from,
-      to,
-      asOf,
-      isClosed: to <= (await closedThrough(db, jobId)),
-      rollForward,
-      matchedBy,
-      pending,
-      breaks,
-    },
+    job: job.name,
+    from,
+    to,
+    asOf,
+    isClosed: to <= (await closedThrough(db, jobId)),
+    rollForward,
+    matchedBy,
+    pending,
+    breaks,
+    unreconciledFrom: nextDay <= to ? nextDay : null,
     absorbed: Object.fromEntries(absorbed.filter(([, amount]) => !isZero(amount))),
-    matchRates: matchRatesOf(summaries, matchedByDay),
+    matchRates: matchRatesOf(summaries, oursMatched),
     rejected: summaries.reduce((count, { rejected }) => count + rejected, 0),
     files: summaries.flatMap(({ date, revision, files }) => files.map((file) => ({ ...file, date, revision }))),
     missingFiles: summaries.at(-1)?.missingFiles ?? [],

@@ -1,8 +1,8 @@
 import writeXlsxFile, { type Cell, type Row } from 'write-excel-file/node';
 import { toCsv } from '../csv-output.js';
+import { BREAK_SHEET } from './break-sheet.js';
 import { type Report, ROLL_FORWARD_COLUMNS } from './facts.js';
 import { periodOf, verdictOn } from './verdict.js';
-import { BREAK_SHEET } from './wording.js';
 
 /** A spreadsheet would round an amount with more. */
 const SIGNIFICANT_DIGITS = 15;

@@ -1,6 +1,6 @@
 import { isZero } from '../money/amount.js';
+import { grouped, plural } from '../wording.js';
 import type { Report } from './facts.js';
-import { grouped, plural } from './wording.js';
 
 export interface Verdict {
   isClean: boolean;
@@ -18,6 +18,7 @@ export function verdictOn(report: Report): Verdict {
   const isExplained = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
   const doubts = [
     !isExplained && 'The roll-forward does not add up.',
+    report.unreconciledFrom !== null && `The days from ${report.unreconciledFrom} on are not reconciled.`,
     missingFiles.length > 0 &&
       `${plural(missingFiles.length, 'file is', 'files are')} still missing, the latest being ${missingFiles.at(-1)?.path}.`,
     rejected > 0 && `${plural(rejected, 'unreadable line is', 'unreadable lines are')} in none of these figures.`,

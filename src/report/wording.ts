@@ -1,7 +1,8 @@
-// How breaks and figures are put to people, on a screen, on a page and in a sheet alike.
+// How breaks are put to people, on a screen, on a page and in a sheet alike.
 import type { BreakKind } from '../db/schema/reconcile.js';
 import { formatAmount, negate, sum } from '../money/amount.js';
-import type { Break, Member } from '../reconcile/breaks.js';
+import type { Break } from '../reconcile/breaks.js';
+import type { Member } from '../reconcile/open-rows.js';
 
 export const BREAK_TITLES: Record<BreakKind, string> = {
   only_ours: 'Only in ours',
@@ -10,15 +11,6 @@ export const BREAK_TITLES: Record<BreakKind, string> = {
   currency_differs: 'Currency differs',
   duplicate: 'Duplicate',
 };
-
-/** Groups the thousands of a count or an exact amount. */
-export function grouped(value: number | string): string {
-  return String(value).replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','));
-}
-
-export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${grouped(count)} ${count === 1 ? noun : nouns}`;
-}
 
 export function titleOf({ kind, pending, cancelled }: Break): string {
   return cancelled ? 'Paid, but cancelled' : BREAK_TITLES[kind] + (pending ? ' (pending)' : '');
@@ -51,23 +43,3 @@ export function sinceOf({ ours, theirs }: Break): string {
 export function textOf({ ours, theirs }: Break): string {
   return [theirs?.kind && `(${theirs.kind})`, ours?.text, theirs?.text].filter(Boolean).join(' ');
 }
-
-/** A break as a row of a spreadsheet. */
-export const BREAK_SHEET = {
-  columns:
-    'kind pending reference since age_days ours ours_amount ours_currency theirs theirs_amount theirs_currency difference id cancelled text assignee notes'.split(
-      ' ',
-    ),
-  row: (item: Break): string[] => [
-    ...[item.kind, String(item.pending), item.reference, sinceOf(item), String(item.age)],
-    ...[item.ours, item.theirs].flatMap((row) => [placeOf(row?.row), row?.amount ?? '', row?.currency ?? '']),
-    ...[
-      differenceOf(item),
-      item.id,
-      String(item.cancelled),
-      textOf(item),
-      item.assignee ?? '',
-      item.notes.map(({ text }) => text).join(' | '),
-    ],
-  ],
-};

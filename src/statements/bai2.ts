@@ -1,6 +1,6 @@
 // BAI2, the Cash Management Balance Reporting Specifications, version 2.
 import { quoted } from '../errors.js';
-import type { Amount } from '../money/amount.js';
+import { type Amount, fromUnits } from '../money/amount.js';
 import { digitsOf } from '../money/currency.js';
 import type { Ledger, Money } from './ledger.js';
 import { compactDate, linesOf, LONGEST_RECORD, tooLong } from './lines.js';
@@ -27,9 +27,7 @@ interface Tally {
 }
 
 function fromMinorUnits(units: bigint, currency: string): Amount {
-  const digits = digitsOf(currency);
-  const text = (units < 0n ? -units : units).toString().padStart(digits + 1, '0');
-  return (units < 0n ? '-' : '') + (digits ? `${text.slice(0, -digits)}.${text.slice(-digits)}` : text);
+  return fromUnits(units, digitsOf(currency));
 }
 
 /** How many fields follow a funds type. They say when the money is available, and are in no total. */

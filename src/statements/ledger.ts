@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { quoted, Refusal } from '../errors.js';
 import { type Amount, areEqual, CurrencySums, formatAmount, negate, sum } from '../money/amount.js';
 import { CURRENCY_CODE } from '../money/currency.js';
+import { bareAccount, noSuchAccount } from './accounts.js';
 import type { ReadOptions } from './options.js';
 import type { Batch, Findings, Section, Statement, StatementLine } from './statement.js';
 
@@ -82,10 +83,10 @@ export class Ledger {
   open(line: number, { account, id, opening }: { account: string; id: string; opening?: Money }): void {
     if (this.found.sections.length >= MOST_SECTIONS)
       throw this.refusal(line, `over ${MOST_SECTIONS} statements; split the file`);
-    const bare = (text: string): string => text.replace(/\s/g, '').toUpperCase();
-    const isOtherAccount = this.options.account !== undefined && bare(this.options.account) !== bare(account);
+    const isOtherAccount =
+      this.options.account !== undefined && bareAccount(this.options.account) !== bareAccount(account);
     const section = {
-      account: bare(account),
+      account: bareAccount(account),
       id,
       currency: opening?.currency,
       opening: opening && formatAmount(opening.amount, opening.currency),
@@ -200,9 +201,7 @@ export class Ledger {
       while (!(await steps.next()).done) yield this.take();
       if (this.accounts.size === 0) throw new Refusal(`${this.name} holds no statement; fetch it again`);
       if (this.found.sections.length === 0) {
-        throw new Refusal(
-          `${this.name} has no statement of the \`account\` asked for; it has ${[...this.accounts].slice(0, 10).map(quoted).join(', ')}`,
-        );
+        throw noSuchAccount(this.name, this.accounts);
       }
       yield this.take();
     };

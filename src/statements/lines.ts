@@ -1,5 +1,4 @@
-import type { CalendarDate } from '../calendar/dates.js';
-import { isCalendarDate } from '../calendar/dates.js';
+import { type CalendarDate, fullYear, isCalendarDate } from '../calendar/dates.js';
 import { Refusal } from '../errors.js';
 
 export const LONGEST_RECORD = 1_000_000;
@@ -28,8 +27,8 @@ export async function* linesOf(
 
 /** Reads YYYYMMDD or YYMMDD. Banks that count 30 days to a month date interest 30 February, which becomes its last day. */
 export function compactDate(digits: string): CalendarDate | undefined {
-  const [, century, year = '', month = '', day = ''] = /^(\d\d)?(\d\d)(\d\d)(\d\d)$/.exec(digits) ?? [];
-  const prefix = `${century ?? (year < '70' ? '20' : '19')}${year}-${month}-`;
+  const [, year = '', month = '', day = ''] = /^(\d\d|\d{4})(\d\d)(\d\d)$/.exec(digits) ?? [];
+  const prefix = `${fullYear(year)}-${month}-`;
   return (month === '02' && (day === '29' || day === '30') ? ['29', '28'] : [day])
     .map((one) => prefix + one)
     .find(isCalendarDate);

@@ -1,7 +1,7 @@
 // Office Open XML workbooks, turned into CSV text so that one reader gives every table its meaning.
-import { promisify } from 'node:util';
+
 import Papa from 'papaparse';
-import yauzl, { type Entry, type ZipFile } from 'yauzl';
+import yauzl, { type ZipFile } from 'yauzl';
 import { addDays } from '../calendar/dates.js';
 import { messageOf, Refusal } from '../errors.js';
 import type { FileLocation } from './file.js';
@@ -24,24 +24,15 @@ export interface Worksheet {
 async function* partOf(file: FileLocation, part: string, largestMb: number): AsyncGenerator<string, void> {
   let zip: ZipFile | undefined;
   try {
-    const opened = (zip = await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(file.path, {
-      lazyEntries: true,
-      autoClose: false,
-    }));
-    if (opened.entryCount > MOST_PARTS) throw new Error('too many parts');
-    const entry = await new Promise<Entry | undefined>((resolve, reject) => {
-      opened.on('entry', (one: Entry) => (one.fileName === part ? resolve(one) : opened.readEntry()));
-      opened
-        .on('end', () => resolve(undefined))
-        .on('error', reject)
-        .readEntry();
-    });
-    if (!entry) return;
-    // The library fails a part that unpacks to more than it declares.
-    if (entry.uncompressedSize > largestMb * 2 ** 20)
-      throw new Refusal(`${file.name} has a part of over ${largestMb} MB once unpacked; save it as CSV`);
-    const stream = await promisify<Entry, NodeJS.ReadableStream>(opened.openReadStream.bind(opened))(entry);
-    yield* stream.setEncoding('utf8') as AsyncIterable<string>;
+    zip = await yauzl.openPromise(file.path, { autoClose: false });
+    if (zip.entryCount > MOST_PARTS) throw new Error('too many parts');
+    for await (const entry of zip.eachEntry()) {
+      if (entry.fileName !== part) continue;
+      // The library fails a part that unpacks to more than it declares.
+      if (entry.uncompressedSize > largestMb * 2 ** 20)
+        throw new Refusal(`${file.name} has a part of over ${largestMb} MB once unpacked; save it as CSV`);
+      return yield* (await zip.openReadStreamPromise(entry)).setEncoding('utf8') as AsyncIterable<string, void>;
+    }
   } catch (error) {
     throw error instanceof Refusal
       ? error

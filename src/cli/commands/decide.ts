@@ -3,8 +3,8 @@ import { makeDecision } from '../../control/results.js';
 import type { Action } from '../../db/schema/reconcile.js';
 import { formatAmount } from '../../money/amount.js';
 import type { BreakFilter } from '../../reconcile/breaks.js';
-import { grouped, plural } from '../../report/wording.js';
-import { filterFrom } from '../break-filter.js';
+import { grouped, plural } from '../../wording.js';
+import { filterFrom, narrows } from '../break-filter.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
@@ -33,7 +33,7 @@ export async function decide(
 ): Promise<Outcome> {
   const { by = userInfo().username, reason, to, through } = options;
   const filter = filterFrom(options);
-  const isInBulk = options.all ?? Object.values(filter).some((value) => value !== undefined);
+  const isInBulk = options.all ?? narrows(filter);
   const session = await sessionFor(invocation, await appWith(job, options));
   const decided = await makeDecision(session, job, action, {
     by,

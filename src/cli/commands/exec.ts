@@ -15,15 +15,14 @@ export async function exec(invocation: Invocation, [program = '', ...rest]: stri
   const { host, port, user, password, database } = new pg.Client(url);
   const env = {
     ...process.env,
-    ...{
-      DATABASE_URL: url,
-      PGHOST: host,
-      PGPORT: String(port),
-      PGUSER: user,
-      PGPASSWORD: password ?? undefined,
-      PGDATABASE: database,
-    },
-    ...{ TEMPORAL_ADDRESS: temporal.connectionOptions.address, TEMPORAL_NAMESPACE: temporal.namespace },
+    DATABASE_URL: url,
+    PGHOST: host,
+    PGPORT: String(port),
+    PGUSER: user,
+    PGPASSWORD: password ?? undefined,
+    PGDATABASE: database,
+    TEMPORAL_ADDRESS: temporal.connectionOptions.address,
+    TEMPORAL_NAMESPACE: temporal.namespace,
     PATH: [process.env['PATH'], findPrograms('temporal'), findPrograms('postgres')].filter(Boolean).join(delimiter),
   };
   // Ctrl-C is the program's to handle: in psql it only cancels a query.

@@ -1,7 +1,7 @@
 import { inspectFile } from '../../statements/inspect.js';
+import { grouped, plural } from '../../wording.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
-import { grouped, plural } from '../../report/wording.js';
 import { printable, printJson, printParagraphs, table } from '../output.js';
 import { namingFlags, type ReadFlags, readOptionsFrom } from '../read-flags.js';
 

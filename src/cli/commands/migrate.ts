@@ -1,8 +1,8 @@
 import { migrate as applyMigrations, pendingSql } from '../../db/migrate.js';
+import { plural } from '../../wording.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
-import { plural } from '../../report/wording.js';
 import { printJson, write } from '../output.js';
 
 export async function migrate(invocation: Invocation, options: CommonOptions & { print?: boolean }): Promise<Outcome> {

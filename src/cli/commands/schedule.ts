@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
-import { upcomingTimes } from '../../control/schedules.js';
+import { upcomingTimes } from '../../config/timing.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson, printParagraphs, table, tell } from '../output.js';

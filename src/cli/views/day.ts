@@ -1,10 +1,11 @@
 import type { BreakKind } from '../../db/schema/reconcile.js';
 import { formatAmount, negate, sum } from '../../money/amount.js';
+import type { Break } from '../../reconcile/breaks.js';
 import type { ReconcileResult } from '../../reconcile/outcome.js';
 import type { Rejected } from '../../reconcile/rejected.js';
-import type { Break } from '../../reconcile/breaks.js';
 import { type Changes, countBreaks, type DaySummary } from '../../reconcile/summary.js';
-import { BREAK_TITLES, grouped, plural } from '../../report/wording.js';
+import { BREAK_TITLES } from '../../report/wording.js';
+import { grouped, plural } from '../../wording.js';
 import { printable, table } from '../output.js';
 import { BREAKS_IN_BRIEF } from './reconcile-lists.js';
 

@@ -1,7 +1,11 @@
 import type { ListedDecision } from '../../control/results.js';
-import type { Break, Counterpart, OpenRow } from '../../reconcile/breaks.js';
+import type { Break } from '../../reconcile/breaks.js';
+import type { Counterpart } from '../../reconcile/counterparts.js';
 import type { Match } from '../../reconcile/matches.js';
-import { BREAK_SHEET, grouped, labelled, placeOf, sinceOf, titleOf, whereOf } from '../../report/wording.js';
+import type { OpenRow } from '../../reconcile/open-rows.js';
+import { BREAK_SHEET } from '../../report/break-sheet.js';
+import { labelled, placeOf, sinceOf, titleOf, whereOf } from '../../report/wording.js';
+import { grouped } from '../../wording.js';
 import type { Listing } from '../listing.js';
 
 function money(row: Pick<OpenRow, 'amount' | 'currency'> | null): string {

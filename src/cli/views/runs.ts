@@ -2,9 +2,10 @@ import type { DryRun } from '../../batch/dry-run.js';
 import type { RunStatus } from '../../control/runs.js';
 import type { SetAside } from '../../control/set-aside.js';
 import type { StepFigures } from '../../engine/step-figures.js';
+import { toJson } from '../../json.js';
+import { grouped, plural } from '../../wording.js';
 import type { Listing } from '../listing.js';
-import { grouped, plural } from '../../report/wording.js';
-import { printable, table, toJson } from '../output.js';
+import { printable, table } from '../output.js';
 
 export function countsText({ read, written, skipped }: Pick<DryRun, 'read' | 'written' | 'skipped'>): string {
   return `${grouped(read)} read, ${grouped(written)} written, ${grouped(skipped)} set aside`;

@@ -151,7 +151,8 @@ export const matchBlocks = daybreak.table(
   (table) => [index().on(table.runId)],
 );
 
-export type BreakKind = 'only_ours' | 'only_theirs' | 'amount_differs' | 'currency_differs' | 'duplicate';
+export const BREAK_KINDS = ['only_ours', 'only_theirs', 'amount_differs', 'currency_differs', 'duplicate'] as const;
+export type BreakKind = (typeof BREAK_KINDS)[number];
 
 /** A row, unpacked. */
 const rowColumns = () => ({

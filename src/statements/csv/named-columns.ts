@@ -18,6 +18,15 @@ export interface NamedColumns extends Pick<ReadOptions, 'separator' | 'encoding'
   columns: readonly string[];
 }
 
+/** The columns that come closest to a name. Without its punctuation, `fee %` would be taken for `fee`. */
+function placesOf(column: string, names: string[]): number[] {
+  const spellings = [(name: string) => name, (name: string) => name.toLowerCase(), plain];
+  const found = spellings.map((spelled) =>
+    names.flatMap((name, place) => (spelled(name) === spelled(column) ? place : [])),
+  );
+  return found.find((places) => places.length) ?? [];
+}
+
 /** Streams the records below the first line that has all these columns, in any order and spelling. */
 export async function* readNamedColumns(
   file: SurveyedFile,
@@ -25,7 +34,7 @@ export async function* readNamedColumns(
 ): AsyncGenerator<NamedRecord[], void> {
   const { columns } = options;
   const lines = await firstLines(readText(file, options.encoding));
-  const placesIn = (names: string[]): number[] => columns.map((column) => names.map(plain).indexOf(plain(column)));
+  const placesIn = (names: string[]): number[] => columns.map((column) => placesOf(column, names)[0] ?? -1);
   const found = (names: string[]): number => placesIn(names).filter((place) => place >= 0).length;
   const [header] = [...candidateHeaders(lines, options.separator)].sort(
     (one, other) =>
@@ -39,6 +48,14 @@ export async function* readNamedColumns(
       `${file.name} line ${header.line}: no column "${missing}" among ${header.names.slice(0, 30).map(quoted).join(', ')}; correct the file or \`read.columns\``,
     );
   }
+
+  const unclear = columns.find(
+    (column, index) => placesOf(column, header.names).length > 1 || places.indexOf(places[index] ?? -1) !== index,
+  );
+  if (unclear)
+    throw new Refusal(
+      `${file.name} line ${header.line}: it is not clear which column is "${unclear}"; give each its own name, as in \`read.columns\``,
+    );
 
   const [fewest, most] = [Math.max(...places) + 1, widthOf(header, lines)];
   const layout = { name: file.name, separator: header.separator, firstLine: header.line + 1 };

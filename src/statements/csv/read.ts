@@ -1,5 +1,6 @@
 import { Refusal } from '../../errors.js';
 import { areEqual, CurrencySums, negate, sum, type Totals } from '../../money/amount.js';
+import { bareAccount, MOST_ACCOUNTS_NAMED, noSuchAccount } from '../accounts.js';
 import type { ReadOptions } from '../options.js';
 import type { Batch, Statement, StatementLine } from '../statement.js';
 import { isNotBooked, isStripeReport } from './details.js';
@@ -126,8 +127,19 @@ async function* readBatches(
 
 export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: ReadOptions): Promise<Statement> {
   const { account, ignoreKinds } = options;
-  const isWanted = ({ details }: StatementLine): boolean =>
-    (!account || details?.account === account) && !ignoreKinds.includes(details?.kind ?? '');
+  const otherAccounts = new Set<string>();
+  let hasAccount = false;
+  const isWanted = ({ details }: StatementLine): boolean => {
+    const own = account && bareAccount(details?.account ?? '');
+    const isOurs = !account || own === bareAccount(account);
+    hasAccount ||= isOurs;
+    if (!isOurs && otherAccounts.size < MOST_ACCOUNTS_NAMED) otherAccounts.add(own ?? '');
+    return isOurs && !ignoreKinds.includes(details?.kind ?? '');
+  };
+  async function* batches(): AsyncGenerator<Batch, void> {
+    yield* readBatches(sheet, formats, new PaymentReader(sheet, formats, options), tally);
+    if (otherAccounts.size && !hasAccount) throw noSuchAccount(sheet.name, otherAccounts);
+  }
   if (account && sheet.columns.account === undefined)
     throw new Refusal(`${sheet.name} has no account column; set \`columns.account\`, or leave out \`account\``);
   const formats = await formatsOf(sheet, options);
@@ -147,13 +159,15 @@ export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: R
   return {
     format,
     hasReferences: sheet.columns.reference !== undefined || isStripeReport(sheet),
-    batches: readBatches(sheet, formats, new PaymentReader(sheet, formats, options), tally),
+    batches: batches(),
     findings: () => ({
       entries: tally.entries,
       notBooked: tally.notBooked,
       totals: added(tally.all, tally.leftOut),
       net: added(tally.all, tally.leftOut, tally.fees),
-      ...{ balanced: null, faults: [], sections: [] },
+      balanced: null,
+      faults: [],
+      sections: [],
     }),
     layout: () => ({
       ...(format === 'csv' && { separator: sheet.separator }),

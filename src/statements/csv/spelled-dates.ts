@@ -1,5 +1,5 @@
 import { Info } from 'luxon';
-import { addDays, type CalendarDate, isCalendarDate } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, fullYear, isCalendarDate } from '../../calendar/dates.js';
 import { plain } from './column-names.js';
 
 export type DateOrder = 'DMY' | 'MDY' | 'YMD';
@@ -21,8 +21,7 @@ function monthNumber(word: string): number | undefined {
 }
 
 function dateOf(year = '', month = '', day = ''): CalendarDate | undefined {
-  const century = year.length === 2 ? (year < '70' ? '20' : '19') : '';
-  const date = `${century}${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  const date = `${fullYear(year)}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
   return isCalendarDate(date) ? date : undefined;
 }
 

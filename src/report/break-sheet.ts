@@ -1,0 +1,22 @@
+import type { Break } from '../reconcile/breaks.js';
+import { differenceOf, placeOf, sinceOf, textOf } from './wording.js';
+
+/** A break as a row of a spreadsheet. */
+export const BREAK_SHEET = {
+  columns:
+    'kind pending reference since age_days ours ours_amount ours_currency theirs theirs_amount theirs_currency difference id cancelled text assignee notes'.split(
+      ' ',
+    ),
+  row: (item: Break): string[] => [
+    ...[item.kind, String(item.pending), item.reference, sinceOf(item), String(item.age)],
+    ...[item.ours, item.theirs].flatMap((row) => [placeOf(row?.row), row?.amount ?? '', row?.currency ?? '']),
+    ...[
+      differenceOf(item),
+      item.id,
+      String(item.cancelled),
+      textOf(item),
+      item.assignee ?? '',
+      item.notes.map(({ text }) => text).join(' | '),
+    ],
+  ],
+};
