@@ -17,6 +17,7 @@ const LAYERS = [
   ['statements', 'engine'],
   ['db'],
   ['money', 'calendar'],
+  ['base'],
 ];
 const LOWEST_TO_KNOW_TEMPORAL = LAYERS.findIndex((layer) => layer.includes('temporal'));
 

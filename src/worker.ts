@@ -3,7 +3,7 @@ import type { Config } from './config/define.js';
 import { serve, type ServeOptions } from './control/serve.js';
 import { openSession } from './control/session.js';
 import type { RunningWorker } from './control/workers.js';
-import { createLogger } from './log.js';
+import { createLogger } from './base/log.js';
 
 export type { RunningWorker };
 

@@ -3,7 +3,7 @@ import { requireSameDefinition } from '../engine/caller.js';
 import type { Slice } from '../engine/chunks.js';
 import { Superseded } from '../engine/fence.js';
 import { getRun, noteError } from '../engine/runs.js';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import { toApplicationFailure } from './failures.js';
 import type { Workplace } from './workplace.js';
 

@@ -2,7 +2,7 @@ import { isGrpcServiceError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
 import { isPassing } from '../db/faults.js';
 import { Superseded } from '../engine/fence.js';
-import { JobError, LastingFailure, Refusal } from '../errors.js';
+import { JobError, LastingFailure, Refusal } from '../base/errors.js';
 import { publicMessageOf } from '../temporal/public-message.js';
 
 /** Travels with a failure, so that a client can look up the full text. */

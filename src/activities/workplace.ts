@@ -4,7 +4,7 @@ import type { Database } from '../db/database.js';
 import type { Execution } from '../db/schema/runs.js';
 import type { Caller } from '../engine/caller.js';
 import { takeTurn } from '../engine/jobs.js';
-import type { Logger } from '../log.js';
+import type { Logger } from '../base/log.js';
 import { executionState } from '../temporal/executions.js';
 import type { Observers } from './observers.js';
 

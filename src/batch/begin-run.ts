@@ -4,7 +4,7 @@ import type { Queryable } from '../db/database.js';
 import { type Execution, jobs, runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { createRun, IS_LATEST_REVISION, latestRevision, resumeRun, type Run } from '../engine/runs.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { type JobContext, type RunParams, slotOf } from './context.js';
 import type { StepsJob } from './definition.js';
 import type { AskedRuns, AskedSlot } from './request.js';

@@ -2,7 +2,7 @@ import type { Database } from '../db/database.js';
 import { createIndexStatement, factsOf, isIndexedBy, isUniqueKey } from '../db/indexes.js';
 import type { Transaction } from '../db/transaction.js';
 import { checked, nameOf } from '../db/user-tables.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import type { TableReading } from './definition.js';
 
 /** Refuses a key that could skip or repeat rows, and returns a warning if it will be slow. */

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { withDate } from '../calendar/dates.js';
 import type { Database } from '../db/database.js';
 import type { Run } from '../engine/runs.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import type { FileLocation } from '../statements/file.js';
 import type { Step, StepsJob } from './definition.js';
 import type { Slot } from './options.js';

@@ -5,9 +5,9 @@ import { type Schedule, schedule, timeZone } from '../calendar/schedule.js';
 import { timetableOf } from '../calendar/timetable.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency } from '../engine/effects.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { readOptions } from '../statements/options.js';
-import { aFunction } from '../validate.js';
+import { aFunction } from '../base/validate.js';
 import type { BatchOptions, FileRead, Slot, TableRead, TaskOptions } from './options.js';
 
 type AnyBatch = Required<BatchOptions<TableRead, Record<string, unknown>>>;

@@ -7,7 +7,7 @@ import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { toPayload } from '../engine/effects.js';
 import { setAsideOf, type StoredSetAside } from '../engine/set-aside.js';
-import { InputChanged, Refusal } from '../errors.js';
+import { InputChanged, Refusal } from '../base/errors.js';
 import { type NamedRecord, readNamedColumns } from '../statements/csv/named-columns.js';
 import { stampOf, surveyFile } from '../statements/file.js';
 import { fileOf, type StepContext } from './context.js';

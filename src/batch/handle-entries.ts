@@ -3,7 +3,7 @@ import type { Transaction } from '../db/transaction.js';
 import { BadItem, isolate } from '../engine/isolate.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Stopwatch } from '../engine/stopwatch.js';
-import { LastingFailure, messageOf, quoted, quotedError } from '../errors.js';
+import { LastingFailure, messageOf, quoted, quotedError } from '../base/errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';

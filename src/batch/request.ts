@@ -10,8 +10,8 @@ import {
   startOfDay,
 } from '../calendar/dates.js';
 import { instantKey, type Timetable, timetableOf } from '../calendar/timetable.js';
-import { Refusal } from '../errors.js';
-import { validate } from '../validate.js';
+import { Refusal } from '../base/errors.js';
+import { validate } from '../base/validate.js';
 import type { StepsJob } from './definition.js';
 import type { Slot } from './options.js';
 

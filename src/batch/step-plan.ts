@@ -2,7 +2,7 @@ import { and, eq } from 'drizzle-orm';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { PLAN_PART } from '../engine/step-figures.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { fileSource } from './file-source.js';

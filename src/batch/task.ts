@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type Slice, workThrough } from '../engine/chunks.js';
-import { Failure } from '../errors.js';
+import { Failure } from '../base/errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { TaskStep } from './definition.js';
 

@@ -1,6 +1,6 @@
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import { ZonedCron } from './cron.js';
 import { duration } from './duration.js';
 

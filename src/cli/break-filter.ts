@@ -1,4 +1,4 @@
-import type { BreakFilter } from '../reconcile/breaks.js';
+import type { BreakFilter } from '../reconcile/results/breaks.js';
 
 /** The filter among a command's options. */
 export function filterFrom({

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { JobError, Refusal } from '../errors.js';
+import { JobError, Refusal } from '../base/errors.js';
 
 export class Interrupted extends Error {
   override name = 'Interrupted';

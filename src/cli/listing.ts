@@ -1,6 +1,6 @@
-import { toCsv } from '../csv-output.js';
-import { Refusal } from '../errors.js';
-import { grouped } from '../wording.js';
+import { toCsv } from '../base/csv-output.js';
+import { Refusal } from '../base/errors.js';
+import { grouped } from '../base/wording.js';
 import { printParagraphs, table, write } from './output.js';
 
 const MOST_ROWS_ON_SCREEN = 200;

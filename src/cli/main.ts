@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, Refusal } from '../errors.js';
+import { codeOf, messageOf, Refusal } from '../base/errors.js';
 import { exitCodeOf, exitCodeOfError, type Outcome } from './exit-codes.js';
 import { Invocation } from './invocation.js';
 import { printable, printJson, tell } from './output.js';

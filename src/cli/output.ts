@@ -1,6 +1,6 @@
 import Table from 'cli-table3';
-import { codeOf } from '../errors.js';
-import { toJson } from '../json.js';
+import { codeOf } from '../base/errors.js';
+import { toJson } from '../base/json.js';
 
 /** A remark for the person at the terminal, kept out of the command's result. */
 export function tell(message: string): void {

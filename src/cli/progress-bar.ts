@@ -3,7 +3,7 @@ import { SingleBar } from 'cli-progress';
 import type { Queryable } from '../db/database.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { stepFiguresOf } from '../engine/step-figures.js';
-import { grouped } from '../wording.js';
+import { grouped } from '../base/wording.js';
 
 const REFRESH_MS = 200;
 

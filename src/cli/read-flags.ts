@@ -1,6 +1,6 @@
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { type ReadOptions, readOptions } from '../statements/options.js';
-import { validate } from '../validate.js';
+import { validate } from '../base/validate.js';
 
 /** Each holds `VALUE` for both files, or `ours:VALUE` and `theirs:VALUE` for one. */
 export type ReadFlags = Partial<

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { aFunction } from '../validate.js';
+import { aFunction } from '../base/validate.js';
 
 /** It holds counts and names, never a row. */
 export interface Alert {

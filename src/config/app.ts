@@ -9,10 +9,10 @@ import {
 } from '../batch/definition.js';
 import { timeZone } from '../calendar/schedule.js';
 import type { Casing } from '../db/database.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { type ExpireJob, expireOptions } from '../expire/definition.js';
 import { type ReconcileJob, reconcileOptions } from '../reconcile/definition.js';
-import { validate } from '../validate.js';
+import { validate } from '../base/validate.js';
 import { type AlertOptions, alertOptions } from './alerts.js';
 import { type Care, careOptions } from './care.js';
 import { type JobDefinition, KINDS } from './define.js';

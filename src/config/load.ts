@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
-import { messageOf, Refusal } from '../errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
 import { type App, resolveApp } from './app.js';
 import { printOfDefinition } from './definition-print.js';
 

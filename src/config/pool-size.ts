@@ -1,4 +1,4 @@
-import { MATCH_LANES } from '../reconcile/match-day.js';
+import { MATCH_LANES } from '../reconcile/match/match-day.js';
 import type { Job } from './app.js';
 
 /** For the command itself: its progress bar, a listing. */

@@ -1,6 +1,6 @@
 import { readInstant } from '../calendar/dates.js';
 import { timetableOf } from '../calendar/timetable.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { type App, type Job, jobNamed } from './app.js';
 
 const MOST_TIMES_LISTED = 10_000;

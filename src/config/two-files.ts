@@ -1,6 +1,6 @@
 import { dateAt } from '../calendar/dates.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import type { FilesSide, ReconcileJob } from '../reconcile/definition.js';
 import { stampOf, statOf } from '../statements/file.js';
 import type { ReadOptions } from '../statements/options.js';

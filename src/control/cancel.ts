@@ -7,7 +7,7 @@ import { runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { fenceOffRun } from '../engine/fence.js';
 import { emptyRun, type Run, unfinishedRuns } from '../engine/runs.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { jobIdOf, type Session } from './session.js';
 
 /** The reason given where a cancellation has to be carried out as a termination. */

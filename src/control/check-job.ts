@@ -9,10 +9,10 @@ import type { Job } from '../config/app.js';
 import { type Database, only, rowsOf } from '../db/database.js';
 import { createIndexStatement, factsOf } from '../db/indexes.js';
 import { nameOf, qualifiedName } from '../db/user-tables.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { checkExpireJob } from '../expire/check.js';
 import { type ReconcileJob, SIDES } from '../reconcile/definition.js';
-import { tableQuery } from '../reconcile/table-query.js';
+import { tableQuery } from '../reconcile/read/table-query.js';
 
 /** Checks the part of a path that comes before any date or wildcard. */
 async function checkFolder(root: string, pattern: string, setting: string, use: 'read' | 'write'): Promise<void> {

@@ -3,7 +3,7 @@ import { sql } from 'drizzle-orm';
 import { poolSizeFor } from '../config/pool-size.js';
 import { type Database, only, rowsOf } from '../db/database.js';
 import { isMigrated } from '../db/migrate.js';
-import { messageOf, Refusal } from '../errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
 import { checkJob } from './check-job.js';
 import type { Session } from './session.js';
 

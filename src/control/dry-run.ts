@@ -2,7 +2,7 @@ import { type DryRun, dryRun } from '../batch/dry-run.js';
 import { readStepsRequest } from '../batch/request.js';
 import { jobNamed } from '../config/app.js';
 import { findJobId } from '../engine/jobs.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import type { RunOptions } from './launch.js';
 import type { Session } from './session.js';
 

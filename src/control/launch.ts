@@ -1,7 +1,7 @@
 import { readStepsRequest, type StepsInput } from '../batch/request.js';
 import type { Job } from '../config/app.js';
-import { Refusal } from '../errors.js';
-import { readRequest } from '../reconcile/request.js';
+import { Refusal } from '../base/errors.js';
+import { readRequest } from '../reconcile/plan/request.js';
 import { queueOf } from './session.js';
 
 export interface RunOptions {

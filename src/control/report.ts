@@ -2,9 +2,9 @@ import { rename, writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { z } from 'zod';
 import { addDays, calendarDate } from '../calendar/dates.js';
-import { codeOf, Refusal } from '../errors.js';
+import { codeOf, Refusal } from '../base/errors.js';
 import { type Report, reportOn } from '../report/facts.js';
-import { validate } from '../validate.js';
+import { validate } from '../base/validate.js';
 import { publishedOf } from './results.js';
 import type { Session } from './session.js';
 

@@ -3,18 +3,18 @@ import { isCalendarDate } from '../calendar/dates.js';
 import { jobOfKind } from '../config/app.js';
 import { type Action, decisions } from '../db/schema/reconcile.js';
 import { streamRows } from '../db/stream.js';
-import { Refusal } from '../errors.js';
-import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/breaks.js';
+import { Refusal } from '../base/errors.js';
+import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/results/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
-import { type Counterpart, counterpartsOf } from '../reconcile/counterparts.js';
+import { type Counterpart, counterpartsOf } from '../reconcile/results/counterparts.js';
 import { type Day, loadDay } from '../reconcile/day.js';
 import type { Decision } from '../reconcile/decisions/apply.js';
 import { decide, type Decided, type DecisionInput } from '../reconcile/decisions/decide.js';
-import { type Match, matchesOf } from '../reconcile/matches.js';
+import { type Match, matchesOf } from '../reconcile/results/matches.js';
 import { currentDays, type PublishedDay, publishedDays } from '../reconcile/published.js';
-import { type Rejected, rejectedOf } from '../reconcile/rejected.js';
-import { type Trace, traceReference } from '../reconcile/trace.js';
-import { validate } from '../validate.js';
+import { type Rejected, rejectedOf } from '../reconcile/results/rejected.js';
+import { type Trace, traceReference } from '../reconcile/results/trace.js';
+import { validate } from '../base/validate.js';
 import { jobIdOf, type Session } from './session.js';
 
 export interface DayOption {

@@ -1,6 +1,6 @@
 import { prepareSchema } from '../db/migrate.js';
-import { Refusal } from '../errors.js';
-import type { Logger } from '../log.js';
+import { Refusal } from '../base/errors.js';
+import type { Logger } from '../base/log.js';
 import { syncSchedules } from './schedules.js';
 import type { Session } from './session.js';
 import { type RunningWorker, startWorkers } from './workers.js';

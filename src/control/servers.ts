@@ -1,6 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
-import { Failure, messageOf, Refusal } from '../errors.js';
+import { Failure, messageOf, Refusal } from '../base/errors.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
 export const GRPC_NOT_FOUND = 5;

@@ -10,7 +10,7 @@ import { sql } from 'drizzle-orm';
 import type { FailureDetails } from '../activities/failures.js';
 import { only, rowsOf } from '../db/database.js';
 import { findRun } from '../engine/runs.js';
-import { Failure, JobError, messageOf, Refusal } from '../errors.js';
+import { Failure, JobError, messageOf, Refusal } from '../base/errors.js';
 import { CANCELLED } from './cancel.js';
 import type { Launch } from './launch.js';
 import { queueOf, type Session } from './session.js';

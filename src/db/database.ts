@@ -1,7 +1,7 @@
 import type { SQL } from 'drizzle-orm';
 import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
-import { codeOf, messageOf, Refusal, Failure } from '../errors.js';
+import { codeOf, messageOf, Refusal, Failure } from '../base/errors.js';
 
 /** How Drizzle names a column that the user's schema gives no name. */
 export type Casing = 'snake_case' | 'camelCase';

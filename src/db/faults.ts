@@ -1,4 +1,4 @@
-import { codeOf, messageOf, PassingError } from '../errors.js';
+import { codeOf, messageOf, PassingError } from '../base/errors.js';
 
 // Connection faults, deadlocks and serialization failures, a shortage of resources, shutdowns and cancelled
 // statements, a lock that timed out, a transaction ended for idling, and a primary that has just become a replica.
@@ -14,12 +14,16 @@ export function serverErrorIn(error: unknown): Error | undefined {
   return error instanceof Error ? serverErrorIn(error.cause) : undefined;
 }
 
+export function isDriverFault(error: unknown): boolean {
+  return DRIVER_FAULT.test(messageOf(error));
+}
+
 /** Whether the same work may well succeed if it is tried again a little later. */
 export function isPassing(error: unknown): boolean {
   if (error instanceof PassingError) return true;
   const code = codeOf(error) ?? '';
   if (serverErrorIn(error)) return PASSING_STATE.test(code);
-  return NETWORK_FAULT.test(code) || DRIVER_FAULT.test(messageOf(error));
+  return NETWORK_FAULT.test(code) || isDriverFault(error);
 }
 
 export function isLockTimeout(error: unknown): boolean {

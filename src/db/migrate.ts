@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
 import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
-import { codeOf, messageOf, Refusal } from '../errors.js';
+import { codeOf, messageOf, Refusal } from '../base/errors.js';
 import { type Database, only, type Queryable, rowsOf } from './database.js';
 import { briefTransaction } from './transaction.js';
 

@@ -2,7 +2,7 @@ import { is, sql } from 'drizzle-orm';
 import { CasingCache } from 'drizzle-orm/casing';
 import { PgColumn, PgDialect, PgTable } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
-import { codeOf, messageOf, Refusal } from '../errors.js';
+import { codeOf, messageOf, Refusal } from '../base/errors.js';
 import { type Casing, only, type Queryable, rowsOf } from './database.js';
 
 export const table = z.custom<PgTable>((value) => is(value, PgTable), 'must be a Drizzle table');

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { Queryable } from '../db/database.js';
 import { type Execution, runs } from '../db/schema/runs.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 
 /** Whoever asks for a run to begin: a workflow through some worker, or a test. */
 export interface Caller {

@@ -7,7 +7,7 @@ import type { Queryable } from '../db/database.js';
 import { isPassing } from '../db/faults.js';
 import { effects, setAside } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
-import { LastingFailure, messageOf, quotedError } from '../errors.js';
+import { LastingFailure, messageOf, quotedError } from '../base/errors.js';
 import type { Slice } from './chunks.js';
 import { fingerprintOf } from './fingerprint.js';
 import { mayBeAnItemsFault } from './isolate.js';

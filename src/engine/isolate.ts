@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { isPassing, serverErrorIn } from '../db/faults.js';
 import type { Transaction } from '../db/transaction.js';
-import { codeOf, JobError, LastingFailure, Refusal } from '../errors.js';
+import { codeOf, JobError, LastingFailure, Refusal } from '../base/errors.js';
 
 // Bad data, a broken constraint, a RAISE in a trigger, and a value or a statement that is too large.
 const STATE_OF_AN_ITEM = /^(?:21|22|23|44|P0|54|08P01)/;

@@ -3,7 +3,7 @@ import { instantKey, isOnBeat, timetableOf } from '../calendar/timetable.js';
 import { type Caller, claimRun, requireSameDefinition } from '../engine/caller.js';
 import { passSlot } from '../engine/jobs.js';
 import { createRun, latestRevision, resumeRun } from '../engine/runs.js';
-import { validate } from '../validate.js';
+import { validate } from '../base/validate.js';
 import { wakeSetAside } from './failing-rows.js';
 import type { ExpireContext } from './home.js';
 

@@ -3,7 +3,7 @@ import { type PgColumn, PgDialect } from 'drizzle-orm/pg-core';
 import type { Database } from '../db/database.js';
 import { createIndexStatement, factsOf, isUniqueKey } from '../db/indexes.js';
 import { checked, nameOf, typesOf } from '../db/user-tables.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { hasTimeZone, isDue } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 

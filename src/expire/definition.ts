@@ -5,7 +5,7 @@ import { timeZone, timing } from '../calendar/schedule.js';
 import type { Transaction } from '../db/transaction.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency, type EffectContext } from '../engine/effects.js';
-import { aFunction } from '../validate.js';
+import { aFunction } from '../base/validate.js';
 
 export interface ExpireOptions<Table extends PgTable = PgTable> {
   table: Table;

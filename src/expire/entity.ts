@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import { rowsOf } from '../db/database.js';
 import { briefTransaction } from '../db/transaction.js';
-import { codeOf, Refusal } from '../errors.js';
+import { codeOf, Refusal } from '../base/errors.js';
 import { msUntilDeadline } from './conditions.js';
 import { type Expiry, expireRows } from './expire-rows.js';
 import { isNotResting, noteFailedRows } from './failing-rows.js';

@@ -6,7 +6,7 @@ import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { queueEffects } from '../engine/effects.js';
 import { isolate, mayBeAnItemsFault } from '../engine/isolate.js';
-import { messageOf, Refusal } from '../errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
 import { leavesWhereTrue } from './check.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { ExpireJob } from './definition.js';

@@ -1,7 +1,7 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { type Database, only, type Queryable } from '../db/database.js';
 import { checkpoints, jobs, runs } from '../db/schema/runs.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import type { ExpireJob } from './definition.js';
 
 /** The key of a job's standing run, which does not end. */

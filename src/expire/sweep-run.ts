@@ -4,7 +4,7 @@ import { rowsOf } from '../db/database.js';
 import type { Slice } from '../engine/chunks.js';
 import { finishRun, getRun } from '../engine/runs.js';
 import { stepFiguresOf } from '../engine/step-figures.js';
-import { Failure } from '../errors.js';
+import { Failure } from '../base/errors.js';
 import { backlogOf } from './backlog.js';
 import { checkExpireJob } from './check.js';
 import { isDue } from './conditions.js';

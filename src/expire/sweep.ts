@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { streamRows } from '../db/stream.js';
 import { ChunkSizer } from '../engine/chunk-size.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
-import { settleAll } from '../settle-all.js';
+import { settleAll } from '../base/settle-all.js';
 import { isDue } from './conditions.js';
 import { expireRows, type Expiry } from './expire-rows.js';
 import { isNotResting, noteFailedRows, resolveFailedRows } from './failing-rows.js';

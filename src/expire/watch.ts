@@ -6,7 +6,7 @@ import type { Slice } from '../engine/chunks.js';
 import { sendEffects } from '../engine/effects.js';
 import { Superseded } from '../engine/fence.js';
 import { getRun } from '../engine/runs.js';
-import { settleAll } from '../settle-all.js';
+import { settleAll } from '../base/settle-all.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { isNotResting } from './failing-rows.js';

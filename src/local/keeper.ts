@@ -5,7 +5,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import { planPostgres } from './postgres.js';
 import type { ServerName } from './programs.js';
 import { type LocalAddress, type ServerProcess, startServerProcess } from './server-process.js';

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { lock } from 'proper-lockfile';
-import { Failure } from '../errors.js';
+import { Failure } from '../base/errors.js';
 import type { KeeperNews, KeeperOrders } from './keeper.js';
 import type { LocalAddress } from './server-process.js';
 

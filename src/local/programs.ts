@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import envPaths from 'env-paths';
 import { globSync } from 'tinyglobby';
 import which from 'which';
-import { Failure } from '../errors.js';
+import { Failure } from '../base/errors.js';
 
 export type ServerName = 'postgres' | 'temporal';
 

@@ -4,9 +4,9 @@ import type { Alert, AlertOptions } from '../config/alerts.js';
 import type { Database } from '../db/database.js';
 import { alerts } from '../db/schema/runs.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
-import { codeOf, Failure } from '../errors.js';
-import type { Logger } from '../log.js';
-import { settleAll } from '../settle-all.js';
+import { codeOf, Failure } from '../base/errors.js';
+import type { Logger } from '../base/log.js';
+import { settleAll } from '../base/settle-all.js';
 
 const DELIVER_WITHIN_MS = 10_000;
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { codeOf, Refusal } from '../errors.js';
+import { codeOf, Refusal } from '../base/errors.js';
 import type { Metrics } from './metrics.js';
 
 export interface Endpoints {

@@ -9,10 +9,10 @@ import type { Recorder } from '../activities/observers.js';
 import type { Job } from '../config/app.js';
 import type { Database } from '../db/database.js';
 import { countSetAsideOfJob } from '../engine/set-aside.js';
-import { codeOf } from '../errors.js';
+import { codeOf } from '../base/errors.js';
 import { backlogOf } from '../expire/backlog.js';
 import { findHome } from '../expire/home.js';
-import type { Logger } from '../log.js';
+import type { Logger } from '../base/log.js';
 import { publishedDays, summariesOf } from '../reconcile/published.js';
 import { healthOf } from './health.js';
 

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Observers } from '../activities/observers.js';
 import type { AlertOptions } from '../config/alerts.js';
 import type { Database } from '../db/database.js';
-import type { Logger } from '../log.js';
+import type { Logger } from '../base/log.js';
 import { publicMessageOf } from '../temporal/public-message.js';
 import { deliverAlerts, raiseAlert } from './alerts.js';
 import { healthOf } from './health.js';

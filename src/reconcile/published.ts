@@ -3,7 +3,7 @@ import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
 import { days, daySources, decisions, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
-import { Failure, Refusal } from '../errors.js';
+import { Failure, Refusal } from '../base/errors.js';
 import type { DaySummary } from './summary.js';
 
 export type Source = typeof sources.$inferSelect;

@@ -1,4 +1,4 @@
-import type { Break } from '../reconcile/breaks.js';
+import type { Break } from '../reconcile/results/breaks.js';
 import { differenceOf, placeOf, sinceOf, textOf } from './wording.js';
 
 /** A break as a row of a spreadsheet. */

@@ -3,12 +3,12 @@ import { addBusinessDays } from '../calendar/business-days.js';
 import { addDays, type CalendarDate } from '../calendar/dates.js';
 import { rowsOf } from '../db/database.js';
 import type { Side } from '../db/schema/reconcile.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { type Amount, formatAmount, isZero, negate, sum, type Totals } from '../money/amount.js';
-import { type Break, breaksOf } from '../reconcile/breaks.js';
+import { type Break, breaksOf } from '../reconcile/results/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
 import { loadDay } from '../reconcile/day.js';
-import { openAsOf } from '../reconcile/open-rows.js';
+import { openAsOf } from '../reconcile/results/open-rows.js';
 import { closedThrough, type PublishedDay, summariesOf } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { escapeUTF8 as escape } from 'entities';
-import type { Break } from '../reconcile/breaks.js';
-import { grouped, plural } from '../wording.js';
+import type { Break } from '../reconcile/results/breaks.js';
+import { grouped, plural } from '../base/wording.js';
 import { type Report, ROLL_FORWARD_COLUMNS } from './facts.js';
 import { periodOf, verdictOn } from './verdict.js';
 import { differenceOf, textOf, titleOf, whereOf } from './wording.js';

@@ -1,5 +1,5 @@
 import writeXlsxFile, { type Cell, type Row } from 'write-excel-file/node';
-import { toCsv } from '../csv-output.js';
+import { toCsv } from '../base/csv-output.js';
 import { BREAK_SHEET } from './break-sheet.js';
 import { type Report, ROLL_FORWARD_COLUMNS } from './facts.js';
 import { periodOf, verdictOn } from './verdict.js';

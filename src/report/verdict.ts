@@ -1,5 +1,5 @@
 import { isZero } from '../money/amount.js';
-import { grouped, plural } from '../wording.js';
+import { grouped, plural } from '../base/wording.js';
 import type { Report } from './facts.js';
 
 export interface Verdict {

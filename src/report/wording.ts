@@ -1,8 +1,8 @@
 // How breaks are put to people, on a screen, on a page and in a sheet alike.
 import type { BreakKind } from '../db/schema/reconcile.js';
 import { formatAmount, negate, sum } from '../money/amount.js';
-import type { Break } from '../reconcile/breaks.js';
-import type { Member } from '../reconcile/open-rows.js';
+import type { Break } from '../reconcile/results/breaks.js';
+import type { Member } from '../reconcile/results/open-rows.js';
 
 export const BREAK_TITLES: Record<BreakKind, string> = {
   only_ours: 'Only in ours',

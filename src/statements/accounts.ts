@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../errors.js';
+import { quoted, Refusal } from '../base/errors.js';
 
 export const MOST_ACCOUNTS_NAMED = 10;
 

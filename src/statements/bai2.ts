@@ -1,5 +1,5 @@
 // BAI2, the Cash Management Balance Reporting Specifications, version 2.
-import { quoted } from '../errors.js';
+import { quoted } from '../base/errors.js';
 import { type Amount, fromUnits } from '../money/amount.js';
 import { digitsOf } from '../money/currency.js';
 import type { Ledger, Money } from './ledger.js';

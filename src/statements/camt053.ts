@@ -1,6 +1,6 @@
 // ISO 20022 camt.053, versions 02 and later.
 import { isCalendarDate } from '../calendar/dates.js';
-import { quoted } from '../errors.js';
+import { quoted } from '../base/errors.js';
 import { type Amount, areEqual, isZero, negate, Sum, sum } from '../money/amount.js';
 import { readAmount } from './csv/spelled-amounts.js';
 import type { Entry, Ledger, Money } from './ledger.js';

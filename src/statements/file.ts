@@ -5,7 +5,7 @@ import { open, stat } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
-import { codeOf, messageOf, Refusal } from '../errors.js';
+import { codeOf, messageOf, Refusal } from '../base/errors.js';
 
 const LARGEST_GB = 16;
 const SURVEYED_BLOCK_BYTES = 1 << 20;

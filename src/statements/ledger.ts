@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { quoted, Refusal } from '../errors.js';
+import { quoted, Refusal } from '../base/errors.js';
 import { type Amount, areEqual, CurrencySums, formatAmount, negate, sum } from '../money/amount.js';
 import { CURRENCY_CODE } from '../money/currency.js';
 import { bareAccount, noSuchAccount } from './accounts.js';

@@ -1,5 +1,5 @@
 import { type CalendarDate, fullYear, isCalendarDate } from '../calendar/dates.js';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 
 export const LONGEST_RECORD = 1_000_000;
 

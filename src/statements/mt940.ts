@@ -1,6 +1,6 @@
 // SWIFT MT940, with the envelopes, preambles and extra tags that banks put around it.
 import { daysBetween } from '../calendar/dates.js';
-import { quoted } from '../errors.js';
+import { quoted } from '../base/errors.js';
 import { type Amount, negate } from '../money/amount.js';
 import { readAmount } from './csv/spelled-amounts.js';
 import type { Entry, Ledger, Money } from './ledger.js';

@@ -1,6 +1,6 @@
 // OFX 1 (SGML) and 2 (XML). Banks mix the two, so an element that holds a value need not be closed in either.
 import { decodeXML } from 'entities';
-import { quoted } from '../errors.js';
+import { quoted } from '../base/errors.js';
 import { readAmount } from './csv/spelled-amounts.js';
 import type { Ledger } from './ledger.js';
 import { compactDate, LONGEST_RECORD, tooLong } from './lines.js';

@@ -1,4 +1,4 @@
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { readBai2 } from './bai2.js';
 import { readCamt053 } from './camt053.js';
 import { readTable } from './csv/read.js';

@@ -3,7 +3,7 @@
 import Papa from 'papaparse';
 import yauzl, { type ZipFile } from 'yauzl';
 import { addDays } from '../calendar/dates.js';
-import { messageOf, Refusal } from '../errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
 import type { FileLocation } from './file.js';
 import { readXml, type XmlReader } from './xml.js';
 

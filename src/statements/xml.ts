@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { Refusal } from '../errors.js';
+import { Refusal } from '../base/errors.js';
 import { LONGEST_RECORD, tooLong } from './lines.js';
 
 const DEEPEST_NESTING = 64;

@@ -1,7 +1,7 @@
 import { isGrpcServiceError } from '@temporalio/client';
-import { isPassing, serverErrorIn } from '../db/faults.js';
+import { codeOf, Failure, messageOf, Refusal, withoutData } from '../base/errors.js';
+import { isDriverFault, isPassing, serverErrorIn } from '../db/faults.js';
 import { Superseded } from '../engine/fence.js';
-import { codeOf, Failure, messageOf, PassingError, Refusal, withoutData } from '../errors.js';
 
 // Errors about the statement or the server. Others may quote a value.
 const STATES_WITHOUT_DATA = /^(?:0A|25|3F|42|54|55)/;
@@ -13,7 +13,7 @@ function causesOf(error: unknown): Error[] {
 function isHarmless(error: Error): boolean {
   if (serverErrorIn(error) === error) return isPassing(error) || STATES_WITHOUT_DATA.test(codeOf(error) ?? '');
   if ('syscall' in error) return !('path' in error);
-  return error.cause === undefined && !(error instanceof PassingError) && isPassing(error);
+  return isDriverFault(error);
 }
 
 /** What may be said of an error in a log or in workflow history, where no row may appear. */

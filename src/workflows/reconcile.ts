@@ -6,10 +6,10 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { ReconcileActivities } from '../activities/reconcile.js';
-import type { DaysProgress } from '../reconcile/begin-day.js';
-import type { BegunDay } from '../reconcile/next-day.js';
-import type { ReconcileResult } from '../reconcile/outcome.js';
-import type { ReconcileInput } from '../reconcile/request.js';
+import type { DaysProgress } from '../reconcile/plan/begin-day.js';
+import type { BegunDay } from '../reconcile/plan/next-day.js';
+import type { ReconcileResult } from '../reconcile/results/outcome.js';
+import type { ReconcileInput } from '../reconcile/plan/request.js';
 import { asRun, briefStep, causeOf, isRefusal, pause, step, untilDone } from './call-activity.js';
 
 const named = step<ReconcileActivities>;

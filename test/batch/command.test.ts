@@ -131,3 +131,14 @@ test('schedule needs no server, and a pool that could deadlock is refused', asyn
     stderr: expect.stringMatching(/`poolSize` is 4.*deadlock/),
   });
 });
+
+test('a reader that leaves early neither stops a run nor changes its exit code', async () => {
+  const club = await createClub(300);
+  club.configure(
+    `bonus: bonus({ skipLimit: 1, process: (row) => { console.log(row.id); if (row.id === 300) throw new Error('bad'); return row; } })`,
+  );
+  const { child, ended } = club.start('run bonus --id a');
+  child.stdout.destroy();
+  expect((await ended).code).toBe(3);
+  expect(await club.points()).toEqual({ 0: 1, 100: 299 });
+});

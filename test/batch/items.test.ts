@@ -213,3 +213,22 @@ test('a slot that is not over yet is refused, as its later rows would be in no r
   const read = { table: members, key: members.id, where: () => undefined };
   await expect(club.runBatch({ read }, { id: undefined, date: '2999-01-01' })).rejects.toThrow(/not over until/);
 });
+
+test('a CSV column is the one with that very name, and two that cannot be told apart are refused', async () => {
+  const club = await createClub(0);
+  const seen = [];
+  const read = (columns) =>
+    club.runBatch({ read: { file: 'in.csv', columns }, write: (items) => seen.push(...items) }, { id: `${columns}` });
+  club.write('in.csv', ['Id,Fee,Fee %,Net (a),Net [a]', '1,30,2,3,4']);
+  await read(['id', 'fee %']);
+  expect(seen).toEqual([{ id: '1', 'fee %': '2' }]);
+  await expect(read(['id', 'net a'])).rejects.toThrow(/line 1: it is not clear which column is "net a"/);
+});
+
+test('the runs of one day may not share a file that is named by the date', async () => {
+  const club = await createClub(1);
+  const daily = { export: { file: 'out-{date}.csv', columns: ['id'] }, schedule: { cron: '0 2 * * *' } };
+  expect(await club.runBatch(daily)).toMatchObject({ written: 1 });
+  for (const schedule of [{ every: '1h' }, { after: '1h' }, { cron: '0 6,18 * * *' }])
+    await expect(club.runBatch({ ...daily, schedule })).rejects.toThrow(/would share out-\{date\}.csv/);
+});

@@ -39,6 +39,8 @@ test('inspect needs no server, and its exit code tells of unreadable lines', asy
     3,
     { format: 'csv', entries: 1, net: { USD: '1.50' }, rejected: 1, balanced: null },
   ]);
+  project.write('c.csv', ['amount,currency', '1.50,EUR']);
+  expect((await project.run('inspect c.csv')).stdout).toContain('No column was taken for the reference');
   expectOneSentence(await project.run('inspect b.csv'), 2, /b\.csv does not exist/);
   expectOneSentence(await project.run('inspect .'), 2, /is a folder/);
 });

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { exitCodeOf, exitCodeOfError, Interrupted } from '../../src/cli/exit-codes.js';
 import { heapAdvice } from '../../src/control/doctor.js';
-import { Failure, JobError, Refusal } from '../../src/errors.js';
+import { Failure, JobError, Refusal } from '../../src/base/errors.js';
 import { ROOT } from '../support/project.js';
 
 const read = (path) => parse(readFileSync(join(ROOT, path), 'utf8'));

@@ -83,7 +83,6 @@ test('status shows what is overdue; run, and a worker that is not paused, expire
   await overdue('B');
   expect((await command('status')).jobs).toMatchObject([{ paused: true, backlog: { overdue: 2000 }, unfinished: [] }]);
   await command('resume coupons');
-  // Long enough for the schedule, which restarts a watch once a minute, on a busy server.
-  await until(async () => (await shop.value('select count(*)::int from changes')) === 4000, 150_000);
+  await until(async () => (await shop.value('select count(*)::int from changes')) === 4000);
   await expect(workflow.getHandle(`${shop.name}/coupons/B1`).describe()).rejects.toThrow(/not found/);
-}, 240_000);
+});

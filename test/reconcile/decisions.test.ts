@@ -132,7 +132,9 @@ test('the same by command', async () => {
   expect(await shop.json(`match settlement A ${id} --reason typo --by finance`)).toMatchObject({
     rows: [{ side: 'ours' }, { side: 'theirs' }],
   });
-  expect((await shop.run('write-off settlement --reason fee')).code).toBe(2);
+  for (const flags of ['', ' --pending'])
+    expect((await shop.run(`write-off settlement --reason fee${flags}`)).code).toBe(2);
+  expect((await shop.run('breaks settlement --kind duplicate')).stdout).toBe('No open break passes that filter.\n');
   expect((await shop.run('write-off settlement --kind only_theirs --reason fee')).stdout).toContain(
     '1 row written off',
   );
@@ -141,7 +143,9 @@ test('the same by command', async () => {
     /matched by hand \(decision 1\).*settlement-2026-03-02.csv:2, SHA-256.*match by finance: typo/s,
   );
   expect(await shop.json('report --month 2026-03')).toMatchObject({
-    verdict: 'Reconciled, with no open breaks',
+    verdict: 'No open breaks, but incomplete',
+    unreconciledFrom: march(3),
     file: expect.stringMatching(/\.html$/),
   });
+  expect((await shop.json('report')).verdict).toBe('Reconciled, with no open breaks');
 });

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { beginNextDay } from '../../src/reconcile/next-day.js';
-import { matchDay } from '../../src/reconcile/match-day.js';
-import { publishDay } from '../../src/reconcile/publish.js';
-import { readSides } from '../../src/reconcile/read-side.js';
+import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
+import { matchDay } from '../../src/reconcile/match/match-day.js';
+import { publishDay } from '../../src/reconcile/publish/publish-day.js';
+import { readSides } from '../../src/reconcile/read/read-sides.js';
 import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
 import { createProject } from '../support/project.js';
 import { HEADER, NO_BREAKS } from '../support/shop.js';

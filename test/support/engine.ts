@@ -4,10 +4,10 @@ import { reconcile } from '../../src/config/define.js';
 import { openDatabase } from '../../src/db/database.js';
 import { migrate } from '../../src/db/migrate.js';
 import { registerJob } from '../../src/engine/jobs.js';
-import { matchDay } from '../../src/reconcile/match-day.js';
-import { beginNextDay } from '../../src/reconcile/next-day.js';
-import { publishDay } from '../../src/reconcile/publish.js';
-import { readSides } from '../../src/reconcile/read-side.js';
+import { matchDay } from '../../src/reconcile/match/match-day.js';
+import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
+import { publishDay } from '../../src/reconcile/publish/publish-day.js';
+import { readSides } from '../../src/reconcile/read/read-sides.js';
 
 export const EXECUTION = { workflowId: 'test', runId: 'test' };
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { Refusal } from '../../src/errors.js';
+import { Refusal } from '../../src/base/errors.js';
 import { inspectFile } from '../../src/statements/inspect.js';
 import { readOptions } from '../../src/statements/options.js';
 
@@ -365,4 +365,19 @@ test('any bytes give a result or a refusal', async () => {
     }),
     { numRuns: 400 },
   );
+});
+
+test('an account is the same in any case and grouping, and one that no line has is refused', async () => {
+  const file = `${HEADER},iban\nA,1.00,EUR,FR 01\nB,2.00,EUR,DE02\n`;
+  const columns = { account: 'iban' };
+  expect(await inspect(file, { columns, account: 'fr01' })).toMatchObject({ entries: 1, net: { EUR: '1.00' } });
+  await expect(inspect(file, { columns, account: 'FR10' })).rejects.toThrow(
+    /`account` asked for; it has “FR01”, “DE02”/,
+  );
+});
+
+test('an accent far down a file decides its encoding', async () => {
+  const text = `${HEADER}\n${'A,1.00,EUR\n'.repeat(200_000)}é,x,EUR\n`;
+  for (const encoding of ['utf8', 'latin1'])
+    expect((await inspect(Buffer.from(text, encoding))).rejectedLines).toMatchObject([{ content: 'é,x,EUR' }]);
 });

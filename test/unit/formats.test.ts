@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import writeXlsxFile from 'write-excel-file/node';
-import { Refusal } from '../../src/errors.js';
+import { Refusal } from '../../src/base/errors.js';
 import { inspectFile } from '../../src/statements/inspect.js';
 import { readOptions } from '../../src/statements/options.js';
 import { bai2, camt, detail, entry, mt940, ofx, statement } from '../support/statements.js';

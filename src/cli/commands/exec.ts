@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { delimiter } from 'node:path';
 import pg from 'pg';
-import { Refusal } from '../../errors.js';
+import { Refusal } from '../../base/errors.js';
 import { findPrograms } from '../../local/programs.js';
 import { serversFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { findConfigFile } from '../../config/load.js';
-import { Refusal } from '../../errors.js';
+import { Refusal } from '../../base/errors.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson, printParagraphs } from '../output.js';

@@ -1,5 +1,5 @@
 import { inspectFile } from '../../statements/inspect.js';
-import { grouped, plural } from '../../wording.js';
+import { grouped, plural } from '../../base/wording.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, printParagraphs, table } from '../output.js';

@@ -2,7 +2,7 @@ import { jobNamed } from '../../config/app.js';
 import { type DayOption, findCounterparts, listBreaks, listDecisions, listMatches } from '../../control/results.js';
 import type { Session } from '../../control/session.js';
 import { listSetAside } from '../../control/set-aside.js';
-import type { BreakFilter } from '../../reconcile/breaks.js';
+import type { BreakFilter } from '../../reconcile/results/breaks.js';
 import { filterFrom, narrows } from '../break-filter.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';

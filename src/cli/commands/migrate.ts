@@ -1,5 +1,5 @@
 import { migrate as applyMigrations, pendingSql } from '../../db/migrate.js';
-import { plural } from '../../wording.js';
+import { plural } from '../../base/wording.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

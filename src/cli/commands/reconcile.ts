@@ -1,16 +1,16 @@
 import { jobNamed } from '../../config/app.js';
 import { twoFilesJob } from '../../config/two-files.js';
 import { planLaunch } from '../../control/launch.js';
-import type { ReconcileResult } from '../../reconcile/outcome.js';
+import type { ReconcileResult } from '../../reconcile/results/outcome.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { tell } from '../output.js';
 import { namingFlags, type ReadFlags, readOptionsFrom } from '../read-flags.js';
-import { reportDay, type ReportOptions } from '../report-day.js';
+import { printDay, type PrintOptions } from '../print-day.js';
 import { runHere } from '../run-here.js';
 
-type Options = ReadFlags & ReportOptions & { migrate: boolean };
+type Options = ReadFlags & PrintOptions & { migrate: boolean };
 
 export function reconcile(invocation: Invocation, ours: string, theirs: string, options: Options): Promise<Outcome> {
   return namingFlags(async () => {
@@ -26,7 +26,7 @@ export function reconcile(invocation: Invocation, ours: string, theirs: string, 
       planLaunch(jobNamed(app, name), { date }),
       options.migrate,
     );
-    const outcome = await reportDay(session, `${ours} against ${theirs}`, ran, options);
+    const outcome = await printDay(session, `${ours} against ${theirs}`, ran, options);
     if (!options.json) tell(`\nIn full: daybreak matches ${name}, or daybreak breaks ${name}`);
     return outcome;
   });

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { loadApp } from '../../config/load.js';
 import { makeReport, type PeriodOptions, writeReport } from '../../control/report.js';
-import { Refusal } from '../../errors.js';
+import { Refusal } from '../../base/errors.js';
 import { verdictOn } from '../../report/verdict.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';

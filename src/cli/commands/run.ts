@@ -5,18 +5,18 @@ import { planLaunch, type RetryOptions, type RunOptions } from '../../control/la
 import type { Session } from '../../control/session.js';
 import { prepareSchema } from '../../db/migrate.js';
 import type { ExpireResult } from '../../expire/sweep-run.js';
-import type { ReconcileResult } from '../../reconcile/outcome.js';
+import type { ReconcileResult } from '../../reconcile/results/outcome.js';
 import type { StepsResult } from '../../workflows/steps.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson, printParagraphs, tell } from '../output.js';
-import { reportDay, type ReportOptions } from '../report-day.js';
-import { reportRun, reportSweep } from '../report-run.js';
+import { printDay, type PrintOptions } from '../print-day.js';
+import { printRun, printSweep } from '../print-run.js';
 import { runHere } from '../run-here.js';
 import { dryRunParagraphs } from '../views/runs.js';
 
-type Options = CommonOptions & RunOptions & ReportOptions & { migrate: boolean; dryRun?: boolean } & RetryOptions;
+type Options = CommonOptions & RunOptions & PrintOptions & { migrate: boolean; dryRun?: boolean } & RetryOptions;
 
 async function dryRun(session: Session, job: string, asked: RunOptions, options: Options): Promise<Outcome> {
   await prepareSchema(session.db, options.migrate);
@@ -48,9 +48,9 @@ export async function run(invocation: Invocation, jobName: string, options: Opti
     await (options.json ? printJson({ read: 0, written: 0, skipped: 0 }) : printParagraphs(['Nothing is set aside.']));
     return {};
   }
-  if ('expired' in result) return reportSweep(result, options.json);
-  if ('days' in result) return reportDay(session, `${jobName}, ${result.date}`, { result, resumedAfter }, options);
-  return reportRun(session, { result, resumedAfter }, options.json);
+  if ('expired' in result) return printSweep(result, options.json);
+  if ('days' in result) return printDay(session, `${jobName}, ${result.date}`, { result, resumedAfter }, options);
+  return printRun(session, { result, resumedAfter }, options.json);
 }
 
 export function retry(invocation: Invocation, jobName: string, options: Options): Promise<Outcome> {

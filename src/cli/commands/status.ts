@@ -2,7 +2,7 @@ import { loadApp } from '../../config/load.js';
 import type { RunStatus } from '../../control/runs.js';
 import { type JobStatus, statusOfApp } from '../../control/status.js';
 import type { Backlog } from '../../expire/backlog.js';
-import { grouped, plural } from '../../wording.js';
+import { grouped, plural } from '../../base/wording.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

@@ -1,9 +1,9 @@
 import { loadApp } from '../../config/load.js';
 import { trace as traceInApp } from '../../control/results.js';
-import { Refusal } from '../../errors.js';
-import type { Trace } from '../../reconcile/trace.js';
+import { Refusal } from '../../base/errors.js';
+import type { Trace } from '../../reconcile/results/trace.js';
 import { labelled } from '../../report/wording.js';
-import { grouped } from '../../wording.js';
+import { grouped } from '../../base/wording.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

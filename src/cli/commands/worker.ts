@@ -2,7 +2,7 @@ import { loadApp } from '../../config/load.js';
 import { serve, type ServeOptions } from '../../control/serve.js';
 import type { RunningWorker } from '../../control/workers.js';
 import type { ServersWithDefault } from '../../local/servers.js';
-import { createLogger } from '../../log.js';
+import { createLogger } from '../../base/log.js';
 import { serversFor, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

@@ -1,11 +1,11 @@
 import type { BreakKind } from '../../db/schema/reconcile.js';
 import { formatAmount, negate, sum } from '../../money/amount.js';
-import type { Break } from '../../reconcile/breaks.js';
-import type { ReconcileResult } from '../../reconcile/outcome.js';
-import type { Rejected } from '../../reconcile/rejected.js';
+import type { Break } from '../../reconcile/results/breaks.js';
+import type { ReconcileResult } from '../../reconcile/results/outcome.js';
+import type { Rejected } from '../../reconcile/results/rejected.js';
 import { type Changes, countBreaks, type DaySummary } from '../../reconcile/summary.js';
 import { BREAK_TITLES } from '../../report/wording.js';
-import { grouped, plural } from '../../wording.js';
+import { grouped, plural } from '../../base/wording.js';
 import { printable, table } from '../output.js';
 import { BREAKS_IN_BRIEF } from './reconcile-lists.js';
 

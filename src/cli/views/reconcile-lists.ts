@@ -1,11 +1,11 @@
 import type { ListedDecision } from '../../control/results.js';
-import type { Break } from '../../reconcile/breaks.js';
-import type { Counterpart } from '../../reconcile/counterparts.js';
-import type { Match } from '../../reconcile/matches.js';
-import type { OpenRow } from '../../reconcile/open-rows.js';
+import type { Break } from '../../reconcile/results/breaks.js';
+import type { Counterpart } from '../../reconcile/results/counterparts.js';
+import type { Match } from '../../reconcile/results/matches.js';
+import type { OpenRow } from '../../reconcile/results/open-rows.js';
 import { BREAK_SHEET } from '../../report/break-sheet.js';
 import { labelled, placeOf, sinceOf, titleOf, whereOf } from '../../report/wording.js';
-import { grouped } from '../../wording.js';
+import { grouped } from '../../base/wording.js';
 import type { Listing } from '../listing.js';
 
 function money(row: Pick<OpenRow, 'amount' | 'currency'> | null): string {

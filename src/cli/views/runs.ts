@@ -2,8 +2,8 @@ import type { DryRun } from '../../batch/dry-run.js';
 import type { RunStatus } from '../../control/runs.js';
 import type { SetAside } from '../../control/set-aside.js';
 import type { StepFigures } from '../../engine/step-figures.js';
-import { toJson } from '../../json.js';
-import { grouped, plural } from '../../wording.js';
+import { toJson } from '../../base/json.js';
+import { grouped, plural } from '../../base/wording.js';
 import type { Listing } from '../listing.js';
 import { printable, table } from '../output.js';
 

@@ -2,8 +2,8 @@ import { and, asc, eq, ne, type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { days, type DecidedRow, decisions, movements, openItems } from '../../db/schema/reconcile.js';
 import { type Day, runIds } from '../day.js';
-import { closeRows, reopenRows } from '../move-rows.js';
-import { partOf } from '../row-blocks.js';
+import { closeRows, reopenRows } from '../match/move-rows.js';
+import { partOf } from '../read/row-blocks.js';
 import { rowIdArray, sourceOfRow, sourcesInChain, storedRows } from '../rows.js';
 
 export type Decision = typeof decisions.$inferSelect;

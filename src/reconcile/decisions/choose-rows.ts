@@ -1,12 +1,12 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { type Action, type DecidedRow, movements } from '../../db/schema/reconcile.js';
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import { isZero, sum } from '../../money/amount.js';
-import { type BreakFilter, breaksQuery } from '../breaks.js';
+import { type BreakFilter, breaksQuery } from '../results/breaks.js';
 import type { ReconcileContext } from '../context.js';
 import { type Day, runIds } from '../day.js';
-import { isNotUndone, standingPairsOf } from '../move-rows.js';
+import { isNotUndone, standingPairsOf } from '../match/move-rows.js';
 import { openNow, rowsWithReferences } from './apply.js';
 
 const DECIDED_ROW = sql.raw(

@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import type { CsvRecord } from './records.js';
 import { cellAt } from './sheet.js';
 

@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import type { ColumnRole, ReadOptions } from '../options.js';
 import { plain, USUAL_NAMES } from './column-names.js';

@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import { readText, type SurveyedFile } from '../file.js';
 import type { ReadOptions } from '../options.js';
 import { plain } from './column-names.js';

@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import { type Amount, isZero, negate } from '../../money/amount.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReadOptions } from '../options.js';

@@ -1,4 +1,4 @@
-import { Refusal } from '../../errors.js';
+import { Refusal } from '../../base/errors.js';
 import { areEqual, CurrencySums, negate, sum, type Totals } from '../../money/amount.js';
 import { bareAccount, MOST_ACCOUNTS_NAMED, noSuchAccount } from '../accounts.js';
 import type { ReadOptions } from '../options.js';

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { Refusal } from '../../errors.js';
+import { Refusal } from '../../base/errors.js';
 import { LONGEST_RECORD, tooLong } from '../lines.js';
 
 export interface CsvRecord {

@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import type { ReadOptions } from '../options.js';
 import { CREDIT_WORDS, DEBIT_WORDS, MAYBE_DIRECTION, plain } from './column-names.js';
 import { findHeader, type Header, type HeaderLine } from './header.js';

@@ -1,4 +1,4 @@
-import { quotedUpTo } from '../../errors.js';
+import { quotedUpTo } from '../../base/errors.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import type { HeaderLine } from './header.js';
 import { cellsOf } from './records.js';

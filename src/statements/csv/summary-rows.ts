@@ -1,4 +1,4 @@
-import { quoted, Refusal } from '../../errors.js';
+import { quoted, Refusal } from '../../base/errors.js';
 import { areEqual, sum, type Totals } from '../../money/amount.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import { type PaymentReader, Unreadable } from './payments.js';

@@ -1,0 +1,55 @@
+import { listBreaks, listRejected } from '../control/results.js';
+import type { Session } from '../control/session.js';
+import type { ReconcileResult } from '../reconcile/results/outcome.js';
+import { countBreaks } from '../reconcile/summary.js';
+import { plural } from '../base/wording.js';
+import type { Outcome } from './exit-codes.js';
+import { firstOf } from './listing.js';
+import { isUnattended, printJson, printParagraphs, tell } from './output.js';
+import type { Ran } from './run-here.js';
+import { dayParagraphs } from './views/day.js';
+
+const MOST_SHOWN = 20;
+const MOST_REJECTED_IN_JSON = 1000;
+
+export interface PrintOptions {
+  json?: boolean;
+  failOnBreaks?: boolean;
+}
+
+/** Prints a reconciled day. Standard output is the same whether the day was computed now or before. */
+export async function printDay(
+  session: Session,
+  title: string,
+  { result, resumedAfter }: Ran<ReconcileResult>,
+  options: PrintOptions,
+): Promise<Outcome> {
+  const { days, archived, closed, ...summary } = result;
+  const { job, date } = summary;
+  const later = days.filter((day) => day.date > date);
+  const showsRows = !isUnattended();
+  const rejected =
+    summary.rejected && showsRows ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
+  for (const pattern of archived) tell(`No file matches ${pattern} now, so the lines stored from it earlier stand in`);
+  if (closed)
+    tell(
+      'That day is in a closed period, which does not change; a correction to it counts on the newest day that is open, or else on the next one run',
+    );
+  else if (resumedAfter) tell(`Resumed after ${plural(resumedAfter, 'row')} that were already stored`);
+  else if (!days.some((day) => day.computed)) tell('Already reconciled, and no file has changed, so nothing was done');
+
+  if (options.json) {
+    if (later.length) tell(`Also revised: ${later.map((day) => `${day.date} (revision ${day.revision})`).join(', ')}`);
+    await printJson({ ...summary, resumedAfter, rejectedLines: rejected });
+  } else {
+    const breaks = showsRows ? await firstOf(listBreaks(session, job, { date }), MOST_SHOWN) : [];
+    await printParagraphs(dayParagraphs(title, result, { breaks, rejected: rejected.slice(0, MOST_SHOWN) }));
+  }
+  const earlierSetAside = days.filter((day) => day.date < date && day.rejected > 0);
+  for (const day of earlierSetAside)
+    tell(`${day.date} has ${plural(day.rejected, 'line')} set aside: daybreak set-aside ${job} --date ${day.date}`);
+  return {
+    setAside: summary.rejected + earlierSetAside.length,
+    failingBreaks: options.failOnBreaks ? countBreaks(summary) : 0,
+  };
+}

@@ -1,0 +1,54 @@
+import type { Session } from '../control/session.js';
+import { listSetAside } from '../control/set-aside.js';
+import type { ExpireResult } from '../expire/sweep-run.js';
+import { grouped } from '../base/wording.js';
+import type { StepsResult } from '../workflows/steps.js';
+import type { Outcome } from './exit-codes.js';
+import { firstOf } from './listing.js';
+import { isUnattended, printable, printJson, printParagraphs, table, tell } from './output.js';
+import type { Ran } from './run-here.js';
+import { countsText, SET_ASIDE } from './views/runs.js';
+
+const MOST_SHOWN = 20;
+
+/** Prints the run of a batch, task or sequence. */
+export async function printRun(
+  session: Session,
+  { result, resumedAfter }: Ran<StepsResult>,
+  json = false,
+): Promise<Outcome> {
+  const { computed, skippedInAll, runs, ...summary } = result;
+  const { job, key, steps } = summary;
+  for (const warning of summary.warnings) tell(warning);
+  if (resumedAfter) tell(`Resumed after ${grouped(resumedAfter)} rows that were already done`);
+  else if (!computed)
+    tell(
+      `Run ${printable(key)} had already finished, so nothing was done; --again runs it once more, and --id names a new run`,
+    );
+  if (json) {
+    await printJson({ ...summary, resumedAfter });
+  } else {
+    const setAside =
+      skippedInAll && !isUnattended()
+        ? await firstOf(listSetAside(session, job, runs.length > 1 ? {} : { id: key }), MOST_SHOWN)
+        : [];
+    const stepRows = steps.map(({ step, read, written, skipped }) => [step, ...[read, written, skipped].map(grouped)]);
+    const isTask = session.app.jobs.some(({ name, kind }) => name === job && kind === 'task');
+    await printParagraphs([
+      `${job}, ${printable(key)}: ${isTask ? 'done' : countsText(summary)}${runs.length > 1 ? ` (the last of ${runs.length} runs)` : ''}`,
+      steps.length > 1 && table(['Step', '>Read', '>Written', '>Set aside'], stepRows),
+      setAside.length > 0 && table(SET_ASIDE.headings, setAside.map(SET_ASIDE.row)),
+      skippedInAll > 0 &&
+        `daybreak set-aside ${job} lists all ${grouped(skippedInAll)}, and daybreak retry ${job} tries them again.`,
+    ]);
+  }
+  return { setAside: skippedInAll };
+}
+
+export async function printSweep(result: ExpireResult, json = false): Promise<Outcome> {
+  const { job, expired, skipped, warnings } = result;
+  for (const warning of warnings) tell(warning);
+  const rest = skipped ? `, ${grouped(skipped)} set aside; daybreak set-aside ${job} says why` : '';
+  await (json ? printJson(result) : printParagraphs([`${job}: ${grouped(expired)} expired${rest}`]));
+  return { setAside: skipped };
+}

@@ -1,0 +1,63 @@
+import { sql } from 'drizzle-orm';
+import { rowsOf } from '../../db/database.js';
+import { planForManyRows } from '../../db/many-rows.js';
+import { openItems, rowBlocks } from '../../db/schema/reconcile.js';
+import { type Slice, workThrough } from '../../engine/chunks.js';
+import { settleAll } from '../../base/settle-all.js';
+import { type Day, loadDay, sourceIds } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { markRepeatedEntries } from './repeated-entries.js';
+import { pairByReference } from './pair-by-reference.js';
+import { PARTS } from '../read/row-blocks.js';
+import { type Stage, stagesAfterPairing } from './stages.js';
+
+const MATCH_STEP = 'match';
+/** Even on two cores, as a lane idles while it commits. */
+export const MATCH_LANES = 4;
+/** Few enough that their hash table stays in the processor's cache. */
+const ROWS_IN_A_CHUNK = 20_000;
+
+/** Pairs the plain rows part by part, then puts what is left through the rules. Returns whether that is all done. */
+export async function matchDay(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {
+  const day = await loadDay(slice.db, runId);
+  const hasIdentities = day.sources.some(({ facts }) => facts?.identified);
+  if (hasIdentities && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, day)]))) return false;
+  return (
+    (await pairParts(slice, job, day, hasIdentities)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day))
+  );
+}
+
+/** One chunk for each stage. */
+function inStages(slice: Slice, day: Day, step: string, stages: Stage[]): Promise<boolean> {
+  return workThrough(slice, { runId: day.run.id, step, part: 0 }, async (tx, from) => {
+    const index = Number(from.position ?? 0);
+    await planForManyRows(tx);
+    await stages[index]?.(tx);
+    return { position: String(index + 1), done: index + 1 >= stages.length, rows: 0 };
+  });
+}
+
+async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: boolean): Promise<boolean> {
+  const runId = day.run.id;
+  const counts = await rowsOf<{ part: number; rows: number }>(
+    slice.db,
+    sql`select part, sum(rows)::integer as rows from (
+          select part, rows from ${rowBlocks} where source_id = any(${sourceIds(day)})
+          union all select part, 1 from ${openItems} where run_id = ${day.openingRunId}) as candidates group by part`,
+  );
+  const rowsIn = new Map(counts.map(({ part, rows }) => [part, rows]));
+
+  const lanes = Array.from({ length: MATCH_LANES }, (_, lane) => {
+    const [start, end] = [(lane * PARTS) / MATCH_LANES, ((lane + 1) * PARTS) / MATCH_LANES];
+    const expected = counts.reduce((sum, { part, rows }) => sum + (part >= start && part < end ? rows : 0), 0);
+    return workThrough(slice, { runId, step: MATCH_STEP, part: lane }, async (tx, from) => {
+      const first = Number(from.position ?? start);
+      let [next, rows] = [first, 0];
+      while (next < end && rows < ROWS_IN_A_CHUNK) rows += rowsIn.get(next++) ?? 0;
+      await planForManyRows(tx);
+      await tx.execute(pairByReference(job, day, [first, next - 1], hasRepeats));
+      return { position: String(next), done: next === end, rows, expected };
+    });
+  });
+  return (await settleAll(lanes)).every(Boolean);
+}

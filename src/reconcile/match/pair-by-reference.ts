@@ -1,0 +1,87 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { matchBlocks, movements, openItems, rowBlocks, sources } from '../../db/schema/reconcile.js';
+import { type Day, sourceIds } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { isPending, KIND, SAME_REFERENCE } from './classify-breaks.js';
+import { ROW_COLUMNS, TAG, UNPACKED_ROW_ID } from '../rows.js';
+import { businessDayOf } from '../read/table-query.js';
+
+/** A payment that comes after the other side's cut-off sets out a day later. */
+function sinceOf({ ours, theirs, timeZone }: ReconcileJob): SQL {
+  const byTheClockOf = ({ timeZone: zone, cutOff }: typeof ours): SQL =>
+    (zone ?? cutOff) ? businessDayOf(sql`at`, zone ?? timeZone, cutOff) : sql`null::date`;
+  return sql`coalesce(since, greatest(date, case when is_ours then ${byTheClockOf(theirs)} else ${byTheClockOf(ours)} end))`;
+}
+
+/**
+ * One statement that turns the rows of some parts, new and carried, into exact matches and open items.
+ *
+ * Nearly every row has exactly one equal on the other side. Those are found by hashing, a currency at a time so that
+ * the table stays small. Only the rest is unpacked in full and sorted, to pair off, oldest first, and to name what is left.
+ */
+export function pairByReference(
+  job: ReconcileJob,
+  day: Day,
+  [firstPart, lastPart]: [number, number],
+  hasRepeats: boolean,
+): SQL {
+  const inParts = sql`part between ${firstPart} and ${lastPart}`;
+  const packed = sql`source_id = any(${sourceIds(day)}) and ${inParts}`;
+  const carried = sql`run_id = ${day.openingRunId} and closed_on is null and ${inParts}`;
+  const matchesExactly = sql.raw(job.rules[0]?.by === 'reference' ? `reference <> ''` : 'false');
+  const mayPair = sql`${matchesExactly} and apart is null`;
+  const isNoRepeat = (id: SQL): SQL | undefined =>
+    sql`where not exists (select from ${movements} where run_id = ${day.run.id} and type = 'repeated' and row_id = ${id})`.if(
+      hasRepeats,
+    );
+  // Not the view `rows`, which unpacks every array whether or not it is used.
+  const blocks = sql`${rowBlocks} join (
+    select id as source_id, side = 'ours' as is_ours, case side when 'ours' then 1 else -1 end as sign, date
+    from ${sources} where id = any(${sourceIds(day)})) as source using (source_id)`;
+  // Their ids are negative, and that of a row which was set apart is 0, so `min` and `max` say all about a group.
+  const inBrief = sql`(select * from (
+    select sign * (${UNPACKED_ROW_ID}) as id, unnest(refs) collate "C" as reference, unnest(amounts) as amount
+    from ${blocks} where ${packed} and currency = one.currency
+    union all
+    select case when apart is not null then 0 when side = 'ours' then row_id else -row_id end, reference collate "C", amount
+    from ${openItems} where ${carried} and currency = one.currency) as all_rows ${isNoRepeat(sql`abs(all_rows.id)`)}) as candidates`;
+  const inFull = sql`(select * from (
+    select ${UNPACKED_ROW_ID} as id, is_ours, unnest(refs) collate "C" as reference, unnest(amounts) as amount, currency collate "C",
+      null::integer as apart, part, date, null::date as since, unnest(instants) as at, unnest(keys) as key, unnest(texts) as text,
+      unnest(details) as details, null as tag, false as repeats, false as cancelled
+    from ${blocks} where ${packed}
+    union all
+    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, part, date, since, null, key, text,
+      details::text, tag, repeats, cancelled
+    from ${openItems} where ${carried}) as all_rows ${isNoRepeat(sql`all_rows.id`)}) as candidates`;
+
+  return sql`
+    with sorted_out as materialized (
+      select * from (select currency from ${rowBlocks} where ${packed} union select currency from ${openItems} where ${carried}) as one,
+      lateral (
+        select array_agg(ours) filter (where plain) as ours, array_agg(theirs) filter (where plain) as theirs,
+          sum(amount) filter (where plain) as total, array_agg(reference) filter (where not plain) as other_references
+        from (select reference, amount, max(id) as ours, -min(id) as theirs, count(*) = 2 and min(id) < 0 and max(id) > 0 and ${matchesExactly} as plain
+          from ${inBrief} group by reference, amount offset 0) as equals) as found),
+    ranked as materialized (
+      select *, row_number() over (partition by reference, amount, currency, is_ours order by apart nulls first, date, length(key), key, id) as rank,
+        least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
+        count(*) over equal as equal_rows
+      from ${inFull} where reference in (select unnest(other_references) from sorted_out)
+      window equal as (partition by reference, amount, currency)),
+    paired_off as (
+      select currency, amount, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs from ranked
+      where rank <= pairs and equal_rows > 2 group by reference, amount, currency, rank),
+    stored_matches as (
+      insert into ${matchBlocks} (run_id, currency, ours, theirs, total)
+      select ${day.run.id}::integer, currency, ours, theirs, total from sorted_out where ours is not null
+      union all
+      select ${day.run.id}, currency, array_agg(ours), array_agg(theirs), sum(amount) from paired_off group by currency),
+    left_over as (
+      select part, id as row_id, case when is_ours then 'ours' else 'theirs' end as side, date, ${sinceOf(job)} as since, key, reference, amount,
+        currency, text, details::jsonb, tag as carried_tag, apart, repeats or pairs > 0 as repeats, cancelled
+      from ranked where rank > pairs)
+    insert into ${openItems} (run_id, ${ROW_COLUMNS}, repeats, cancelled, kind, pending)
+    select ${day.run.id}, ${ROW_COLUMNS}, repeats, cancelled, kind, ${isPending(job, day.date)}
+    from (select *, coalesce(carried_tag, ${TAG}) as tag, ${KIND} as kind from left_over ${SAME_REFERENCE}) as named`;
+}

@@ -1,0 +1,53 @@
+import { sql } from 'drizzle-orm';
+import { rowsOf } from '../../db/database.js';
+import { openItems } from '../../db/schema/reconcile.js';
+import type { Transaction } from '../../db/transaction.js';
+import { applyCorrections } from './corrections.js';
+import type { Day } from '../day.js';
+import { replayDecisions } from '../decisions/apply.js';
+import type { ReconcileJob } from '../definition.js';
+import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
+import { applyRule, pairExactly } from './apply-rules.js';
+
+export type Stage = (tx: Transaction) => Promise<void>;
+
+/** Whether the first pass has already done all that the rules would, as it has on most days under the default ones. */
+async function isPlainDay(tx: Transaction, { rules }: ReconcileJob, day: Day): Promise<boolean> {
+  const hasOtherRules = rules.length > 1 || rules.some((rule) => rule.by !== 'reference' || rule.tolerance);
+  if (hasOtherRules || day.corrections.length) return false;
+  return (
+    (
+      await rowsOf(
+        tx,
+        sql`select from ${openItems} where run_id = ${day.run.id} and (apart is not null or details ? 'references') limit 1`,
+      )
+    ).length === 0
+  );
+}
+
+/** What happens to the rows that the first pass left open, in order. */
+export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
+  const unlessPlain =
+    (stage: Stage): Stage =>
+    async (tx) =>
+      (await isPlainDay(tx, job, day)) ? undefined : stage(tx);
+  const exactAt = job.rules.findIndex(({ by }) => by === 'reference');
+  return [
+    async (tx) => {
+      await applyCorrections(tx, day);
+      await markSecondSettlements(tx, job, day);
+      await markCancelled(tx, job, day);
+    },
+    // Even steps of weakness are exact matches, and odd ones those within a tolerance or by another reference.
+    ...job.rules.map((rule, index) =>
+      unlessPlain(async (tx) => {
+        if (index === exactAt) await pairExactly(tx, job, day, 2 * index);
+        await applyRule(tx, job, day, rule, 2 * index + 1);
+      }),
+    ),
+    async (tx) => {
+      await replayDecisions(tx, day);
+      await renameOpenRows(tx, job, day);
+    },
+  ];
+}

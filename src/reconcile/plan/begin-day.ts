@@ -1,0 +1,38 @@
+import type { CalendarDate } from '../../calendar/dates.js';
+import { type Caller, claimRun, requireSameDefinition } from '../../engine/caller.js';
+import type { ReconcileContext } from '../context.js';
+import { refuseIfFilesAreMissing } from './missing-files.js';
+import { beginNextDay, type BegunDay } from './next-day.js';
+import { outcomeOf, type ReconcileResult } from '../results/outcome.js';
+import { readRequest } from './request.js';
+
+/** How far a `reconcile` workflow has come. */
+export interface DaysProgress {
+  startedAt: number;
+  after?: CalendarDate;
+  computed: CalendarDate[];
+  /** A day that was asked for has been refused, so only days that are out of date are still to be computed. */
+  refused?: boolean;
+}
+
+export type NextDay = ({ next: 'day' } & BegunDay) | { next: 'wait' } | { next: 'end'; result?: ReconcileResult };
+
+/** Opens the run of the next day that a request needs computed, or else gives the request's result. */
+export async function beginDay(
+  context: ReconcileContext,
+  caller: Caller,
+  input: unknown,
+  { startedAt, after, computed, refused }: DaysProgress,
+): Promise<NextDay> {
+  const { dates, again, askedAt, definition, scheduled = false } = readRequest(input, context.job, new Date(startedAt));
+  requireSameDefinition(caller.definition, definition);
+  const { execution } = caller;
+  const hasTurn = await caller.takeTurn();
+  if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasTurn ? execution : undefined);
+  if (!hasTurn) return { next: 'wait' };
+  const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
+  const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
+  if (!day) return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
+  await claimRun(context.db, day.runId, definition);
+  return { next: 'day', ...day };
+}

@@ -1,0 +1,91 @@
+import { existsSync, type Stats } from 'node:fs';
+import { resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { isBusinessDay } from '../../calendar/business-days.js';
+import { type CalendarDate, withDate } from '../../calendar/dates.js';
+import type { Side } from '../../db/schema/reconcile.js';
+import { Refusal } from '../../base/errors.js';
+import { type FileLocation, stampOf, statOf } from '../../statements/file.js';
+import { type FilesSide, type ReconcileJob, SIDES } from '../definition.js';
+
+const MOST_FILES_A_DAY = 1000;
+const USUAL_MARKERS = ['.done', '.ok'];
+const UPLOADS_IN_PROGRESS = ['.part', '.partial', '.filepart', '.crdownload', '.tmp'];
+
+export interface FoundFile extends FileLocation {
+  stamp: string;
+  /** Nobody is still writing it. */
+  settled: boolean;
+}
+
+/** What stands in the way of reading a day's files. */
+export interface Lack {
+  side: Side;
+  pattern: string;
+  state: 'missing' | 'unsettled';
+  message: string;
+}
+
+export function patternFor(side: FilesSide, date: CalendarDate): string {
+  return side.literal ? side.files : withDate(side.files, date);
+}
+
+function isSettled(side: FilesSide, path: string, stats: Stats): boolean {
+  if (side.marker) return existsSync(path + side.marker);
+  // The change time, as a copying tool may set the modification time to the original's.
+  return Date.now() - stats.ctimeMs >= side.quietFor || USUAL_MARKERS.some((marker) => existsSync(path + marker));
+}
+
+/** A day's files, in name order. */
+async function findFiles(root: string, side: FilesSide, date: CalendarDate): Promise<FoundFile[]> {
+  const pattern = patternFor(side, date);
+  const notStatements = [...USUAL_MARKERS, ...UPLOADS_IN_PROGRESS, ...(side.marker ? [side.marker] : [])];
+  const options = { cwd: root, absolute: pattern.startsWith('/'), expandDirectories: false, caseSensitiveMatch: false };
+  const names = side.literal
+    ? [pattern]
+    : (await glob(pattern, options)).filter((name) => !notStatements.some((suffix) => name.endsWith(suffix)));
+  if (names.length > MOST_FILES_A_DAY) {
+    throw new Refusal(`${pattern} matches over ${MOST_FILES_A_DAY} files; narrow the pattern or join the files`);
+  }
+  const files: FoundFile[] = [];
+  for (const name of names.sort()) {
+    const path = resolve(root, name);
+    const stats = await statOf(path);
+    if (stats) files.push({ name, path, stamp: stampOf(stats), settled: isSettled(side, path, stats) });
+  }
+  return files;
+}
+
+export interface DayFiles {
+  files: Record<Side, FoundFile[]>;
+  lacks: Lack[];
+  /** The stamp of each file by name. */
+  stamps: Record<string, string>;
+}
+
+export async function findDayFiles(job: ReconcileJob, date: CalendarDate, mustBeSettled: boolean): Promise<DayFiles> {
+  const found: DayFiles = { files: { ours: [], theirs: [] }, lacks: [], stamps: {} };
+  for (const side of SIDES) {
+    const source = job[side];
+    if ('table' in source) continue;
+    const files = (found.files[side] = await findFiles(job.root, source, date));
+    for (const { name, stamp } of files) found.stamps[name] = stamp;
+    const unsettled = mustBeSettled ? files.find((file) => !file.settled) : undefined;
+    const pattern = patternFor(source, date);
+    if (files.length === 0 && isBusinessDay(job.calendar, date)) {
+      const [near] = source.literal ? [] : await findFiles(job.root, { ...source, files: `${source.files}.*` }, date);
+      const path = resolve(job.root, pattern) + (near ? ` (which ${near.name} does not match)` : '');
+      const message = `No file for ${date} at ${path}; put it there and run the day again (a day without payments needs a file with just its header)`;
+      found.lacks.push({ side, pattern, state: 'missing', message });
+    } else if (unsettled) {
+      const sign = source.marker ? `has no marker ${unsettled.name}${source.marker}` : 'is still being written';
+      found.lacks.push({
+        side,
+        pattern,
+        state: 'unsettled',
+        message: `${unsettled.name} ${sign}; run ${date} again once it is whole`,
+      });
+    }
+  }
+  return found;
+}

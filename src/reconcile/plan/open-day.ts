@@ -1,0 +1,92 @@
+import { type CalendarDate, endOfDay } from '../../calendar/dates.js';
+import { only } from '../../db/database.js';
+import { days, daySources, sources } from '../../db/schema/reconcile.js';
+import type { Execution } from '../../db/schema/runs.js';
+import { briefTransaction } from '../../db/transaction.js';
+import { fingerprintOf } from '../../engine/fingerprint.js';
+import { lockJob } from '../../engine/jobs.js';
+import { endRun, openRun } from '../../engine/runs.js';
+import { Refusal } from '../../base/errors.js';
+import type { ReconcileContext } from '../context.js';
+import type { ReconcileJob } from '../definition.js';
+import type { PlannedSource } from './plan-sources.js';
+
+/** What a run keeps so that the schedule can tell whether the day's files have been touched since. */
+export interface DayParams {
+  stamps: Record<string, string>;
+}
+
+export interface DayPlan extends DayParams {
+  date: CalendarDate;
+  openingRunId: number | null;
+  sources: PlannedSource[];
+  /** Stored table rows were copied before the day was over. */
+  provisional: boolean;
+}
+
+/** Whether no table of the job can get any more rows for a date. */
+export function isOver(job: ReconcileJob, date: CalendarDate): boolean {
+  return [job.ours, job.theirs].every(
+    (side) => 'files' in side || endOfDay(date, side.timeZone ?? job.timeZone, side.cutOff) <= new Date(),
+  );
+}
+
+/** Begins or resumes the revision that a plan describes. */
+export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, execution: Execution): Promise<number> {
+  const { date, openingRunId, stamps } = plan;
+  const copiesTable = plan.sources.some((source) => source.date === date && !source.file && !source.id);
+  const provisional = plan.provisional || (copiesTable && !isOver(job, date));
+  const inputs = plan.sources.map((source) => [source.date, source.side, source.name, source.fingerprint, source.id]);
+  const fingerprint = fingerprintOf([
+    openingRunId,
+    job.settlesWithin,
+    job.rules,
+    job.calendar,
+    job.lookBack,
+    provisional,
+    inputs,
+  ]);
+
+  return briefTransaction(db, async (tx) => {
+    // A decision that is being made finishes first, and the next one sees this run.
+    await lockJob(tx, jobId);
+    const { runId, resumed } = await openRun(tx, { jobId, key: date, fingerprint, params: { stamps }, execution });
+    if (resumed) return runId;
+    await tx.insert(days).values({ runId, openingRunId, provisional });
+    for (const { id, date: ofDate, side, name, fingerprint: print, file, corrects } of plan.sources) {
+      const source = { date: ofDate, side, name, fingerprint: print, file, corrects };
+      const sourceId =
+        id ??
+        only(
+          await tx
+            .insert(sources)
+            .values({ ...source, runId })
+            .returning({ id: sources.id }),
+        ).id;
+      await tx.insert(daySources).values({ runId, sourceId });
+    }
+    return runId;
+  });
+}
+
+/** A refusal that is on record as a run. */
+export class DayRefused extends Refusal {
+  constructor(
+    message: string,
+    readonly runId: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Records a day that could not even be planned, so that `status` shows it. */
+export async function recordRefusedDay(
+  { db, jobId }: ReconcileContext,
+  { date, stamps, message }: DayParams & { date: CalendarDate; message: string },
+  execution: Execution,
+): Promise<DayRefused> {
+  const run = { jobId, key: date, fingerprint: 'refused', params: { stamps }, execution };
+  const { runId } = await briefTransaction(db, (tx) => openRun(tx, run));
+  await endRun(db, runId, 'refused', message);
+  return new DayRefused(message, runId);
+}

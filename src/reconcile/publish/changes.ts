@@ -1,0 +1,67 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { only, type Queryable, rowsOf } from '../../db/database.js';
+import { openItems } from '../../db/schema/reconcile.js';
+import type { Day } from '../day.js';
+import type { Source } from '../published.js';
+import { COUNTS_AS_BREAK } from './summarise.js';
+import type { Changes, DaySummary } from '../summary.js';
+
+type Summary = Omit<DaySummary, 'changes' | 'newBreaks'>;
+
+function figuresOf({ ours, theirs, matched, pending, breaks, rejected }: Summary): Map<string, number | string> {
+  const under = (path: string, values: Record<string, number | string>): [string, number | string][] =>
+    Object.entries(values).map(([name, value]) => [`${path}${name}`, value]);
+  return new Map([
+    ...under('ours.', { rows: ours.rows }),
+    ...under('ours.totals.', ours.totals),
+    ...under('theirs.', { rows: theirs.rows }),
+    ...under('theirs.totals.', theirs.totals),
+    ...under('', { matched, pending, rejected }),
+    ...under('breaks.', breaks),
+  ]);
+}
+
+function causesOf(before: Day, after: Day): string[] {
+  const find = (day: Day, { name, side, date }: Source): Source | undefined =>
+    day.sources.find((one) => one.name === name && one.side === side && one.date === date);
+  const changed = after.sources.flatMap((source) => {
+    const earlier = find(before, source);
+    if (!source.file) return earlier && earlier.id !== source.id ? [`${source.name} was copied again`] : [];
+    if (!earlier) return [`${source.name} was added`];
+    if (earlier.file?.sha256 !== source.file.sha256) return [`${source.name} changed`];
+    return earlier.id === source.id ? [] : [`${source.name} was read again`];
+  });
+  const removed = before.sources.filter((source) => source.file && source.date === after.date && !find(after, source));
+  return [
+    ...(before.openingRunId === after.openingRunId ? [] : ['an earlier day changed']),
+    ...new Set(changed),
+    ...after.corrections
+      .filter(({ runId }) => runId === after.run.id)
+      .map(({ name, date }) => `${name} has changed for ${date}`),
+    ...removed.map(({ name }) => `${name} was removed`),
+  ];
+}
+
+/** By what they are about, as the rows of a corrected file are new rows. */
+export async function countBreaksOnlyIn(db: Queryable, runId: number, otherRunId: number | null): Promise<number> {
+  const breaksOf = (id: number | null): SQL =>
+    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${id} and closed_on is null and ${COUNTS_AS_BREAK}`;
+  return only(
+    await rowsOf<{ count: number }>(
+      db,
+      sql`select count(*)::integer from (${breaksOf(runId)} except all ${breaksOf(otherRunId)}) as rest`,
+    ),
+  ).count;
+}
+
+export async function changesBetween(db: Queryable, before: Day, after: Day, summary: Summary): Promise<Changes> {
+  const [was, is] = [figuresOf(before.run.result as DaySummary), figuresOf(summary)];
+  return {
+    causes: causesOf(before, after),
+    figures: [...new Set([...is.keys(), ...was.keys()])]
+      .map((figure) => ({ figure, before: was.get(figure) ?? '0', after: is.get(figure) ?? '0' }))
+      .filter((one) => one.before !== one.after),
+    breaksCleared: await countBreaksOnlyIn(db, before.run.id, after.run.id),
+    breaksOpened: await countBreaksOnlyIn(db, after.run.id, before.run.id),
+  };
+}

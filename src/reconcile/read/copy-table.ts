@@ -1,0 +1,86 @@
+import { eq, sql } from 'drizzle-orm';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import { planForManyRows } from '../../db/many-rows.js';
+import { rowBlocks, sources } from '../../db/schema/reconcile.js';
+import type { Chunk } from '../../engine/chunks.js';
+import type { SetAsideItem } from '../../engine/set-aside.js';
+import { quoted, Refusal } from '../../base/errors.js';
+import { CURRENCY_CODE } from '../../money/currency.js';
+import type { ReconcileJob, TableSide } from '../definition.js';
+import type { Source } from '../published.js';
+import { storeRows } from './row-blocks.js';
+import { currencyCodeOf, minorUnitDigits, tableQuery } from './table-query.js';
+
+// Rows that lack something are packed under a reason in place of their currency, so one pass finds them too.
+const UNUSABLE = '!';
+
+interface CurrencyCount {
+  currency: string;
+  rows: number;
+  total: string;
+}
+
+async function takeOutUnusable(tx: Queryable, source: Source, currencies: string[]): Promise<SetAsideItem[]> {
+  const taken = await rowsOf<{ key: string | null; reference: string; currency: string }>(
+    tx,
+    sql`with taken as (
+          delete from ${rowBlocks} where source_id = ${source.id} and currency = any(${sql.param(currencies)}::text[]) returning *)
+        select unnest(keys) as key, unnest(refs) as reference, currency from taken order by 1`,
+  );
+  return taken.map(({ key, reference, currency }) => ({
+    item: key ?? '',
+    reason: currency.startsWith(UNUSABLE) ? currency.slice(1) : `${quoted(currency)} is not a currency code`,
+    content: reference,
+  }));
+}
+
+/** The whole day is one statement, and so one snapshot: a payment that commits meanwhile is wholly in or wholly out. */
+export function copyTable(job: ReconcileJob, side: TableSide, source: Source): Chunk {
+  const setting = `jobs.${job.name}.${source.side}`;
+  return async (tx) => {
+    const query = await tableQuery(tx, setting, side, job.timeZone);
+    const rows = sql`
+      select (row_number() over ())::integer as line, key, reference, amount, at, details,
+        case when key is null then ${UNUSABLE + 'the id is null'}
+          when amount is null or amount = 'NaN' then ${UNUSABLE + 'the amount is null or not a number'}
+          else coalesce(written_currency, ${UNUSABLE + 'the currency is null'}) end as currency
+      from (${query.rowsOn(source.date)} offset 0) as day`;
+    const store = storeRows(source.id, {
+      rows,
+      currencyCode: sql`case when starts_with(currency, ${UNUSABLE}) then currency else ${currencyCodeOf(sql`currency`)} end`,
+      extras: { keys: sql`key`, instants: sql`at`, ...(side.group && { details: sql`details` }) },
+    });
+    await planForManyRows(tx);
+    const counts = await rowsOf<CurrencyCount>(
+      tx,
+      sql`with stored as (${store} returning currency, rows, total)
+          select currency, sum(rows)::integer as rows, sum(total)::text as total from stored group by currency`,
+    );
+
+    const rowsIn = (list: CurrencyCount[]): number => list.reduce((count, one) => count + one.rows, 0);
+    const usable = counts.filter(({ currency }) => CURRENCY_CODE.test(currency));
+    const unusable = counts.filter((one) => !usable.includes(one));
+    if (rowsIn(unusable) > side.rejectLimit) {
+      throw new Refusal(
+        `${source.name} has ${rowsIn(unusable)} rows on ${source.date} without an id, an amount or a currency code; ` +
+          `correct them, or raise ${setting}.rejectLimit`,
+      );
+    }
+    const unknown = side.minorUnits ? usable.find(({ currency }) => !minorUnitDigits(side).has(currency)) : undefined;
+    if (unknown) {
+      throw new Refusal(
+        `The minor unit of ${unknown.currency} is not known; set ${setting}.minorUnits to { ${unknown.currency}: digits }`,
+      );
+    }
+    const setAside = unusable.length
+      ? await takeOutUnusable(
+          tx,
+          source,
+          unusable.map(({ currency }) => currency),
+        )
+      : [];
+    const totals = Object.fromEntries(usable.map(({ currency, total }) => [currency, total]));
+    await tx.update(sources).set({ totals }).where(eq(sources.id, source.id));
+    return { position: null, done: true, rows: rowsIn(usable), setAside };
+  };
+}

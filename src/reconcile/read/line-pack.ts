@@ -1,0 +1,113 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { integerArray, integerElements } from '../../db/binary-array.js';
+import type { SetAsideItem } from '../../engine/set-aside.js';
+import type { Batch, StatementLine } from '../../statements/statement.js';
+import { storeRows } from './row-blocks.js';
+
+const MOST_BYTES = 4_000_000;
+
+/** Stands between values. Readers turn every line end into `\n` or a space, so no value holds it. */
+const END = '\r';
+
+const positionOf = ({ line, number }: { line: number; number?: number }): number => number ?? line;
+
+/** A file's lines either all have details or none has. */
+function textsOf(lines: StatementLine[]): Record<string, string[]> {
+  return {
+    written_reference: lines.map((line) => line.reference),
+    written_amount: lines.map((line) => line.amount),
+    text: lines.map((line) => line.text),
+    ...(lines[0]?.details && {
+      details: lines.map(({ details, line, number }) => JSON.stringify(number ? { ...details, line } : details)),
+      identity: lines.map((line) => line.identity ?? ''),
+    }),
+  };
+}
+
+/** A column with few distinct values, each of which is then sent and parsed only once. */
+class Repetitive<Value> {
+  private readonly known = new Map<Value, number>();
+
+  /** Its place in `values`, counting from 1 as SQL does. */
+  placeOf(value: Value): number {
+    let place = this.known.get(value);
+    if (place === undefined) this.known.set(value, (place = this.known.size + 1));
+    return place;
+  }
+
+  get values(): Value[] {
+    return [...this.known.keys()];
+  }
+}
+
+/** A chunk of a file's lines, column by column, which is far cheaper to hold, send and store than line by line. */
+export class LinePack {
+  rows = 0;
+  hasOneLineEach = true;
+  readonly setAside: SetAsideItem[] = [];
+
+  private readonly currencies = new Repetitive<string>();
+  private readonly dates = new Repetitive<string | null>();
+  private readonly texts: Record<string, Buffer[]> = { written_reference: [], written_amount: [], text: [] };
+  private readonly numbers: Record<string, Buffer[]> = { line: [], currency: [], date: [] };
+  private bytes = 0;
+
+  /** Lines up to `position` are already stored, and are passed over. */
+  constructor(public position: number) {}
+
+  get isFull(): boolean {
+    return this.bytes >= MOST_BYTES;
+  }
+
+  add(batch: Batch): void {
+    const lines = batch.lines.filter((line) => positionOf(line) > this.position);
+    const rejected = batch.rejected.filter((line) => positionOf(line) > this.position);
+    this.setAside.push(...rejected.map(({ line, reason, content }) => ({ item: String(line), reason, content })));
+    this.position = Math.max(
+      this.position,
+      ...[lines.at(-1), rejected.at(-1)].map((last) => (last ? positionOf(last) : 0)),
+    );
+    const [first] = lines;
+    if (!first) return;
+    this.hasOneLineEach = first.number === undefined;
+    for (const [column, values] of Object.entries(textsOf(lines)))
+      this.keep(this.texts, column, Buffer.from((this.rows ? END : '') + values.join(END)));
+    const numberOf: Record<string, (line: StatementLine) => number> = {
+      line: positionOf,
+      currency: ({ currency }) => this.currencies.placeOf(currency),
+      date: ({ date }) => this.dates.placeOf(date),
+    };
+    for (const [column, valueOf] of Object.entries(numberOf))
+      this.keep(this.numbers, column, integerElements(lines, valueOf));
+    this.rows += lines.length;
+  }
+
+  private keep(columns: Record<string, Buffer[]>, column: string, piece: Buffer): void {
+    (columns[column] ??= []).push(piece);
+    this.bytes += piece.length;
+  }
+
+  insertInto(sourceId: number): SQL {
+    const { currencies, dates } = this;
+    const numbers = Object.entries(this.numbers).map(
+      ([column, pieces]) => sql`unnest(${integerArray(pieces)}::integer[]) as ${sql.identifier(column)}`,
+    );
+    // An empty value comes out as null, and so does the one value of a column that is the empty string.
+    const texts = Object.entries(this.texts).map(
+      ([column, pieces]) =>
+        sql`unnest(string_to_array(${Buffer.concat(pieces)}::text, ${END}, '')) as ${sql.identifier(column)}`,
+    );
+    const rows = sql`
+      select *, coalesce(written_reference, '') collate "C" as reference, written_amount::numeric as amount
+      from (select ${sql.join([...numbers, ...texts], sql`, `)}) as sent`;
+    return storeRows(sourceId, {
+      rows,
+      currencyCode: sql`(${sql.param(currencies.values)}::text[])[currency]`,
+      extras: {
+        dates: sql`(${sql.param(dates.values)}::date[])[date]`,
+        texts: sql`text`,
+        ...('details' in this.texts && { details: sql`details`, identities: sql`identity::bigint` }),
+      },
+    });
+  }
+}

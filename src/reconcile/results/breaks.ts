@@ -1,0 +1,109 @@
+import { and, type SQL, sql } from 'drizzle-orm';
+import { z } from 'zod';
+import { businessDaysBefore, businessDaysBetween } from '../../calendar/business-days.js';
+import type { Database } from '../../db/database.js';
+import { BREAK_KINDS, type BreakKind, decisions, type Side, sources } from '../../db/schema/reconcile.js';
+import { streamRows } from '../../db/stream.js';
+import { currencyCode } from '../../statements/options.js';
+import type { Day } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { type AsOf, formatted, OPEN_ROW, openAsOf, type OpenRow } from './open-rows.js';
+import { sourceOfRow } from '../rows.js';
+
+const amount = z.string().regex(/^\d+(?:\.\d+)?$/, 'must be an amount such as 0.50');
+
+export const breakFilter = z.strictObject({
+  kind: z.enum(BREAK_KINDS).optional(),
+  currency: currencyCode.optional(),
+  /** Found anywhere in the reference or the text, in any case. */
+  search: z.string().min(1).optional(),
+  assignee: z.string().min(1).optional(),
+  /** In business days. */
+  olderThan: z.int().min(0).max(10_000).optional(),
+  /** Bounds on the money at stake, without its sign: the row's amount, or the difference between two. */
+  min: amount.optional(),
+  max: amount.optional(),
+  /** Also rows that are still in transit. */
+  pending: z.boolean().optional(),
+});
+
+export type BreakFilter = z.output<typeof breakFilter>;
+
+export interface Break {
+  /** Names it in decisions. It stays the same for as long as the row does. */
+  id: string;
+  kind: BreakKind;
+  reference: string;
+  /** Business days from the row's day to the day listed. */
+  age: number;
+  pending: boolean;
+  /** The money is for a payment that is held as cancelled. */
+  cancelled: boolean;
+  ours: OpenRow | null;
+  theirs: OpenRow | null;
+  /** The ids of rows that a rule has tied to it without choosing. */
+  candidates: string[];
+  assignee: string | null;
+  notes: { by: string; at: string; text: string }[];
+}
+
+export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, filter: BreakFilter): SQL {
+  const { kind, currency, search, assignee, olderThan, min, max, pending } = filter;
+  const rowOn = (side: Side): SQL => sql`(array_agg(${OPEN_ROW}) filter (where o.side = ${side}))[1]`;
+  const passes = and(
+    pending ? undefined : sql`not pending`,
+    kind && sql`kind = ${kind}`,
+    currency === undefined ? undefined : sql`${currency} = any(currencies)`,
+    search === undefined ? undefined : sql`position(lower(${search}) in lower(searched)) > 0`,
+    assignee === undefined ? undefined : sql`assignee = ${assignee}`,
+    olderThan === undefined ? undefined : sql`since <= ${businessDaysBefore(calendar, day.date, olderThan + 1)}`,
+    min === undefined ? undefined : sql`at_stake >= ${min}::numeric`,
+    max === undefined ? undefined : sql`at_stake <= ${max}::numeric`,
+  );
+  return sql`
+    with remarks as (
+      select tag as id, (array_agg(value order by number desc) filter (where action = 'assign'))[1] as assignee,
+        json_agg(json_build_object('by', by, 'at', at, 'text', reason) order by number) filter (where action = 'note') as notes
+      from (select distinct id as number, action, value, by, at, reason, jsonb_array_elements(rows) ->> 'tag' as tag from ${decisions}
+        where job_id = ${day.run.jobId} and action in ('assign', 'note') ${sql`and effective <= ${asOf}`.if(asOf !== 'now')}) as made group by tag),
+    breaks as (
+      select (array_agg(tag order by o.side))[1] as id, kind, reference, to_char(min(o.date), 'YYYY-MM-DD') collate "C" as since, pending,
+        bool_or(cancelled) as cancelled, ${rowOn('ours')} as ours, ${rowOn('theirs')} as theirs,
+        case when count(*) = 1 then min(candidates) end as candidates, array_agg(row_id) as row_ids, array_agg(currency) as currencies,
+        concat_ws(' ', reference, string_agg(text, ' ')) as searched,
+        case when kind = 'currency_differs' then max(abs(amount)) else abs(sum(case o.side when 'ours' then amount else -amount end)) end as at_stake
+      from ${openAsOf(day.run.id, asOf)} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
+      group by kind, reference, pending, case when kind not in ('amount_differs', 'currency_differs') then row_id end)
+    select * from breaks left join remarks using (id) where ${passes ?? sql`true`} order by since, kind, reference collate "C", row_ids`;
+}
+
+/** What is open at the end of a day, oldest first. */
+export async function* breaksOf(
+  db: Database,
+  job: ReconcileJob,
+  day: Day,
+  asOf: AsOf,
+  filter: BreakFilter,
+): AsyncGenerator<Break, void> {
+  const ages = new Map<string, number>();
+  const query = sql`select id, kind, reference, since, pending, cancelled, ours, theirs, candidates, assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
+  for await (const { id, kind, reference, since, ...rest } of streamRows<Omit<Break, 'age'> & { since: string }>(
+    db,
+    query,
+  )) {
+    const age = ages.get(since) ?? businessDaysBetween(job.calendar, since, day.date);
+    ages.set(since, age);
+    const candidates = [...new Set(rest.candidates ?? [])];
+    yield {
+      id,
+      kind,
+      reference,
+      age,
+      ...rest,
+      ours: formatted(rest.ours),
+      theirs: formatted(rest.theirs),
+      candidates,
+      notes: rest.notes ?? [],
+    };
+  }
+}

@@ -1,0 +1,42 @@
+import type { CalendarDate } from '../../calendar/dates.js';
+import { Failure, Refusal } from '../../base/errors.js';
+import type { ReconcileContext } from '../context.js';
+import { findDayFiles } from '../plan/find-files.js';
+import { closedThrough, publishedDays, summariesOf } from '../published.js';
+import { countBreaks, type DaySummary } from '../summary.js';
+
+export interface DayInBrief extends Pick<DaySummary, 'date' | 'revision' | 'matched' | 'rejected'> {
+  breaks: number;
+  /** False if the day was already published and nothing had changed. */
+  computed: boolean;
+}
+
+/** The last day that was asked for, and a line on each day that was asked for or computed along the way. */
+export interface ReconcileResult extends DaySummary {
+  days: DayInBrief[];
+  /** Patterns that match no file now, so that the lines stored earlier stood in. */
+  archived: string[];
+  /** The day is in a closed period, so whatever has changed in it counts on the newest open day. */
+  closed: boolean;
+}
+
+export async function outcomeOf(
+  { db, job, jobId }: ReconcileContext,
+  asked: CalendarDate[],
+  computed: CalendarDate[],
+): Promise<ReconcileResult> {
+  const dates = new Set([...asked, ...computed]);
+  const published = (await publishedDays(db, jobId)).filter(({ date }) => dates.has(date));
+  const summaries = await summariesOf(db, published);
+  const closed = (asked.at(-1) ?? '') <= (await closedThrough(db, jobId));
+  const last = summaries.find(({ date }) => date === asked.at(-1)) ?? (closed ? summaries.at(-1) : undefined);
+  if (!last && closed)
+    throw new Refusal(`${asked.at(-1)} is in a closed period; its files count on the next day that is run`);
+  if (!last) throw new Failure(`${asked.at(-1)} was not published; run it again`);
+  const days = summaries.map((summary) => {
+    const { date, revision, matched, rejected } = summary;
+    return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
+  });
+  const { lacks } = await findDayFiles(job, last.date, false);
+  return { ...last, days, closed, archived: lacks.map(({ pattern }) => pattern) };
+}
