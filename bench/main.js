@@ -1,4 +1,4 @@
-// npm run bench -- [--rows 1000000] [--rounds 3] [NAME…]
+// npm run bench -- [--rows 1000000] [--rounds 5] [NAME…]
 import { availableParallelism, machine } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startStack } from './stack.js';
@@ -8,7 +8,7 @@ const BENCHMARKS = ['reconcile', 'month', 'batch', 'expire', 'expire-on-time'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rows: { type: 'string', default: '1000000' }, rounds: { type: 'string', default: '3' } },
+  options: { rows: { type: 'string', default: '1000000' }, rounds: { type: 'string', default: '5' } },
 });
 const options = { rows: Number(values.rows), rounds: Number(values.rounds) };
 

@@ -1,9 +1,9 @@
-// Each kind at --rows and at ten times that, once, on a fresh worker. A run of 100 rows shows what Temporal costs.
+// Each kind at --rows and at ten times that, once, on a fresh worker. Runs of 100 rows show what Temporal costs.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { connect } from 'daybreak-jobs/client';
 import { issueCoupons, valueOf } from './coupons.js';
-import { figure, secondsOf } from './measure.js';
+import { figure, median, secondsOf } from './measure.js';
 import { DATE, here, loadDay } from './payments.js';
 import { startWorker } from './stack.js';
 
@@ -32,14 +32,16 @@ const KINDS = {
   },
 };
 
-async function measureKinds(stack, rows) {
+async function measureKinds(stack, rows, rounds = 1) {
   const { truth } = await loadDay(stack, rows);
   const measured = {};
   for (const [kind, run] of Object.entries(KINDS)) {
     const worker = await startWorker(here(`${kind}.config.js`));
     const client = await connect((await import(`./${kind}.config.js`)).default);
     await stack.db.query('checkpoint');
-    const seconds = await run(stack, client, { truth, rows });
+    const times = [];
+    while (times.length < rounds) times.push(await run(stack, client, { truth, rows }));
+    const seconds = median(times);
     await client.close();
     measured[kind] = { seconds, memory: await worker.stop() };
     console.error(`  ${kind}, ${rows} rows: ${seconds.toFixed(2)} s, ${measured[kind].memory} MB`);
@@ -47,9 +49,9 @@ async function measureKinds(stack, rows) {
   return measured;
 }
 
-export default async function benchmark(stack, { rows }) {
+export default async function benchmark(stack, { rows, rounds }) {
   await issueCoupons(stack, 0, 'now()');
-  const tiny = await measureKinds(stack, 100);
+  const tiny = await measureKinds(stack, 100, rounds);
   const small = await measureKinds(stack, rows);
   const large = await measureKinds(stack, 10 * rows);
   return Object.keys(KINDS).flatMap((kind) => [

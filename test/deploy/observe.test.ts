@@ -13,18 +13,18 @@ const logOf = (worker) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-test('a worker serves metrics and probes, alerts once on a failure, and lets no marker out', async () => {
+test('a worker serves metrics and probes, alerts once on a failure, and lets no row or secret out', async () => {
   const club = await createClub(10);
   const { url, requests } = await startService((_, count) => (count === 1 ? 500 : 200));
   await club.sql(
-    `create role ${club.name} login superuser password 'MARKERpassword'; alter table members add secret text default 'MARKERrow'`,
+    `create role ${club.name} login superuser password 'CANARYpassword'; alter table members add secret text default 'CANARYrow'`,
   );
   const leak = (hook) => `${hook}: (_, { tx }) => tx.execute(sql\`select secret::integer from members\`)`;
   club.configure(
-    `bonus: bonus({}), leaky: bonus({ ${leak('write')} }), thrower: task({ retries: 0, run: () => { throw new Error('MARKERrow'); } })`,
-    `alerts: { webhook: '${url}/MARKERhook', hook: (alert) => console.log(alert.event) },`,
+    `bonus: bonus({}), leaky: bonus({ ${leak('write')} }), thrower: task({ retries: 0, run: () => { throw new Error('CANARYrow'); } })`,
+    `alerts: { webhook: '${url}/CANARYhook', hook: (alert) => console.log(alert.event) },`,
   );
-  const env = { DATABASE_URL: club.url.replace(/\/\/.*@/, `//${club.name}:MARKERpassword@`), NODE_ENV: 'production' };
+  const env = { DATABASE_URL: club.url.replace(/\/\/.*@/, `//${club.name}:CANARYpassword@`), NODE_ENV: 'production' };
   const worker = await club.worker('worker --port 0', env);
   const { address, port } = logOf(worker).find((line) => line.port);
   const get = (path) => fetch(`http://${address}:${port}${path}`);
@@ -65,7 +65,7 @@ test('a worker serves metrics and probes, alerts once on a failure, and lets no 
   const histories = await Promise.all(handles.map((handle) => handle.fetchHistory()));
   const decoded = JSON.stringify(
     histories.map(({ events }) => events),
-    (key, value) => (key === 'data' ? atob(value) : value),
+    (key, value) => (key === 'data' && typeof value === 'string' ? atob(value) : value),
   );
   expect(decoded).toContain('bonus: plan');
   expect(
@@ -77,8 +77,8 @@ test('a worker serves metrics and probes, alerts once on a failure, and lets no 
       metrics,
       JSON.stringify(requests.map(({ body }) => body)),
     ].join(),
-  ).not.toContain('MARKER');
-  expect(await club.value(`select string_agg(error, '') from daybreak.runs`)).toContain('MARKERrow');
+  ).not.toContain('CANARY');
+  expect(await club.value(`select string_agg(error, '') from daybreak.runs`)).toContain('CANARYrow');
 
   await club.sql(
     `alter role ${club.name} nologin; select pg_terminate_backend(pid) from pg_stat_activity where usename = '${club.name}'`,

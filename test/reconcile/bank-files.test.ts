@@ -49,9 +49,9 @@ test('an unbalanced file is refused, and so is one that does not follow on, or c
 
 test('a camt.053 on one line resumes in its middle', async () => {
   const books = await createBooks();
-  const entries = Array.from({ length: 30_000 }, (_, number) => entry(`B${number}`, '1.00'));
-  books.write(march(2), camt(statement({ opening: '0', closing: '30000' }, ...entries)));
+  const entries = Array.from({ length: 50_000 }, (_, number) => entry(`B${number}`, '1.00'));
+  books.write(march(2), camt(statement({ opening: '0', closing: '50000' }, ...entries)));
   await expect(books.run(2, { crashAt: { chunk: 2, when: 'after-commit' } })).rejects.toThrow(Crashed);
-  expect(await books.value('select count(*) between 1 and 29999 from daybreak.rows')).toBe(true);
-  expect(await books.run(2)).toMatchObject({ theirs: { rows: 30_000, totals: { EUR: '30000.00' } } });
+  expect(await books.value('select count(*) between 1 and 49999 from daybreak.rows')).toBe(true);
+  expect(await books.run(2)).toMatchObject({ theirs: { rows: 50_000, totals: { EUR: '50000.00' } } });
 });
