@@ -1,5 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { integerArray, integerElements } from '../../db/binary-array.js';
+import { binaryArray, integerElements } from '../../db/binary-array.js';
 import type { SetAsideItem } from '../../engine/set-aside.js';
 import type { Batch, StatementLine } from '../../statements/statement.js';
 import { storeRows } from './row-blocks.js';
@@ -90,7 +90,7 @@ export class LinePack {
   insertInto(sourceId: number): SQL {
     const { currencies, dates } = this;
     const numbers = Object.entries(this.numbers).map(
-      ([column, pieces]) => sql`unnest(${integerArray(pieces)}::integer[]) as ${sql.identifier(column)}`,
+      ([column, pieces]) => sql`unnest(${binaryArray('integer', pieces)}) as ${sql.identifier(column)}`,
     );
     // An empty value comes out as null, and so does the one value of a column that is the empty string.
     const texts = Object.entries(this.texts).map(

@@ -1,0 +1,54 @@
+import { sql, type SQL } from 'drizzle-orm';
+import { binaryArray, ELEMENTS } from '../db/binary-array.js';
+import { streamRows } from '../db/stream.js';
+import { isDue } from './conditions.js';
+import { isNotResting } from './failing-rows.js';
+import type { ExpireContext } from './home.js';
+
+const PLACES_IN_A_GROUP = 1000;
+const GROUPS_IN_A_FETCH = 50;
+const PLACE_BYTES = ELEMENTS.tid.bytes;
+
+export interface Places {
+  count: number;
+  array: SQL;
+}
+
+/**
+ * Where the due rows are, from a single scan. Asking anew for each chunk would step over all that are already expired,
+ * and a place that has since come to hold another row does no harm, as the update tests each row again.
+ */
+export class DuePlaces {
+  private readonly groups: AsyncGenerator<{ places: Buffer }, void>;
+  private waiting = Buffer.alloc(0);
+
+  constructor(context: ExpireContext, graceMs: number) {
+    const { db, job } = context;
+    const query = sql`
+      select string_agg(int4send(6) || tidsend(place), '') as places
+      from (select ctid as place, row_number() over () - 1 as number from ${job.table} where ${isDue(job, -graceMs)} and ${isNotResting(context)}) as due
+      group by number / ${sql.raw(String(PLACES_IN_A_GROUP))} order by min(number)`;
+    this.groups = streamRows(db, query, GROUPS_IN_A_FETCH);
+  }
+
+  /** Whether there are at least this many left. */
+  async has(count: number): Promise<boolean> {
+    while (this.waiting.length < count * PLACE_BYTES) {
+      const { value: group } = await this.groups.next();
+      if (!group) return false;
+      this.waiting = Buffer.concat([this.waiting, group.places]);
+    }
+    return true;
+  }
+
+  async take(count: number): Promise<Places> {
+    await this.has(count);
+    const taken = this.waiting.subarray(0, count * PLACE_BYTES);
+    this.waiting = this.waiting.subarray(taken.length);
+    return { count: taken.length / PLACE_BYTES, array: binaryArray('tid', [taken]) };
+  }
+
+  close(): Promise<unknown> {
+    return this.groups.return();
+  }
+}
