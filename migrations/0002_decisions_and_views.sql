@@ -6,8 +6,10 @@ CREATE TRIGGER "append_only" BEFORE UPDATE OR DELETE OR TRUNCATE ON "daybreak"."
 	FOR EACH STATEMENT EXECUTE FUNCTION "daybreak"."refuse_change"();--> statement-breakpoint
 
 -- The views named report_* are documented, and keep their columns from release to release.
+-- The CASE keeps the planner from testing a date on other kinds of run, whose keys are any text.
 CREATE VIEW "daybreak"."report_days" AS
-SELECT j.app, j.name AS job, r.key::date AS date, r.revision, r.ended_at AS published_at, r.result AS summary, r.id AS run_id
+SELECT j.app, j.name AS job, CASE WHEN d.run_id = r.id THEN r.key::date END AS date,
+	r.revision, r.ended_at AS published_at, r.result AS summary, r.id AS run_id
 FROM daybreak.runs r JOIN daybreak.days d ON d.run_id = r.id JOIN daybreak.jobs j ON j.id = r.job_id
 WHERE r.state = 'finished' AND NOT EXISTS (
 	SELECT FROM daybreak.runs later

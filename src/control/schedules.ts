@@ -1,11 +1,13 @@
 import {
   type Client,
   ScheduleAlreadyRunning,
+  type ScheduleHandle,
   ScheduleNotFoundError,
   type ScheduleOptions,
   ScheduleOverlapPolicy,
 } from '@temporalio/client';
 import { eq } from 'drizzle-orm';
+import { Failure } from '../base/errors.js';
 import { timetableOf } from '../calendar/timetable.js';
 import { type Job, jobNamed } from '../config/app.js';
 import { isLoop, lackOfSchedule, runsByItself, scheduleText, watches } from '../config/timing.js';
@@ -19,6 +21,7 @@ import { queueOf, type Session } from './session.js';
 
 /** The schedule of a loop only starts it again if it has ended. */
 const RESTART_BEATS = [{ every: 60, offset: 0 }];
+const TRIES_TO_PAUSE = 5;
 
 function workflowOf(job: Job): { workflowType: string; args: unknown[] } {
   if (job.kind === 'expire')
@@ -101,6 +104,15 @@ export async function syncSchedules({ app, db, temporal }: Session): Promise<voi
   }
 }
 
+/** Of the pauses, resumes and triggers that reach a schedule together, Temporal heeds only the last, and says nothing. */
+async function pauseOrResume(handle: ScheduleHandle, paused: boolean): Promise<void> {
+  for (let tries = 0; tries < TRIES_TO_PAUSE; tries += 1) {
+    await (paused ? handle.pause('daybreak pause') : handle.unpause('daybreak resume'));
+    if ((await handle.describe()).state.paused === paused) return;
+  }
+  throw new Failure(`Temporal did not ${paused ? 'pause' : 'resume'} the schedule ${handle.scheduleId}; try again`);
+}
+
 /** A run that is under way goes on. Slots that pass during a pause are caught up with as after an outage. */
 export async function setPaused(session: Session, jobName: string, paused: boolean): Promise<void> {
   const { app, db } = session;
@@ -109,7 +121,7 @@ export async function setPaused(session: Session, jobName: string, paused: boole
   await prepareSchema(db, false);
   const handle = (await session.temporal()).schedule.getHandle(queueOf(job));
   try {
-    await (paused ? handle.pause('daybreak pause') : handle.unpause('daybreak resume'));
+    await pauseOrResume(handle, paused);
     // The watch that a pause has just cancelled may not have ended yet, and the next must not be skipped for it.
     const ifRunning = watches(job) ? ScheduleOverlapPolicy.BUFFER_ONE : ScheduleOverlapPolicy.SKIP;
     if (isLoop(job) && !paused) await handle.trigger(ifRunning);

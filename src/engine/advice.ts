@@ -1,8 +1,8 @@
 import type { StepFigures } from './step-figures.js';
 
 const HIGH_ROLLBACK_RATE = 0.05;
-/** With fewer, one rollback while the chunk size is found would count as a rate. */
-const ENOUGH_ROLLBACKS = 3;
+/** A single one, as while the chunk size is found, is no rate. */
+const ENOUGH_ROLLBACKS = 2;
 const SLOW_READ_MS_FOR_A_ROW = 0.1;
 const WORTH_MENTIONING_MS = 2000;
 

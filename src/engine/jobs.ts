@@ -85,3 +85,7 @@ export async function noteWaiting(db: Queryable, jobId: number, message: string 
 export async function lockJob(tx: Queryable, jobId: number): Promise<void> {
   await tx.select({ id: jobs.id }).from(jobs).where(eq(jobs.id, jobId)).for('no key update');
 }
+
+export async function isPaused(db: Queryable, jobId: number): Promise<boolean> {
+  return only(await db.select({ paused: jobs.paused }).from(jobs).where(eq(jobs.id, jobId))).paused;
+}

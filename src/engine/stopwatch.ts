@@ -1,6 +1,12 @@
 import type { Timing } from '../db/schema/runs.js';
 
-const LONGEST_STATEMENT = 200;
+const [HEAD, TAIL] = [60, 180];
+
+/** Both ends, as the tables and conditions of a long statement come last. */
+function inBrief(statement: string): string {
+  const text = statement.trim().replace(/\s+/g, ' ');
+  return (text.length > HEAD + TAIL ? `${text.slice(0, HEAD)} … ${text.slice(-TAIL)}` : text).toWellFormed();
+}
 
 type Phase = keyof Timing['ms'];
 
@@ -31,15 +37,7 @@ export class Stopwatch {
       this.add('commit', ms);
       this.add('busy', ms);
     } else if (ms > (this.timing.slowest?.ms ?? 0)) {
-      this.timing.slowest = {
-        statement: text
-          .trimStart()
-          .slice(0, 2 * LONGEST_STATEMENT)
-          .replace(/\s+/g, ' ')
-          .slice(0, LONGEST_STATEMENT)
-          .toWellFormed(),
-        ms,
-      };
+      this.timing.slowest = { statement: inBrief(text), ms };
     }
   };
 }

@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
+import { codeOf, Refusal } from '../base/errors.js';
 import { rowsOf } from '../db/database.js';
 import { briefTransaction } from '../db/transaction.js';
-import { codeOf, Refusal } from '../base/errors.js';
+import { isPaused } from '../engine/jobs.js';
 import { msUntilDeadline } from './conditions.js';
-import { type Expiry, expireRows } from './expire-rows.js';
+import { expireRows, type Expiry } from './expire-rows.js';
 import { isNotResting, noteFailedRows } from './failing-rows.js';
 import type { ExpireContext } from './home.js';
 
@@ -14,7 +15,7 @@ const LOCKED_AGAIN_MS = 1000;
 
 /** How a row stands. Anything but a wait ends its workflow. */
 export type Standing =
-  { waitMs: number } | { outcome: 'expired' | 'no longer live' | 'no deadline' | 'not found' | 'set aside' };
+  { waitMs: number } | { outcome: 'expired' | 'no longer live' | 'no deadline' | 'not found' | 'set aside' | 'paused' };
 
 async function lookAt(
   { db, job, ...context }: ExpireContext,
@@ -47,6 +48,7 @@ export async function expireEntity(
   if (!row.isReady) return { outcome: 'set aside' };
   if (row.until > LEAD_MS) return { waitMs: Math.ceil(row.until - LEAD_MS) };
   if (row.until > 0) await delay(Math.ceil(row.until) + 1);
+  if (await isPaused(db, context.jobId)) return { outcome: 'paused' };
 
   const expiry = await briefTransaction(db, async (tx) => {
     const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => home.checkpointId });

@@ -5,7 +5,9 @@ import type { Report } from './facts.js';
 export interface Verdict {
   isClean: boolean;
   headline: string;
-  /** Whatever else a reader must know before trusting the figures. */
+  /** Why the figures may be incomplete. */
+  doubts: string[];
+  /** The doubts, and whatever else a reader should know. */
   remarks: string[];
 }
 
@@ -33,6 +35,7 @@ export function verdictOn(report: Report): Verdict {
   return {
     isClean: breaks.length + doubts.length === 0,
     headline: asOf === to ? state : `${state} as of ${asOf}`,
+    doubts,
     remarks: [
       ...doubts,
       ...(isExplained ? ['Every row is accounted for.'] : []),

@@ -86,3 +86,26 @@ test('status shows what is overdue; run, and a worker that is not paused, expire
   await until(async () => (await shop.value('select count(*)::int from changes')) === 4000);
   await expect(workflow.getHandle(`${shop.name}/coupons/B1`).describe()).rejects.toThrow(/not found/);
 });
+
+test('a pause holds a row that has its workflow already, and no resume is lost to a trigger', async () => {
+  const shop = await createShop();
+  const { workflow, schedule } = await shop.temporal();
+  await shop.worker('worker --config one.config.ts');
+  for (const name of ['DATABASE_URL', 'TEMPORAL_ADDRESS']) vi.stubEnv(name, shop.env[name]);
+  const client = await connect({ ...examples, name: shop.name });
+  shop.defer(client.close);
+  await shop.issue('held', '40 days');
+  const { workflowId } = await client.track('coupons', 'held');
+  await client.pause('coupons');
+  await shop.sql('update coupons set expires_at = now()');
+  await client.track('coupons', 'held');
+  expect([await workflow.getHandle(workflowId).result(), await shop.stateOf('held')]).toEqual(['paused', 'active']);
+
+  const handle = schedule.getHandle(`${shop.name}/coupons`);
+  for (const action of ['resume', 'pause', 'resume']) {
+    // A trigger of our own keeps the schedule busy, so that what follows reaches it all at once.
+    await Promise.all([handle.trigger('SKIP'), client[action]('coupons')]);
+    expect((await handle.describe()).state.paused).toBe(action === 'pause');
+  }
+  await until(async () => (await shop.stateOf('held')) === 'expired');
+});

@@ -64,3 +64,20 @@ test.runIf(browserProgram ?? process.env.CI)(
     expect([await references(), trouble]).toEqual([['=1+1'], []]);
   },
 );
+
+test('runs of other jobs, whose keys are no dates, do not disturb the report or the views', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,10.00');
+  await books.day(2, 'B,10.00');
+  await books.sql(`with other as (insert into daybreak.jobs (app, name, kind) values ('other', 'hello', 'task') returning id)
+    insert into daybreak.runs (job_id, key, revision, state, fingerprint, execution)
+    select id, unnest('{one,2026-13-45}'::text[]), 1, 'finished', '', '{}' from other`);
+  expect((await books.client.report('books')).breaks).toHaveLength(2);
+  const since = (view, column) =>
+    books.value(`select count(*)::int from daybreak.${view} where ${column} >= '2026-03-01'`);
+  expect([
+    await since('report_days', 'date'),
+    await since('report_movements', 'date'),
+    await since('report_open_rows', 'as_of'),
+  ]).toEqual([1, 2, 2]);
+});

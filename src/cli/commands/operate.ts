@@ -1,4 +1,6 @@
+import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
+import { watches } from '../../config/timing.js';
 import { cancelRuns } from '../../control/cancel.js';
 import { setPaused } from '../../control/schedules.js';
 import { sessionFor } from '../connect.js';
@@ -6,16 +8,34 @@ import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, printParagraphs } from '../output.js';
 
-function pauseCommand(paused: boolean, told: string) {
-  return async (invocation: Invocation, job: string, options: CommonOptions): Promise<Outcome> => {
-    await setPaused(await sessionFor(invocation, await loadApp(options.config)), job, paused);
-    await (options.json ? printJson({ job, paused }) : printParagraphs([`${job} ${told}`]));
-    return {};
-  };
+async function setAndTell(
+  invocation: Invocation,
+  job: string,
+  options: CommonOptions,
+  paused: boolean,
+): Promise<Outcome> {
+  const app = await loadApp(options.config);
+  await setPaused(await sessionFor(invocation, app), job, paused);
+  const [ifPaused, ifResumed] = watches(jobNamed(app, job))
+    ? [
+        'is paused. No row expires until daybreak resume, or daybreak run.',
+        'expires rows again, the overdue ones first.',
+      ]
+    : [
+        'is paused. A run that is under way goes on; daybreak cancel stops it.',
+        'is on its schedule again, and catches up at its next wake.',
+      ];
+  await (options.json ? printJson({ job, paused }) : printParagraphs([`${job} ${paused ? ifPaused : ifResumed}`]));
+  return {};
 }
 
-export const pause = pauseCommand(true, 'is paused. A run that is under way goes on; daybreak cancel stops it.');
-export const resume = pauseCommand(false, 'is on its schedule again, and catches up at its next wake.');
+export function pause(invocation: Invocation, job: string, options: CommonOptions): Promise<Outcome> {
+  return setAndTell(invocation, job, options, true);
+}
+
+export function resume(invocation: Invocation, job: string, options: CommonOptions): Promise<Outcome> {
+  return setAndTell(invocation, job, options, false);
+}
 
 export async function cancel(
   invocation: Invocation,

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
+import { Refusal } from '../../base/errors.js';
 import { loadApp } from '../../config/load.js';
 import { makeReport, type PeriodOptions, writeReport } from '../../control/report.js';
-import { Refusal } from '../../base/errors.js';
 import { verdictOn } from '../../report/verdict.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
-import { printJson, printParagraphs } from '../output.js';
+import { printable, printJson, printParagraphs } from '../output.js';
 
 export async function report(
   invocation: Invocation,
@@ -22,9 +22,9 @@ export async function report(
   const made = await makeReport(await sessionFor(invocation, app), job, { date, from, to, month, asOf });
   const file = resolve(options.out ?? `report-${job}-${[...new Set([made.from, made.to])].join('-to-')}.html`);
   await writeReport(made, file);
-  const { headline } = verdictOn(made);
+  const { headline, doubts } = verdictOn(made);
   await (options.json
     ? printJson({ file, verdict: headline, ...made, breaks: made.breaks.length })
-    : printParagraphs([`${headline}. The report is ${file}`]));
+    : printParagraphs([[`${headline}.`, ...doubts.map(printable), `The report is ${file}`].join(' ')]));
   return {};
 }

@@ -76,9 +76,7 @@ export function runText(run: RunStatus): string {
     `${job} ${printable(key)}, revision ${revision}, started ${startedAt.toISOString().slice(0, 19)}Z${took}, ${stateText(run)}`,
     withRows.length > 0 &&
       table(['Step', '>Rows', '>Rows/s', '>Commits', '>Rollbacks', '>Skips', 'Time in'], withRows.map(stepRow)),
-    slowest &&
-      slowest.ms >= 50 &&
-      `  Slowest statement, ${grouped(slowest.ms)} ms: ${printable(slowest.statement).slice(0, 120)}`,
+    slowest && slowest.ms >= 50 && `  Slowest statement, ${grouped(slowest.ms)} ms: ${printable(slowest.statement)}`,
     ...advice.map((line) => `  Advice: ${line}`),
   ]
     .filter(Boolean)
