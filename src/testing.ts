@@ -26,7 +26,6 @@ import type { ReconcileResult } from './reconcile/results/outcome.js';
 import { publishDay } from './reconcile/publish/publish-day.js';
 import { readSides } from './reconcile/read/read-sides.js';
 
-const CALLER: Caller = { execution: { workflowId: 'test', runId: 'test' }, takeTurn: async () => true };
 const TRIES_AFTER_PASSING_FAULTS = 5;
 
 export interface TestOptions extends RunOptions {
@@ -80,6 +79,10 @@ async function recordingFailure<Result>(db: Database, runId: number, work: () =>
   }
 }
 
+function newCaller(): Caller {
+  return { execution: { workflowId: 'test', runId: randomUUID() }, takeTurn: async () => true };
+}
+
 /** A millisecond on, so that a run which has only just ended counts as earlier. */
 function startTime(): number {
   return Date.now() + 1;
@@ -87,9 +90,10 @@ function startTime(): number {
 
 async function runSteps(slice: Slice, context: JobContext, input: object): Promise<RunResult> {
   const { db, job } = context;
+  const caller = newCaller();
   const progress: SlotsProgress = { startedAt: startTime(), done: [], skipped: 0 };
   for (;;) {
-    const next = await beginNextRun(context, CALLER, input, progress);
+    const next = await beginNextRun(context, caller, input, progress);
     if (!('key' in next)) throw new Refusal(`${job.name} has nothing set aside to retry`);
     const result =
       next.next === 'finished'
@@ -110,9 +114,10 @@ async function runSteps(slice: Slice, context: JobContext, input: object): Promi
 
 async function runDays(slice: Slice, context: ReconcileContext, input: object): Promise<ReconcileResult | undefined> {
   const { db, job } = context;
+  const caller = newCaller();
   const progress: DaysProgress = { startedAt: startTime(), computed: [] };
   for (;;) {
-    const next = await beginDay(context, CALLER, input, progress);
+    const next = await beginDay(context, caller, input, progress);
     if (next.next !== 'day') return next.next === 'end' ? next.result : undefined;
     const { runId, date, optional } = next;
     try {
@@ -140,7 +145,7 @@ async function runSweep(
   await checkExpireJob(db, job);
   const context = { db, job, jobId, home: await makeHome(db, job, jobId) };
   if (retry) await wakeSetAside(context);
-  const runId = await createRun(db, { jobId, key: randomUUID(), fingerprint: '', execution: CALLER.execution }, 1);
+  const runId = await createRun(db, { jobId, key: randomUUID(), fingerprint: '', execution: newCaller().execution }, 1);
   await toEnd(() => sweepUntilClear(slice, context, runId, () => undefined));
   return completeSweep(context, runId);
 }

@@ -21,7 +21,14 @@ export async function startWorker(
   try {
     const worker = await serve(session, createLogger('info'), options);
     const stopped = worker.stopped.finally(session.close);
-    return { stopped, stop: () => worker.stop().then(() => stopped) };
+    return {
+      stopped,
+      stop: () =>
+        worker.stop().then(
+          () => stopped,
+          () => stopped,
+        ),
+    };
   } catch (error) {
     await session.close();
     throw error;

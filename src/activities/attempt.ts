@@ -23,7 +23,7 @@ export async function attempt<Result>(
   const startedAt = performance.now();
   const progress: Record<string, string> = {};
   let endsAt: number | undefined;
-  const heartbeats = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(progress), HEARTBEAT_MS);
+  const heartbeats = setInterval(() => context.heartbeat(progress), HEARTBEAT_MS);
   let slot: string | undefined;
   try {
     const run = runId ? await getRun(db, runId) : undefined;

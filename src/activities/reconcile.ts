@@ -1,15 +1,17 @@
+import { withoutData } from '../base/errors.js';
+import { plural } from '../base/wording.js';
 import type { CalendarDate } from '../calendar/dates.js';
 import { noteWaiting } from '../engine/jobs.js';
-import { withoutData } from '../base/errors.js';
-import { beginDay, type DaysProgress, type NextDay } from '../reconcile/plan/begin-day.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
+import { matchDay } from '../reconcile/match/match-day.js';
+import { beginDay, type DaysProgress, type NextDay, resultIfLast } from '../reconcile/plan/begin-day.js';
 import { type DueDay, nextDueDay } from '../reconcile/plan/due-days.js';
 import { findDayFiles, type Lack } from '../reconcile/plan/find-files.js';
-import { matchDay } from '../reconcile/match/match-day.js';
 import { DayRefused } from '../reconcile/plan/open-day.js';
 import { publishDay } from '../reconcile/publish/publish-day.js';
 import { readSides } from '../reconcile/read/read-sides.js';
-import { countBreaks } from '../reconcile/summary.js';
+import type { ReconcileResult } from '../reconcile/results/outcome.js';
+import { countBreaks, type DaySummary } from '../reconcile/summary.js';
 import { attempt } from './attempt.js';
 import { announceEnd } from './runs.js';
 import { callerAt, workflowIdOf, type Workplace } from './workplace.js';
@@ -19,8 +21,8 @@ export type NamedDueDay = DueDay & { workflowId: string };
 export interface ReconcileActivities {
   beginDay: (input: unknown, progress: DaysProgress) => Promise<NextDay>;
   readRows: (runId: number) => Promise<boolean>;
-  matchRows: (runId: number) => Promise<boolean>;
-  publishDay: (runId: number) => Promise<void>;
+  /** One activity, as each trip through Temporal costs a small day more than its work. False if there is more to match. */
+  matchAndPublish: (runId: number, input: unknown, progress: DaysProgress) => Promise<ReconcileResult | null | false>;
   findDueDay: (wake: { now: number; wokenFor: number; after?: CalendarDate }) => Promise<NamedDueDay | undefined>;
   checkFiles: (date: CalendarDate) => Promise<{ lack?: Lack; quietFor: number }>;
 }
@@ -28,6 +30,14 @@ export interface ReconcileActivities {
 export function reconcileActivities(workplace: Workplace, job: ReconcileJob): ReconcileActivities {
   const { db, jobId, log, observers } = workplace;
   const context = { db, job, jobId };
+
+  async function announceDay(runId: number, summary: DaySummary): Promise<void> {
+    const { date, revision, matched, pending, rejected, newBreaks } = summary;
+    const breaks = countBreaks(summary);
+    await announceEnd(workplace, runId, 'Day published', { matched, pending, breaks, rejected });
+    const text = `${date} has ${plural(newBreaks, 'new break')}, and ${breaks} open in all`;
+    if (newBreaks) await observers.alert?.([date, revision], { event: 'new-breaks', run: date, text, newBreaks });
+  }
 
   return {
     beginDay: (input, progress) =>
@@ -38,19 +48,12 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
         }),
       ),
     readRows: (runId) => attempt(workplace, runId, (slice) => readSides(slice, job, runId)),
-    matchRows: (runId) => attempt(workplace, runId, (slice) => matchDay(slice, job, runId)),
-    publishDay: (runId) =>
+    matchAndPublish: (runId, input, progress) =>
       attempt(workplace, runId, async (slice) => {
+        if (!(await matchDay(slice, job, runId))) return false;
         const summary = await publishDay(slice, job, runId);
-        const { date, revision, matched, pending, rejected, newBreaks } = summary;
-        await announceEnd(workplace, runId, 'Day published', {
-          matched,
-          pending,
-          breaks: countBreaks(summary),
-          rejected,
-        });
-        const text = `${date} has ${newBreaks} new ${newBreaks === 1 ? 'break' : 'breaks'}, and ${countBreaks(summary)} open in all`;
-        if (newBreaks) await observers.alert?.([date, revision], { event: 'new-breaks', run: date, text, newBreaks });
+        await announceDay(runId, summary);
+        return resultIfLast(context, summary.date, input, progress);
       }),
     findDueDay: ({ now, wokenFor, after }) =>
       attempt(workplace, undefined, async () => {

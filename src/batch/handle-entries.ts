@@ -9,7 +9,8 @@ import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';
 import type { Entry } from './source.js';
 
-/** An item that was written, and the row that it came from. */ export interface Written {
+/** An item that was written, and the row that it came from. */
+export interface Written {
   entry: Entry;
   value: Record<string, unknown>;
 }

@@ -24,8 +24,8 @@ interface Field {
 
 export interface PackedPage {
   entries: Entry[];
-  /** How many rows the query found, which is more than `entries` has if they did not all fit. */
-  found: number;
+  /** The query found more rows than fitted. */
+  isCut: boolean;
   bytes: number;
 }
 
@@ -122,7 +122,7 @@ export class PackedRows {
     const packing = { text, separator, fields, keyPlaces, starts };
     const entries: Entry[] = [];
     while (entries.length < sent) entries.push(new PackedEntry(packing, entries.length * fields.length));
-    return { entries, found, bytes: text.length };
+    return { entries, isCut: sent < found, bytes: text.length };
   }
 
   private async describe(db: Queryable): Promise<Field[]> {

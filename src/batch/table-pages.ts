@@ -8,6 +8,10 @@ import type { Entry } from './source.js';
 /** A key's values as PostgreSQL's own text. A `Date` would lose microseconds, and a number the end of a bigint. */
 export type Key = string[];
 
+export interface TablePage extends PackedPage {
+  isLast: boolean;
+}
+
 /** The queries that page through a table by its key. */
 export class TablePages {
   private readonly packed: PackedRows;
@@ -52,9 +56,11 @@ export class TablePages {
     return this.oneKey(db, sql`${this.compare('>', after)} order by ${this.key} offset ${rows - 1}`);
   }
 
-  page(db: Queryable, after: Key | null, end: Key, limit: number): Promise<PackedPage> {
-    const range = sql`${this.compare('>', after)} ${this.compare('<=', end)}`;
-    return this.packed.read(db, sql`${this.rows} ${range} order by ${this.key} limit ${limit}`);
+  /** Without an `end` there were no rows when the run began. */
+  async page(db: Queryable, after: Key | null, end: Key | null, limit: number): Promise<TablePage> {
+    const range = end ? sql`${this.compare('>', after)} ${this.compare('<=', end)}` : sql`and false`;
+    const page = await this.packed.read(db, sql`${this.rows} ${range} order by ${this.key} limit ${limit}`);
+    return { ...page, isLast: !page.isCut && page.entries.length < limit };
   }
 
   async withKeys(db: Queryable, keys: Key[], after: Key | null = null): Promise<Entry[]> {
@@ -63,8 +69,8 @@ export class TablePages {
       sql`, `,
     );
     const rows = sql`${this.rows} and (${this.key}) in (${listed}) ${this.compare('>', after)} order by ${this.key}`;
-    const { entries, found } = await this.packed.read(db, rows);
-    const last = entries.length < found && entries.at(-1);
+    const { entries, isCut } = await this.packed.read(db, rows);
+    const last = isCut && entries.at(-1);
     return last ? [...entries, ...(await this.withKeys(db, keys, this.keyOf(last.key)))] : entries;
   }
 

@@ -1,13 +1,12 @@
 import { sql } from 'drizzle-orm';
-import { type Database, rowsOf } from '../db/database.js';
+import { type Database, type Queryable, rowsOf } from '../db/database.js';
 import type { Transaction } from '../db/transaction.js';
 import { checked, nameOf, qualifiedName } from '../db/user-tables.js';
 import { checkKey } from './check-key.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep, TableReading } from './definition.js';
-import type { PackedPage } from './packed-rows.js';
 import type { Reader, Source, StepPlan } from './source.js';
-import { type Key, TablePages } from './table-pages.js';
+import { type Key, type TablePage, TablePages } from './table-pages.js';
 
 /** The tables that this transaction has locked so far, for reading or for writing. */
 async function lockedTables(tx: Transaction, mode: 'AccessShareLock' | 'RowExclusiveLock'): Promise<number[]> {
@@ -27,25 +26,25 @@ function tableReader(
 ): Reader {
   let readsAhead = mayReadAhead;
   let tablesRead: number[] | undefined;
-  let ahead: { after: string; limit: number; page: Promise<PackedPage | undefined> } | undefined;
+  let ahead: { after: string; limit: number; page: Promise<TablePage | undefined> } | undefined;
+  /** Rows past the end of a page that was cut short were read in vain, so the next asks for few more than fitted. */
+  let most = Infinity;
+
+  function pageAfter(on: Queryable, position: string | null, limit: number): Promise<TablePage> {
+    return pages.page(on, position === null ? start : pages.keyOf(position), end, Math.min(limit, most));
+  }
 
   return {
     async read(tx, position, wanted) {
-      const early = readsAhead && ahead?.after === position && ahead.limit <= wanted ? ahead : undefined;
-      const earlyPage = await ahead?.page;
-      const isReady = early && earlyPage;
-      const limit = isReady ? early.limit : wanted;
-      const { entries, found, bytes } = isReady
-        ? earlyPage
-        : end
-          ? await pages.page(tx, position === null ? start : pages.keyOf(position), end, limit)
-          : { entries: [], found: 0, bytes: 0 };
+      const early = await ahead?.page;
+      const isUsable = early && readsAhead && ahead?.after === position && ahead.limit <= wanted;
+      const { entries, bytes, isCut, isLast } = isUsable ? early : await pageAfter(tx, position, wanted);
+      most = isCut ? entries.length + 1 : 2 * most;
       const after = entries.at(-1)?.key ?? position;
-      const isLast = found < limit && entries.length === found;
       // The first chunk shows whether reading ahead is safe. If that fails, the page is read again in its own turn.
-      const goesAhead = readsAhead && tablesRead && !isLast && after !== null && end;
+      const goesAhead = readsAhead && tablesRead && !isLast && after !== null;
       ahead = goesAhead
-        ? { after, limit: wanted, page: pages.page(db, pages.keyOf(after), end, wanted).catch(() => undefined) }
+        ? { after, limit: wanted, page: pageAfter(db, after, wanted).catch(() => undefined) }
         : undefined;
       if (readsAhead) tablesRead ??= await lockedTables(tx, 'AccessShareLock');
       return { entries, bytesPerRow: bytes / entries.length || 1, isLast, positionAfter: () => after };

@@ -9,9 +9,6 @@ const CONNECTIONS_FOR_AN_ACTIVITY = 2;
 /** The run, and a schedule that looks for files. The run takes a connection for each lane of its matching. */
 const RECONCILING_AT_ONCE = 2;
 
-/** The steps that begin and end a run. Each holds one connection. */
-export const BRIEF_STEPS_AT_ONCE = 2;
-
 /** The watch, and single rows waiting out their last second. Each of those holds one connection, briefly. */
 const EXPIRING_AT_ONCE = 8;
 /** Its scan, two lanes and the effects. */
@@ -35,5 +32,5 @@ function connectionsOf(job: Job): number {
 
 /** Enough that no activity ever waits for a connection that another holds. They are opened only as they are needed. */
 export function poolSizeFor(jobs: Job[]): number {
-  return jobs.reduce((count, job) => count + connectionsOf(job) + BRIEF_STEPS_AT_ONCE, SPARE_CONNECTIONS);
+  return jobs.reduce((count, job) => count + connectionsOf(job), SPARE_CONNECTIONS);
 }

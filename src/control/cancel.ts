@@ -32,18 +32,22 @@ export async function cancelIfRunning(session: Session, job: Job, key?: string):
   const chosen = (jobId ? await unfinishedRuns(session.db, jobId, key) : []).filter(
     ({ state }) => key ?? state === 'running',
   );
+  const cancelled: string[] = [];
   for (const run of chosen) {
     if (run.state === 'running') await closeWorkflow(session, run);
-    await briefTransaction(session.db, async (tx) => {
+    // It may have finished before it heard.
+    const stopped = await briefTransaction(session.db, async (tx) => {
       await fenceOffRun(tx, run.id);
-      await tx
+      return tx
         .update(runs)
         .set({ state: 'cancelled', endedAt: sql`now()` })
-        .where(and(eq(runs.id, run.id), ne(runs.state, 'finished')));
+        .where(and(eq(runs.id, run.id), ne(runs.state, 'finished')))
+        .returning({ key: runs.key });
     });
     if (job.kind === 'reconcile') await emptyRun(session.db, run.id, 'cancelled');
+    cancelled.push(...stopped.map((one) => one.key));
   }
-  return chosen.map((run) => run.key);
+  return cancelled;
 }
 
 /** Cancels the job's run that is under way, or the unfinished one with a key. */

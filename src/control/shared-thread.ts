@@ -5,9 +5,9 @@ type LoadBundle = (typeof Worker)['getOrCreateBundle'];
 
 /**
  * A kind of Temporal worker whose instances run their workflows on one thread. Left to itself each would start its own,
- * at 40 MB for each job. `activities` has those of every job, as the thread refuses a local activity that it does not know.
+ * at 40 MB for each job.
  */
-export function sharingOneThread(activities: string[]): typeof Worker {
+export function sharingOneThread(): typeof Worker {
   let bundle: ReturnType<LoadBundle> | undefined;
   let thread: ReturnType<CreateThread> | undefined;
   let users = 0;
@@ -18,10 +18,9 @@ export function sharingOneThread(activities: string[]): typeof Worker {
     }
 
     protected static override async createWorkflowCreator(
-      ...[code, options, logger]: Parameters<CreateThread>
+      ...given: Parameters<CreateThread>
     ): ReturnType<CreateThread> {
-      const known = new Map(activities.map((name) => [name, async () => undefined]));
-      const shared = await (thread ??= super.createWorkflowCreator(code, { ...options, activities: known }, logger));
+      const shared = await (thread ??= super.createWorkflowCreator(...given));
       users += 1;
       return {
         createWorkflow: (workflow) => shared.createWorkflow(workflow),

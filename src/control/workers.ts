@@ -6,11 +6,11 @@ import { reconcileActivities } from '../activities/reconcile.js';
 import { runActivities } from '../activities/runs.js';
 import { stepsActivities } from '../activities/steps.js';
 import type { Workplace } from '../activities/workplace.js';
-import type { Job } from '../config/app.js';
-import { activitySlotsOf, BRIEF_STEPS_AT_ONCE } from '../config/pool-size.js';
-import { registerJob } from '../engine/jobs.js';
 import { messageOf } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
+import type { Job } from '../config/app.js';
+import { activitySlotsOf } from '../config/pool-size.js';
+import { registerJob } from '../engine/jobs.js';
 import { type Endpoints, serveEndpoints } from '../monitor/endpoints.js';
 import { startMonitor } from '../monitor/monitor.js';
 import { obstacleTo } from './readiness.js';
@@ -60,7 +60,7 @@ function optionsFor(job: Job): WorkerOptions {
     taskQueue: queueOf(job),
     workflowBundle: { codePath: BUNDLE },
     maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
-    maxConcurrentLocalActivityExecutions: BRIEF_STEPS_AT_ONCE,
+
     // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
     maxConcurrentActivityTaskPolls: 1,
     maxConcurrentWorkflowTaskPolls: 2,
@@ -125,7 +125,7 @@ export async function startWorkers(
     if (server) log.info(server.address(), 'Serving /metrics, /healthz and /readyz');
     const { namespace, connectionOptions } = await session.servers.temporal();
     connection = await NativeConnection.connect(connectionOptions);
-    const JobWorker = sharingOneThread(prepared.flatMap(({ activities }) => Object.keys(activities)));
+    const JobWorker = sharingOneThread();
     for (const { job, activities } of prepared)
       workers.push(await JobWorker.create({ ...optionsFor(job), connection, namespace, activities }));
   } catch (error) {

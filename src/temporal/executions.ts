@@ -8,7 +8,7 @@ const UNATTENDED_AFTER_SECONDS = 15;
 function isUnattended({ raw }: WorkflowExecutionDescription): boolean {
   const signsOfLife = [
     raw.pendingWorkflowTask?.originalScheduledTime,
-    raw.pendingWorkflowTask?.startedTime,
+
     ...(raw.pendingActivities ?? []).flatMap((activity) => [
       activity.lastHeartbeatTime,
       activity.lastStartedTime,

@@ -7,13 +7,18 @@ import { Superseded } from '../engine/fence.js';
 const STATES_WITHOUT_DATA = /^(?:0A|25|3F|42|54|55)/;
 
 function causesOf(error: unknown): Error[] {
-  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
+  if (!(error instanceof Error)) return [];
+  return [error, ...causesOf(error instanceof AggregateError ? error.errors[0] : error.cause)];
 }
 
-function isHarmless(error: Error): boolean {
-  if (serverErrorIn(error) === error) return isPassing(error) || STATES_WITHOUT_DATA.test(codeOf(error) ?? '');
-  if ('syscall' in error) return !('path' in error);
-  return isDriverFault(error);
+/** Only a cause's own words: whoever wrapped it may have added a row. */
+function harmlessTextOf(error: Error): string | undefined {
+  const code = codeOf(error) ?? '';
+  // A system error's own text has a path or a host, which a row may have named.
+  if ('syscall' in error) return `${String(error.syscall)} ${code}`;
+  const isHarmless =
+    serverErrorIn(error) === error ? isPassing(error) || STATES_WITHOUT_DATA.test(code) : isDriverFault(error);
+  return isHarmless ? messageOf(error) : undefined;
 }
 
 /** What may be said of an error in a log or in workflow history, where no row may appear. */
@@ -22,9 +27,8 @@ export function publicMessageOf(error: unknown): string {
     return withoutData(error.message);
   const code = codeOf(error);
   if (isGrpcServiceError(error)) return messageOf(error);
-  // Only the cause's own words: whoever wrapped it may have added a row.
-  const harmless = causesOf(error).find(isHarmless);
-  if (harmless) return messageOf(harmless);
+  const harmless = causesOf(error).map(harmlessTextOf).find(Boolean);
+  if (harmless) return harmless;
   const name = serverErrorIn(error) ? 'PostgreSQL error' : error instanceof Error ? error.name : 'Error';
   return `${name}${code ? ` ${code}` : ''}; its text may hold data, so only \`daybreak status\` shows it`;
 }

@@ -5,15 +5,11 @@ import {
   CancellationScope,
   isCancellation,
   proxyActivities,
-  proxyLocalActivities,
   sleep,
   TemporalFailure,
   TimeoutFailure,
 } from '@temporalio/workflow';
 import type { RunActivities } from '../activities/runs.js';
-
-// A dead worker's step is handed on at once. An error brings its own backoff.
-const RETRY = { initialInterval: '200ms', backoffCoefficient: 1, maximumAttempts: 20 } as const;
 
 /** Activities under a name that the Web UI shows. */
 export function step<Activities>(
@@ -25,28 +21,18 @@ export function step<Activities>(
     // An activity returns after about half a minute. Only one long statement, such as a snapshot, takes it further.
     startToCloseTimeout: limits?.startToCloseTimeout ?? '6h',
     heartbeatTimeout: '10s',
-    retry: { ...RETRY, maximumAttempts: limits?.attempts ?? RETRY.maximumAttempts },
+    // A dead worker's step is handed on at once. An error brings its own backoff.
+    retry: { initialInterval: '200ms', backoffCoefficient: 1, maximumAttempts: limits?.attempts ?? 20 },
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
   });
 }
 
-/**
- * For the bookkeeping that begins and ends a run. It is done by the worker that has the workflow, which saves two
- * trips through Temporal's queues, and is repeated with its neighbours if that worker dies.
- */
-export function briefStep<Activities>(summary: string): ActivityInterfaceFor<Activities> {
-  return proxyLocalActivities<Activities>({
-    summary,
-    startToCloseTimeout: '6h',
-    retry: RETRY,
-    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-  });
-}
-
-/** Calls an activity that works for a bounded time until it says that it has finished. */
-export async function untilDone(slice: () => Promise<boolean>): Promise<void> {
-  let done = false;
-  while (!done) done = await slice();
+/** Calls an activity that works for a bounded time until it gives something other than false. */
+export async function untilDone<Result>(slice: () => Promise<Result | false>): Promise<Result> {
+  for (;;) {
+    const result = await slice();
+    if (result !== false) return result;
+  }
 }
 
 /** Runs things side by side. The first to fail stops the others, and nothing is still running when this throws. */

@@ -3,11 +3,10 @@ import type { ExpireActivities } from '../activities/expire.js';
 import type { RunActivities } from '../activities/runs.js';
 import type { ExpireInput } from '../expire/begin.js';
 import type { ExpireResult } from '../expire/sweep-run.js';
-import { asRun, briefStep, rethrowCause, step, untilDone } from './call-activity.js';
+import { asRun, rethrowCause, step, untilDone } from './call-activity.js';
 import { wakeTime } from './wake-time.js';
 
 const named = step<ExpireActivities>;
-const brief = briefStep<ExpireActivities>;
 
 /** Returns true when the job has been paused, and false when the history is getting long. */
 async function keepWatching(runId: number): Promise<boolean> {
@@ -20,13 +19,13 @@ async function keepWatching(runId: number): Promise<boolean> {
 
 /** Expires whatever is overdue and ends or, with `watch`, goes on expiring each row at its deadline. */
 export async function expire(input?: ExpireInput): Promise<ExpireResult | null> {
-  const begun = await brief('Begin').beginExpiring(input, wakeTime()).catch(rethrowCause);
+  const begun = await named('Begin').beginExpiring(input, wakeTime()).catch(rethrowCause);
   if (!begun) return null;
   const { runId, watch } = begun;
   if (!watch) {
     return asRun(runId, async () => {
       await untilDone(() => named('Expire what is overdue').sweepOverdue(runId));
-      return brief('Finish').finishSweep(runId);
+      return named('Finish').finishSweep(runId);
     });
   }
   if (!(await asRun(runId, () => keepWatching(runId)))) return continueAsNew<typeof expire>(input);

@@ -8,25 +8,29 @@ import {
 import type { ReconcileActivities } from '../activities/reconcile.js';
 import type { DaysProgress } from '../reconcile/plan/begin-day.js';
 import type { BegunDay } from '../reconcile/plan/next-day.js';
-import type { ReconcileResult } from '../reconcile/results/outcome.js';
 import type { ReconcileInput } from '../reconcile/plan/request.js';
-import { asRun, briefStep, causeOf, isRefusal, pause, step, untilDone } from './call-activity.js';
+import type { ReconcileResult } from '../reconcile/results/outcome.js';
+import { asRun, causeOf, isRefusal, pause, step, untilDone } from './call-activity.js';
 
 const named = step<ReconcileActivities>;
-const brief = briefStep<ReconcileActivities>;
 
-async function reconcileDay({ runId, date }: BegunDay): Promise<void> {
-  setCurrentDetails(`${date}: reading both sides (step 1 of 3)`);
+/** Gives the workflow's result if this day was all that was left to do. */
+async function reconcileDay(
+  { runId, date }: BegunDay,
+  input: unknown,
+  progress: DaysProgress,
+): Promise<ReconcileResult | null> {
+  setCurrentDetails(`${date}: reading both sides (step 1 of 2)`);
   await untilDone(() => named(`${date}: read both sides`).readRows(runId));
-  setCurrentDetails(`${date}: matching (step 2 of 3)`);
-  await untilDone(() => named(`${date}: match`).matchRows(runId));
-  setCurrentDetails(`${date}: proving the totals and publishing (step 3 of 3)`);
-  await brief(`${date}: prove and publish`).publishDay(runId);
+  setCurrentDetails(`${date}: matching, proving the totals and publishing (step 2 of 2)`);
+  return untilDone(() => named(`${date}: match, prove and publish`).matchAndPublish(runId, input, progress));
 }
 
-function headline({ date, revision, matched, pending, days }: ReconcileResult): string {
+function announced(result: ReconcileResult): ReconcileResult {
+  const { date, revision, matched, pending, days } = result;
   const breaks = days.find((day) => day.date === date)?.breaks ?? 0;
-  return `${date}, revision ${revision}: ${matched} matched, ${pending} pending, ${breaks} breaks`;
+  setCurrentDetails(`${date}, revision ${revision}: ${matched} matched, ${pending} pending, ${breaks} breaks`);
+  return result;
 }
 
 /**
@@ -42,18 +46,18 @@ export async function reconcile(
     if (workflowInfo().continueAsNewSuggested && !refusal) return continueAsNew<typeof reconcile>(input, progress);
     let day: BegunDay | undefined;
     try {
-      const next = await brief('Find the next day to compute').beginDay(input, progress);
+      const next = await named('Find the next day to compute').beginDay(input, progress);
       if (next.next === 'end') {
         if (!next.result) break;
-        setCurrentDetails(headline(next.result));
-        return next.result;
+        return announced(next.result);
       }
       if (next.next === 'wait') {
         await pause(progress.startedAt, 'Wait for another run of this job to end');
         continue;
       }
       day = next;
-      await asRun(next.runId, () => reconcileDay(next));
+      const result = await asRun(next.runId, () => reconcileDay(next, input, progress));
+      if (result) return announced(result);
       progress.computed.push(day.date);
       progress.after = day.date;
     } catch (error) {

@@ -9,10 +9,9 @@ import type { StepsActivities } from '../activities/steps.js';
 import type { SlotsProgress } from '../batch/next-run.js';
 import type { StepsInput } from '../batch/request.js';
 import type { Part, RunResult } from '../batch/steps.js';
-import { asRun, briefStep, causeOf, pause, rethrowCause, step, together } from './call-activity.js';
+import { asRun, causeOf, pause, rethrowCause, step, together } from './call-activity.js';
 
 const named = step<StepsActivities>;
-const brief = briefStep<StepsActivities>;
 /** The worker enforces a task's timeout. Temporal's is for a worker that cannot. */
 const TIMEOUT_MARGIN_MS = 30_000;
 
@@ -37,12 +36,12 @@ async function workOn(runId: number, part: Part): Promise<boolean> {
 async function runSteps(runId: number, key: string, steps: string[]): Promise<RunResult | undefined> {
   for (const [index, name] of steps.entries()) {
     setCurrentDetails(`${key}: ${name} (step ${index + 1} of ${steps.length})`);
-    for (const parts of await brief(`${name}: plan`).planStep(runId, name)) {
+    for (const parts of await named(`${name}: plan`).planStep(runId, name)) {
       const ended = await together(parts.map((part) => () => workOn(runId, part)));
       if (!ended.every(Boolean)) return undefined;
     }
   }
-  return brief('Finish').finishRun(runId);
+  return named('Finish').finishRun(runId);
 }
 
 /** Runs the slots asked for, in order, each through the job's steps. Only the workflow itself passes `progress`. */
@@ -52,7 +51,7 @@ export async function runSlots(
 ): Promise<StepsResult | null> {
   for (;;) {
     if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runSlots>(input, progress);
-    const next = await brief('Begin').beginRun(input, progress).catch(rethrowCause);
+    const next = await named('Begin').beginRun(input, progress).catch(rethrowCause);
     if (next.next === 'end') return null;
     if (next.next === 'wait') {
       await pause(progress.startedAt, 'Wait for another run of this job to end');

@@ -38,5 +38,7 @@ test('every workflow has a recorded history, and each replays', async () => {
 
 test('a history that the code no longer follows is caught', async () => {
   const history = JSON.stringify(recorded().find((one) => typeOf(one) === 'reconcile'));
-  await expect(replay(JSON.parse(history.replace('"matchRows"', '"somethingElse"')))).rejects.toThrow(/determinis/i);
+  await expect(replay(JSON.parse(history.replace('"matchAndPublish"', '"somethingElse"')))).rejects.toThrow(
+    /determinis/i,
+  );
 });

@@ -1,9 +1,10 @@
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Caller, claimRun, requireSameDefinition } from '../../engine/caller.js';
 import type { ReconcileContext } from '../context.js';
+import { publishedDays } from '../published.js';
+import { outcomeOf, type ReconcileResult } from '../results/outcome.js';
 import { refuseIfFilesAreMissing } from './missing-files.js';
 import { beginNextDay, type BegunDay } from './next-day.js';
-import { outcomeOf, type ReconcileResult } from '../results/outcome.js';
 import { readRequest } from './request.js';
 
 /** How far a `reconcile` workflow has come. */
@@ -35,4 +36,16 @@ export async function beginDay(
   if (!day) return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
   await claimRun(context.db, day.runId, definition);
   return { next: 'day', ...day };
+}
+
+/** The request's result, if the day just published is its last and no later one is left out of date. */
+export async function resultIfLast(
+  context: ReconcileContext,
+  date: CalendarDate,
+  input: unknown,
+  { startedAt, computed, refused }: DaysProgress,
+): Promise<ReconcileResult | null> {
+  const { dates, to } = readRequest(input, context.job, new Date(startedAt));
+  const isLast = !refused && date === to && date === (await publishedDays(context.db, context.jobId)).at(-1)?.date;
+  return isLast ? outcomeOf(context, dates, [...computed, date]) : null;
 }

@@ -49,7 +49,7 @@ export class LinePack {
   private readonly currencies = new Repetitive<string>();
   private readonly dates = new Repetitive<string | null>();
   private readonly texts: Record<string, Buffer[]> = { written_reference: [], written_amount: [], text: [] };
-  private readonly numbers: Record<string, Buffer[]> = { line: [], currency: [], date: [] };
+  private readonly numbers = { line: [] as Buffer[], currency: [] as Buffer[], date: [] as Buffer[] };
   private bytes = 0;
 
   /** Lines up to `position` are already stored, and are passed over. */
@@ -71,19 +71,18 @@ export class LinePack {
     if (!first) return;
     this.hasOneLineEach = first.number === undefined;
     for (const [column, values] of Object.entries(textsOf(lines)))
-      this.keep(this.texts, column, Buffer.from((this.rows ? END : '') + values.join(END)));
-    const numberOf: Record<string, (line: StatementLine) => number> = {
-      line: positionOf,
-      currency: ({ currency }) => this.currencies.placeOf(currency),
-      date: ({ date }) => this.dates.placeOf(date),
-    };
-    for (const [column, valueOf] of Object.entries(numberOf))
-      this.keep(this.numbers, column, integerElements(lines, valueOf));
+      this.keep((this.texts[column] ??= []), Buffer.from((this.rows ? END : '') + values.join(END)));
+    const { numbers, currencies, dates } = this;
+    const keepNumbers = (column: Buffer[], numberOf: (line: StatementLine) => number): void =>
+      this.keep(column, integerElements(lines, numberOf));
+    keepNumbers(numbers.line, positionOf);
+    keepNumbers(numbers.currency, ({ currency }) => currencies.placeOf(currency));
+    keepNumbers(numbers.date, ({ date }) => dates.placeOf(date));
     this.rows += lines.length;
   }
 
-  private keep(columns: Record<string, Buffer[]>, column: string, piece: Buffer): void {
-    (columns[column] ??= []).push(piece);
+  private keep(column: Buffer[], piece: Buffer): void {
+    column.push(piece);
     this.bytes += piece.length;
   }
 
