@@ -25,6 +25,7 @@ export interface SurveyedFile extends FileLocation {
   sha256: string;
   isUtf8: boolean;
   isZip: boolean;
+  /** Estimated from the file's beginning, to show progress. */
   lineCount: number;
 }
 
@@ -76,6 +77,12 @@ function continuesUtf8(decoder: InstanceType<typeof TextDecoder>, block?: Buffer
   }
 }
 
+function lineEndsIn(block: Buffer): number {
+  let count = 0;
+  for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) count += 1;
+  return count;
+}
+
 /** One pass for what only the whole file can tell: a single accent on its last line decides the encoding. */
 export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
   const hash = createHash('sha256');
@@ -84,7 +91,7 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
   let lastIsAscii = true;
   let isZip = false;
   let size = 0;
-  let lineCount = 0;
+  let linesPerByte: number | undefined;
   try {
     for await (const block of (await openBytes(file, SURVEYED_BLOCK_BYTES)) as AsyncIterable<Buffer>) {
       hash.update(block);
@@ -93,7 +100,7 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
       const wasAscii = lastIsAscii;
       lastIsAscii = isAscii(block);
       isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
-      for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) lineCount += 1;
+      linesPerByte ??= lineEndsIn(block) / block.length;
       size += block.length;
       if (size > LARGEST_GB * 2 ** 30) throw new Refusal(`${file.name} holds over ${LARGEST_GB} GB; split it`);
     }
@@ -106,7 +113,7 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
     sha256: hash.digest('hex'),
     isUtf8: isUtf8 && continuesUtf8(utf8),
     isZip,
-    lineCount,
+    lineCount: Math.round(size * (linesPerByte ?? 0)),
   };
 }
 

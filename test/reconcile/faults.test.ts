@@ -22,12 +22,13 @@ async function expectEachRowOnce(shop, truth) {
 }
 
 test.each([
-  ['read theirs', 2],
-  ['match', 2],
-  ['publish', 1],
-])('SIGKILL in the middle of "%s" gives the same result', async (step, commits) => {
+  ['read theirs', 2, ROWS],
+  // Enough for a second chunk in each lane.
+  ['match', 2, 240_000],
+  ['publish', 1, ROWS],
+])('SIGKILL in the middle of "%s" gives the same result', async (step, commits, rows) => {
   const shop = await createShop();
-  const truth = await shop.generateDay(ROWS);
+  const truth = await shop.generateDay(rows);
   const gate = await shop.gate(step, commits);
   const killed = shop.start(RUN);
   await gate.reached();

@@ -54,7 +54,7 @@ test("Temporal's own command starts a day and triggers the schedule", async () =
   await until(async () => (await shop.revisions()).includes(`${daysAgo(1)} 1 finished`));
   const { events } = await client.workflow.getHandle(`${queue}/${daysAgo(1)}`).fetchHistory();
   expect(events.flatMap(({ userMetadata }) => userMetadata?.summary?.data.toString() ?? [])).toContain(
-    `"${daysAgo(1)}: match"`,
+    `"${daysAgo(1)}: match, prove and publish"`,
   );
   expect(await schedule.describe()).toMatchObject({ spec: { timezone: ZONE }, policies: { overlap: 'SKIP' } });
 });

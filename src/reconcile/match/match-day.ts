@@ -14,8 +14,7 @@ import { type Stage, stagesAfterPairing } from './stages.js';
 const MATCH_STEP = 'match';
 /** Even on two cores, as a lane idles while it commits. */
 export const MATCH_LANES = 4;
-/** Few enough that their hash table stays in the processor's cache. */
-const ROWS_IN_A_CHUNK = 20_000;
+const ROWS_IN_A_CHUNK = 100_000;
 
 /** Pairs the plain rows part by part, then puts what is left through the rules. Returns whether that is all done. */
 export async function matchDay(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {

@@ -16,8 +16,9 @@ function sinceOf({ ours, theirs, timeZone }: ReconcileJob): SQL {
 /**
  * One statement that turns the rows of some parts, new and carried, into exact matches and open items.
  *
- * Nearly every row has exactly one equal on the other side. Those are found by hashing, a currency at a time so that
- * the table stays small. Only the rest is unpacked in full and sorted, to pair off, oldest first, and to name what is left.
+ * Nearly every row has exactly one equal on the other side. Those are found by hashing, a currency of a part at a time,
+ * so that the table stays in the processor's cache. Only the rest is unpacked in full and sorted, to pair off, oldest
+ * first, and to name what is left.
  */
 export function pairByReference(
   job: ReconcileJob,
@@ -26,8 +27,9 @@ export function pairByReference(
   hasRepeats: boolean,
 ): SQL {
   const inParts = sql`part between ${firstPart} and ${lastPart}`;
-  const packed = sql`source_id = any(${sourceIds(day)}) and ${inParts}`;
-  const carried = sql`run_id = ${day.openingRunId} and closed_on is null and ${inParts}`;
+  const inOne = sql`part = one.part and currency = one.currency`;
+  const packed = sql`source_id = any(${sourceIds(day)})`;
+  const carried = sql`run_id = ${day.openingRunId} and closed_on is null`;
   const matchesExactly = sql.raw(job.rules[0]?.by === 'reference' ? `reference <> ''` : 'false');
   const mayPair = sql`${matchesExactly} and apart is null`;
   const isNoRepeat = (id: SQL): SQL | undefined =>
@@ -41,23 +43,24 @@ export function pairByReference(
   // Their ids are negative, and that of a row which was set apart is 0, so `min` and `max` say all about a group.
   const inBrief = sql`(select * from (
     select sign * (${UNPACKED_ROW_ID}) as id, unnest(refs) collate "C" as reference, unnest(amounts) as amount
-    from ${blocks} where ${packed} and currency = one.currency
+    from ${blocks} where ${packed} and ${inOne}
     union all
     select case when apart is not null then 0 when side = 'ours' then row_id else -row_id end, reference collate "C", amount
-    from ${openItems} where ${carried} and currency = one.currency) as all_rows ${isNoRepeat(sql`abs(all_rows.id)`)}) as candidates`;
+    from ${openItems} where ${carried} and ${inOne}) as all_rows ${isNoRepeat(sql`abs(all_rows.id)`)}) as candidates`;
   const inFull = sql`(select * from (
     select ${UNPACKED_ROW_ID} as id, is_ours, unnest(refs) collate "C" as reference, unnest(amounts) as amount, currency collate "C",
       null::integer as apart, part, date, null::date as since, unnest(instants) as at, unnest(keys) as key, unnest(texts) as text,
       unnest(details) as details, null as tag, false as repeats, false as cancelled
-    from ${blocks} where ${packed}
+    from ${blocks} where ${packed} and ${inParts}
     union all
     select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, part, date, since, null, key, text,
       details::text, tag, repeats, cancelled
-    from ${openItems} where ${carried}) as all_rows ${isNoRepeat(sql`all_rows.id`)}) as candidates`;
+    from ${openItems} where ${carried} and ${inParts}) as all_rows ${isNoRepeat(sql`all_rows.id`)}) as candidates`;
 
   return sql`
     with sorted_out as materialized (
-      select * from (select currency from ${rowBlocks} where ${packed} union select currency from ${openItems} where ${carried}) as one,
+      select * from (select part, currency from ${rowBlocks} where ${packed} and ${inParts}
+        union select part, currency from ${openItems} where ${carried} and ${inParts}) as one,
       lateral (
         select array_agg(ours) filter (where plain) as ours, array_agg(theirs) filter (where plain) as theirs,
           sum(amount) filter (where plain) as total, array_agg(reference) filter (where not plain) as other_references

@@ -1,13 +1,13 @@
 import { sql } from 'drizzle-orm';
 import { rowsOf } from '../../db/database.js';
-import { openItems } from '../../db/schema/reconcile.js';
+import { movements, openItems } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
-import { applyCorrections } from './corrections.js';
 import type { Day } from '../day.js';
 import { replayDecisions } from '../decisions/apply.js';
 import type { ReconcileJob } from '../definition.js';
-import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
 import { applyRule, pairExactly } from './apply-rules.js';
+import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
+import { applyCorrections } from './corrections.js';
 
 export type Stage = (tx: Transaction) => Promise<void>;
 
@@ -23,6 +23,15 @@ async function isPlainDay(tx: Transaction, { rules }: ReconcileJob, day: Day): P
       )
     ).length === 0
   );
+}
+
+async function hasChangedSincePairing(tx: Transaction, { run }: Day): Promise<boolean> {
+  const signs = await rowsOf(
+    tx,
+    sql`select from ${movements} where run_id = ${run.id}
+        union all select from ${openItems} where run_id = ${run.id} and (cancelled or (repeats and kind like 'only%')) limit 1`,
+  );
+  return signs.length > 0;
 }
 
 /** What happens to the rows that the first pass left open, in order. */
@@ -47,7 +56,7 @@ export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
     ),
     async (tx) => {
       await replayDecisions(tx, day);
-      await renameOpenRows(tx, job, day);
+      if (await hasChangedSincePairing(tx, day)) await renameOpenRows(tx, job, day);
     },
   ];
 }

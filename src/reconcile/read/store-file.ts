@@ -89,7 +89,7 @@ export async function storeFile(slice: Slice, lane: Lane, file: FileToStore): Pr
       await planForManyRows(tx);
       await stopwatch.time('write', async () => tx.execute(pack.insertInto(source.id)));
       if (ending) await tx.update(sources).set(ending).where(eq(sources.id, source.id));
-      const expected = pack.hasOneLineEach ? source.file.lineCount : undefined;
+      const expected = pack.hasOneLineEach ? Math.max(source.file.lineCount, from.rows + pack.rows) : undefined;
       return {
         position: String(pack.position),
         done: ending !== undefined,
