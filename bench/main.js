@@ -3,8 +3,7 @@ import { availableParallelism, machine } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startStack } from './stack.js';
 
-// `scale` runs only when it is named.
-const BENCHMARKS = ['reconcile', 'month', 'batch', 'expire', 'expire-on-time'];
+const BENCHMARKS = ['reconcile', 'month', 'batch', 'expire', 'expire-on-time', 'scale'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

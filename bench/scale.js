@@ -56,6 +56,7 @@ export default async function benchmark(stack, { rows, rounds }) {
   const large = await measureKinds(stack, 10 * rows);
   return Object.keys(KINDS).flatMap((kind) => [
     figure(`${kind}: a run of 100 rows`, tiny[kind].seconds, 's'),
+    figure(`${kind}: Temporal's share, at most`, Math.round((100 * tiny[kind].seconds) / small[kind].seconds), '%'),
     figure(`${kind}: time for ten times the rows`, large[kind].seconds / small[kind].seconds, '×', { atMost: 12 }),
     figure(`${kind}: memory for ten times the rows`, large[kind].memory / small[kind].memory, '×', { atMost: 1.2 }),
   ]);
