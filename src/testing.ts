@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf, Refusal } from './base/errors.js';
 import type { JobContext } from './batch/context.js';
 import { beginNextRun, type SlotsProgress } from './batch/next-run.js';
-import { completeRun, runPart, type RunResult, stagesOf } from './batch/steps.js';
+import { completeRun, planStages, runPart, type RunResult } from './batch/steps.js';
 import { jobNamed, resolveApp } from './config/app.js';
 import type { Config, JobDefinition } from './config/define.js';
 import { poolSizeFor } from './config/pool-size.js';
@@ -13,18 +14,17 @@ import type { Caller } from './engine/caller.js';
 import type { Slice } from './engine/chunks.js';
 import { registerJob } from './engine/jobs.js';
 import { createRun, emptyRun, endRun } from './engine/runs.js';
-import { messageOf, Refusal } from './base/errors.js';
 import { checkExpireJob } from './expire/check.js';
 import type { ExpireJob } from './expire/definition.js';
 import { wakeSetAside } from './expire/failing-rows.js';
 import { makeHome } from './expire/home.js';
 import { completeSweep, type ExpireResult, sweepUntilClear } from './expire/sweep-run.js';
-import { beginDay, type DaysProgress } from './reconcile/plan/begin-day.js';
 import type { ReconcileContext } from './reconcile/context.js';
 import { matchDay } from './reconcile/match/match-day.js';
-import type { ReconcileResult } from './reconcile/results/outcome.js';
+import { beginDay, type DaysProgress } from './reconcile/plan/begin-day.js';
 import { publishDay } from './reconcile/publish/publish-day.js';
 import { readSides } from './reconcile/read/read-sides.js';
+import type { ReconcileResult } from './reconcile/results/outcome.js';
 
 const TRIES_AFTER_PASSING_FAULTS = 5;
 
@@ -99,8 +99,8 @@ async function runSteps(slice: Slice, context: JobContext, input: object): Promi
       next.next === 'finished'
         ? next.result
         : await recordingFailure(db, next.runId, async () => {
-            for (const name of next.steps) {
-              for (const part of (await stagesOf(slice, job, next.runId, name)).stages.flat()) {
+            for (const { name, stages } of next.steps) {
+              for (const part of (stages ?? (await planStages(slice, job, next.runId, name))).flat()) {
                 const work = (): Promise<boolean> => runPart(slice, job, next.runId, part);
                 await (part.task ? work() : toEnd(work));
               }

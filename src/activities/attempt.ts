@@ -33,6 +33,7 @@ export async function attempt<Result>(
       db,
       signal: context.cancellationSignal,
       isOver: () => stopping.aborted || performance.now() > (endsAt ?? startedAt + LONGEST_WITHOUT_A_COMMIT_MS),
+      warn: (message) => log.warn({ run: runId }, message),
       onCommit: ({ step, part, rows, expected }, committed) => {
         if (committed) workplace.observers.metrics?.rows(step, committed);
         // Finding its place in a large file takes a slice a while, which must stay a small share of it.

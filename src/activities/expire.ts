@@ -17,8 +17,8 @@ export interface ExpireActivities {
   beginExpiring: (input: unknown, wokenFor: number) => Promise<BegunExpiring | undefined>;
   /** Returns true when the job has been paused. */
   watchDeadlines: (runId: number) => Promise<boolean>;
-  sweepOverdue: (runId: number) => Promise<boolean>;
-  finishSweep: (runId: number) => Promise<ExpireResult>;
+  /** False if there is more to expire. */
+  sweepOverdue: (runId: number) => Promise<ExpireResult | false>;
   expireEntity: (id: string) => Promise<Standing>;
 }
 
@@ -53,9 +53,9 @@ export async function expireActivities(workplace: Workplace, job: ExpireJob): Pr
         });
         return false;
       }),
-    sweepOverdue: (runId) => attempt(workplace, runId, (slice) => sweepUntilClear(slice, context, runId, onExpired)),
-    finishSweep: (runId) =>
-      attempt(workplace, runId, async () => {
+    sweepOverdue: (runId) =>
+      attempt(workplace, runId, async (slice) => {
+        if (!(await sweepUntilClear(slice, context, runId, onExpired))) return false;
         const result = await completeSweep(context, runId);
         await announceEnd(workplace, runId, 'Sweep finished', { expired: result.expired, skipped: result.skipped });
         return result;

@@ -1,7 +1,7 @@
 import type { StepsJob } from '../batch/definition.js';
 import { type DueSlot, nextDueSlot } from '../batch/due-slots.js';
 import { beginNextRun, type NextRun, type SlotsProgress } from '../batch/next-run.js';
-import { completeRun, type Part, runPart, type RunResult, stagesOf } from '../batch/steps.js';
+import { completeRun, type Part, planStages, runPart, type RunResult } from '../batch/steps.js';
 import { latestRevision } from '../engine/runs.js';
 import { attempt } from './attempt.js';
 import { announceEnd } from './runs.js';
@@ -21,18 +21,13 @@ export interface StepsActivities {
 }
 
 export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActivities {
-  const { db, jobId, log } = workplace;
+  const { db, jobId } = workplace;
   const context = { db, job, jobId };
 
   return {
     beginRun: (input, progress) =>
       attempt(workplace, undefined, () => beginNextRun(context, callerAt(workplace), input, progress)),
-    planStep: (runId, step) =>
-      attempt(workplace, runId, async (slice) => {
-        const { stages, warnings } = await stagesOf(slice, job, runId, step);
-        for (const warning of warnings) log.warn({ run: runId }, warning);
-        return stages;
-      }),
+    planStep: (runId, step) => attempt(workplace, runId, (slice) => planStages(slice, job, runId, step)),
     runPart: (runId, part) =>
       attempt(workplace, runId, (slice) => runPart(slice, job, runId, part), { retriesAnyError: Boolean(part.task) }),
     finishRun: (runId) =>

@@ -63,12 +63,10 @@ async function rehearseStep(
         await tx.execute(sql`set constraints all deferred`);
         allowance -= page.setAside.length;
         report.read += page.rows;
-        report.written += page.items.length;
+        report.written += page.output.items.length;
         report.skipped += page.setAside.length;
-        report.effects += step.effect ? page.items.length : 0;
-        report.firstItems.push(
-          ...page.items.slice(0, FIRST_ITEMS - report.firstItems.length).map(({ value }) => value),
-        );
+        report.effects += step.effect ? page.output.items.length : 0;
+        report.firstItems.push(...page.output.items.slice(0, FIRST_ITEMS - report.firstItems.length));
         const shown = page.setAside.slice(0, MOST_SKIPPED_SHOWN - report.setAside.length);
         report.setAside.push(...shown.map(({ item, reason }) => ({ step: step.name, item, reason })));
         at = { ...page, chunkSize: page.nextSize ?? null };

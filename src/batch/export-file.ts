@@ -5,13 +5,13 @@ import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { and, asc, eq, gt, inArray } from 'drizzle-orm';
 import { toCsv } from '../base/csv-output.js';
-import type { Queryable } from '../db/database.js';
-import { checkpoints, exportBlocks } from '../db/schema/runs.js';
 import { Refusal } from '../base/errors.js';
 import { toJson } from '../base/json.js';
+import type { Queryable } from '../db/database.js';
+import { checkpoints, exportBlocks } from '../db/schema/runs.js';
 import { fileOf, settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
-import type { Written } from './handle-entries.js';
+import type { Item } from './handle-entries.js';
 
 type Export = NonNullable<ChunkStep['export']>;
 
@@ -19,20 +19,20 @@ function isJsonLines(context: StepContext, { file }: Export): boolean {
   return fileOf(context, file).name.endsWith('.jsonl');
 }
 
-function linesOf(context: StepContext, options: Export, items: Written[]): string {
+function linesOf(context: StepContext, options: Export, items: Item[]): string {
   const { columns } = options;
-  const missing = columns.find((column) => items.some(({ value }) => !(column in value)));
+  const missing = columns.find((column) => items.some((item) => !(column in item)));
   if (missing)
     throw new Refusal(
       `${settingOf(context)}.export.columns has "${missing}", which an item lacks; correct the name, or give it null`,
     );
   if (!isJsonLines(context, options))
     return toCsv(
-      items.map(({ value }) => columns.map((column) => value[column])),
+      items.map((item) => columns.map((column) => item[column])),
       options.escapeFormulas,
     );
   return items
-    .map(({ value }) => `${toJson(Object.fromEntries(columns.map((column) => [column, value[column]])))}\n`)
+    .map((item) => `${toJson(Object.fromEntries(columns.map((column) => [column, item[column]])))}\n`)
     .join('');
 }
 
@@ -42,7 +42,7 @@ export async function stageExport(
   context: StepContext,
   options: Export,
   checkpointId: number,
-  items: Written[],
+  items: Item[],
 ): Promise<void> {
   if (items.length)
     await tx.insert(exportBlocks).values({ checkpointId, text: Buffer.from(linesOf(context, options, items)) });

@@ -9,14 +9,16 @@ import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';
 import type { Entry } from './source.js';
 
-/** An item that was written, and the row that it came from. */
+export type Item = Record<string, unknown>;
+
+/** Items, and at the same places the rows that they came from. */
 export interface Written {
-  entry: Entry;
-  value: Record<string, unknown>;
+  items: Item[];
+  entries: Entry[];
 }
 
 export interface Handled {
-  written: Written[];
+  written: Written;
   setAside: SetAsideItem[];
   rolledBack: boolean;
 }
@@ -45,8 +47,8 @@ async function processAll(
 
   entries: Entry[],
   context: ChunkContext,
-): Promise<Written[]> {
-  const items: Written[] = [];
+): Promise<Written> {
+  const written: Written = { items: [], entries: [] };
   let turnAt = performance.now();
   let index = -1;
   for (const entry of entries) {
@@ -54,8 +56,11 @@ async function processAll(
     try {
       const result: unknown = process ? process(entry.row(), context) : entry.row();
       const isPending = typeof (result as PromiseLike<unknown> | undefined)?.then === 'function';
-      const value = (isPending ? await result : result) as Written['value'] | null | undefined;
-      if (value !== undefined && value !== null) items.push({ entry, value });
+      const value = (isPending ? await result : result) as Item | null | undefined;
+      if (value !== undefined && value !== null) {
+        written.items.push(value);
+        written.entries.push(entry);
+      }
     } catch (error) {
       throw new BadItem(index, error);
     }
@@ -65,7 +70,7 @@ async function processAll(
       turnAt = performance.now();
     }
   }
-  return items;
+  return written;
 }
 
 /** Processes and writes rows in the transaction, all but the bad ones. */
@@ -81,20 +86,21 @@ export async function handleEntries(
   const { results, rolledBack } = await isolate(tx, entries, {
     signal,
     work: async (some) => {
-      const items = await stopwatch.time('process', () => processAll(step, some, chunkContext));
-      if (items.length)
-        await stopwatch.time('write', async () =>
-          step.write?.(
-            items.map(({ value }) => value),
-            chunkContext,
-          ),
-        );
-      return items;
+      const written = await stopwatch.time('process', () => processAll(step, some, chunkContext));
+      // A copy, which `write` is free to sort or empty.
+      if (written.items.length)
+        await stopwatch.time('write', async () => step.write?.(written.items.slice(), chunkContext));
+      return written;
     },
     onBad: (entry, error) => {
       const item = { item: entry.key, reason: messageOf(error), ...entry.toKeep?.() };
       if (setAside.push(item) > allowance) throw overSkipLimit(context, item);
     },
   });
-  return { written: results.length === 1 ? (results[0] ?? []) : results.flat(), setAside, rolledBack };
+  const [whole] = results.length === 1 ? results : [];
+  const written = whole ?? {
+    items: results.flatMap(({ items }) => items),
+    entries: results.flatMap((some) => some.entries),
+  };
+  return { written, setAside, rolledBack };
 }

@@ -58,8 +58,9 @@ class PackedEntry implements Entry {
     let place = 0;
     for (const { property, column, parse } of this.packing.fields) {
       const text = this.textAt(place++);
-      const value = text === null ? null : parse(detached(text));
-      row[property] = value === null ? null : column.mapFromDriverValue(value);
+      const parsed = text === null ? null : parse(text);
+      const value = parsed === null ? null : column.mapFromDriverValue(parsed);
+      row[property] = typeof value === 'string' ? detached(value) : value;
     }
     return row;
   }

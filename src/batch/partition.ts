@@ -9,7 +9,7 @@ import { countUnresolved, type SetAsideItem } from '../engine/set-aside.js';
 import type { StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { stageExport } from './export-file.js';
-import { type Handling, handleEntries, overSkipLimit, type Written } from './handle-entries.js';
+import { handleEntries, type Handling, type Item, overSkipLimit, type Written } from './handle-entries.js';
 import type { Reader } from './source.js';
 import { planOf, sourceOf } from './step-plan.js';
 
@@ -32,7 +32,7 @@ export async function handlePage(
   { reader, sizer }: { reader: Reader; sizer: ChunkSizer },
   from: Pick<Checkpoint, 'position' | 'chunkSize'>,
   handling: Handling,
-): Promise<Advance & { items: Written[]; setAside: SetAsideItem[] }> {
+): Promise<Advance & { output: Written; setAside: SetAsideItem[] }> {
   const { tx, stopwatch } = handling;
   const start = performance.now();
   const size = sizer.size(from.chunkSize);
@@ -53,8 +53,8 @@ export async function handlePage(
     position: positionAfter(new Set(setAside.map(({ item }) => item))),
     done: isLast,
     rows: entries.length,
-    written: written.length,
-    items: written,
+    written: written.items.length,
+    output: written,
     setAside,
     rolledBack,
     // A page that was read ahead has the size that was wanted one chunk earlier.
@@ -67,12 +67,12 @@ export async function passOn(
   tx: Transaction,
   context: StepContext<ChunkStep>,
   checkpointId: number,
-  items: Written[],
+  { items, entries }: Written,
 ): Promise<void> {
   const { job, step, run, slot } = context;
   if (step.export) await stageExport(tx, context, step.export, checkpointId, items);
   if (!step.effect) return;
-  const keyed = items.map(({ entry, value }) => ({ key: entry.key, value }));
+  const keyed = entries.map(({ key }, place) => ({ key, value: items[place] }));
   await queueEffects(tx, checkpointId, [job.app, job.name, slot.key, run.revision, step.name], keyed);
 }
 
@@ -97,7 +97,7 @@ export function effectSender(slice: Slice, context: StepContext<ChunkStep>, isLi
     sendEffects(
       slice,
       {
-        send: (value, given) => effect(value as Written['value'], { ...slot, ...given }),
+        send: (value, given) => effect(value as Item, { ...slot, ...given }),
         concurrency: step.effectConcurrency,
         allowSetAside: async (tx, failed) => (isLimited ? requireWithinSkipLimit(tx, context, failed) : undefined),
       },
@@ -141,9 +141,9 @@ export async function runPartition(slice: Slice, context: StepContext<ChunkStep>
           signal: slice.signal,
           allowance: step.skipLimit - from.skipped,
         };
-        const { items, ...advance } = await handlePage(context, lane, from, handling);
+        const { output, ...advance } = await handlePage(context, lane, from, handling);
         await requireWithinSkipLimit(tx, context, advance.setAside);
-        await passOn(tx, context, from.id, items);
+        await passOn(tx, context, from.id, output);
         return { ...advance, expected: Math.ceil(plan.rows / plan.ends.length) };
       },
       async (at) => (await send(at)) && (at.done || pace(at)),

@@ -63,7 +63,7 @@ export async function retrySetAside(
         position: String(page.at(-1)?.id ?? from.position),
         done: page.length < ITEMS_IN_A_CHUNK,
         rows: 0,
-        written: handled.written.length,
+        written: handled.written.items.length,
       };
     },
     effectSender(slice, context, false),

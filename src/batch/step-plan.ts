@@ -1,8 +1,8 @@
-import { and, eq } from 'drizzle-orm';
+import { and, between, eq } from 'drizzle-orm';
+import { Failure, Refusal } from '../base/errors.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { PLAN_PART } from '../engine/step-figures.js';
-import { Refusal } from '../base/errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { fileSource } from './file-source.js';
@@ -14,7 +14,11 @@ export function sourceOf(context: StepContext<ChunkStep>): Source {
   return 'table' in read ? tableSource(context, read) : fileSource(context, read);
 }
 
-export async function storedPlan({ db, run, step }: StepContext): Promise<StepPlan | undefined> {
+export async function storedPlan({
+  db,
+  run,
+  step,
+}: Pick<StepContext, 'db' | 'run' | 'step'>): Promise<StepPlan | undefined> {
   const [lane] = await db
     .select({ position: checkpoints.position })
     .from(checkpoints)
@@ -38,10 +42,23 @@ export async function planOf(slice: Slice, context: StepContext<ChunkStep>, sour
     requireSamePaging(context, stored, source);
     return stored;
   }
-  await workThrough(slice, { runId: context.run.id, step: context.step.name, part: PLAN_PART }, async (tx) => ({
-    position: JSON.stringify(await source.plan(tx)),
-    done: true,
-    rows: 0,
-  }));
+  await workThrough(slice, { runId: context.run.id, step: context.step.name, part: PLAN_PART }, async (tx) => {
+    const plan = await source.plan(tx);
+    for (const warning of plan.warnings) slice.warn?.(warning);
+    return { position: JSON.stringify(plan), done: true, rows: 0 };
+  });
   return planOf(slice, context, source);
+}
+
+/** A run must not count as finished on the word of a workflow that knew of fewer partitions than there are. */
+export async function requireEveryPartition({ db, run, step }: StepContext, { ends }: StepPlan): Promise<void> {
+  const isPartition = between(checkpoints.part, 0, ends.length - 1);
+  const done = await db.$count(
+    checkpoints,
+    and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), isPartition, eq(checkpoints.done, true)),
+  );
+  if (done < ends.length)
+    throw new Failure(
+      `Only ${done} of the ${ends.length} partitions of ${step.name} have run; running it again resumes it`,
+    );
 }

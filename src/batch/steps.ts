@@ -1,14 +1,13 @@
 import { briefTransaction } from '../db/transaction.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { finishRun, getRun } from '../engine/runs.js';
-
 import { FINISH_PART, FIRST_RETRY_PART, stepFiguresOf } from '../engine/step-figures.js';
 import { type JobContext, type RunParams, slotOf, type StepContext, stepNamed } from './context.js';
-import type { ChunkStep, StepsJob } from './definition.js';
+import type { ChunkStep, Step, StepsJob } from './definition.js';
 import { dropStagedExport, publishExport } from './export-file.js';
 import { runPartition } from './partition.js';
 import { retrySetAside } from './retry-set-aside.js';
-import { planOf, sourceOf, storedPlan } from './step-plan.js';
+import { planOf, requireEveryPartition, sourceOf, storedPlan } from './step-plan.js';
 import { runTask } from './task.js';
 
 /** One activity's worth of a run: a partition, a retry, an export's last move, or a task. */
@@ -51,28 +50,14 @@ async function contextOf(
 }
 
 /** The stages of a step, in order. The parts of one stage may run side by side. */
-export async function stagesOf(
-  slice: Slice,
-  job: StepsJob,
-  runId: number,
-  name: string,
-): Promise<{ stages: Part[][]; warnings: string[] }> {
-  const {
-    params: { retries = 0 },
-    ...context
-  } = await contextOf(slice, job, runId, name);
-  const { step } = context;
-  if (step.kind === 'task') {
-    return {
-      stages: [[{ step: name, part: 0, label: name, task: { timeout: step.timeout, retries: step.retries } }]],
-      warnings: [],
-    };
-  }
-  const { ends, warnings } = await planOf(slice, { ...context, step }, sourceOf({ ...context, step }));
-  const partitions = ends.map((_, part) => ({
+export function stagesOf(step: Step, { retries = 0 }: RunParams, partitionCount = 1): Part[][] {
+  const { name } = step;
+  if (step.kind === 'task')
+    return [[{ step: name, part: 0, label: name, task: { timeout: step.timeout, retries: step.retries } }]];
+  const partitions = Array.from({ length: partitionCount }, (_, part) => ({
     step: name,
     part,
-    label: ends.length > 1 ? `${name}, partition ${part + 1} of ${ends.length}` : name,
+    label: partitionCount > 1 ? `${name}, partition ${part + 1} of ${partitionCount}` : name,
   }));
   // Earlier retries are listed too: one that was cut short may still have effects to send.
   const retrying = Array.from({ length: retries }, (_, round) => [
@@ -81,7 +66,15 @@ export async function stagesOf(
   const finishing = step.export
     ? [[{ step: name, part: FINISH_PART - retries, label: `${name}: write the file` }]]
     : [];
-  return { stages: [partitions, ...retrying, ...finishing], warnings };
+  return [partitions, ...retrying, ...finishing];
+}
+
+/** Divides a step's rows into partitions, unless an earlier attempt has. */
+export async function planStages(slice: Slice, job: StepsJob, runId: number, name: string): Promise<Part[][]> {
+  const { params, step, ...context } = await contextOf(slice, job, runId, name);
+  const plan =
+    step.kind === 'batch' ? await planOf(slice, { ...context, step }, sourceOf({ ...context, step })) : undefined;
+  return stagesOf(step, params, plan?.ends.length);
 }
 
 function finishExport(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
@@ -104,7 +97,8 @@ export async function runPart(
   if (part <= FINISH_PART) return finishExport(slice, { ...context, step }, part);
   if (part >= FIRST_RETRY_PART)
     return retrySetAside(slice, { ...context, step }, part, context.params.forgetMissing ?? false);
-  return runPartition(slice, { ...context, step }, part);
+  // Only `planStages` divides rows. Where that was passed over the workflow runs one part, whatever this worker's config says.
+  return runPartition(slice, { ...context, step: { ...step, partitions: 1 } }, part);
 }
 
 export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId: number): Promise<RunResult> {
@@ -118,7 +112,11 @@ export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId:
   const total = (figure: 'read' | 'written' | 'skipped'): number => steps.reduce((sum, step) => sum + step[figure], 0);
   const contexts = job.steps.map((step) => ({ db, job, run, step, slot: slotOf(run) }));
   const warnings: string[] = [];
-  for (const context of contexts) warnings.push(...((await storedPlan(context))?.warnings ?? []));
+  for (const context of contexts) {
+    const plan = await storedPlan(context);
+    if (plan) await requireEveryPartition(context, plan);
+    warnings.push(...(plan?.warnings ?? []));
+  }
   const result = {
     job: job.name,
     key: run.key,

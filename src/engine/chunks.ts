@@ -14,6 +14,7 @@ export interface Slice {
   signal: AbortSignal;
   /** Whether to stop after the current chunk. */
   isOver: () => boolean;
+  warn?: (message: string) => void;
   beforeCommit?: (checkpoint: Checkpoint) => void;
   onCommit: (checkpoint: Checkpoint, rows: number) => void;
 }

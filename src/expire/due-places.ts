@@ -1,12 +1,13 @@
 import { sql, type SQL } from 'drizzle-orm';
-import { binaryArray, ELEMENTS } from '../db/binary-array.js';
+import { binaryArray, ELEMENTS, HEADER_BYTES } from '../db/binary-array.js';
 import { streamRows } from '../db/stream.js';
 import { isDue } from './conditions.js';
 import { isNotResting } from './failing-rows.js';
 import type { ExpireContext } from './home.js';
 
-const PLACES_IN_A_GROUP = 1000;
-const GROUPS_IN_A_FETCH = 50;
+/** Bounds the server's memory. The next sweep finds the rest. */
+const MOST_PLACES = 2_000_000;
+const PLACES_IN_A_GROUP = 25_000;
 const PLACE_BYTES = ELEMENTS.tid.bytes;
 
 export interface Places {
@@ -24,11 +25,12 @@ export class DuePlaces {
 
   constructor(context: ExpireContext, graceMs: number) {
     const { db, job } = context;
+    const due = sql`select ctid from ${job.table} where ${isDue(job, -graceMs)} and ${isNotResting(context)} limit ${MOST_PLACES}`;
     const query = sql`
-      select string_agg(int4send(6) || tidsend(place), '') as places
-      from (select ctid as place, row_number() over () - 1 as number from ${job.table} where ${isDue(job, -graceMs)} and ${isNotResting(context)}) as due
-      group by number / ${sql.raw(String(PLACES_IN_A_GROUP))} order by min(number)`;
-    this.groups = streamRows(db, query, GROUPS_IN_A_FETCH);
+      select substr(array_send(places[first:first + ${PLACES_IN_A_GROUP - 1}]), ${HEADER_BYTES + 1}) as places
+      from (select places, generate_series(1, cardinality(places), ${PLACES_IN_A_GROUP}) as first
+        from (select array(${due}) as places offset 0) as found) as groups`;
+    this.groups = streamRows(db, query, 1);
   }
 
   /** Whether there are at least this many left. */

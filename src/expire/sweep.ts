@@ -16,7 +16,7 @@ export interface Sweep {
   onExpired: (expiry: Expiry) => void;
 }
 
-/** Goes once over the rows that are due, in chunks, two at a time if there are many. Returns how many it dealt with. */
+/** Goes once over rows that are due, in chunks, two at a time if there are many. Returns how many it dealt with. */
 export async function sweep(
   slice: Slice,
   context: ExpireContext,

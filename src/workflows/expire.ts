@@ -22,12 +22,7 @@ export async function expire(input?: ExpireInput): Promise<ExpireResult | null> 
   const begun = await named('Begin').beginExpiring(input, wakeTime()).catch(rethrowCause);
   if (!begun) return null;
   const { runId, watch } = begun;
-  if (!watch) {
-    return asRun(runId, async () => {
-      await untilDone(() => named('Expire what is overdue').sweepOverdue(runId));
-      return named('Finish').finishSweep(runId);
-    });
-  }
+  if (!watch) return asRun(runId, () => untilDone(() => named('Expire what is overdue').sweepOverdue(runId)));
   if (!(await asRun(runId, () => keepWatching(runId)))) return continueAsNew<typeof expire>(input);
   await step<RunActivities>('Stop, as the job is paused').endRun({ runId, state: 'cancelled', message: 'Paused' });
   return null;

@@ -6,7 +6,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { StepsActivities } from '../activities/steps.js';
-import type { SlotsProgress } from '../batch/next-run.js';
+import type { RunStep, SlotsProgress } from '../batch/next-run.js';
 import type { StepsInput } from '../batch/request.js';
 import type { Part, RunResult } from '../batch/steps.js';
 import { asRun, causeOf, pause, rethrowCause, step, together } from './call-activity.js';
@@ -33,10 +33,10 @@ async function workOn(runId: number, part: Part): Promise<boolean> {
   return true;
 }
 
-async function runSteps(runId: number, key: string, steps: string[]): Promise<RunResult | undefined> {
-  for (const [index, name] of steps.entries()) {
+async function runSteps(runId: number, key: string, steps: RunStep[]): Promise<RunResult | undefined> {
+  for (const [index, { name, stages }] of steps.entries()) {
     setCurrentDetails(`${key}: ${name} (step ${index + 1} of ${steps.length})`);
-    for (const parts of await named(`${name}: plan`).planStep(runId, name)) {
+    for (const parts of stages ?? (await named(`${name}: plan`).planStep(runId, name))) {
       const ended = await together(parts.map((part) => () => workOn(runId, part)));
       if (!ended.every(Boolean)) return undefined;
     }

@@ -1,9 +1,14 @@
-import { insertMany } from 'daybreak-jobs';
+import { batch, insertMany } from 'daybreak-jobs';
 import { Crashed } from 'daybreak-jobs/testing';
 import { eq, sql } from 'drizzle-orm';
 import { bigint, integer, jsonb, pgTable, text, timestamp, uuid, varchar } from 'drizzle-orm/pg-core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { beginNextRun } from '../../src/batch/next-run.js';
+import { completeRun, planStages, runPart } from '../../src/batch/steps.js';
+import { resolveApp } from '../../src/config/app.js';
+import { registerJob } from '../../src/engine/jobs.js';
+import { EXECUTION, openEngine } from '../support/engine.js';
 import { addPoints, createClub, members } from '../support/members.js';
 
 const events = pgTable('events', {
@@ -137,4 +142,27 @@ test('insertMany keeps types, defaults and lengths, and upserts', async () => {
     { shortName: 'thr' },
   ]);
   await expect(insert('d', [{ id: 4, shortName: 'four' }])).rejects.toThrow(/too long/);
+});
+
+test('workers that disagree about the partitions of a run miss no row', async () => {
+  const club = await createClub(10);
+  const { db, slice } = await openEngine(club);
+  const [whole, divided] = [1, 2].map((partitions) => {
+    const job = batch({ read: { table: members, key: members.id }, write: addPoints, partitions });
+    return resolveApp({ name: club.name, jobs: { job } }, club.folder, 'The config').jobs[0];
+  });
+  const context = { db, job: whole, jobId: await registerJob(db, whole) };
+  const caller = { execution: EXECUTION, takeTurn: async () => true };
+  const begin = (id) => beginNextRun(context, caller, { id }, { startedAt: Date.now(), done: [], skipped: 0 });
+
+  const first = await begin('a');
+  await runPart(slice, divided, first.runId, first.steps[0].stages[0][0]);
+  expect(await completeRun(context, first.runId)).toMatchObject({ written: 10 });
+
+  const second = await begin('b');
+  await planStages(slice, divided, second.runId, 'job');
+  await runPart(slice, whole, second.runId, second.steps[0].stages[0][0]);
+  await expect(completeRun(context, second.runId)).rejects.toThrow(/Only 1 of the 2 partitions/);
+  expect(await club.runBatch({}, { id: 'b' })).toMatchObject({ written: 10 });
+  expect(await club.points()).toEqual({ 200: 10 });
 });

@@ -67,7 +67,7 @@ test('a worker serves metrics and probes, alerts once on a failure, and lets no 
     histories.map(({ events }) => events),
     (key, value) => (key === 'data' && typeof value === 'string' ? atob(value) : value),
   );
-  expect(decoded).toContain('bonus: plan');
+  expect(decoded).toContain('Finish');
   expect(
     [
       decoded,
