@@ -39,7 +39,6 @@ export async function expireActivities(workplace: Workplace, job: ExpireJob): Pr
     watchDeadlines: (runId) =>
       attempt(workplace, runId, async (slice) => {
         if (job.schedule || (await isSchedulePaused())) return true;
-
         const { client, info } = Context.current();
         await watch(slice, context, {
           onExpired,

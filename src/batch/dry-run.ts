@@ -61,12 +61,13 @@ async function rehearseStep(
         });
         // The chunk has had its constraints checked at once, which in a real run its commit would have undone.
         await tx.execute(sql`set constraints all deferred`);
+        const { items } = page.output;
         allowance -= page.setAside.length;
         report.read += page.rows;
-        report.written += page.output.items.length;
+        report.written += items.length;
         report.skipped += page.setAside.length;
-        report.effects += step.effect ? page.output.items.length : 0;
-        report.firstItems.push(...page.output.items.slice(0, FIRST_ITEMS - report.firstItems.length));
+        report.effects += step.effect ? items.length : 0;
+        report.firstItems.push(...items.slice(0, FIRST_ITEMS - report.firstItems.length));
         const shown = page.setAside.slice(0, MOST_SKIPPED_SHOWN - report.setAside.length);
         report.setAside.push(...shown.map(({ item, reason }) => ({ step: step.name, item, reason })));
         at = { ...page, chunkSize: page.nextSize ?? null };

@@ -140,7 +140,6 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
 
   return {
     paging,
-
     open,
     readAgain,
     // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.

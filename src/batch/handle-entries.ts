@@ -42,12 +42,7 @@ export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }:
   );
 }
 
-async function processAll(
-  { process }: ChunkStep,
-
-  entries: Entry[],
-  context: ChunkContext,
-): Promise<Written> {
+async function processAll({ process }: ChunkStep, entries: Entry[], context: ChunkContext): Promise<Written> {
   const written: Written = { items: [], entries: [] };
   let turnAt = performance.now();
   let index = -1;

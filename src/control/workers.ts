@@ -60,7 +60,6 @@ function optionsFor(job: Job): WorkerOptions {
     taskQueue: queueOf(job),
     workflowBundle: { codePath: BUNDLE },
     maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
-
     // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
     maxConcurrentActivityTaskPolls: 1,
     maxConcurrentWorkflowTaskPolls: 2,

@@ -127,11 +127,12 @@ async function* readBatches(
 
 export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: ReadOptions): Promise<Statement> {
   const { account, ignoreKinds } = options;
+  const wantedAccount = account && bareAccount(account);
   const otherAccounts = new Set<string>();
   let hasAccount = false;
   const isWanted = ({ details }: StatementLine): boolean => {
     const own = account && bareAccount(details?.account ?? '');
-    const isOurs = !account || own === bareAccount(account);
+    const isOurs = !account || own === wantedAccount;
     hasAccount ||= isOurs;
     if (!isOurs && otherAccounts.size < MOST_ACCOUNTS_NAMED) otherAccounts.add(own ?? '');
     return isOurs && !ignoreKinds.includes(details?.kind ?? '');
