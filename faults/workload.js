@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { runJob } from 'daybreak-jobs/testing';
 import { addDays } from '../dist/calendar/dates.js';
 import { resolveApp } from '../dist/config/app.js';
-import { listBreaks, listMatches } from '../dist/control/results.js';
-import { openSession } from '../dist/control/session.js';
+import { listBreaks, listMatches } from '../dist/service/results.js';
+import { openSession } from '../dist/runtime/session.js';
 import { configIn } from './daybreak.config.js';
 
 export const MEMBERS = 6000;

@@ -2,10 +2,10 @@ import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, jobOfKind, resolveApp } from './config/app.js';
 import type { Config, JobDefinition, JobName } from './config/define.js';
 import { upcomingTimes } from './config/timing.js';
-import { cancelRuns } from './control/cancel.js';
-import { rehearse } from './control/dry-run.js';
-import { planLaunch, type RunOptions } from './control/launch.js';
-import { makeReport, type PeriodOptions, writeReport } from './control/report.js';
+import { cancelRuns } from './service/cancel.js';
+import { rehearse } from './service/dry-run.js';
+import { planLaunch, type RunOptions } from './service/launch.js';
+import { makeReport, type PeriodOptions, writeReport } from './service/report.js';
 import {
   type DayOption,
   findCounterparts,
@@ -15,13 +15,13 @@ import {
   listMatches,
   makeDecision,
   trace,
-} from './control/results.js';
-import { listRuns, type RunStatus } from './control/runs.js';
-import { setPaused } from './control/schedules.js';
-import { openSession, queueOf } from './control/session.js';
-import { listSetAside, type SetAside } from './control/set-aside.js';
-import { runToEnd, startRun } from './control/start-run.js';
-import { type JobStatus, statusOfApp } from './control/status.js';
+} from './service/results.js';
+import { listRuns, type RunStatus } from './service/runs.js';
+import { setPaused } from './runtime/schedules.js';
+import { openSession, queueOf } from './runtime/session.js';
+import { listSetAside, type SetAside } from './service/set-aside.js';
+import { runToEnd, startRun } from './service/start-run.js';
+import { type JobStatus, statusOfApp } from './service/status.js';
 import type { Action } from './db/schema/reconcile.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { Break, BreakFilter } from './reconcile/results/breaks.js';

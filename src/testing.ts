@@ -6,9 +6,9 @@ import { completeRun, planStages, runPart, type RunResult } from './batch/steps.
 import { jobNamed, resolveApp } from './config/app.js';
 import type { Config, JobDefinition } from './config/define.js';
 import { poolSizeFor } from './config/pool-size.js';
-import type { RunOptions } from './control/launch.js';
+import type { RunOptions } from './service/launch.js';
 import { type Database, openDatabase } from './db/database.js';
-import { isPassing } from './db/faults.js';
+import { isTransient } from './db/faults.js';
 import { migrate } from './db/migrate.js';
 import type { Caller } from './engine/caller.js';
 import type { Slice } from './engine/chunks.js';
@@ -17,7 +17,7 @@ import { createRun, emptyRun, endRun } from './engine/runs.js';
 import { checkExpireJob } from './expire/check.js';
 import type { ExpireJob } from './expire/definition.js';
 import { wakeSetAside } from './expire/failing-rows.js';
-import { makeHome } from './expire/home.js';
+import { makeOutbox } from './expire/outbox.js';
 import { completeSweep, type ExpireResult, sweepUntilClear } from './expire/sweep-run.js';
 import type { ReconcileContext } from './reconcile/context.js';
 import { matchDay } from './reconcile/match/match-day.js';
@@ -64,7 +64,7 @@ async function toEnd(work: () => Promise<boolean>): Promise<void> {
     try {
       if (await work()) return;
     } catch (error) {
-      if (!isPassing(error) || ++faults > TRIES_AFTER_PASSING_FAULTS) throw error;
+      if (!isTransient(error) || ++faults > TRIES_AFTER_PASSING_FAULTS) throw error;
     }
   }
 }
@@ -80,7 +80,7 @@ async function recordingFailure<Result>(db: Database, runId: number, work: () =>
 }
 
 function newCaller(): Caller {
-  return { execution: { workflowId: 'test', runId: randomUUID() }, takeTurn: async () => true };
+  return { execution: { workflowId: 'test', runId: randomUUID() }, acquireLock: async () => true };
 }
 
 /** A millisecond on, so that a run which has only just ended counts as earlier. */
@@ -94,7 +94,7 @@ async function runSteps(slice: Slice, context: JobContext, input: object): Promi
   const progress: SlotsProgress = { startedAt: startTime(), done: [], skipped: 0 };
   for (;;) {
     const next = await beginNextRun(context, caller, input, progress);
-    if (!('key' in next)) throw new Refusal(`${job.name} has nothing set aside to retry`);
+    if (!('key' in next)) throw new Refusal('bad-request', `${job.name} has nothing set aside to retry`);
     const result =
       next.next === 'finished'
         ? next.result
@@ -143,7 +143,7 @@ async function runSweep(
 ): Promise<ExpireResult> {
   const { db } = slice;
   await checkExpireJob(db, job);
-  const context = { db, job, jobId, home: await makeHome(db, job, jobId) };
+  const context = { db, job, jobId, outbox: await makeOutbox(db, job, jobId) };
   if (retry) await wakeSetAside(context);
   const runId = await createRun(db, { jobId, key: randomUUID(), fingerprint: '', execution: newCaller().execution }, 1);
   await toEnd(() => sweepUntilClear(slice, context, runId, () => undefined));
@@ -168,7 +168,7 @@ export async function runJob<Given extends Config, Name extends keyof Given['job
 ): Promise<ResultOf<Given['jobs'][Name]>> {
   const app = resolveApp(config, root, 'The config');
   const job = jobNamed(app, name);
-  if (!databaseUrl) throw new Refusal('runJob needs the `databaseUrl` of a test database');
+  if (!databaseUrl) throw new Refusal('bad-request', 'runJob needs the `databaseUrl` of a test database');
   const db = await openDatabase(databaseUrl, poolSizeFor([job]), app.casing);
   try {
     await migrate(db);

@@ -1,8 +1,8 @@
 import { resolveApp } from './config/app.js';
 import type { Config } from './config/define.js';
-import { serve, type ServeOptions } from './control/serve.js';
-import { openSession } from './control/session.js';
-import type { RunningWorker } from './control/workers.js';
+import { serve, type ServeOptions } from './runtime/serve.js';
+import { openSession } from './runtime/session.js';
+import type { RunningWorker } from './runtime/workers.js';
 import { createLogger } from './base/log.js';
 
 export type { RunningWorker };

@@ -4,7 +4,7 @@ import { checkExpireJob } from '../expire/check.js';
 import type { ExpireJob } from '../expire/definition.js';
 import { expireEntity, type Standing } from '../expire/entity.js';
 import type { Expiry } from '../expire/expire-rows.js';
-import { EXPIRE_STEP, type ExpireContext, makeHome } from '../expire/home.js';
+import { EXPIRE_STEP, type ExpireContext, makeOutbox } from '../expire/outbox.js';
 import { completeSweep, type ExpireResult, sweepUntilClear } from '../expire/sweep-run.js';
 import { LOOK_AHEAD_MS, watch } from '../expire/watch.js';
 import { startEntityWorkflow } from '../temporal/entity-workflows.js';
@@ -25,7 +25,7 @@ export interface ExpireActivities {
 export async function expireActivities(workplace: Workplace, job: ExpireJob): Promise<ExpireActivities> {
   const { db, jobId, log } = workplace;
   for (const warning of await checkExpireJob(db, job)) log.warn(warning);
-  const context: ExpireContext = { db, job, jobId, home: await makeHome(db, job, jobId) };
+  const context: ExpireContext = { db, job, jobId, outbox: await makeOutbox(db, job, jobId) };
 
   function onExpired({ expired, lateMs, failed }: Expiry): void {
     if (expired) workplace.observers.metrics?.expired(lateMs);

@@ -1,8 +1,8 @@
 import { isGrpcServiceError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { isPassing } from '../db/faults.js';
+import { isTransient } from '../db/faults.js';
 import { Superseded } from '../engine/fence.js';
-import { JobError, LastingFailure, Refusal } from '../base/errors.js';
+import { JobError, PermanentFailure, Refusal } from '../base/errors.js';
 import { publicMessageOf } from '../temporal/public-message.js';
 
 /** Travels with a failure, so that a client can look up the full text. */
@@ -15,9 +15,9 @@ const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 10_000;
 
 function isWorthRetrying(error: unknown, retriesAnyError: boolean): boolean {
-  if (error instanceof Refusal || error instanceof JobError || error instanceof LastingFailure) return false;
+  if (error instanceof Refusal || error instanceof JobError || error instanceof PermanentFailure) return false;
   const isTemporals = isGrpcServiceError(error) || (error instanceof Error && isGrpcServiceError(error.cause));
-  return retriesAnyError || isPassing(error) || isTemporals || error instanceof Superseded;
+  return retriesAnyError || isTransient(error) || isTemporals || error instanceof Superseded;
 }
 
 /** Drops the cause and the stack, which would carry the original text into history. */

@@ -6,7 +6,7 @@ import type { ReconcileJob } from '../reconcile/definition.js';
 import { matchDay } from '../reconcile/match/match-day.js';
 import { beginDay, type DaysProgress, type NextDay, resultIfLast } from '../reconcile/plan/begin-day.js';
 import { type DueDay, nextDueDay } from '../reconcile/plan/due-days.js';
-import { findDayFiles, type Lack } from '../reconcile/plan/find-files.js';
+import { findDayFiles, type FileProblem } from '../reconcile/plan/find-files.js';
 import { DayRefused } from '../reconcile/plan/open-day.js';
 import { publishDay } from '../reconcile/publish/publish-day.js';
 import { readSides } from '../reconcile/read/read-sides.js';
@@ -24,7 +24,7 @@ export interface ReconcileActivities {
   /** One activity, as each trip through Temporal costs a small day more than its work. False if there is more to match. */
   matchAndPublish: (runId: number, input: unknown, progress: DaysProgress) => Promise<ReconcileResult | null | false>;
   findDueDay: (wake: { now: number; wokenFor: number; after?: CalendarDate }) => Promise<NamedDueDay | undefined>;
-  checkFiles: (date: CalendarDate) => Promise<{ lack?: Lack; quietFor: number }>;
+  checkFiles: (date: CalendarDate) => Promise<{ lack?: FileProblem; quietFor: number }>;
 }
 
 export function reconcileActivities(workplace: Workplace, job: ReconcileJob): ReconcileActivities {
@@ -63,9 +63,9 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
       }),
     checkFiles: (date) =>
       attempt(workplace, undefined, async () => {
-        const { lacks } = await findDayFiles(job, date, true);
+        const { problems } = await findDayFiles(job, date, true);
         const quietFor = Math.max(...[job.ours, job.theirs].map((side) => ('files' in side ? side.quietFor : 0)));
-        const lack = lacks.find(({ state }) => state === 'missing') ?? lacks[0];
+        const lack = problems.find(({ state }) => state === 'missing') ?? problems[0];
         const waitingFor = lack && `${date}: ${lack.message.split(';')[0]}`;
         await noteWaiting(db, jobId, waitingFor);
         if (waitingFor) log.info({ slot: date }, `Waiting. ${waitingFor}`);

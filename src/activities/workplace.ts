@@ -3,7 +3,7 @@ import { ScheduleNotFoundError } from '@temporalio/client';
 import type { Database } from '../db/database.js';
 import type { Execution } from '../db/schema/runs.js';
 import type { Caller } from '../engine/caller.js';
-import { takeTurn } from '../engine/jobs.js';
+import { acquireLock } from '../engine/jobs.js';
 import type { Logger } from '../base/log.js';
 import { executionState } from '../temporal/executions.js';
 import type { Observers } from './observers.js';
@@ -26,7 +26,7 @@ export function callerAt({ db, jobId, definition }: Workplace): Caller {
   const { workflowId = '', runId = '' } = info.workflowExecution ?? {};
   const execution = { workflowId, runId };
   const isOpen = async (holder: Execution): Promise<boolean> => (await executionState(client, holder)) !== 'closed';
-  return { execution, definition, takeTurn: () => takeTurn(db, jobId, execution, isOpen) };
+  return { execution, definition, acquireLock: () => acquireLock(db, jobId, execution, isOpen) };
 }
 
 /** The id under which a run of this job is started, by the schedule as by a person. */

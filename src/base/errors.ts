@@ -1,20 +1,77 @@
+import { Message } from './message.js';
+
+/** What a program may test an error for. docs/commands.md says what each means. */
+export type ErrorCode =
+  | 'bad-request'
+  | 'bad-config'
+  | 'bad-file'
+  | 'missing-file'
+  | 'input-changed'
+  | 'bad-rows'
+  | 'unfit-database'
+  | 'schema-version'
+  | 'not-reconciled'
+  | 'not-proved'
+  | 'bad-decision'
+  | 'future'
+  | 'already-covered'
+  | 'plan-changed'
+  | 'wrong-server'
+  | 'unreachable'
+  | 'blocked'
+  | 'timeout'
+  | 'skip-limit'
+  | 'job-code'
+  | 'stopped'
+  | 'incomplete'
+  | 'internal';
+
+/** Where the fault is. No field holds a row. */
+export interface ErrorFields {
+  file?: string;
+  line?: number;
+  /** The settings that the message names. */
+  settings?: string[];
+}
+
+export abstract class DaybreakError extends Error {
+  readonly fields: ErrorFields;
+  /** The message in its parts. */
+  readonly text: Message;
+
+  constructor(
+    readonly code: ErrorCode,
+    text: string | Message,
+    { cause, ...fields }: ErrorFields & ErrorOptions = {},
+  ) {
+    const parts = text instanceof Message ? text : new Message([text]);
+    super(parts.render(), cause === undefined ? undefined : { cause });
+    this.text = parts;
+    this.fields = { ...(parts.settings.length > 0 && { settings: parts.settings }), ...fields };
+  }
+}
+
 /** The call, the config or the input is wrong. Trying again cannot help until a person changes it. */
-export class Refusal extends Error {
+export class Refusal extends DaybreakError {
   override name = 'Refusal';
 }
 
 /** An input changed under a run. Nothing was published, and a new run can succeed once the input has settled. */
 export class InputChanged extends Refusal {
   override name = 'InputChanged';
+
+  constructor(text: string | Message, fields?: ErrorFields) {
+    super('input-changed', text, fields);
+  }
 }
 
 /** Something went wrong that running again may mend, and the message says it all. */
-export class Failure extends Error {
+export class Failure extends DaybreakError {
   override name = 'Failure';
 }
 
 /** A failure that the same attempt would only repeat. */
-export class LastingFailure extends Failure {}
+export class PermanentFailure extends Failure {}
 
 /** Throw it from a job to fail the run at once, with no retry and no item set aside, and with your own exit code. */
 export class JobError extends Error {
@@ -60,7 +117,9 @@ export function withoutData(message: string): string {
 /** Node's or PostgreSQL's code for an error, wherever in the chain of causes it is. */
 export function codeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
-  return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause);
+  if (error instanceof DaybreakError || !('code' in error) || typeof error.code !== 'string')
+    return codeOf(error.cause);
+  return error.code;
 }
 
 /** An error's message, without Drizzle's wrapper, which would add the whole query and every bound value. */

@@ -31,7 +31,7 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [issue] = result.error.issues.toSorted(unknownKeysFirst);
-  throw new Refusal(`${where}: ${issue ? describe(issue, []) : 'not valid'}`);
+  throw new Refusal('bad-config', `${where}: ${issue ? describe(issue, []) : 'not valid'}`);
 }
 
 export function aFunction<Signature>(): z.ZodType<Signature> {

@@ -35,6 +35,7 @@ export async function fitWindow(
     .limit(1);
   if (later?.windowFrom && later.windowFrom < slot.to && job.kind !== 'task') {
     throw new Refusal(
+      'bad-request',
       `The time up to ${slot.key} is part of run ${later.key}; to handle its rows once more, give the run an --id`,
     );
   }
@@ -109,7 +110,7 @@ export async function beginRun(
   const askedAt = new Date(request.askedAt);
   const latest = await latestRevision(db, jobId, slot.key);
   if (!latest && retry)
-    throw new Refusal(`${job.name} has no run ${slot.key}; \`daybreak runs ${job.name}\` lists them`);
+    throw new Refusal('bad-request', `${job.name} has no run ${slot.key}; \`daybreak runs ${job.name}\` lists them`);
   if (!latest || startsOver(latest, again ? askedAt : undefined)) {
     const { key, date, from, to, ownsWindow } = latest ? slotOfRun(latest) : await fitWindow(context, slot, request);
     const params: RunParams = { date, from: from.toISOString(), to: to.toISOString() };

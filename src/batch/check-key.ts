@@ -18,11 +18,13 @@ export async function checkKey(
   const nullable = names.find((name) => !facts.notNull.includes(name));
   if (nullable) {
     throw new Refusal(
+      'unfit-database',
       `${setting}.key: ${nullable} can be null, and paging would miss those rows; make it NOT NULL, or page by the primary key`,
     );
   }
   if (!isUniqueKey(facts, names)) {
     throw new Refusal(
+      'unfit-database',
       `${setting}.key: (${names.join(', ')}) is not unique, and paging would miss rows that share it; ` +
         `add the primary key to \`key\`, or run ${createIndexStatement(read.table, names, true)}`,
     );

@@ -41,7 +41,10 @@ export function slotOf({ key, params }: Pick<Run, 'key' | 'params'>): Slot {
 export function stepNamed(job: StepsJob, name: string): Step {
   const step = job.steps.find((one) => one.name === name);
   if (!step)
-    throw new Refusal(`${job.name} no longer has the step ${name}; run it again to go on with the steps that it has`);
+    throw new Refusal(
+      'bad-request',
+      `${job.name} no longer has the step ${name}; run it again to go on with the steps that it has`,
+    );
   return step;
 }
 

@@ -100,6 +100,7 @@ export function refuseFileSharedBySlots({ schedule, timeZone: zone, steps }: Ste
   const shared = files.find((file) => typeof file === 'string' && file.includes('{date'));
   if (shared === undefined) return;
   throw new Refusal(
+    'bad-request',
     `${where}: the job runs more than once a day, so its runs would share ${String(shared)}; make \`file\` a function of the slot's \`key\``,
   );
 }

@@ -24,6 +24,7 @@ function linesOf(context: StepContext, options: Export, items: Item[]): string {
   const missing = columns.find((column) => items.some((item) => !(column in item)));
   if (missing)
     throw new Refusal(
+      'bad-request',
       `${settingOf(context)}.export.columns has "${missing}", which an item lacks; correct the name, or give it null`,
     );
   if (!isJsonLines(context, options))

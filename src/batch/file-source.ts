@@ -81,6 +81,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
           stamp = await stat(file.path).then(stampOf, () => '');
           if (from && !(await replay(tx, lines, hash, from))) {
             throw new Refusal(
+              'bad-request',
               `${file.name} has changed in lines up to ${from.line}, which are already written; put them back, or start over with --again`,
             );
           }

@@ -3,7 +3,7 @@ import type { Transaction } from '../db/transaction.js';
 import { BadItem, isolate } from '../engine/isolate.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Stopwatch } from '../engine/stopwatch.js';
-import { LastingFailure, messageOf, quoted, quotedError } from '../base/errors.js';
+import { PermanentFailure, messageOf, quoted, quotedError } from '../base/errors.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';
@@ -34,9 +34,10 @@ export interface Handling {
 /** The event loop must turn for heartbeats to go out, which a `process` that never waits would not let it. */
 const LONGEST_WITHOUT_A_TURN_MS = 250;
 
-export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }: SetAsideItem): LastingFailure {
+export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }: SetAsideItem): PermanentFailure {
   const { skipLimit } = context.step;
-  return new LastingFailure(
+  return new PermanentFailure(
+    'bad-request',
     `Item ${quoted(item)} failed with ${quotedError(reason)}, and ${settingOf(context)}.skipLimit allows ${skipLimit ? `only ${skipLimit}` : 'none'} ` +
       'to be set aside; fix it or raise the limit, then run the job again to resume',
   );

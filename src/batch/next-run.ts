@@ -52,7 +52,7 @@ export async function beginNextRun(
   const { db, job } = context;
   const request = readStepsRequest(input, job, new Date(startedAt));
   requireSameDefinition(caller.definition, request.definition);
-  if (!(await caller.takeTurn())) return { next: 'wait' };
+  if (!(await caller.acquireLock())) return { next: 'wait' };
   const [slot, ...later] = (await slotsToRun(context, request)).filter(({ key }) => !done.includes(key));
   if (!slot) return { next: 'end' };
   const askedAt = request.askedAt ?? new Date(startedAt).toISOString();

@@ -81,7 +81,7 @@ function wholeDay({ timeZone }: StepsJob, date: string): AskedSlot {
 }
 
 function tooMany(): Refusal {
-  return new Refusal(`That range has over ${MOST_SLOTS} slots; run it in parts`);
+  return new Refusal('bad-request', `That range has over ${MOST_SLOTS} slots; run it in parts`);
 }
 
 function slotsBetween(
@@ -102,6 +102,7 @@ function slotsBetween(
     slot ? timetable.keyOf(slot) : [],
   );
   throw new Refusal(
+    'bad-request',
     `${job.name} has no slot ${from === to ? `on ${from}` : 'in that range'}; the nearest are ${nearest.join(' and ')}`,
   );
 }
@@ -123,8 +124,8 @@ function slotsOf(job: StepsJob, { date, from = date, to = date }: StepsInput, no
     ];
   }
   if (![from, to ?? yesterday].every(isCalendarDate))
-    throw new Refusal(`${job.name} has no fixed slots, so it takes dates, not times`);
-  if (from > (to ?? yesterday)) throw new Refusal('`from` is after `to`');
+    throw new Refusal('bad-request', `${job.name} has no fixed slots, so it takes dates, not times`);
+  if (from > (to ?? yesterday)) throw new Refusal('bad-request', '`from` is after `to`');
   if (daysBetween(from, to ?? yesterday) >= MOST_SLOTS) throw tooMany();
   return datesFrom(from, to ?? yesterday).map((day) => wholeDay(job, day));
 }
@@ -139,11 +140,15 @@ export function readStepsRequest(input: unknown, job: StepsJob, startedAt: Date)
     job.steps.some((step) => step.kind === 'batch' && 'table' in step.read && typeof step.read.where === 'function')
   ) {
     throw new Refusal(
+      'bad-request',
       `${early.key} is not over until ${instantKey(early.to)}, and running it now would lose the rows that come before then; wait, or give the run an --id`,
     );
   }
   if (id && slots.length > 1)
-    throw new Refusal(`${job.name} has ${slots.length} slots on ${date}, and \`id\` can name only one; give its time`);
+    throw new Refusal(
+      'bad-request',
+      `${job.name} has ${slots.length} slots on ${date}, and \`id\` can name only one; give its time`,
+    );
   return {
     ...request,
     slots: id ? slots.map((slot) => ({ ...slot, key: id, ownsWindow: false })) : slots,

@@ -30,6 +30,7 @@ export async function storedPlan({
 export function requireSamePaging(context: StepContext, plan: StepPlan, { paging }: Source): void {
   if (plan.paging === paging) return;
   throw new Refusal(
+    'bad-request',
     `Run ${context.slot.key} began on ${plan.paging}, but ${settingOf(context)}.read is now ${paging}; ` +
       'put that back until the run has finished, or start it over with --again',
   );
@@ -59,6 +60,7 @@ export async function requireEveryPartition({ db, run, step }: StepContext, { en
   );
   if (done < ends.length)
     throw new Failure(
+      'bad-request',
       `Only ${done} of the ${ends.length} partitions of ${step.name} have run; running it again resumes it`,
     );
 }

@@ -8,6 +8,7 @@ async function callWithinTimeout(slice: Slice, context: StepContext<TaskStep>): 
   const { db, step, slot } = context;
   const timeout = new AbortController();
   const reason = new Failure(
+    'bad-request',
     `The task did not finish within ${step.timeout / 1000} s; raise ${settingOf(context)}.timeout if it needs longer`,
   );
   const timer = setTimeout(() => timeout.abort(reason), step.timeout);

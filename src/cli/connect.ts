@@ -1,7 +1,7 @@
 import type { App } from '../config/app.js';
 import { loadApp } from '../config/load.js';
 import { isTwoFilesJob, twoFilesApp } from '../config/two-files.js';
-import { openSession, type Session } from '../control/session.js';
+import { openSession, type Session } from '../runtime/session.js';
 import { serversWithDefault, type ServersWithDefault } from '../local/servers.js';
 import type { CommonOptions, Invocation } from './invocation.js';
 import { tell } from './output.js';

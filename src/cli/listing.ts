@@ -47,7 +47,7 @@ export async function printList<Item>(
   listing: Listing<Item>,
   { json, csv }: ListOptions,
 ): Promise<void> {
-  if (json && csv) throw new Refusal('Give either --json or --csv');
+  if (json && csv) throw new Refusal('bad-request', 'Give either --json or --csv');
   if (json) return writeAll(items, '[', (item, index) => `${index ? ',' : ''}\n${JSON.stringify(item)}`, '\n]\n');
   if (csv) return writeAll(items, toCsv([listing.csv.columns]), (item) => toCsv([listing.csv.row(item)]), '');
   const first = await firstOf(items, MOST_ROWS_ON_SCREEN + 1);

@@ -21,8 +21,10 @@ async function runCommand(): Promise<Outcome> {
     await createProgram(invocation, (result) => (outcome = result)).parseAsync();
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.code === 'commander.help' && error.exitCode) throw new Refusal('Name one of the commands above');
-    if (error.exitCode) throw new Refusal(`${error.message.replace(/^error: /, '')}; see daybreak --help`);
+    if (error.code === 'commander.help' && error.exitCode)
+      throw new Refusal('bad-request', 'Name one of the commands above');
+    if (error.exitCode)
+      throw new Refusal('bad-request', `${error.message.replace(/^error: /, '')}; see daybreak --help`);
   }
   return outcome;
 }

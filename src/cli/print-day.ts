@@ -1,5 +1,5 @@
-import { listBreaks, listRejected } from '../control/results.js';
-import type { Session } from '../control/session.js';
+import { listBreaks, listRejected } from '../service/results.js';
+import type { Session } from '../runtime/session.js';
 import type { ReconcileResult } from '../reconcile/results/outcome.js';
 import { countBreaks } from '../reconcile/summary.js';
 import { plural } from '../base/wording.js';

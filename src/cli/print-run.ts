@@ -1,5 +1,5 @@
-import type { Session } from '../control/session.js';
-import { listSetAside } from '../control/set-aside.js';
+import type { Session } from '../runtime/session.js';
+import { listSetAside } from '../service/set-aside.js';
 import type { ExpireResult } from '../expire/sweep-run.js';
 import { grouped } from '../base/wording.js';
 import type { StepsResult } from '../workflows/steps.js';

@@ -31,7 +31,8 @@ export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs'): Rea
   const last = (flag: keyof ReadFlags): string | undefined => values(flag).at(-1);
   const columns = values('column').map((mapping): [string, string | false] => {
     const [, role, name] = /^(\w+)=(.+)$/.exec(mapping) ?? [];
-    if (!role || !name) throw new Refusal('--column takes a role and a header name, as in --column amount=Betrag');
+    if (!role || !name)
+      throw new Refusal('bad-request', '--column takes a role and a header name, as in --column amount=Betrag');
     return [role, name === 'false' ? false : name];
   });
   const rejectLimit = last('rejectLimit');
@@ -57,6 +58,7 @@ export async function namingFlags<Result>(work: () => Promise<Result>): Promise<
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal(
+      'bad-request',
       error.message.replace(FLAG_OF_SETTING, (setting, name: string, role?: string) => {
         const flag = role
           ? `--column ${role}=NAME`

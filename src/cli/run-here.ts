@@ -1,7 +1,7 @@
-import type { Launch } from '../control/launch.js';
-import type { Session } from '../control/session.js';
-import { runToEnd } from '../control/start-run.js';
-import { startWorkers } from '../control/workers.js';
+import type { Launch } from '../service/launch.js';
+import type { Session } from '../runtime/session.js';
+import { runToEnd } from '../service/start-run.js';
+import { startWorkers } from '../runtime/workers.js';
 import { prepareSchema } from '../db/migrate.js';
 import { registerJob } from '../engine/jobs.js';
 import { findRun, latestRevision } from '../engine/runs.js';
@@ -55,7 +55,7 @@ export async function runHere<Result>(
   invocation.defer(hideProgress);
   const input = { ...launch.input, definition: session.app.definitions?.[launch.job.name] };
   const workerLost = worker.stopped.then(() =>
-    Promise.reject(new Failure('The worker stopped; running this again resumes the run')),
+    Promise.reject(new Failure('bad-request', 'The worker stopped; running this again resumes the run')),
   );
   const result = await Promise.race([
     runToEnd<Result>(session, { ...launch, input }, { quotesData: !isUnattended() }),

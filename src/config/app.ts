@@ -14,13 +14,13 @@ import { type ExpireJob, expireOptions } from '../expire/definition.js';
 import { type ReconcileJob, reconcileOptions } from '../reconcile/definition.js';
 import { validate } from '../base/validate.js';
 import { type AlertOptions, alertOptions } from './alerts.js';
-import { type Care, careOptions } from './care.js';
+import { type Monitoring, monitoringOptions } from './monitoring.js';
 import { type JobDefinition, KINDS } from './define.js';
 import { poolSizeFor } from './pool-size.js';
 
 type JobOfAKind = ReconcileJob | ExpireJob | StepsJob;
 
-export type Job = JobOfAKind & Care;
+export type Job = JobOfAKind & Monitoring;
 
 /** A config that has been checked, with every default filled in. */
 export interface App {
@@ -88,7 +88,10 @@ function resolveKind(
   );
   const misplaced = steps.find((step) => step.schedule ?? step.timeZone);
   if (misplaced)
-    throw new Refusal(`${where}, step ${misplaced.name}: \`schedule\` and \`timeZone\` belong on the sequence`);
+    throw new Refusal(
+      'bad-config',
+      `${where}, step ${misplaced.name}: \`schedule\` and \`timeZone\` belong on the sequence`,
+    );
   return { ...inApp(sequence), kind, steps };
 }
 
@@ -97,7 +100,7 @@ function resolveJob({ kind, options }: JobDefinition, base: Parameters<typeof re
     overdueAfter = kind === 'expire' ? 60_000 : 3_600_000,
     retain,
     ...own
-  } = validate(careOptions, options, where);
+  } = validate(monitoringOptions, options, where);
   const job = resolveKind({ kind, options: own }, base, where);
   if ('steps' in job) refuseFileSharedBySlots(job, where);
   return { ...job, overdueAfter, retain };
@@ -111,6 +114,7 @@ export function resolveApp(given: unknown, root: string, where: string): App {
   );
   if (app.poolSize !== undefined && app.poolSize < poolSizeFor(jobs)) {
     throw new Refusal(
+      'bad-config',
       `${where}: \`poolSize\` is ${app.poolSize}, but these jobs can hold ${poolSizeFor(jobs)} connections at once and could deadlock waiting for each other's; ` +
         'raise or remove it, or lower `concurrency`',
     );
@@ -122,6 +126,7 @@ export function jobNamed(app: App, jobName: string): Job {
   const job = app.jobs.find((one) => one.name === jobName);
   if (job) return job;
   throw new Refusal(
+    'bad-config',
     `There is no job "${jobName}"; the config has ${app.jobs.map((one) => one.name).join(', ') || 'none'}`,
   );
 }
@@ -133,5 +138,5 @@ export function jobOfKind<Of extends 'reconcile' | 'expire'>(
 ): Extract<Job, { kind: Of }> {
   const job = jobNamed(app, jobName);
   if (job.kind === kind) return job as Extract<Job, { kind: Of }>;
-  throw new Refusal(`${jobName} was made by ${job.kind}(), and this is for jobs made by ${kind}()`);
+  throw new Refusal('bad-config', `${jobName} was made by ${job.kind}(), and this is for jobs made by ${kind}()`);
 }

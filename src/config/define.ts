@@ -3,7 +3,7 @@ import type { BatchOptions, FileRead, RowOf, Scheduled, TableRead, TaskOptions }
 import type { ExpireOptions } from '../expire/definition.js';
 import type { ReconcileOptions } from '../reconcile/definition.js';
 import type { AlertOptions } from './alerts.js';
-import type { CareOptions } from './care.js';
+import type { MonitoringOptions } from './monitoring.js';
 
 export const KINDS = ['reconcile', 'expire', 'batch', 'task', 'sequence'] as const;
 
@@ -40,30 +40,32 @@ export function defineConfig<const Given extends Config>(config: Given): Given {
 }
 
 /** A job that reconciles each business day's rows on our side with theirs. */
-export function reconcile(options: ReconcileOptions & CareOptions): JobDefinition<'reconcile'> {
+export function reconcile(options: ReconcileOptions & MonitoringOptions): JobDefinition<'reconcile'> {
   return { kind: 'reconcile', options };
 }
 
 /** A job that expires each row of a table at its deadline. */
-export function expire<Table extends PgTable>(options: ExpireOptions<Table> & CareOptions): JobDefinition<'expire'> {
+export function expire<Table extends PgTable>(
+  options: ExpireOptions<Table> & MonitoringOptions,
+): JobDefinition<'expire'> {
   return { kind: 'expire', options };
 }
 
 /** A job that reads a table or a CSV file in chunks, processes each row, and writes each chunk exactly once. */
 export function batch<const Read extends TableRead | FileRead, Item = RowOf<Read>>(
-  options: BatchOptions<Read, Item> & CareOptions,
+  options: BatchOptions<Read, Item> & MonitoringOptions,
 ): JobDefinition<'batch'> {
   return { kind: 'batch', options };
 }
 
 /** A job that is any async function. It runs at least once, as a try may die after its work and before saying so. */
-export function task(options: TaskOptions & CareOptions): JobDefinition<'task'> {
+export function task(options: TaskOptions & MonitoringOptions): JobDefinition<'task'> {
   return { kind: 'task', options };
 }
 
 /** Batches and tasks that run in order. A restart skips the ones that have finished. */
 export function sequence(
-  options: Scheduled & CareOptions & { steps: Record<string, JobDefinition<'batch' | 'task'>> },
+  options: Scheduled & MonitoringOptions & { steps: Record<string, JobDefinition<'batch' | 'task'>> },
 ): JobDefinition<'sequence'> {
   return { kind: 'sequence', options };
 }

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
 import { messageOf, Refusal } from '../base/errors.js';
 import { type App, resolveApp } from './app.js';
-import { printOfDefinition } from './definition-print.js';
+import { versionOf } from './job-version.js';
 
 const USUAL_FILES = ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `daybreak.config.${extension}`);
 
@@ -16,10 +16,11 @@ export function findConfigFile(): string | undefined {
 export async function loadApp(file = findConfigFile()): Promise<App> {
   if (!file)
     throw new Refusal(
+      'bad-config',
       `There is no daybreak.config.ts in ${process.cwd()}; run \`daybreak init\`, or name it with --config`,
     );
   const path = resolve(file);
-  if (!existsSync(path)) throw new Refusal(`${file} does not exist; check --config`);
+  if (!existsSync(path)) throw new Refusal('bad-config', `${file} does not exist; check --config`);
   // The config gets this very copy of the package, so that its errors are the classes that the worker tests for.
   const entry = (name: string): string => fileURLToPath(new URL(`../${name}.js`, import.meta.url));
   const alias = {
@@ -31,10 +32,10 @@ export async function loadApp(file = findConfigFile()): Promise<App> {
     .import<{ default?: unknown }>(path)
     .catch((error: unknown) => {
       const [reason = ''] = messageOf(error).split('\nRequire stack');
-      throw new Refusal(`${file} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`);
+      throw new Refusal('bad-config', `${file} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`);
     });
   if (!('default' in loaded || 'jobs' in loaded))
-    throw new Refusal(`${file} must \`export default defineConfig({ … })\``);
+    throw new Refusal('bad-config', `${file} must \`export default defineConfig({ … })\``);
   const app = resolveApp(loaded.default ?? loaded, dirname(path), file);
-  return { ...app, definitions: Object.fromEntries(app.jobs.map((job) => [job.name, printOfDefinition(job)])) };
+  return { ...app, definitions: Object.fromEntries(app.jobs.map((job) => [job.name, versionOf(job)])) };
 }

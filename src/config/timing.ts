@@ -26,7 +26,7 @@ export function scheduleText(job: Job): string | undefined {
 
 export function lackOfSchedule(job: Job): Refusal {
   const instead = watches(job) ? 'it expires each row at its deadline' : 'it runs only when it is started';
-  return new Refusal(`${job.name} has no \`schedule\`; ${instead}`);
+  return new Refusal('bad-config', `${job.name} has no \`schedule\`; ${instead}`);
 }
 
 /** The times at which a job will run, from the same code that runs it. For `after`, as if each run took no time. */
@@ -39,9 +39,9 @@ export function upcomingTimes(
   const { schedule } = job;
   if (!schedule) throw lackOfSchedule(job);
   const start = from === undefined ? new Date() : readInstant(from, job.timeZone);
-  if (!start) throw new Refusal('`from` must be a date or an ISO time, such as 2027-03-27T00:00:00Z');
+  if (!start) throw new Refusal('bad-config', '`from` must be a date or an ISO time, such as 2027-03-27T00:00:00Z');
   if (!Number.isInteger(count) || count < 1 || count > MOST_TIMES_LISTED)
-    throw new Refusal(`\`count\` must be a number from 1 to ${MOST_TIMES_LISTED}`);
+    throw new Refusal('bad-config', `\`count\` must be a number from 1 to ${MOST_TIMES_LISTED}`);
   const { after } = schedule;
   const next = after ? (time: Date) => new Date(+time + after) : timetableOf(schedule, job.timeZone).next;
   const times: Date[] = [];

@@ -25,7 +25,7 @@ function ignoreError(): void {
 /** Opens a pool and proves that the server answers. */
 export async function openDatabase(url: string, connections: number, casing?: Casing): Promise<Database> {
   if (!/^postgres(?:ql)?:\/\//.test(url) || !URL.canParse(url.replace('@/', '@localhost/'))) {
-    throw new Refusal('DATABASE_URL must look like postgres://user:password@host:5432/database');
+    throw new Refusal('unreachable', 'DATABASE_URL must look like postgres://user:password@host:5432/database');
   }
   const pool = new pg.Pool({
     connectionString: url,
@@ -43,7 +43,9 @@ export async function openDatabase(url: string, connections: number, casing?: Ca
     await pool.end();
     const { host, port } = new pg.Client(url);
     const message = `PostgreSQL at ${host}:${port} did not let us connect (${messageOf(error)}); check DATABASE_URL and the server`;
-    throw WRONG_LOGIN_OR_DATABASE.test(codeOf(error) ?? '') ? new Refusal(message) : new Failure(message);
+    throw WRONG_LOGIN_OR_DATABASE.test(codeOf(error) ?? '')
+      ? new Refusal('unreachable', message)
+      : new Failure('unreachable', message);
   }
   return Object.assign(drizzle(pool, { casing }), { casing });
 }

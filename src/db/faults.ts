@@ -2,7 +2,7 @@ import { codeOf, messageOf, PassingError } from '../base/errors.js';
 
 // Connection faults, deadlocks and serialization failures, a shortage of resources, shutdowns and cancelled
 // statements, a lock that timed out, a transaction ended for idling, and a primary that has just become a replica.
-const PASSING_STATE = /^(?:080|40|53|57|58|55P03|25P03|25006)/;
+const TRANSIENT_STATE = /^(?:080|40|53|57|58|55P03|25P03|25006)/;
 const NETWORK_FAULT = /^(?:ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|UND_ERR_\w+)$/;
 // The driver gives these no code.
 const DRIVER_FAULT = /^(?:Connection terminated|timeout exceeded when trying to connect|Client .* is not queryable)/;
@@ -19,10 +19,10 @@ export function isDriverFault(error: unknown): boolean {
 }
 
 /** Whether the same work may well succeed if it is tried again a little later. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   if (error instanceof PassingError) return true;
   const code = codeOf(error) ?? '';
-  if (serverErrorIn(error)) return PASSING_STATE.test(code);
+  if (serverErrorIn(error)) return TRANSIENT_STATE.test(code);
   return NETWORK_FAULT.test(code) || isDriverFault(error);
 }
 

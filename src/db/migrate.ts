@@ -25,7 +25,10 @@ async function pendingMigrations(db: Queryable): Promise<MigrationMeta[]> {
     await rowsOf<{ latest: string }>(db, sql`select coalesce(max(created_at), 0) as latest from daybreak.migrations`),
   );
   if (known.every(({ folderMillis }) => folderMillis < Number(latest))) {
-    throw new Refusal('The daybreak schema was migrated by a newer release than this one; upgrade daybreak-jobs');
+    throw new Refusal(
+      'schema-version',
+      'The daybreak schema was migrated by a newer release than this one; upgrade daybreak-jobs',
+    );
   }
   return known.filter(({ folderMillis }) => folderMillis > Number(latest));
 }
@@ -51,6 +54,7 @@ export async function migrate(db: Database): Promise<number> {
   } catch (error) {
     if (codeOf(error) !== INSUFFICIENT_PRIVILEGE) throw error;
     throw new Refusal(
+      'schema-version',
       `The database user may not migrate the daybreak schema (${messageOf(error)}); ` +
         'have an administrator run CREATE SCHEMA daybreak AUTHORIZATION with that user',
     );
@@ -65,7 +69,10 @@ export async function isMigrated(db: Database): Promise<boolean> {
 export async function prepareSchema(db: Database, mayMigrate = true): Promise<void> {
   if (mayMigrate) await migrate(db);
   if (mayMigrate || (await isMigrated(db))) return;
-  throw new Refusal('The daybreak schema in this database is missing or out of date; run `daybreak migrate`');
+  throw new Refusal(
+    'schema-version',
+    'The daybreak schema in this database is missing or out of date; run `daybreak migrate`',
+  );
 }
 
 /** The SQL that `migrate` would run, for teams that apply migrations themselves. */

@@ -28,6 +28,7 @@ export async function checked<Result>(setting: string, query: Promise<Result>): 
   } catch (error) {
     if (!DECLARATION_FAULT.test(codeOf(error) ?? '')) throw error;
     throw new Refusal(
+      'unfit-database',
       `${setting} does not fit the database (${messageOf(error)}); correct the table's declaration, its grants or DATABASE_URL`,
     );
   }

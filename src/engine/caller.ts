@@ -6,8 +6,8 @@ import { Refusal } from '../base/errors.js';
 /** Whoever asks for a run to begin: a workflow through some worker, or a test. */
 export interface Caller {
   execution: Execution;
-  /** Whether the job's turn is now the caller's. */
-  takeTurn: () => Promise<boolean>;
+  /** Whether the job's lock is now the caller's. */
+  acquireLock: () => Promise<boolean>;
   /** The version of the job that the worker has loaded, if it came from a config file. */
   definition?: string;
 }
@@ -16,6 +16,7 @@ export interface Caller {
 export function requireSameDefinition(loaded: string | undefined, wanted: string | null | undefined): void {
   if (!loaded || !wanted || loaded === wanted) return;
   throw new Refusal(
+    'job-code',
     'A worker that has loaded another version of this job took the run; restart that worker, then run this again',
   );
 }

@@ -1,6 +1,6 @@
 import { eq, sql } from 'drizzle-orm';
 import { type Database, only } from '../db/database.js';
-import { isPassing } from '../db/faults.js';
+import { isTransient } from '../db/faults.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Transaction, transaction } from '../db/transaction.js';
 import { type Checkpoint, holdCheckpoint, type Lane, takeOver } from './fence.js';
@@ -106,7 +106,7 @@ export async function workThrough(slice: Slice, lane: Lane, chunk: Chunk, betwee
       // Only a statistic, and the database may be what failed.
       await countRollback(slice, from).catch(() => undefined);
       // Retries are bounded for a slice that gets nowhere. One that made progress ends, and the next has them all again.
-      if (from !== first && isPassing(error)) return false;
+      if (from !== first && isTransient(error)) return false;
       throw error;
     }
     slice.onCommit(at, at.rows - from.rows);

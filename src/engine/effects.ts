@@ -4,10 +4,10 @@ import { and, asc, eq, inArray, isNotNull, lte, sql } from 'drizzle-orm';
 import pMap from 'p-map';
 import { z } from 'zod';
 import type { Queryable } from '../db/database.js';
-import { isPassing } from '../db/faults.js';
+import { isTransient } from '../db/faults.js';
 import { effects, setAside } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
-import { LastingFailure, messageOf, quotedError } from '../base/errors.js';
+import { PermanentFailure, messageOf, quotedError } from '../base/errors.js';
 import type { Slice } from './chunks.js';
 import { fingerprintOf } from './fingerprint.js';
 import { mayBeAnItemsFault } from './isolate.js';
@@ -45,7 +45,10 @@ export function toPayload(value: unknown): Buffer {
   try {
     return serialize(value);
   } catch (error) {
-    throw new LastingFailure(`An item must be plain data to be kept for its effect (${quotedError(error)})`);
+    throw new PermanentFailure(
+      'job-code',
+      `An item must be plain data to be kept for its effect (${quotedError(error)})`,
+    );
   }
 }
 
@@ -87,7 +90,7 @@ async function noteFailures(
   failed: FailedEffect[],
 ): Promise<void> {
   const isSpent = ({ effect, error }: FailedEffect): boolean =>
-    effect.tries + 1 >= (isPassing(error) ? TRIES_WHILE_PASSING : TRIES);
+    effect.tries + 1 >= (isTransient(error) ? TRIES_WHILE_PASSING : TRIES);
   const idsOf = (some: FailedEffect[]): number[] => some.map(({ effect }) => effect.id);
   const pause = sql`least(${FIRST_PAUSE_MS} * 2 ^ least(${effects.tries}, 20), ${LONGEST_PAUSE_MS}) * interval '1 millisecond'`;
   await db
@@ -120,7 +123,7 @@ async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page
   const sent: number[] = [];
   const failed: FailedEffect[] = [];
   const newlyPassing = (): FailedEffect[] =>
-    failed.filter(({ effect, error }) => effect.tries === 0 && isPassing(error));
+    failed.filter(({ effect, error }) => effect.tries === 0 && isTransient(error));
   const isOutage = (): boolean => sent.length === 0 && newlyPassing().length >= FAILURES_THAT_MEAN_AN_OUTAGE;
 
   async function send(effect: Effect): Promise<void> {
@@ -137,7 +140,7 @@ async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page
   if (sent.length) await db.delete(effects).where(inArray(effects.id, sent));
   if (failed.length) await noteFailures(slice, sender, checkpointId, failed);
   const fatal =
-    failed.find(({ error }) => !mayBeAnItemsFault(error) && !isPassing(error)) ??
+    failed.find(({ error }) => !mayBeAnItemsFault(error) && !isTransient(error)) ??
     (isOutage() ? newlyPassing()[0] : undefined);
   if (fatal) throw fatal.error;
 }

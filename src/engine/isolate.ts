@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
-import { isPassing, serverErrorIn } from '../db/faults.js';
+import { isTransient, serverErrorIn } from '../db/faults.js';
 import type { Transaction } from '../db/transaction.js';
-import { codeOf, JobError, LastingFailure, Refusal } from '../base/errors.js';
+import { codeOf, JobError, PermanentFailure, Refusal } from '../base/errors.js';
 
 // Bad data, a broken constraint, a RAISE in a trigger, and a value or a statement that is too large.
 const STATE_OF_AN_ITEM = /^(?:21|22|23|44|P0|54|08P01)/;
@@ -19,14 +19,15 @@ export class BadItem extends Error {
 
 /** Whether leaving an item out could mend this. A missing table or a lost connection is no item's fault. */
 export function mayBeAnItemsFault(error: unknown): boolean {
-  if (isPassing(error) || error instanceof JobError || error instanceof Refusal || error instanceof LastingFailure)
+  if (isTransient(error) || error instanceof JobError || error instanceof Refusal || error instanceof PermanentFailure)
     return false;
   return !serverErrorIn(error) || STATE_OF_AN_ITEM.test(codeOf(error) ?? '');
 }
 
 function explained(error: unknown): unknown {
   if (codeOf(error) !== TRANSACTION_ABORTED) return error;
-  return new LastingFailure(
+  return new PermanentFailure(
+    'job-code',
     'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
   );
 }

@@ -55,7 +55,7 @@ export async function markUnscheduled(db: Queryable, app: string, name: string):
  * Keeps two runs of a job from overlapping, whatever ids their workflows have. The turn is never handed back: it
  * lapses when its workflow closes, so one that is terminated or lost cannot leave the job locked.
  */
-export async function takeTurn(
+export async function acquireLock(
   db: Database,
   jobId: number,
   execution: Execution,

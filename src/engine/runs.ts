@@ -66,7 +66,7 @@ export async function discardRun(tx: Transaction, runId: number): Promise<void> 
 
 /**
  * Resumes the key's unfinished revision if its fingerprint still holds, and otherwise throws that away and begins one.
- * So it is only for runs that write to Daybreak's own tables. The caller holds the job's turn.
+ * So it is only for runs that write to Daybreak's own tables. The caller holds the job's lock.
  */
 export async function openRun(tx: Transaction, run: NewRun): Promise<{ runId: number; resumed: boolean }> {
   const latest = await latestRevision(tx, run.jobId, run.key);

@@ -4,7 +4,7 @@ import { effects } from '../db/schema/runs.js';
 import { countUnresolved } from '../engine/set-aside.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { ExpireJob } from './definition.js';
-import { EXPIRE_STEP, type Home } from './home.js';
+import { EXPIRE_STEP, type Outbox } from './outbox.js';
 
 export interface Backlog {
   /** Rows past their deadline and not yet expired. */
@@ -16,14 +16,14 @@ export interface Backlog {
   unsentEffects: number;
 }
 
-export async function backlogOf(db: Queryable, job: ExpireJob, home: Home | undefined): Promise<Backlog> {
-  const unsent = home
-    ? sql`(select count(*)::integer from ${effects} where checkpoint_id = ${home.checkpointId})`
+export async function backlogOf(db: Queryable, job: ExpireJob, outbox: Outbox | undefined): Promise<Backlog> {
+  const unsent = outbox
+    ? sql`(select count(*)::integer from ${effects} where checkpoint_id = ${outbox.checkpointId})`
     : sql`0`;
   const counted = await rowsOf<Omit<Backlog, 'skipped'>>(
     db,
     sql`select count(*)::integer as overdue, coalesce(round(-min(${msUntilDeadline(job)})) / 1000, 0) as "lateSeconds", ${unsent} as "unsentEffects"
         from ${job.table} where ${isDue(job)}`,
   );
-  return { ...only(counted), skipped: home ? await countUnresolved(db, home.runId, EXPIRE_STEP) : 0 };
+  return { ...only(counted), skipped: outbox ? await countUnresolved(db, outbox.runId, EXPIRE_STEP) : 0 };
 }

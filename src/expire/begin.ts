@@ -5,7 +5,7 @@ import { passSlot } from '../engine/jobs.js';
 import { createRun, latestRevision, resumeRun } from '../engine/runs.js';
 import { validate } from '../base/validate.js';
 import { wakeSetAside } from './failing-rows.js';
-import type { ExpireContext } from './home.js';
+import type { ExpireContext } from './outbox.js';
 
 const expireInput = z.strictObject({
   /** Set by the schedule: keep expiring rows at their deadlines, for as long as the job is not paused. */
@@ -42,14 +42,14 @@ export async function beginExpiring(
   input: unknown,
   wokenFor: Date,
 ): Promise<BegunExpiring | undefined> {
-  const { db, job, jobId, home } = context;
+  const { db, job, jobId, outbox } = context;
   const { watch, scheduled, retry, definition } = validate(expireInput, input ?? {}, `Run of ${job.name}`);
   requireSameDefinition(caller.definition, definition);
   const { execution } = caller;
   if (watch) {
-    if (job.schedule || !(await caller.takeTurn())) return undefined;
-    await resumeRun(db, home.runId, execution);
-    return { runId: home.runId, watch: true };
+    if (job.schedule || !(await caller.acquireLock())) return undefined;
+    await resumeRun(db, outbox.runId, execution);
+    return { runId: outbox.runId, watch: true };
   }
   const key = instantKey(wokenFor);
   const begun = await latestRevision(db, jobId, key);

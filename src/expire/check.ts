@@ -9,6 +9,7 @@ import type { ExpireJob } from './definition.js';
 
 export function leavesWhereTrue({ name }: ExpireJob): Refusal {
   return new Refusal(
+    'unfit-database',
     `jobs.${name}.set leaves \`where\` true, so the same rows would expire for ever; set a column that \`where\` tests`,
   );
 }
@@ -20,6 +21,7 @@ export async function checkExpireJob(db: Database, job: ExpireJob): Promise<stri
   const [deadlineType] = await typesOf(db, setting, job.table, [job.deadline, job.id]);
   if (deadlineType !== `timestamp ${hasTimeZone(job.deadline) ? 'with' : 'without'} time zone`) {
     throw new Refusal(
+      'unfit-database',
       `${setting}.deadline is declared as ${job.deadline.getSQLType()}, but is a ${deadlineType} in the database; correct the declaration`,
     );
   }
@@ -35,7 +37,7 @@ export async function checkExpireJob(db: Database, job: ExpireJob): Promise<stri
 
   const facts = await factsOf(db, job.table);
   if (!isUniqueKey(facts, [id]) || !facts.notNull.includes(id)) {
-    throw new Refusal(`${setting}.id: ${id} must be unique and never null; use the primary key`);
+    throw new Refusal('unfit-database', `${setting}.id: ${id} must be unique and never null; use the primary key`);
   }
   if (facts.indexes.some((index) => index.columns.slice(0, 2).includes(deadline))) return [];
   const statement = createIndexStatement(job.table, [deadline]).replace(/;$/, () => ` WHERE ${where};`);

@@ -2,8 +2,8 @@ import { sql, type SQL } from 'drizzle-orm';
 import { binaryArray, ELEMENTS, HEADER_BYTES } from '../db/binary-array.js';
 import { streamRows } from '../db/stream.js';
 import { isDue } from './conditions.js';
-import { isNotResting } from './failing-rows.js';
-import type { ExpireContext } from './home.js';
+import { isNotBackingOff } from './failing-rows.js';
+import type { ExpireContext } from './outbox.js';
 
 /** Bounds the server's memory. The next sweep finds the rest. */
 const MOST_PLACES = 2_000_000;
@@ -25,7 +25,7 @@ export class DuePlaces {
 
   constructor(context: ExpireContext, graceMs: number) {
     const { db, job } = context;
-    const due = sql`select ctid from ${job.table} where ${isDue(job, -graceMs)} and ${isNotResting(context)} limit ${MOST_PLACES}`;
+    const due = sql`select ctid from ${job.table} where ${isDue(job, -graceMs)} and ${isNotBackingOff(context)} limit ${MOST_PLACES}`;
     const query = sql`
       select substr(array_send(places[first:first + ${PLACES_IN_A_GROUP - 1}]), ${HEADER_BYTES + 1}) as places
       from (select places, generate_series(1, cardinality(places), ${PLACES_IN_A_GROUP}) as first

@@ -6,8 +6,8 @@ import { briefTransaction } from '../db/transaction.js';
 import { isPaused } from '../engine/jobs.js';
 import { msUntilDeadline } from './conditions.js';
 import { expireRows, type Expiry } from './expire-rows.js';
-import { isNotResting, noteFailedRows } from './failing-rows.js';
-import type { ExpireContext } from './home.js';
+import { isNotBackingOff, noteFailedRows } from './failing-rows.js';
+import type { ExpireContext } from './outbox.js';
 
 /** Temporal's timers are good to about a second, so a workflow wakes this early and its activity waits out the rest. */
 const LEAD_MS = 1500;
@@ -24,13 +24,13 @@ async function lookAt(
   try {
     const [row] = await rowsOf<{ isLive: boolean; until: number | null; isReady: boolean }>(
       db,
-      sql`select (${job.where}) as "isLive", ${msUntilDeadline(job)} as until, ${isNotResting({ db, job, ...context })} as "isReady"
+      sql`select (${job.where}) as "isLive", ${msUntilDeadline(job)} as until, ${isNotBackingOff({ db, job, ...context })} as "isReady"
           from ${job.table} where ${job.id} = ${id}`,
     );
     return row;
   } catch (error) {
     if (!codeOf(error)?.startsWith('22')) throw error;
-    throw new Refusal(`That id is no value of jobs.${job.name}.id`);
+    throw new Refusal('bad-request', `That id is no value of jobs.${job.name}.id`);
   }
 }
 
@@ -40,7 +40,7 @@ export async function expireEntity(
   id: string,
   onExpired: (expiry: Expiry) => void,
 ): Promise<Standing> {
-  const { db, job, home } = context;
+  const { db, job, outbox } = context;
   const row = await lookAt(context, id);
   if (!row) return { outcome: 'not found' };
   if (!row.isLive) return { outcome: 'no longer live' };
@@ -51,7 +51,7 @@ export async function expireEntity(
   if (await isPaused(db, context.jobId)) return { outcome: 'paused' };
 
   const expiry = await briefTransaction(db, async (tx) => {
-    const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => home.checkpointId });
+    const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => outbox.checkpointId });
     await noteFailedRows(tx, context, done.failed);
     return done;
   });

@@ -4,7 +4,7 @@ import { setAside } from '../db/schema/runs.js';
 import { requeueEffects } from '../engine/effects.js';
 import { IS_UNRESOLVED, setAsideOf } from '../engine/set-aside.js';
 import { isDue } from './conditions.js';
-import { EXPIRE_STEP, type ExpireContext } from './home.js';
+import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
 
 /** A row whose hook has failed, and which is therefore not expired. */
 export interface FailedRow {
@@ -12,12 +12,12 @@ export interface FailedRow {
   reason: string;
 }
 
-function failedRows({ home }: ExpireContext): SQL {
-  return sql`checkpoint_id = ${home.checkpointId} and resolved_at is null and idempotency_key is null`;
+function failedRows({ outbox }: ExpireContext): SQL {
+  return sql`checkpoint_id = ${outbox.checkpointId} and resolved_at is null and idempotency_key is null`;
 }
 
 /** Leaves out rows that are waiting for their next try, so that they hold up no other. */
-export function isNotResting(context: ExpireContext, at?: Date): SQL {
+export function isNotBackingOff(context: ExpireContext, at?: Date): SQL {
   return sql`not exists (select from ${setAside} a where ${failedRows(context)} and a.retry_at > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and a.item = ${context.job.id}::text)`;
 }
 
@@ -31,7 +31,7 @@ export async function noteFailedRows(tx: Queryable, context: ExpireContext, fail
       update ${setAside} set reason = why, retry_at = now() + least(now() - created_at + interval '1 second', interval '1 hour')
       from failed where ${failedRows(context)} and item = failed.id returning item)
     insert into ${setAside} (checkpoint_id, item, reason, retry_at)
-    select ${context.home.checkpointId}, id, why, now() + interval '1 second' from failed where id not in (select item from again)`);
+    select ${context.outbox.checkpointId}, id, why, now() + interval '1 second' from failed where id not in (select item from again)`);
 }
 
 /** Forgets rows that have since expired, been used or been deleted. */
@@ -44,18 +44,18 @@ export async function resolveFailedRows(context: ExpireContext): Promise<void> {
 
 /** Makes everything that is set aside due for a try now. */
 export async function wakeSetAside(context: ExpireContext): Promise<void> {
-  const { db, home } = context;
+  const { db, outbox } = context;
   await db.execute(sql`update ${setAside} set retry_at = now() where ${failedRows(context)}`);
   const unsent = await setAsideOf(
     db,
-    home.runId,
+    outbox.runId,
     EXPIRE_STEP,
     sql`${IS_UNRESOLVED} and ${setAside.idempotencyKey} is not null`,
     50_000,
   );
   await requeueEffects(
     db,
-    home.checkpointId,
+    outbox.checkpointId,
     unsent.map(({ id }) => id),
   );
 }

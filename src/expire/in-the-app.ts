@@ -5,7 +5,7 @@ import { asOfNow, isLive } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 import { expireWithHooks } from './expire-rows.js';
 import type { FailedRow } from './failing-rows.js';
-import { requireHome } from './home.js';
+import { requireOutbox } from './outbox.js';
 
 /** What an app's own queries need of an `expire` job. None of it needs Temporal or a worker. */
 export interface ExpiryInTheApp {
@@ -30,7 +30,7 @@ export function inTheApp(job: ExpireJob): ExpiryInTheApp {
     // The type asks only for what marks a transaction, as the app's has its own schema type.
     expireNow: async (appsOwn, which) => {
       const tx = appsOwn as Transaction;
-      const checkpointId = async (): Promise<number> => (await requireHome(tx, job)).checkpointId;
+      const checkpointId = async (): Promise<number> => (await requireOutbox(tx, job)).checkpointId;
       const { rows, failed } = await expireWithHooks(tx, job, which, { checkpointId, isVisit: true });
       return { expired: rows, failed };
     },

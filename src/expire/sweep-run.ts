@@ -9,8 +9,8 @@ import { backlogOf } from './backlog.js';
 import { checkExpireJob } from './check.js';
 import { isDue } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
-import { isNotResting } from './failing-rows.js';
-import type { ExpireContext } from './home.js';
+import { isNotBackingOff } from './failing-rows.js';
+import type { ExpireContext } from './outbox.js';
 import { sweep } from './sweep.js';
 import { sendQueuedEffects } from './watch.js';
 
@@ -41,11 +41,12 @@ export async function sweepUntilClear(
     else await delay(LOCKED_AGAIN_MS, undefined, { signal: slice.signal });
     const left = await rowsOf(
       db,
-      sql`select from ${job.table} where ${isDue(job)} and ${sinceStart} and ${isNotResting(context, startedAt)} limit 1`,
+      sql`select from ${job.table} where ${isDue(job)} and ${sinceStart} and ${isNotBackingOff(context, startedAt)} limit 1`,
     );
     if (left.length === 0) return sendQueuedEffects(slice, context, true);
     if (performance.now() - stuckSince > WAIT_FOR_LOCKED_ROWS_MS) {
       throw new Failure(
+        'bad-request',
         `Some overdue rows of ${job.name} have been locked by another transaction for ${WAIT_FOR_LOCKED_ROWS_MS / 1000} s; end it and run this again`,
       );
     }
@@ -53,9 +54,9 @@ export async function sweepUntilClear(
   return false;
 }
 
-export async function completeSweep({ db, job, home }: ExpireContext, runId: number): Promise<ExpireResult> {
+export async function completeSweep({ db, job, outbox }: ExpireContext, runId: number): Promise<ExpireResult> {
   const [figures] = await stepFiguresOf(db, runId);
-  const { skipped } = await backlogOf(db, job, home);
+  const { skipped } = await backlogOf(db, job, outbox);
   const result = {
     job: job.name,
     key: (await getRun(db, runId)).key,

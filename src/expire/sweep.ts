@@ -5,7 +5,7 @@ import { type Slice, workThrough } from '../engine/chunks.js';
 import { DuePlaces, type Places } from './due-places.js';
 import { expireRows, type Expiry } from './expire-rows.js';
 import { noteFailedRows, resolveFailedRows } from './failing-rows.js';
-import { EXPIRE_STEP, type ExpireContext } from './home.js';
+import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
 
 const ENOUGH_FOR_TWO_LANES = 1000;
 
@@ -22,7 +22,7 @@ export async function sweep(
   context: ExpireContext,
   { runId, graceMs, onExpired }: Sweep,
 ): Promise<number> {
-  const { job, home } = context;
+  const { job, outbox } = context;
   const due = new DuePlaces(context, graceMs);
   let dealtWith = 0;
 
@@ -47,7 +47,7 @@ export async function sweep(
         // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
         const which = sql`ctid = any((select ${places.array})::tid[])`;
         const expiry = await stopwatch.time('write', () =>
-          expireRows(tx, job, which, { checkpointId: async () => home.checkpointId, signal: slice.signal }),
+          expireRows(tx, job, which, { checkpointId: async () => outbox.checkpointId, signal: slice.signal }),
         );
         await noteFailedRows(tx, context, expiry.failed);
         uncounted = expiry;

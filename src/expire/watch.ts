@@ -9,8 +9,8 @@ import { getRun } from '../engine/runs.js';
 import { settleAll } from '../base/settle-all.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
-import { isNotResting } from './failing-rows.js';
-import type { ExpireContext } from './home.js';
+import { isNotBackingOff } from './failing-rows.js';
+import type { ExpireContext } from './outbox.js';
 import { sweep } from './sweep.js';
 
 /** Rows that are due within this get a workflow. Those further off cost Temporal nothing. */
@@ -35,7 +35,7 @@ export interface Watcher {
 /** Sends the job's queued effects, and returns whether none is left. */
 export async function sendQueuedEffects(
   slice: Slice,
-  { job, home }: ExpireContext,
+  { job, outbox }: ExpireContext,
   toTheLast: boolean,
 ): Promise<boolean> {
   const { effect, effectConcurrency: concurrency } = job;
@@ -45,18 +45,18 @@ export async function sendQueuedEffects(
     concurrency,
     allowSetAside: async () => undefined,
   } satisfies Parameters<typeof sendEffects>[1];
-  return sendEffects(slice, sender, home.checkpointId, toTheLast);
+  return sendEffects(slice, sender, outbox.checkpointId, toTheLast);
 }
 
 async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onExpired }: Watcher): Promise<void> {
-  const { db, job, home } = context;
+  const { db, job, outbox } = context;
   let tracked = new Set<string>();
   while (!slice.isOver()) {
     const start = performance.now();
     const soon = await rowsOf<{ id: string; until: number }>(
       db,
       sql`select ${job.id}::text as id, ${msUntilDeadline(job)} as until from ${job.table}
-          where ${isDue(job, LOOK_AHEAD_MS)} and ${isNotResting(context)} order by ${job.deadline} limit ${MOST_WORKFLOWS + 1}`,
+          where ${isDue(job, LOOK_AHEAD_MS)} and ${isNotBackingOff(context)} order by ${job.deadline} limit ${MOST_WORKFLOWS + 1}`,
     );
     const lookMs = performance.now() - start;
     const isMass = soon.length > MOST_WORKFLOWS;
@@ -67,9 +67,9 @@ async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onE
     const graceOf = ({ id }: { id: string }): number => (tracked.has(id) ? GRACE_MS : 0);
     const overdue = soon.filter((row) => row.until + graceOf(row) <= 0);
     // A watch that was terminated hears of it only with its next heartbeat.
-    if (overdue.length && (await getRun(db, home.runId)).state !== 'running') throw new Superseded();
+    if (overdue.length && (await getRun(db, outbox.runId)).state !== 'running') throw new Superseded();
     const dealtWith = overdue.length
-      ? await sweep(slice, context, { runId: home.runId, graceMs: Math.min(...overdue.map(graceOf)), onExpired })
+      ? await sweep(slice, context, { runId: outbox.runId, graceMs: Math.min(...overdue.map(graceOf)), onExpired })
       : 0;
     const untilNext = Math.min(...soon.map((row) => row.until + graceOf(row)).filter((until) => until > 0));
     // A row that is locked stays overdue, and may hide later deadlines from the look.
@@ -92,7 +92,7 @@ async function watchEffects(slice: Slice, context: ExpireContext, { onEffectFaul
 
 /** Keeps the table expired for a couple of minutes. Waiting here and not on timers keeps an idle job out of history. */
 export async function watch(slice: Slice, context: ExpireContext, watcher: Watcher): Promise<void> {
-  await context.db.update(runs).set({ error: null }).where(eq(runs.id, context.home.runId));
+  await context.db.update(runs).set({ error: null }).where(eq(runs.id, context.outbox.runId));
   let endsAt = performance.now() + WATCH_FOR_MS;
   const bounded = { ...slice, isOver: () => slice.isOver() || performance.now() > endsAt };
   const loops = [watchDeadlines, watchEffects].map((loop) =>

@@ -98,5 +98,8 @@ export async function leaseServer(orders: Orders): Promise<Lease> {
     // Another program took the port first, or the server of a keeper that was killed is still stopping.
     if (!/already in use|could not create any TCP|lock file/.test(reason)) break;
   }
-  throw new Failure(`The local ${server} server did not start (${reason}); see ${join(folder, `${server}.log`)}`);
+  throw new Failure(
+    'unreachable',
+    `The local ${server} server did not start (${reason}); see ${join(folder, `${server}.log`)}`,
+  );
 }

@@ -44,7 +44,10 @@ export async function fetchPrograms(server: ServerName): Promise<string> {
     const [reason] = String((error as { stderr?: string }).stderr)
       .trim()
       .split('\n');
-    throw new Failure(`${server} is not installed and could not be fetched (${reason}); ${ADVICE[server]}`);
+    throw new Failure(
+      'unreachable',
+      `${server} is not installed and could not be fetched (${reason}); ${ADVICE[server]}`,
+    );
   }
   return join(cacheFolder(), server, 'bin');
 }

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { type Servers, SERVERS_FROM_ENVIRONMENT } from '../control/servers.js';
+import { type Servers, SERVERS_FROM_ENVIRONMENT } from '../runtime/servers.js';
 import { type Lease, leaseServer } from './lease.js';
 import { localDatabaseUrl } from './postgres.js';
 import { fetchPrograms, findPrograms, type ServerName } from './programs.js';

@@ -41,7 +41,7 @@ async function post(webhook: string, alert: Alert, signal: AbortSignal): Promise
     redirect: 'error',
   });
   await response.body?.cancel();
-  if (!response.ok) throw new Failure(`the webhook answered ${response.status}`);
+  if (!response.ok) throw new Failure('bad-request', `the webhook answered ${response.status}`);
 }
 
 async function deliver({ hook, webhook }: AlertOptions, alert: Alert): Promise<void> {

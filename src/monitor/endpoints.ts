@@ -30,7 +30,10 @@ export async function serveEndpoints(
     else answer(404, 'try /metrics, /healthz or /readyz');
   });
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
-    throw new Refusal(`Cannot listen on ${host}:${port} (${codeOf(error)}); choose another \`port\` or \`host\``);
+    throw new Refusal(
+      'bad-request',
+      `Cannot listen on ${host}:${port} (${codeOf(error)}); choose another \`port\` or \`host\``,
+    );
   });
   return server;
 }

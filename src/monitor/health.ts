@@ -6,7 +6,7 @@ import { type Database, only } from '../db/database.js';
 import { jobs, runs } from '../db/schema/runs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { backlogOf } from '../expire/backlog.js';
-import { findHome, WATCH } from '../expire/home.js';
+import { findOutbox, WATCH } from '../expire/outbox.js';
 
 /** How a job stands, from the database alone. */
 export interface Health {
@@ -36,7 +36,7 @@ async function overdueOf(
   const stored = only(await db.select().from(jobs).where(eq(jobs.id, jobId)));
   if (stored.paused) return null;
   if (job.kind === 'expire' && !job.schedule) {
-    const { overdue, lateSeconds } = await backlogOf(db, job, await findHome(db, job));
+    const { overdue, lateSeconds } = await backlogOf(db, job, await findOutbox(db, job));
     const key = new Date(+now - lateSeconds * 1000).toISOString().slice(0, 16);
     return lateSeconds * 1000 > job.overdueAfter
       ? { key, message: `${overdue} rows are overdue, the oldest since ${key}Z` }

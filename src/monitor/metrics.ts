@@ -11,7 +11,7 @@ import type { Database } from '../db/database.js';
 import { countSetAsideOfJob } from '../engine/set-aside.js';
 import { codeOf } from '../base/errors.js';
 import { backlogOf } from '../expire/backlog.js';
-import { findHome } from '../expire/home.js';
+import { findOutbox } from '../expire/outbox.js';
 import type { Logger } from '../base/log.js';
 import { publishedDays, summariesOf } from '../reconcile/published.js';
 import { healthOf } from './health.js';
@@ -52,7 +52,7 @@ function observeJobs(meter: Meter, db: Database, watched: Watched[]): void {
     result.observe(gauges.overdue, Number(overdue !== null), labels);
     if (lastSuccess) result.observe(gauges.age, (Date.now() - +lastSuccess) / 1000, labels);
     if (job.kind === 'expire') {
-      const backlog = await backlogOf(db, job, await findHome(db, job));
+      const backlog = await backlogOf(db, job, await findOutbox(db, job));
       result.observe(gauges.overdueRows, backlog.overdue, labels);
       result.observe(gauges.late, backlog.lateSeconds, labels);
     }

@@ -6,7 +6,7 @@ import type { Logger } from '../base/log.js';
 import { publicMessageOf } from '../temporal/public-message.js';
 import { deliverAlerts, raiseAlert } from './alerts.js';
 import { healthOf } from './health.js';
-import { keepHouse } from './housekeeping.js';
+import { cleanUp } from './clean-up.js';
 import type { Metrics, Watched } from './metrics.js';
 
 const ROUND_EVERY_MS = 15_000;
@@ -78,7 +78,7 @@ export async function startMonitor(
   }
 
   async function keepAllHouses(): Promise<void> {
-    for (const { job, jobId } of watched) await safely('Housekeeping', keepHouse(db, job, jobId));
+    for (const { job, jobId } of watched) await safely('Housekeeping', cleanUp(db, job, jobId));
   }
 
   async function goRound(): Promise<void> {

@@ -111,9 +111,9 @@ export async function reportOn(
   const lastBy = (date: CalendarDate): PublishedDay | undefined => chain.findLast((day) => day.date <= date);
   const inPeriod = chain.filter(({ date }) => date >= from && date <= to);
   const [before, last, listed] = [lastBy(addDays(from, -1)), inPeriod.at(-1), lastBy(asOf)];
-  if (!last || !listed) throw new Refusal(`${job.name} has no reconciled day from ${from} to ${to}`);
+  if (!last || !listed) throw new Refusal('bad-request', `${job.name} has no reconciled day from ${from} to ${to}`);
   if (inPeriod.some(({ pruned }) => pruned))
-    throw new Refusal(`Rows of that period have been deleted under \`retain\``);
+    throw new Refusal('bad-request', `Rows of that period have been deleted under \`retain\``);
 
   const lines = await rowsOf<Line>(
     db,
@@ -144,7 +144,10 @@ export async function reportOn(
     if (![open.ours, open.theirs].some((row) => row && row.date <= to)) continue;
     if (open.pending) pending += 1;
     else if (breaks.push(open) > MOST_BREAKS)
-      throw new Refusal(`A report holds at most ${MOST_BREAKS} breaks; use \`daybreak breaks ${job.name} --csv\``);
+      throw new Refusal(
+        'bad-request',
+        `A report holds at most ${MOST_BREAKS} breaks; use \`daybreak breaks ${job.name} --csv\``,
+      );
   }
   const summaries = await summariesOf(db, inPeriod);
   const nextDay = addBusinessDays(job.calendar, last.date, 1);

@@ -9,5 +9,5 @@ export function bareAccount(written: string): string {
 
 export function noSuchAccount(fileName: string, found: Set<string>): Refusal {
   const named = [...found].slice(0, MOST_ACCOUNTS_NAMED).map(quoted).join(', ');
-  return new Refusal(`${fileName} has no statement of the \`account\` asked for; it has ${named}`);
+  return new Refusal('bad-file', `${fileName} has no statement of the \`account\` asked for; it has ${named}`);
 }

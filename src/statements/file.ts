@@ -50,9 +50,9 @@ const FILE_FAULTS: Record<string, string> = {
 function explain(error: unknown, { name }: FileLocation): unknown {
   const code = codeOf(error) ?? '';
   if (code.startsWith('Z_')) {
-    return new Refusal(`${name} is a damaged or cut-off gzip file (${messageOf(error)}); fetch it again`);
+    return new Refusal('bad-file', `${name} is a damaged or cut-off gzip file (${messageOf(error)}); fetch it again`);
   }
-  return FILE_FAULTS[code] ? new Refusal(`${name} ${FILE_FAULTS[code]}`) : error;
+  return FILE_FAULTS[code] ? new Refusal('bad-file', `${name} ${FILE_FAULTS[code]}`) : error;
 }
 
 /** Errors of either stream reach whoever reads the result. */
@@ -61,7 +61,8 @@ function through(source: Readable, transform: NodeJS.ReadWriteStream & Readable)
 }
 
 async function openBytes({ path, name }: FileLocation, blockBytes: number): Promise<Readable> {
-  if (!(await stat(path)).isFile()) throw new Refusal(`${name} is a folder or a pipe; give the path of a saved file`);
+  if (!(await stat(path)).isFile())
+    throw new Refusal('bad-file', `${name} is a folder or a pipe; give the path of a saved file`);
   const handle = await open(path);
   const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
   const bytes = createReadStream(path, { highWaterMark: blockBytes });
@@ -102,7 +103,8 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
       isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
       linesPerByte ??= lineEndsIn(block) / block.length;
       size += block.length;
-      if (size > LARGEST_GB * 2 ** 30) throw new Refusal(`${file.name} holds over ${LARGEST_GB} GB; split it`);
+      if (size > LARGEST_GB * 2 ** 30)
+        throw new Refusal('bad-file', `${file.name} holds over ${LARGEST_GB} GB; split it`);
     }
   } catch (error) {
     throw explain(error, file);
@@ -127,6 +129,7 @@ export async function* readText(file: SurveyedFile, encoding?: string): AsyncGen
     for await (const piece of through(await openBytes(file, PIECE_BYTES), decoder) as AsyncIterable<string>) {
       if (piece.includes('\0')) {
         throw new Refusal(
+          'bad-file',
           `${file.name} is not a text file; save it as CSV or xlsx or, if it is UTF-16, set \`encoding\``,
         );
       }

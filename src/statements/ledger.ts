@@ -68,11 +68,11 @@ export class Ledger {
   }
 
   refusal(line: number, finding: string): Refusal {
-    return new Refusal(`${this.name} line ${line}: ${finding}`);
+    return new Refusal('bad-file', `${this.name} line ${line}: ${finding}`);
   }
 
   cutOff(missing: string): Refusal {
-    return new Refusal(`${this.name} is cut off or incomplete: it has no ${missing}; fetch it again`);
+    return new Refusal('bad-file', `${this.name} is cut off or incomplete: it has no ${missing}; fetch it again`);
   }
 
   fault(line: number, finding: string): void {
@@ -199,7 +199,7 @@ export class Ledger {
   statement(format: Statement['format'], steps: AsyncGenerator<void, void>): Statement {
     const batches = async function* (this: Ledger): AsyncGenerator<Batch, void> {
       while (!(await steps.next()).done) yield this.take();
-      if (this.accounts.size === 0) throw new Refusal(`${this.name} holds no statement; fetch it again`);
+      if (this.accounts.size === 0) throw new Refusal('bad-file', `${this.name} holds no statement; fetch it again`);
       if (this.found.sections.length === 0) {
         throw noSuchAccount(this.name, this.accounts);
       }

@@ -5,6 +5,7 @@ export const LONGEST_RECORD = 1_000_000;
 
 export function tooLong(name: string, line: number): Refusal {
   return new Refusal(
+    'bad-file',
     `${name} line ${line} has a record of over a million characters; check that the file is a statement`,
   );
 }

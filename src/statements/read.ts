@@ -33,6 +33,7 @@ async function* withinRejectLimit(
     count += batch.rejected.length;
     if (first && count > limit) {
       throw new Refusal(
+        'bad-file',
         `${file.name} has more than ${limit} unreadable lines, the first being line ${first.line} (${first.reason}); ` +
           'correct the file or how it is read, or raise `rejectLimit`',
       );
@@ -59,6 +60,7 @@ async function statementSheet(file: SurveyedFile, options: ReadOptions): Promise
   if (only && !another) return only.sheet;
   if (!only && refusals[0]) throw refusals[0];
   throw new Refusal(
+    'bad-file',
     `${file.name} has the sheets ${(only ? sheets : all).map(({ name }) => `"${name}"`).join(', ')}; set \`sheet\` to one of them`,
   );
 }
@@ -74,6 +76,7 @@ async function openStatement(file: SurveyedFile, options: ReadOptions): Promise<
   }
   if (/^\s*<[?!A-Za-z]/.test(beginning))
     throw new Refusal(
+      'bad-file',
       `${file.name} is XML or a web page, but no camt.053 or OFX statement, or one that is cut off; fetch it again`,
     );
   return readTable('csv', await openSheet({ name: file.name, text, isGrid: false }, options), options);

@@ -17,7 +17,7 @@ export async function* readXml(
   reader: XmlReader,
 ): AsyncGenerator<void, void> {
   const parser = new SaxesParser();
-  const refusal = (finding: string): Refusal => new Refusal(`${name} line ${parser.line}: ${finding}`);
+  const refusal = (finding: string): Refusal => new Refusal('bad-file', `${name} line ${parser.line}: ${finding}`);
   const local = (tag: string): string => tag.slice(tag.indexOf(':') + 1);
   let [depth, content, sinceLastTag, hasBegun, hasEnded] = [0, '', 0, false, false];
   parser.on('doctype', () => {

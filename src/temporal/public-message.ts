@@ -1,6 +1,6 @@
 import { isGrpcServiceError } from '@temporalio/client';
 import { codeOf, Failure, messageOf, Refusal, withoutData } from '../base/errors.js';
-import { isDriverFault, isPassing, serverErrorIn } from '../db/faults.js';
+import { isDriverFault, isTransient, serverErrorIn } from '../db/faults.js';
 import { Superseded } from '../engine/fence.js';
 
 // Errors about the statement or the server. Others may quote a value.
@@ -17,7 +17,7 @@ function harmlessTextOf(error: Error): string | undefined {
   // A system error's own text has a path or a host, which a row may have named.
   if ('syscall' in error) return `${String(error.syscall)} ${code}`;
   const isHarmless =
-    serverErrorIn(error) === error ? isPassing(error) || STATES_WITHOUT_DATA.test(code) : isDriverFault(error);
+    serverErrorIn(error) === error ? isTransient(error) || STATES_WITHOUT_DATA.test(code) : isDriverFault(error);
   return isHarmless ? messageOf(error) : undefined;
 }
 

@@ -152,7 +152,7 @@ test('workers that disagree about the partitions of a run miss no row', async ()
     return resolveApp({ name: club.name, jobs: { job } }, club.folder, 'The config').jobs[0];
   });
   const context = { db, job: whole, jobId: await registerJob(db, whole) };
-  const caller = { execution: EXECUTION, takeTurn: async () => true };
+  const caller = { execution: EXECUTION, acquireLock: async () => true };
   const begin = (id) => beginNextRun(context, caller, { id }, { startedAt: Date.now(), done: [], skipped: 0 });
 
   const first = await begin('a');

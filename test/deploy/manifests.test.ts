@@ -5,7 +5,7 @@ import { CronJob } from 'kubernetes-models/batch/v1';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { exitCodeOf, exitCodeOfError, Interrupted } from '../../src/cli/exit-codes.js';
-import { heapAdvice } from '../../src/control/doctor.js';
+import { heapAdvice } from '../../src/service/doctor.js';
 import { Failure, JobError, Refusal } from '../../src/base/errors.js';
 import { ROOT } from '../support/project.js';
 

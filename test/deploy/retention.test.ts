@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { resolveApp } from '../../src/config/app.js';
 import { batch } from '../../src/config/define.js';
-import { keepHouse } from '../../src/monitor/housekeeping.js';
+import { cleanUp } from '../../src/monitor/clean-up.js';
 import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
 import { readSides } from '../../src/reconcile/read/read-sides.js';
 import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
@@ -33,12 +33,12 @@ test('published days are deleted only under retain, which keeps what is still op
   const { runId } = await beginNextDay(context, { dates: ['2026-03-04'], scheduled: false, execution: EXECUTION });
   await readSides(engine.slice, job, runId);
   await project.sql(`update daybreak.runs set state = 'failed', ended_at = now() where id = ${runId}`);
-  await keepHouse(db, job, jobId);
+  await cleanUp(db, job, jobId);
   expect(await stored()).toBe(4);
-  await keepHouse(db, job, jobId, FAR_FUTURE);
+  await cleanUp(db, job, jobId, FAR_FUTURE);
   expect(await stored()).toBe(3);
 
-  await keepHouse(db, { ...job, retain: 86_400_000 }, jobId, FAR_FUTURE);
+  await cleanUp(db, { ...job, retain: 86_400_000 }, jobId, FAR_FUTURE);
   expect([await stored(), await project.value('select count(*)::int from daybreak.match_blocks')]).toEqual([0, 0]);
   await expect(run('2026-03-02')).rejects.toThrow(/deleted under `retain`/);
   expect(await run('2026-03-04')).toMatchObject([{ date: '2026-03-04', matched: 1 }]);
@@ -59,7 +59,7 @@ test('old runs go under retain, but not the newest, nor one with items set aside
     '',
   ).jobs;
   const keysAfter = (...how) =>
-    keepHouse(db, ...how).then(() => club.value('select array_agg(key order by key) from daybreak.runs'));
+    cleanUp(db, ...how).then(() => club.value('select array_agg(key order by key) from daybreak.runs'));
   expect(
     [await keysAfter(job, 1), await keysAfter({ ...job, retain: undefined }, 1, FAR_FUTURE)].map(
       ({ length }) => length,

@@ -5,7 +5,7 @@ import { migrate } from '../../src/db/migrate.js';
 import { briefTransaction } from '../../src/db/transaction.js';
 import { workThrough } from '../../src/engine/chunks.js';
 import { Superseded } from '../../src/engine/fence.js';
-import { registerJob, takeTurn } from '../../src/engine/jobs.js';
+import { registerJob, acquireLock } from '../../src/engine/jobs.js';
 import { openRun } from '../../src/engine/runs.js';
 import { EXECUTION, openEngine } from '../support/engine.js';
 import { createProject, until } from '../support/project.js';
@@ -90,7 +90,7 @@ test('a swallowed SQL error does not pass for a commit', async () => {
 
 test("of many who ask for a job's turn one gets it, and it lapses when that workflow closes", async () => {
   const { db, jobId } = await counterLane();
-  const ask = (runId, isOpen) => takeTurn(db, jobId, { workflowId: runId, runId }, async () => isOpen);
+  const ask = (runId, isOpen) => acquireLock(db, jobId, { workflowId: runId, runId }, async () => isOpen);
   expect((await Promise.all(['a', 'b', 'c', 'd'].map((runId) => ask(runId, true)))).filter(Boolean)).toHaveLength(1);
   expect([await ask('e', true), await ask('e', false), await ask('e', true)]).toEqual([false, true, true]);
 });

@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { makeDecision } from '../../control/results.js';
+import { makeDecision } from '../../service/results.js';
 import type { Action } from '../../db/schema/reconcile.js';
 import { formatAmount } from '../../money/amount.js';
 import type { BreakFilter } from '../../reconcile/results/breaks.js';

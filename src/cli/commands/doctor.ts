@@ -1,6 +1,6 @@
 import { loadApp } from '../../config/load.js';
-import { examineDatabase, type Finding, finding, heapAdvice } from '../../control/doctor.js';
-import { connectTemporal } from '../../control/servers.js';
+import { examineDatabase, type Finding, finding, heapAdvice } from '../../service/doctor.js';
+import { connectTemporal } from '../../runtime/servers.js';
 import { serversFor, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

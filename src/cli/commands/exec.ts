@@ -30,7 +30,7 @@ export async function exec(invocation: Invocation, [program = '', ...rest]: stri
   const child = spawn(program, rest, { env, stdio: 'inherit' });
   process.on('SIGTERM', () => child.kill());
   const [code] = (await once(child, 'exit').catch(() => {
-    throw new Refusal(`${program} could not be started; check that it is installed`);
+    throw new Refusal('bad-request', `${program} could not be started; check that it is installed`);
   })) as [number | null];
   return { passedOn: code ?? 1 };
 }

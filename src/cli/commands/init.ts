@@ -33,7 +33,7 @@ export default defineConfig({
 
 export async function init(_invocation: Invocation, options: CommonOptions): Promise<Outcome> {
   const existing = findConfigFile();
-  if (existing) throw new Refusal(`${existing} is already there; edit it, or move it away first`);
+  if (existing) throw new Refusal('bad-request', `${existing} is already there; edit it, or move it away first`);
   const name =
     basename(process.cwd())
       .replace(/[^\w.-]+/g, '-')

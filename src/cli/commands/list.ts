@@ -1,7 +1,7 @@
 import { jobNamed } from '../../config/app.js';
-import { type DayOption, findCounterparts, listBreaks, listDecisions, listMatches } from '../../control/results.js';
-import type { Session } from '../../control/session.js';
-import { listSetAside } from '../../control/set-aside.js';
+import { type DayOption, findCounterparts, listBreaks, listDecisions, listMatches } from '../../service/results.js';
+import type { Session } from '../../runtime/session.js';
+import { listSetAside } from '../../service/set-aside.js';
 import type { BreakFilter } from '../../reconcile/results/breaks.js';
 import { filterFrom, narrows } from '../break-filter.js';
 import { appWith, sessionFor } from '../connect.js';

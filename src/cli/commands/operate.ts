@@ -1,8 +1,8 @@
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
 import { watches } from '../../config/timing.js';
-import { cancelRuns } from '../../control/cancel.js';
-import { setPaused } from '../../control/schedules.js';
+import { cancelRuns } from '../../service/cancel.js';
+import { setPaused } from '../../runtime/schedules.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

@@ -1,6 +1,6 @@
 import { jobNamed } from '../../config/app.js';
 import { twoFilesJob } from '../../config/two-files.js';
-import { planLaunch } from '../../control/launch.js';
+import { planLaunch } from '../../service/launch.js';
 import type { ReconcileResult } from '../../reconcile/results/outcome.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';

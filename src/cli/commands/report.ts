@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { loadApp } from '../../config/load.js';
-import { makeReport, type PeriodOptions, writeReport } from '../../control/report.js';
+import { makeReport, type PeriodOptions, writeReport } from '../../service/report.js';
 import { verdictOn } from '../../report/verdict.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
@@ -17,7 +17,7 @@ export async function report(
   const app = await (jobName ? appWith(jobName, options) : loadApp(options.config));
   const [only, another] = app.jobs.filter(({ kind }) => kind === 'reconcile');
   const job = jobName ?? (another ? undefined : only?.name);
-  if (!job) throw new Refusal('Name the reconcile job to report on');
+  if (!job) throw new Refusal('bad-request', 'Name the reconcile job to report on');
 
   const made = await makeReport(await sessionFor(invocation, app), job, { date, from, to, month, asOf });
   const file = resolve(options.out ?? `report-${job}-${[...new Set([made.from, made.to])].join('-to-')}.html`);

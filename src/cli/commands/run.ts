@@ -1,8 +1,8 @@
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
-import { rehearse } from '../../control/dry-run.js';
-import { planLaunch, type RetryOptions, type RunOptions } from '../../control/launch.js';
-import type { Session } from '../../control/session.js';
+import { rehearse } from '../../service/dry-run.js';
+import { planLaunch, type RetryOptions, type RunOptions } from '../../service/launch.js';
+import type { Session } from '../../runtime/session.js';
 import { prepareSchema } from '../../db/migrate.js';
 import type { ExpireResult } from '../../expire/sweep-run.js';
 import type { ReconcileResult } from '../../reconcile/results/outcome.js';

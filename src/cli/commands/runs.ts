@@ -1,5 +1,5 @@
 import { loadApp } from '../../config/load.js';
-import { listRuns } from '../../control/runs.js';
+import { listRuns } from '../../service/runs.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';

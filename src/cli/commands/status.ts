@@ -1,6 +1,6 @@
 import { loadApp } from '../../config/load.js';
-import type { RunStatus } from '../../control/runs.js';
-import { type JobStatus, statusOfApp } from '../../control/status.js';
+import type { RunStatus } from '../../service/runs.js';
+import { type JobStatus, statusOfApp } from '../../service/status.js';
 import type { Backlog } from '../../expire/backlog.js';
 import { grouped, plural } from '../../base/wording.js';
 import { sessionFor } from '../connect.js';

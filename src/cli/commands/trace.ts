@@ -1,5 +1,5 @@
 import { loadApp } from '../../config/load.js';
-import { trace as traceInApp } from '../../control/results.js';
+import { trace as traceInApp } from '../../service/results.js';
 import { Refusal } from '../../base/errors.js';
 import type { Trace } from '../../reconcile/results/trace.js';
 import { labelled } from '../../report/wording.js';
@@ -26,6 +26,7 @@ export async function trace(invocation: Invocation, reference: string, options: 
   const traces = await traceInApp(await sessionFor(invocation, await loadApp(options.config)), reference);
   if (traces.length === 0)
     throw new Refusal(
+      'bad-request',
       `No reconciled row has the reference "${reference}"; \`daybreak breaks JOB --search\` also looks in texts`,
     );
   await (options.json ? printJson(traces) : printParagraphs(traces.map(storyOf)));

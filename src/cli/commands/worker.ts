@@ -1,6 +1,6 @@
 import { loadApp } from '../../config/load.js';
-import { serve, type ServeOptions } from '../../control/serve.js';
-import type { RunningWorker } from '../../control/workers.js';
+import { serve, type ServeOptions } from '../../runtime/serve.js';
+import type { RunningWorker } from '../../runtime/workers.js';
 import type { ServersWithDefault } from '../../local/servers.js';
 import { createLogger } from '../../base/log.js';
 import { serversFor, sessionFor } from '../connect.js';

@@ -1,4 +1,4 @@
-import type { ListedDecision } from '../../control/results.js';
+import type { ListedDecision } from '../../service/results.js';
 import type { Break } from '../../reconcile/results/breaks.js';
 import type { Counterpart } from '../../reconcile/results/counterparts.js';
 import type { Match } from '../../reconcile/results/matches.js';

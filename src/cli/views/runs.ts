@@ -1,6 +1,6 @@
 import type { DryRun } from '../../batch/dry-run.js';
-import type { RunStatus } from '../../control/runs.js';
-import type { SetAside } from '../../control/set-aside.js';
+import type { RunStatus } from '../../service/runs.js';
+import type { SetAside } from '../../service/set-aside.js';
 import type { StepFigures } from '../../engine/step-figures.js';
 import { toJson } from '../../base/json.js';
 import { grouped, plural } from '../../base/wording.js';

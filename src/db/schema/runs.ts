@@ -31,7 +31,7 @@ export const jobs = daybreak.table(
     app: text().notNull(),
     name: text().notNull(),
     kind: text().notNull(),
-    /** The workflow that last took the job's turn. It holds the turn for as long as it is open. */
+    /** The workflow that last took the job's lock. It holds the turn for as long as it is open. */
     turn: jsonb().$type<Execution>(),
     /** When the job got its schedule. Slots before this are not its to run. */
     scheduledSince: instant('scheduled_since'),

@@ -51,6 +51,7 @@ async function openRowsNamed(
     const named = found.filter((row) => (byId ? row === byId || isHalfOf(row) : row.reference === name));
     if (named.length === 0)
       throw new Refusal(
+        'bad-decision',
         `${quoted(name)} is no open row; somebody may have just dealt with it. See \`daybreak breaks\``,
       );
     taken.push(...named);
@@ -104,6 +105,7 @@ async function closedRowsNamed(
   const unknown = names.find((name) => !found.some(({ tag, reference }) => tag === name || reference === name));
   if (unknown)
     throw new Refusal(
+      'bad-decision',
       `${quoted(unknown)} is in no ${type === 'matched' ? 'match' : 'write-off'}; see \`daybreak trace\``,
     );
   return decided(found);
@@ -120,19 +122,23 @@ export async function rowsFor(
   if (action === 'close') return [];
   const mayFilter = action === 'assign' || action === 'note' || action === 'write-off';
   if (names.length > 0 === (filter !== undefined) || (filter && !mayFilter))
-    throw new Refusal(`Name the rows by id or reference${mayFilter ? ', or give a filter, but not both' : ''}`);
+    throw new Refusal(
+      'bad-decision',
+      `Name the rows by id or reference${mayFilter ? ', or give a filter, but not both' : ''}`,
+    );
   if (action === 'unmatch' || action === 'reopen')
     return closedRowsNamed(tx, day, names, action === 'unmatch' ? 'matched' : 'written_off');
   const rows = filter
     ? await openRowsPassing(tx, context, day, filter)
     : await openRowsNamed(tx, day, names, action !== 'match' || names.length === 1);
-  if (rows.length === 0) throw new Refusal('No open break passes that filter');
+  if (rows.length === 0) throw new Refusal('bad-decision', 'No open break passes that filter');
   const cancelOut =
     rows.length > 1 &&
     new Set(rows.map(({ currency }) => currency)).size === 1 &&
     isZero(sum(rows.map(({ amount }) => amount)));
   if (action === 'match' && new Set(rows.map(({ side }) => side)).size < 2 && !cancelOut) {
     throw new Refusal(
+      'bad-decision',
       'A match needs rows of both sides, or rows of one that add up to nothing; write a lone row off instead',
     );
   }

@@ -65,18 +65,23 @@ const REQUIRED = {
 export function decide(context: ReconcileContext, action: Action, given: DecisionInput): Promise<Decided> {
   const { db, job, jobId } = context;
   const input = validate(decisionInput, given, action);
-  if (!input[REQUIRED[action]]) throw new Refusal(`${action} needs \`${REQUIRED[action]}\` (--${REQUIRED[action]})`);
+  if (!input[REQUIRED[action]])
+    throw new Refusal('bad-decision', `${action} needs \`${REQUIRED[action]}\` (--${REQUIRED[action]})`);
   return transaction(db, async (tx) => {
     await lockJob(tx, jobId);
     await planForManyRows(tx);
     const unfinished = await unfinishedRuns(tx, jobId);
     const running = unfinished.find(({ state }) => state === 'running');
     if (running)
-      throw new Failure(`${running.key} is being reconciled; try again when that run has finished or been cancelled`);
+      throw new Failure(
+        'bad-decision',
+        `${running.key} is being reconciled; try again when that run has finished or been cancelled`,
+      );
     const newest = only((await currentDays(tx, { id: jobId, name: job.name })).slice(-1));
     const [day, closed] = [await loadDay(tx, newest.runId), await closedThrough(tx, jobId)];
     if (action === 'close' && (String(input.through) > day.date || String(input.through) <= closed)) {
       throw new Refusal(
+        'bad-decision',
         `Only days up to ${day.date}, the newest that is reconciled, can be closed${closed && `, and those up to ${closed} already are`}`,
       );
     }
@@ -100,7 +105,8 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
         .returning(),
     );
     if (action !== 'close' && action !== 'assign' && action !== 'note') {
-      if (!(await applyDecision(tx, day, decision))) throw new Failure('Those rows have just changed; look again');
+      if (!(await applyDecision(tx, day, decision)))
+        throw new Failure('bad-decision', 'Those rows have just changed; look again');
       await renameOpenRows(tx, job, day, isClosed ? decision.effective : undefined);
       await proveBalanced(tx, day);
       const result = { ...(day.run.result as DaySummary), ...(await summarise(tx, job, day)) };

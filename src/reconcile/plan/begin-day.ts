@@ -28,9 +28,9 @@ export async function beginDay(
   const { dates, again, askedAt, definition, scheduled = false } = readRequest(input, context.job, new Date(startedAt));
   requireSameDefinition(caller.definition, definition);
   const { execution } = caller;
-  const hasTurn = await caller.takeTurn();
-  if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasTurn ? execution : undefined);
-  if (!hasTurn) return { next: 'wait' };
+  const hasLock = await caller.acquireLock();
+  if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasLock ? execution : undefined);
+  if (!hasLock) return { next: 'wait' };
   const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
   const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
   if (!day) return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };

@@ -5,7 +5,7 @@ import { runs } from '../../db/schema/runs.js';
 import { markScheduled } from '../../engine/jobs.js';
 import type { ReconcileContext } from '../context.js';
 import { findDayFiles } from './find-files.js';
-import { hasNews, LOOK_BACK_DAYS } from './news.js';
+import { needsRerun, LOOK_BACK_DAYS } from './needs-rerun.js';
 import { closedThrough } from '../published.js';
 
 export interface Wake {
@@ -59,8 +59,8 @@ export async function nextDueDay(
 
     const found = await findDayFiles(job, date, date !== asked);
     // A manual start may have found the file missing before the schedule's own wait for it began.
-    const isAwaited = lastRun.state === 'refused' && found.lacks.length > 0 && waitUntil > now.getTime();
-    if (isAwaited || hasNews(lastRun, found)) return { date, waitUntil };
+    const isAwaited = lastRun.state === 'refused' && found.problems.length > 0 && waitUntil > now.getTime();
+    if (isAwaited || needsRerun(lastRun, found)) return { date, waitUntil };
   }
   return undefined;
 }

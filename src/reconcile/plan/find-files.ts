@@ -19,7 +19,7 @@ export interface FoundFile extends FileLocation {
 }
 
 /** What stands in the way of reading a day's files. */
-export interface Lack {
+export interface FileProblem {
   side: Side;
   pattern: string;
   state: 'missing' | 'unsettled';
@@ -45,7 +45,10 @@ async function findFiles(root: string, side: FilesSide, date: CalendarDate): Pro
     ? [pattern]
     : (await glob(pattern, options)).filter((name) => !notStatements.some((suffix) => name.endsWith(suffix)));
   if (names.length > MOST_FILES_A_DAY) {
-    throw new Refusal(`${pattern} matches over ${MOST_FILES_A_DAY} files; narrow the pattern or join the files`);
+    throw new Refusal(
+      'missing-file',
+      `${pattern} matches over ${MOST_FILES_A_DAY} files; narrow the pattern or join the files`,
+    );
   }
   const files: FoundFile[] = [];
   for (const name of names.sort()) {
@@ -58,13 +61,13 @@ async function findFiles(root: string, side: FilesSide, date: CalendarDate): Pro
 
 export interface DayFiles {
   files: Record<Side, FoundFile[]>;
-  lacks: Lack[];
+  problems: FileProblem[];
   /** The stamp of each file by name. */
   stamps: Record<string, string>;
 }
 
 export async function findDayFiles(job: ReconcileJob, date: CalendarDate, mustBeSettled: boolean): Promise<DayFiles> {
-  const found: DayFiles = { files: { ours: [], theirs: [] }, lacks: [], stamps: {} };
+  const found: DayFiles = { files: { ours: [], theirs: [] }, problems: [], stamps: {} };
   for (const side of SIDES) {
     const source = job[side];
     if ('table' in source) continue;
@@ -76,10 +79,10 @@ export async function findDayFiles(job: ReconcileJob, date: CalendarDate, mustBe
       const [near] = source.literal ? [] : await findFiles(job.root, { ...source, files: `${source.files}.*` }, date);
       const path = resolve(job.root, pattern) + (near ? ` (which ${near.name} does not match)` : '');
       const message = `No file for ${date} at ${path}; put it there and run the day again (a day without payments needs a file with just its header)`;
-      found.lacks.push({ side, pattern, state: 'missing', message });
+      found.problems.push({ side, pattern, state: 'missing', message });
     } else if (unsettled) {
       const sign = source.marker ? `has no marker ${unsettled.name}${source.marker}` : 'is still being written';
-      found.lacks.push({
+      found.problems.push({
         side,
         pattern,
         state: 'unsettled',

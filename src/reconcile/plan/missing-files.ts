@@ -8,7 +8,7 @@ import { publishedDays } from '../published.js';
 
 /**
  * Refuses a request, before any of its days is run, if one that was never published lacks a file. The refusal is
- * recorded only by an execution that holds the job's turn.
+ * recorded only by an execution that holds the job's lock.
  */
 export async function refuseIfFilesAreMissing(
   context: ReconcileContext,
@@ -17,9 +17,11 @@ export async function refuseIfFilesAreMissing(
 ): Promise<void> {
   const published = new Set((await publishedDays(context.db, context.jobId)).map(({ date }) => date));
   for (const date of dates.filter((one) => !published.has(one))) {
-    const { lacks, stamps } = await findDayFiles(context.job, date, false);
-    const message = lacks[0]?.message;
+    const { problems, stamps } = await findDayFiles(context.job, date, false);
+    const message = problems[0]?.message;
     if (message)
-      throw holder ? await recordRefusedDay(context, { date, stamps, message }, holder) : new Refusal(message);
+      throw holder
+        ? await recordRefusedDay(context, { date, stamps, message }, holder)
+        : new Refusal('missing-file', message);
   }
 }

@@ -6,7 +6,7 @@ import { discardRun, getRun, latestRevision } from '../../engine/runs.js';
 import { Refusal } from '../../base/errors.js';
 import type { ReconcileContext } from '../context.js';
 import { findDayFiles } from './find-files.js';
-import { hasNews, LOOK_BACK_DAYS } from './news.js';
+import { needsRerun, LOOK_BACK_DAYS } from './needs-rerun.js';
 import { type DayParams, type DayPlan, isOver, openDay, recordRefusedDay } from './open-day.js';
 import { planCorrections } from './plan-corrections.js';
 import { planGapSources, type PlannedSource, planOwnSources } from './plan-sources.js';
@@ -54,6 +54,7 @@ class DayPlanner {
     const pruned = this.published.findLast((day) => day.pruned)?.date ?? '';
     if (first && first <= pruned)
       throw new Refusal(
+        'missing-file',
         `The rows of days up to ${pruned} have been deleted under \`retain\`, so ${first} cannot be run`,
       );
     const asked = new Set(dates);
@@ -179,7 +180,7 @@ class DayPlanner {
     const last = this.request.dates.at(-1);
     if (!last || date > last || date < addDays(last, -LOOK_BACK_DAYS)) return undefined;
     const latest = await latestRevision(db, jobId, date);
-    const isCorrected = latest && hasNews(latest, await findDayFiles(job, date, this.request.scheduled));
+    const isCorrected = latest && needsRerun(latest, await findDayFiles(job, date, this.request.scheduled));
     return isCorrected ? this.planUnasked(date) : undefined;
   }
 
@@ -201,7 +202,7 @@ class DayPlanner {
       if (
         skipped <= after ||
         skipped <= this.closedThrough ||
-        (await findDayFiles(this.context.job, skipped, scheduled)).lacks.length
+        (await findDayFiles(this.context.job, skipped, scheduled)).problems.length
       )
         continue;
       const own = await this.planUnasked(skipped);
@@ -236,7 +237,7 @@ class DayPlanner {
   }
 }
 
-/** Begins the run of the next day that needs computing, if one does. The caller holds the job's turn. */
+/** Begins the run of the next day that needs computing, if one does. The caller holds the job's lock. */
 export async function beginNextDay(context: ReconcileContext, request: DayRequest): Promise<BegunDay | undefined> {
   const { db, jobId } = context;
   return new DayPlanner(context, request, await publishedDays(db, jobId), await closedThrough(db, jobId)).begin();

@@ -75,7 +75,7 @@ export class DayRefused extends Refusal {
     message: string,
     readonly runId: number,
   ) {
-    super(message);
+    super('missing-file', message);
   }
 }
 

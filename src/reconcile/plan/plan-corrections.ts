@@ -106,11 +106,11 @@ export async function planCorrections(
       continue;
     }
     for (const day of closedThrough ? between(addDays(closedThrough, -CLOSED_DAYS_WATCHED), closedThrough) : []) {
-      const { files, lacks } = await findDayFiles(job, day, scheduled);
+      const { files, problems } = await findDayFiles(job, day, scheduled);
       const [found, stored] = [files[side], readingOn(day)];
       const isUntouched = found.every(({ stamp }) => stored.some(({ file }) => file?.stamp === stamp));
       // Files that have gone may only have been archived.
-      if (isUntouched || lacks.some((lack) => lack.side === side) || found.length < stored.length) continue;
+      if (isUntouched || problems.some((lack) => lack.side === side) || found.length < stored.length) continue;
       const now = await fileSources(context, published, { date: day, side, found });
       if (now.some(({ file }) => !stored.some((one) => one.file?.sha256 === file?.sha256))) fresh.push(...now);
     }

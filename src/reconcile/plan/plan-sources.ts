@@ -79,7 +79,8 @@ export async function fileSources(
     if (other) repeat = `${location.name} is the same file as ${other.name}, which is counted on ${other.date}`;
     else planned.set(sha256, source);
   }
-  if (repeat && planned.size === 0) throw new Refusal(`${repeat}; replace it with the file for ${date}`);
+  if (repeat && planned.size === 0)
+    throw new Refusal('missing-file', `${repeat}; replace it with the file for ${date}`);
   return [...planned.values()];
 }
 
@@ -92,13 +93,13 @@ export async function planOwnSources(
   const planned: PlannedSource[] = [];
   for (const side of SIDES) {
     const definition = context.job[side];
-    const lack = found.lacks.find((one) => one.side === side);
+    const lack = found.problems.find((one) => one.side === side);
     const archived = stored.filter((source) => source.side === side && source.file);
     if ('table' in definition) {
       await tableQuery(context.db, `jobs.${context.job.name}.${side}`, definition, context.job.timeZone);
       planned.push(tableSource(context, side, definition, date));
     } else if (found.files[side].length === 0 && archived.length) planned.push(...archived);
-    else if (lack) throw new Refusal(lack.message);
+    else if (lack) throw new Refusal('missing-file', lack.message);
     else planned.push(...(await fileSources(context, published, { date, side, found: found.files[side] })));
   }
   return planned;
@@ -124,8 +125,8 @@ export async function planGapSources(
     }
     for (const date of datesFrom(from, to).filter(isNew(side))) {
       try {
-        const { files, lacks } = await findDayFiles(job, date, scheduled);
-        if (lacks.some((lack) => lack.side === side)) continue;
+        const { files, problems } = await findDayFiles(job, date, scheduled);
+        if (problems.some((lack) => lack.side === side)) continue;
         planned.push(...(await fileSources(context, published, { date, side, found: files[side] })));
       } catch (error) {
         // The day's own run reports this. Here the file only counts as lacking.

@@ -67,6 +67,7 @@ export async function checkContinuity(db: Queryable, job: ReconcileJob, day: Day
           continue;
         if (begun.has(account) && runId === day.run.id && others[0]) {
           throw new Refusal(
+            'not-proved',
             `${name} opens at ${quoted(opening)}, but ${others[0].name} closed that account at ${quoted(others[0].closing ?? '')}, so a statement between them is missing; ` +
               'add it, or set `checkBalances` to false',
           );

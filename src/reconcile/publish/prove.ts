@@ -9,6 +9,7 @@ import { SIGN_OF_MOVEMENT } from '../rows.js';
 /** A refusal, so that what the run stored is thrown away and the next one starts afresh. */
 function unbalanced(day: Day, finding: string): Refusal {
   return new Refusal(
+    'not-proved',
     `${day.date} was not published, as ${finding}; check that nothing else writes to the daybreak schema, then run it with --again`,
   );
 }

@@ -62,6 +62,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
     const unusable = counts.filter((one) => !usable.includes(one));
     if (rowsIn(unusable) > side.rejectLimit) {
       throw new Refusal(
+        'bad-rows',
         `${source.name} has ${rowsIn(unusable)} rows on ${source.date} without an id, an amount or a currency code; ` +
           `correct them, or raise ${setting}.rejectLimit`,
       );
@@ -69,6 +70,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
     const unknown = side.minorUnits ? usable.find(({ currency }) => !minorUnitDigits(side).has(currency)) : undefined;
     if (unknown) {
       throw new Refusal(
+        'bad-rows',
         `The minor unit of ${unknown.currency} is not known; set ${setting}.minorUnits to { ${unknown.currency}: digits }`,
       );
     }

@@ -69,6 +69,7 @@ export async function refuseOverlap(
     .sort((a, b) => a.savedAt - b.savedAt || a.name.length - b.name.length)
     .map(({ name }) => name);
   throw new Refusal(
+    'bad-file',
     `${older} and ${newer} repeat ${overlap.shared} of each other's lines, which would be counted twice; ` +
       `if ${newer} is the correction, remove ${older}`,
   );

@@ -43,7 +43,7 @@ async function* readChunks(
   const { name } = source;
   const statement = await readStatement({ ...source.file, name, path: resolve(root, name) }, options);
   if (needsReferences && !statement.hasReferences) {
-    throw new Refusal(`${name} has no reference column to match by; name it in \`columns.reference\``);
+    throw new Refusal('bad-file', `${name} has no reference column to match by; name it in \`columns.reference\``);
   }
   let pack = new LinePack(after);
   let identified: SourceFacts['identified'];
@@ -64,6 +64,7 @@ async function* readChunks(
   const { totals, faults, notBooked, sections } = statement.findings();
   if (faults[0] && options.checkBalances) {
     throw new Refusal(
+      'bad-file',
       `${name} does not balance, so entries are missing or wrong (${faults[0]}); fetch it again or, if this bank's figures are never right, set \`checkBalances\` to false`,
     );
   }

@@ -63,16 +63,18 @@ export async function tableQuery(
   const [amountType = '', atType = ''] = await typesOf(db, setting, side.table, [side.amount, side.at, ...others]);
   if (amountType !== 'numeric' && !INTEGERS.includes(amountType)) {
     throw new Refusal(
+      'unfit-database',
       `${setting}.amount is a ${amountType} column, which is not exact; use a numeric or an integer one`,
     );
   }
   if (INTEGERS.includes(amountType) && side.minorUnits === undefined) {
     throw new Refusal(
+      'unfit-database',
       `${setting}.amount is an integer column; set \`minorUnits\` to say whether 1050 in it means 10.50`,
     );
   }
   if (!TIME_TYPES.includes(atType)) {
-    throw new Refusal(`${setting}.at is a ${atType} column; use a timestamp or a date`);
+    throw new Refusal('unfit-database', `${setting}.at is a ${atType} column; use a timestamp or a date`);
   }
 
   // A timestamp without a zone is UTC, as Drizzle writes it. PostgreSQL drops the Z of a bound to compare it with one.

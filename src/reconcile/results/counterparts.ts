@@ -18,7 +18,7 @@ export async function counterpartsOf(db: Database, day: Day, name: string): Prom
   const open = openAsOf(day.run.id, 'now');
   const named = sql`select * from ${open} o where tag = ${name} or reference = ${name} order by side limit 1`;
   if ((await rowsOf(db, named)).length === 0)
-    throw new Refusal(`${quoted(name)} is no open row; see \`daybreak breaks\``);
+    throw new Refusal('not-reconciled', `${quoted(name)} is no open row; see \`daybreak breaks\``);
   const mentions = (one: string, other: string): SQL =>
     sql.raw(
       `${one}.reference <> '' and position(lower(${one}.reference) in lower(concat(${other}.reference, ' ', ${other}.text))) > 0`,

@@ -31,12 +31,15 @@ export async function outcomeOf(
   const closed = (asked.at(-1) ?? '') <= (await closedThrough(db, jobId));
   const last = summaries.find(({ date }) => date === asked.at(-1)) ?? (closed ? summaries.at(-1) : undefined);
   if (!last && closed)
-    throw new Refusal(`${asked.at(-1)} is in a closed period; its files count on the next day that is run`);
-  if (!last) throw new Failure(`${asked.at(-1)} was not published; run it again`);
+    throw new Refusal(
+      'not-reconciled',
+      `${asked.at(-1)} is in a closed period; its files count on the next day that is run`,
+    );
+  if (!last) throw new Failure('not-reconciled', `${asked.at(-1)} was not published; run it again`);
   const days = summaries.map((summary) => {
     const { date, revision, matched, rejected } = summary;
     return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
   });
-  const { lacks } = await findDayFiles(job, last.date, false);
-  return { ...last, days, closed, archived: lacks.map(({ pattern }) => pattern) };
+  const { problems } = await findDayFiles(job, last.date, false);
+  return { ...last, days, closed, archived: problems.map(({ pattern }) => pattern) };
 }

@@ -45,6 +45,7 @@ export class Convention<Choice extends string> {
     if (this.choice) return;
     const [one, other] = choices.map((choice) => quoted(read(unclear.cell, choice) ?? ''));
     throw new Refusal(
+      'bad-file',
       `${this.fileName} line ${unclear.record.line}: ${quoted(unclear.cell)} could be ${one} or ${other}, ` +
         `and nothing else in the file tells; set \`${setting}\` to "${choices.join('" or "')}"`,
     );
@@ -56,6 +57,7 @@ export class Convention<Choice extends string> {
     const value = read(cell, this.choice ?? choices[0]);
     if (value !== undefined || !this.decidedBy || !choices.some((choice) => read(cell, choice))) return value;
     throw new Refusal(
+      'bad-file',
       `${this.fileName} mixes two formats: line ${this.decidedBy.record.line} has ${quoted(this.decidedBy.cell)} and ` +
         `line ${line} has ${quoted(cell)}; correct one of them, or set \`${setting}\` to have the odd lines set aside`,
     );

@@ -87,10 +87,14 @@ function checkColumns(header: Header, name: string, mapped: ReadOptions['columns
   for (const role of ROLES) {
     const count = candidatesFor(role, header.names, mapped).length;
     if (mapped[role] && count === 0) {
-      throw new Refusal(`${place}: \`columns.${role}\` names "${mapped[role]}", but the columns are ${found}`);
+      throw new Refusal(
+        'bad-file',
+        `${place}: \`columns.${role}\` names "${mapped[role]}", but the columns are ${found}`,
+      );
     }
     if (count > 1 && role in header.columns && DECISIVE_ROLES.includes(role)) {
       throw new Refusal(
+        'bad-file',
         `${place}: ${count} columns could be the ${role}; give them different names and set \`columns.${role}\``,
       );
     }
@@ -117,6 +121,7 @@ export function findHeader(lines: string[], name: string, options: ReadOptions):
   }
   if (!best) {
     throw new Refusal(
+      'bad-file',
       `${name} is empty or has no header row; fetch it again (a day without payments still has a header)`,
     );
   }
@@ -127,6 +132,7 @@ export function findHeader(lines: string[], name: string, options: ReadOptions):
         ? best
         : (likeliestHeader([...candidateHeaders(lines, options.separator)]) ?? best);
     throw new Refusal(
+      'bad-file',
       `${name} line ${header.line}: no amount column among ${header.names.slice(0, 30).map(quoted).join(', ')}; ` +
         (suggestMapping(header, lines) ??
           'the file needs a header row, and an unusual name goes in `columns.amount`, or `columns.debit` and `columns.credit`'),

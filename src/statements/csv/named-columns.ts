@@ -40,11 +40,12 @@ export async function* readNamedColumns(
     (one, other) =>
       found(other.names) - found(one.names) || one.line - other.line || other.names.length - one.names.length,
   );
-  if (!header) throw new Refusal(`${file.name} is empty or has no header row; fetch it again`);
+  if (!header) throw new Refusal('bad-file', `${file.name} is empty or has no header row; fetch it again`);
   const places = placesIn(header.names);
   const missing = columns.find((_, index) => places[index] === -1);
   if (missing) {
     throw new Refusal(
+      'bad-file',
       `${file.name} line ${header.line}: no column "${missing}" among ${header.names.slice(0, 30).map(quoted).join(', ')}; correct the file or \`read.columns\``,
     );
   }
@@ -54,6 +55,7 @@ export async function* readNamedColumns(
   );
   if (unclear)
     throw new Refusal(
+      'bad-file',
       `${file.name} line ${header.line}: it is not clear which column is "${unclear}"; give each its own name, as in \`read.columns\``,
     );
 

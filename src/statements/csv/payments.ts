@@ -56,6 +56,7 @@ export class PaymentReader {
     if (currency === undefined) {
       if (columns.currency !== undefined) return new Unreadable('the currency is empty');
       throw new Refusal(
+        'bad-file',
         `${this.sheet.name} line ${record.line} names no currency; set \`currency\` or \`columns.currency\``,
       );
     }

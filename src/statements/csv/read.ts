@@ -114,6 +114,7 @@ async function* readBatches(
     areEqual(sum([leadingTotal.amount, leadingTotal.amount]), net.totals()[leadingTotal.currency] ?? '0')
   ) {
     throw new Refusal(
+      'bad-file',
       `${sheet.name} line ${leadingTotal.line} is the total of the lines below it; move it to the end, or remove it`,
     );
   }
@@ -142,7 +143,10 @@ export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: R
     if (otherAccounts.size && !hasAccount) throw noSuchAccount(sheet.name, otherAccounts);
   }
   if (account && sheet.columns.account === undefined)
-    throw new Refusal(`${sheet.name} has no account column; set \`columns.account\`, or leave out \`account\``);
+    throw new Refusal(
+      'bad-file',
+      `${sheet.name} has no account column; set \`columns.account\`, or leave out \`account\``,
+    );
   const formats = await formatsOf(sheet, options);
   const tally = {
     all: new CurrencySums(),

@@ -36,6 +36,7 @@ async function* afterLines(text: AsyncIterable<string>, count: number): AsyncGen
 
 export function quoteRefusal(name: string, line: number): Refusal {
   return new Refusal(
+    'bad-file',
     `${name} line ${line}: a quote opens a field and does not close at its end, which would swallow the lines after it; ` +
       'close the quote, and write a quote inside a field twice',
   );

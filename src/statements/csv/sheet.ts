@@ -84,6 +84,7 @@ function checkForUnmappedDirection(header: Header, sample: string[][], name: str
     );
     if (debits.length === 0 || !words.every((word) => DEBIT_WORDS.has(word) || CREDIT_WORDS.has(word))) continue;
     throw new Refusal(
+      'bad-file',
       `${name}: the amounts have no sign, and column ${quoted(title)} says debit or credit; ` +
         'set `columns.direction` to that name if it tells money out from money in, or to false if it does not',
     );

@@ -50,7 +50,10 @@ export function checkTotal(record: CsvRecord, { sheet, reader, net, rejected }: 
   const place = `${sheet.name} line ${record.line}`;
   const amounts = record.cells.length > sheet.width ? new Unreadable('too many fields') : reader.signedAmounts(record);
   if (amounts instanceof Unreadable) {
-    throw new Refusal(`${place}: the total cannot be checked (${amounts.reason}); correct or remove that row`);
+    throw new Refusal(
+      'bad-file',
+      `${place}: the total cannot be checked (${amounts.reason}); correct or remove that row`,
+    );
   }
   const named = TOTAL.exec(labelOf(record, sheet))?.groups?.['currency']?.toUpperCase() ?? reader.currency(record);
   const stated = sum(amounts);
@@ -58,6 +61,7 @@ export function checkTotal(record: CsvRecord, { sheet, reader, net, rejected }: 
   if (areEqual(stated, found)) return;
   const cause = rejected ? `${rejected} unreadable lines are not in that sum` : 'lines are missing or were changed';
   throw new Refusal(
+    'bad-file',
     `${place}: the total is ${quoted(stated)}, but the lines add up to ${quoted(found)}; ${cause}, so correct the file or fetch it again`,
   );
 }

@@ -15,7 +15,7 @@ import { currentDays, type PublishedDay, publishedDays } from '../reconcile/publ
 import { type Rejected, rejectedOf } from '../reconcile/results/rejected.js';
 import { type Trace, traceReference } from '../reconcile/results/trace.js';
 import { validate } from '../base/validate.js';
-import { jobIdOf, type Session } from './session.js';
+import { jobIdOf, type Session } from '../runtime/session.js';
 
 export interface DayOption {
   /** A reconciled business date. */
@@ -29,7 +29,8 @@ export interface Published extends ReconcileContext {
 
 export async function publishedOf(session: Session, jobName: string, until?: string): Promise<Published> {
   const job = jobOfKind(session.app, jobName, 'reconcile');
-  if (until !== undefined && !isCalendarDate(until)) throw new Refusal(`"${until}" is no date such as 2026-03-02`);
+  if (until !== undefined && !isCalendarDate(until))
+    throw new Refusal('bad-request', `"${until}" is no date such as 2026-03-02`);
   const jobId = await jobIdOf(session, job);
   return {
     db: session.db,
@@ -43,9 +44,15 @@ export async function publishedOf(session: Session, jobName: string, until?: str
 function daysListed({ chain, job }: Published, { date }: DayOption): PublishedDay[] {
   const days = chain.filter((day) => !date || day.date === date);
   if (days.length === 0)
-    throw new Refusal(`${date} has not been reconciled; run \`daybreak run ${job.name} --date ${date}\``);
+    throw new Refusal(
+      'bad-request',
+      `${date} has not been reconciled; run \`daybreak run ${job.name} --date ${date}\``,
+    );
   if (date && days[0]?.pruned)
-    throw new Refusal(`The rows of ${date} have been deleted under \`retain\`; only its summary is left`);
+    throw new Refusal(
+      'bad-request',
+      `The rows of ${date} have been deleted under \`retain\`; only its summary is left`,
+    );
   return days.filter(({ pruned }) => !pruned);
 }
 

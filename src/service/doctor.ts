@@ -5,7 +5,7 @@ import { type Database, only, rowsOf } from '../db/database.js';
 import { isMigrated } from '../db/migrate.js';
 import { messageOf, Refusal } from '../base/errors.js';
 import { checkJob } from './check-job.js';
-import type { Session } from './session.js';
+import type { Session } from '../runtime/session.js';
 
 const MOST_CLOCK_SKEW_MS = 1000;
 const LARGEST_HEAP_SHARE = 0.8;
@@ -52,6 +52,7 @@ async function checkSchema(db: Database): Promise<string[]> {
   );
   if (!mayUse) {
     throw new Refusal(
+      'unfit-database',
       `${user} may not use the daybreak schema; have an administrator run CREATE SCHEMA IF NOT EXISTS daybreak AUTHORIZATION ${user}; ` +
         `GRANT USAGE ON SCHEMA daybreak TO ${user}; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA daybreak TO ${user};`,
     );
@@ -68,7 +69,8 @@ async function checkSettings({ db, app }: Session): Promise<string[]> {
       sql`select current_setting('server_version_num')::integer as version, current_setting('max_connections')::integer as connections, current_setting('fsync')::boolean as fsync`,
     ),
   );
-  if (found.version < 130_000) throw new Refusal('Daybreak needs PostgreSQL 13 or later; upgrade the server');
+  if (found.version < 130_000)
+    throw new Refusal('unfit-database', 'Daybreak needs PostgreSQL 13 or later; upgrade the server');
   const pool = app.poolSize ?? poolSizeFor(app.jobs);
   return [
     ...(found.fsync ? [] : ['fsync is off, so a crash can lose commits; turn it on']),

@@ -5,7 +5,7 @@ import { streamRows } from '../db/stream.js';
 import { IS_LATEST_REVISION } from '../engine/runs.js';
 import { planLaunch, type RunOptions } from './launch.js';
 import { listRejected } from './results.js';
-import { jobIdOf, type Session } from './session.js';
+import { jobIdOf, type Session } from '../runtime/session.js';
 
 export interface SetAside {
   /** The run's key. */

@@ -4,7 +4,7 @@ import { qualifiedName } from '../db/user-tables.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 
 /** Tells whether two processes have loaded the same job: its settings, and the text of its functions. */
-export function printOfDefinition(job: object): string {
+export function versionOf(job: object): string {
   const plain = (setting: string, value: unknown): unknown => {
     if (setting === 'root') return undefined;
     if (typeof value === 'function' || typeof value === 'bigint') return String(value);

@@ -2,7 +2,7 @@ import { readStepsRequest, type StepsInput } from '../batch/request.js';
 import type { Job } from '../config/app.js';
 import { Refusal } from '../base/errors.js';
 import { readRequest } from '../reconcile/plan/request.js';
-import { queueOf } from './session.js';
+import { queueOf } from '../runtime/session.js';
 
 export interface RunOptions {
   /** A business date, or the date or time of a slot. The default is yesterday, or the latest slot. */
@@ -39,7 +39,7 @@ export function planLaunch(job: Job, options: RunOptions & RetryOptions, now = n
   if (job.kind === 'expire') {
     const { retry, again: _, forgetMissing: __, ...named } = options;
     if (Object.values(named).some(Boolean))
-      throw new Refusal(`${job.name} expires whatever is overdue now, so it takes no date and no id`);
+      throw new Refusal('bad-request', `${job.name} expires whatever is overdue now, so it takes no date and no id`);
     return { job, keys: [], input: { retry }, workflowId: `${queueOf(job)}/sweep:now` };
   }
   if (job.kind !== 'reconcile') {
@@ -52,9 +52,15 @@ export function planLaunch(job: Job, options: RunOptions & RetryOptions, now = n
   }
   const { id, retry, forgetMissing: _, ...days } = options;
   if (id !== undefined)
-    throw new Refusal(`The runs of ${job.name} are named by their business date; give \`date\`, not \`id\``);
+    throw new Refusal(
+      'bad-request',
+      `The runs of ${job.name} are named by their business date; give \`date\`, not \`id\``,
+    );
   if (retry)
-    throw new Refusal(`${job.name} reads a corrected file when its day is run again, and corrected rows with --again`);
+    throw new Refusal(
+      'bad-request',
+      `${job.name} reads a corrected file when its day is run again, and corrected rows with --again`,
+    );
   const { from, to, dates, again } = readRequest(days, job, now);
   return launchOf(job, dates, { ...(from === to ? { date: from } : { from, to }), again });
 }

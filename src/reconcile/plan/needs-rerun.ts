@@ -7,8 +7,8 @@ import type { DayParams } from './open-day.js';
 export const LOOK_BACK_DAYS = 31;
 
 /** Whether running a day again could come out differently from its last run. */
-export function hasNews({ state, params }: Pick<Run, 'state' | 'params'>, found: DayFiles): boolean {
-  if (found.lacks.length) return false;
+export function needsRerun({ state, params }: Pick<Run, 'state' | 'params'>, found: DayFiles): boolean {
+  if (found.problems.length) return false;
   const { stamps } = params as DayParams;
   if (state === 'failed' || state === 'running') return true;
   // A file that has been archived is no correction. Taking a file out of a published day is left to a person.

@@ -7,12 +7,12 @@ import { jobs, runs } from '../db/schema/runs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { type Backlog, backlogOf } from '../expire/backlog.js';
 import { checkExpireJob } from '../expire/check.js';
-import { findHome } from '../expire/home.js';
+import { findOutbox } from '../expire/outbox.js';
 import { healthOf } from '../monitor/health.js';
 import { firstStaleDay, publishedDays, summariesOf } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 import { describeRun, type RunStatus } from './runs.js';
-import { jobIdOf, type Session } from './session.js';
+import { jobIdOf, type Session } from '../runtime/session.js';
 
 /** A wait renews its note at least every two minutes. */
 const NOTE_LASTS_MS = 150_000;
@@ -67,7 +67,7 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
   const jobId = await jobIdOf(session, job);
   if (job.kind === 'expire') {
     status.warnings = await checkExpireJob(db, job);
-    status.backlog = await backlogOf(db, job, jobId ? await findHome(db, job) : undefined);
+    status.backlog = await backlogOf(db, job, jobId ? await findOutbox(db, job) : undefined);
   }
   if (!jobId) return status;
 

@@ -4,7 +4,7 @@ import type { Job } from '../config/app.js';
 import type { Database } from '../db/database.js';
 import { alerts, checkpoints, effects, exportBlocks, runs, setAside } from '../db/schema/runs.js';
 import { emptyRun, IS_LATEST_REVISION } from '../engine/runs.js';
-import { WATCH } from '../expire/home.js';
+import { WATCH } from '../expire/outbox.js';
 import { pruneDays } from '../reconcile/prune.js';
 
 /** After this a failed reconciliation is no longer resumed, but read afresh. */
@@ -47,7 +47,7 @@ async function deleteOldRuns(db: Database, jobId: number, before: Date): Promise
 }
 
 /** Clears away what unfinished runs left behind and, only if the job has `retain`, results older than that. */
-export async function keepHouse(db: Database, job: Job, jobId: number, now = new Date()): Promise<void> {
+export async function cleanUp(db: Database, job: Job, jobId: number, now = new Date()): Promise<void> {
   await clearLeftOvers(db, job, jobId, now);
   if (job.retain === undefined) return;
   const before = new Date(+now - job.retain);

@@ -6,7 +6,7 @@ import { codeOf, Refusal } from '../base/errors.js';
 import { type Report, reportOn } from '../report/facts.js';
 import { validate } from '../base/validate.js';
 import { publishedOf } from './results.js';
-import type { Session } from './session.js';
+import type { Session } from '../runtime/session.js';
 
 const date = calendarDate.optional();
 
@@ -48,9 +48,9 @@ export async function writeReport(report: Report, path: string): Promise<void> {
     '.xlsx': async () => (await import('../report/sheets.js')).reportAsXlsx(report),
   };
   const render = formats[extname(path).toLowerCase()];
-  if (!render) throw new Refusal(`${path} must end in .html, .csv or .xlsx`);
+  if (!render) throw new Refusal('bad-request', `${path} must end in .html, .csv or .xlsx`);
   await writeFile(`${path}.part`, await render()).catch((error: unknown) => {
-    throw new Refusal(`${path} cannot be written (${codeOf(error)}); check its folder`);
+    throw new Refusal('bad-request', `${path} cannot be written (${codeOf(error)}); check its folder`);
   });
   await rename(`${path}.part`, path);
 }

@@ -8,7 +8,7 @@ import { briefTransaction } from '../db/transaction.js';
 import { fenceOffRun } from '../engine/fence.js';
 import { emptyRun, type Run, unfinishedRuns } from '../engine/runs.js';
 import { Refusal } from '../base/errors.js';
-import { jobIdOf, type Session } from './session.js';
+import { jobIdOf, type Session } from '../runtime/session.js';
 
 /** The reason given where a cancellation has to be carried out as a termination. */
 export const CANCELLED = 'Cancelled';
@@ -55,6 +55,7 @@ export async function cancelRuns(session: Session, jobName: string, key?: string
   const cancelled = await cancelIfRunning(session, jobNamed(session.app, jobName), key);
   if (cancelled.length) return cancelled;
   throw new Refusal(
+    'bad-request',
     `${jobName} has no ${key ? `unfinished run ${key}` : 'run under way'}; see \`daybreak runs ${jobName}\``,
   );
 }

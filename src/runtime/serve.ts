@@ -21,7 +21,8 @@ export async function serve(
   { migrate, port, host = '127.0.0.1' }: ServeOptions,
 ): Promise<RunningWorker> {
   const { app } = session;
-  if (app.jobs.length === 0) throw new Refusal('The config has no jobs, so a worker has nothing to do; add one');
+  if (app.jobs.length === 0)
+    throw new Refusal('unreachable', 'The config has no jobs, so a worker has nothing to do; add one');
   await prepareSchema(session.db, migrate);
   await syncSchedules(session);
   const worker = await startWorkers(session, app.jobs, {

@@ -6,7 +6,7 @@ import { jobs, runs, type RunState } from '../db/schema/runs.js';
 import { adviceOn } from '../engine/advice.js';
 import { findRun, type Run } from '../engine/runs.js';
 import { type StepFigures, stepFiguresOf } from '../engine/step-figures.js';
-import type { Session } from './session.js';
+import type { Session } from '../runtime/session.js';
 
 export interface RunStatus {
   job: string;

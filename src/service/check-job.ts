@@ -26,6 +26,7 @@ async function checkFolder(root: string, pattern: string, setting: string, use: 
   while (use === 'write' && !(await exists(folder))) folder = dirname(folder);
   await access(folder, (use === 'read' ? constants.R_OK : constants.W_OK) | constants.X_OK).catch(() => {
     throw new Refusal(
+      'unfit-database',
       `${setting}: ${folder} is missing, or this user may not ${use} it; create or mount it on every worker`,
     );
   });
@@ -39,7 +40,10 @@ async function requireRightToUpdate(db: Database, table: PgTable): Promise<void>
     ),
   );
   if (!may)
-    throw new Refusal(`${user} may not change the table; run GRANT UPDATE ON ${qualifiedName(table)} TO ${user};`);
+    throw new Refusal(
+      'unfit-database',
+      `${user} may not change the table; run GRANT UPDATE ON ${qualifiedName(table)} TO ${user};`,
+    );
 }
 
 async function checkReconcileJob(db: Database, job: ReconcileJob): Promise<string[]> {

@@ -24,7 +24,7 @@ function temporalFromEnvironment(): TemporalServer {
 
 function requireVariable(name: string, what: string): string {
   const value = process.env[name];
-  if (!value) throw new Refusal(`${name} is not set; set it to ${what}`);
+  if (!value) throw new Refusal('unreachable', `${name} is not set; set it to ${what}`);
   return value;
 }
 
@@ -52,8 +52,14 @@ export async function connectTemporal({ namespace, connectionOptions }: Temporal
     await connection?.close();
     const server = `Temporal at ${connectionOptions.address}`;
     if ((error as { code?: unknown }).code === GRPC_NOT_FOUND) {
-      throw new Refusal(`${server} has no namespace "${namespace}"; create it, or check TEMPORAL_NAMESPACE`);
+      throw new Refusal(
+        'unreachable',
+        `${server} has no namespace "${namespace}"; create it, or check TEMPORAL_NAMESPACE`,
+      );
     }
-    throw new Failure(`${server} did not let us connect (${messageOf(error)}); check TEMPORAL_ADDRESS and the server`);
+    throw new Failure(
+      'unreachable',
+      `${server} did not let us connect (${messageOf(error)}); check TEMPORAL_ADDRESS and the server`,
+    );
   }
 }

@@ -14,8 +14,8 @@ import { isLoop, lackOfSchedule, runsByItself, scheduleText, watches } from '../
 import { prepareSchema } from '../db/migrate.js';
 import { jobs } from '../db/schema/runs.js';
 import { markScheduled, markUnscheduled, registerJob } from '../engine/jobs.js';
-import { WATCH } from '../expire/home.js';
-import { cancelIfRunning } from './cancel.js';
+import { WATCH } from '../expire/outbox.js';
+import { cancelIfRunning } from '../service/cancel.js';
 import { GRPC_NOT_FOUND } from './servers.js';
 import { queueOf, type Session } from './session.js';
 
@@ -110,7 +110,10 @@ async function pauseOrResume(handle: ScheduleHandle, paused: boolean): Promise<v
     await (paused ? handle.pause('daybreak pause') : handle.unpause('daybreak resume'));
     if ((await handle.describe()).state.paused === paused) return;
   }
-  throw new Failure(`Temporal did not ${paused ? 'pause' : 'resume'} the schedule ${handle.scheduleId}; try again`);
+  throw new Failure(
+    'unreachable',
+    `Temporal did not ${paused ? 'pause' : 'resume'} the schedule ${handle.scheduleId}; try again`,
+  );
 }
 
 /** A run that is under way goes on. Slots that pass during a pause are caught up with as after an outage. */

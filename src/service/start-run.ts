@@ -13,7 +13,7 @@ import { findRun } from '../engine/runs.js';
 import { Failure, JobError, messageOf, Refusal } from '../base/errors.js';
 import { CANCELLED } from './cancel.js';
 import type { Launch } from './launch.js';
-import { queueOf, type Session } from './session.js';
+import { queueOf, type Session } from '../runtime/session.js';
 
 /** Notes when `again` or `retry` was asked for, on the clock that revisions are stamped with. */
 async function stamped({ db }: Session, launch: Launch): Promise<Launch> {
@@ -47,18 +47,22 @@ async function startOrJoin(
 /** Turns a workflow's failure back into the error that caused it, with the full text from the database. */
 async function explain({ db }: Session, error: unknown, quotesData: boolean): Promise<Error> {
   if (!(error instanceof WorkflowFailedError)) {
-    return new Failure(`Lost touch with Temporal (${messageOf(error)}); running this again resumes the run`);
+    return new Failure(
+      'bad-request',
+      `Lost touch with Temporal (${messageOf(error)}); running this again resumes the run`,
+    );
   }
   const { cause } = error;
   if (cause instanceof CancelledFailure || cause?.message === CANCELLED)
-    return new Failure('The run was cancelled; running it again resumes it');
-  if (cause instanceof TerminatedFailure) return new Failure('The run was terminated; running it again resumes it');
-  if (!(cause instanceof ApplicationFailure)) return new Failure(messageOf(cause));
+    return new Failure('bad-request', 'The run was cancelled; running it again resumes it');
+  if (cause instanceof TerminatedFailure)
+    return new Failure('bad-request', 'The run was terminated; running it again resumes it');
+  if (!(cause instanceof ApplicationFailure)) return new Failure('bad-request', messageOf(cause));
   const { runId, exitCode } = (cause.details?.[0] ?? {}) as FailureDetails;
   const run = runId ? await findRun(db, runId).catch(() => undefined) : undefined;
   const message = (quotesData && run?.error) || cause.message;
   if (cause.type === 'JobError') return new JobError(message, { exitCode });
-  return cause.type === 'Failure' ? new Failure(message) : new Refusal(message);
+  return cause.type === 'Failure' ? new Failure('bad-request', message) : new Refusal('bad-request', message);
 }
 
 export async function startRun(session: Session, launch: Launch): Promise<void> {

@@ -1,0 +1,48 @@
+// Messages that know which of their parts are the user's data and which are settings, so that nobody has to parse them.
+
+const LONGEST_QUOTE = 60;
+
+type Part = string | { data: string } | { setting: string };
+
+export interface Rendering {
+  /** Leaves the user's data out, for a log or for workflow history. */
+  redacted?: boolean;
+  /** What to add after a setting's name, such as the flag that stands for it. */
+  adviceOn?: (setting: string) => string | undefined;
+}
+
+/** Put it only in a `message` template: a plain one would turn it into text that can no longer be redacted. */
+export class Message {
+  constructor(readonly parts: Part[]) {}
+
+  get settings(): string[] {
+    return this.parts.flatMap((part) => (typeof part === 'object' && 'setting' in part ? part.setting : []));
+  }
+
+  render({ redacted = false, adviceOn }: Rendering = {}): string {
+    const textOf = (part: Part): string => {
+      if (typeof part === 'string') return part;
+      if ('data' in part) return `“${redacted ? '…' : part.data}”`;
+      const advice = adviceOn?.(part.setting);
+      return `\`${part.setting}\`${advice ? ` (${advice})` : ''}`;
+    };
+    return this.parts.map(textOf).join('');
+  }
+}
+
+/** A template tag, as in message`line ${line}: ${data(cell)} is ambiguous; set ${setting('decimal')}`. */
+export function message(texts: TemplateStringsArray, ...values: (Message | string | number)[]): Message {
+  const partsOf = (value: Message | string | number = ''): Part[] =>
+    value instanceof Message ? value.parts : [String(value)];
+  return new Message(texts.flatMap((text, place) => [text, ...partsOf(values[place])]));
+}
+
+/** A piece of the user's data, which is shown in quotes to a person and to nobody else. */
+export function data(text: string, longest = LONGEST_QUOTE): Message {
+  const short = text.length > longest ? `${text.slice(0, longest)}…` : text;
+  return new Message([{ data: short.replace(/\p{Cc}/gu, ' ') }]);
+}
+
+export function setting(name: string): Message {
+  return new Message([{ setting: name }]);
+}
