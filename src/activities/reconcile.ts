@@ -1,4 +1,3 @@
-import { withoutData } from '../base/errors.js';
 import { plural } from '../base/wording.js';
 import type { CalendarDate } from '../calendar/dates.js';
 import { noteWaiting } from '../engine/jobs.js';
@@ -12,6 +11,7 @@ import { publishDay } from '../reconcile/publish/publish-day.js';
 import { readSides } from '../reconcile/read/read-sides.js';
 import type { ReconcileResult } from '../reconcile/results/outcome.js';
 import { countBreaks, type DaySummary } from '../reconcile/summary.js';
+import { publicMessageOf } from '../temporal/public-message.js';
 import { attempt } from './attempt.js';
 import { announceEnd } from './runs.js';
 import { callerAt, workflowIdOf, type Workplace } from './workplace.js';
@@ -43,7 +43,7 @@ export function reconcileActivities(workplace: Workplace, job: ReconcileJob): Re
     beginDay: (input, progress) =>
       attempt(workplace, undefined, () =>
         beginDay(context, callerAt(workplace), input, progress).catch(async (error: unknown) => {
-          if (error instanceof DayRefused) await announceEnd(workplace, error.runId, withoutData(error.message));
+          if (error instanceof DayRefused) await announceEnd(workplace, error.runId, publicMessageOf(error));
           throw error;
         }),
       ),

@@ -1,4 +1,4 @@
-import { Message } from './message.js';
+import { data, Message } from './message.js';
 
 /** What a program may test an error for. docs/commands.md says what each means. */
 export type ErrorCode =
@@ -91,27 +91,11 @@ export class PassingError extends Error {
   override name = 'PassingError';
 }
 
-const LONGEST_QUOTE = 60;
-const LONGEST_QUOTED_ERROR = 1000;
+const LONGEST_ERROR_TEXT = 1000;
 
-/** Marks a piece of the user's data in a message, so that `withoutData` can take it out again. */
-export function quoted(data: string): string {
-  return quotedUpTo(LONGEST_QUOTE, data);
-}
-
-/** The message of an error from the user's code or from PostgreSQL, either of which may repeat a row. */
-export function quotedError(error: unknown): string {
-  return quotedUpTo(LONGEST_QUOTED_ERROR, messageOf(error));
-}
-
-export function quotedUpTo(length: number, data: string): string {
-  const short = data.length > length ? `${data.slice(0, length)}…` : data;
-  return `“${short.replace(/[“”\p{Cc}]/gu, ' ')}”`;
-}
-
-/** The form of a message that may go to a log or into workflow history. */
-export function withoutData(message: string): string {
-  return message.replace(/“[^”]*”/g, '“…”');
+/** Daybreak's own text, or else the whole message as data: one from the user's code or PostgreSQL may repeat a row. */
+export function errorText(error: unknown): Message {
+  return error instanceof DaybreakError ? error.text : data(messageOf(error), LONGEST_ERROR_TEXT);
 }
 
 /** Node's or PostgreSQL's code for an error, wherever in the chain of causes it is. */

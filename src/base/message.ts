@@ -46,3 +46,8 @@ export function data(text: string, longest = LONGEST_QUOTE): Message {
 export function setting(name: string): Message {
   return new Message([{ setting: name }]);
 }
+
+/** The messages with a comma between each two. */
+export function listOf(items: Message[]): Message {
+  return new Message(items.flatMap(({ parts }, place) => (place ? [', ', ...parts] : parts)));
+}

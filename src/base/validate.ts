@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { Refusal } from './errors.js';
+import { type ErrorCode, Refusal } from './errors.js';
+import { type Message, message, setting } from './message.js';
 
 type Issue = z.core.$ZodIssue;
 
-function describe(issue: Issue, parents: PropertyKey[]): string {
+function describe(issue: Issue, parents: PropertyKey[]): Message {
   const path = [...parents, ...issue.path];
   if (issue.code === 'invalid_union') {
     // The alternative with the fewest faults is the one that was meant.
@@ -11,14 +12,14 @@ function describe(issue: Issue, parents: PropertyKey[]): string {
     const [inner] = closest.toSorted(unknownKeysFirst);
     if (inner && (inner.path.length || inner.code === 'unrecognized_keys')) return describe(inner, path);
   }
-  const name = (keys: PropertyKey[]): string => `\`${keys.join('.')}\``;
+  const name = (keys: PropertyKey[]): Message => setting(keys.join('.'));
   if (issue.code === 'unrecognized_keys')
-    return `${name([...path, issue.keys[0] ?? ''])} is not a setting; check its spelling`;
-  const message = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? '') : issue.message;
-  const verdict = /received undefined$/.test(message)
+    return message`${name([...path, issue.keys[0] ?? ''])} is not a setting; check its spelling`;
+  const finding = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? '') : issue.message;
+  const verdict = /received undefined$/.test(finding)
     ? 'is missing'
-    : message.replace(/^Invalid \w+: expected/, 'must be');
-  return path.length ? `${name(path)}${/^[a-z]/.test(verdict) ? '' : ':'} ${verdict}` : verdict;
+    : finding.replace(/^Invalid \w+: expected/, 'must be');
+  return path.length ? message`${name(path)}${/^[a-z]/.test(verdict) ? '' : ':'} ${verdict}` : message`${verdict}`;
 }
 
 /** A misspelt setting also shows as a missing one, and is the more useful to report. */
@@ -27,11 +28,16 @@ function unknownKeysFirst(one: Issue, other: Issue): number {
 }
 
 /** Checks what came from outside, and refuses it with one sentence that names the setting. */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, where: string): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  where: string,
+  code: ErrorCode = 'bad-config',
+): z.output<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [issue] = result.error.issues.toSorted(unknownKeysFirst);
-  throw new Refusal('bad-config', `${where}: ${issue ? describe(issue, []) : 'not valid'}`);
+  throw new Refusal(code, message`${where}: ${issue ? describe(issue, []) : 'not valid'}`);
 }
 
 export function aFunction<Signature>(): z.ZodType<Signature> {

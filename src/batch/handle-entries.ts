@@ -3,7 +3,8 @@ import type { Transaction } from '../db/transaction.js';
 import { BadItem, isolate } from '../engine/isolate.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Stopwatch } from '../engine/stopwatch.js';
-import { PermanentFailure, messageOf, quoted, quotedError } from '../base/errors.js';
+import { PermanentFailure, messageOf, errorText } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import type { ChunkContext } from './options.js';
@@ -37,9 +38,8 @@ const LONGEST_WITHOUT_A_TURN_MS = 250;
 export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }: SetAsideItem): PermanentFailure {
   const { skipLimit } = context.step;
   return new PermanentFailure(
-    'bad-request',
-    `Item ${quoted(item)} failed with ${quotedError(reason)}, and ${settingOf(context)}.skipLimit allows ${skipLimit ? `only ${skipLimit}` : 'none'} ` +
-      'to be set aside; fix it or raise the limit, then run the job again to resume',
+    'skip-limit',
+    message`Item ${data(item)} failed with ${errorText(reason)}, and ${settingOf(context)}.skipLimit allows ${skipLimit ? `only ${skipLimit}` : 'none'} to be set aside; fix it or raise the limit, then run the job again to resume`,
   );
 }
 

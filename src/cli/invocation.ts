@@ -1,4 +1,5 @@
 import pTimeout from 'p-timeout';
+import type { Rendering } from '../base/message.js';
 import { Interrupted } from './exit-codes.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -16,6 +17,8 @@ export class Invocation {
   readonly interrupted: Promise<Interrupted>;
   /** A long-running command is meant to be ended by a signal, so for it that is success. */
   runsUntilStopped = false;
+  /** What this command adds to a setting that an error names. */
+  adviceOn: Rendering['adviceOn'];
   private readonly cleanUps: (() => unknown)[] = [];
 
   constructor(onSecondSignal: (interruption: Interrupted) => void) {

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, Refusal } from '../base/errors.js';
-import { exitCodeOf, exitCodeOfError, type Outcome } from './exit-codes.js';
+import { codeOf, DaybreakError, type ErrorCode, JobError, messageOf, Refusal } from '../base/errors.js';
+import { exitCodeOf, exitCodeOfError, Interrupted, type Outcome } from './exit-codes.js';
 import { Invocation } from './invocation.js';
 import { printable, printJson, tell } from './output.js';
 import { createProgram } from './program.js';
@@ -40,13 +40,21 @@ const cutShort = new Promise<Outcome>((resolve, reject) => {
     stream.on('error', (error: Error) => codeOf(error) === 'EPIPE' || reject(error));
 });
 
+function errorCodeOf(error: unknown): ErrorCode {
+  if (error instanceof DaybreakError) return error.code;
+  if (error instanceof JobError) return 'job-code';
+  return error instanceof Interrupted ? 'stopped' : 'internal';
+}
+
 async function report(error: unknown): Promise<number> {
   const exitCode = exitCodeOfError(error);
-  const message = printable(messageOf(error));
+  const own = error instanceof DaybreakError ? error : undefined;
+  const message = printable(own?.text.render({ adviceOn: invocation.adviceOn }) ?? messageOf(error));
   tell(`daybreak: ${message}`);
   if (process.env['DAYBREAK_LOG_LEVEL'] === 'debug' && error instanceof Error)
     tell(error.stack?.replace(error.message, '') ?? '');
-  if (process.argv.includes('--json') && !invocation.runsUntilStopped) await printJson({ error: message, exitCode });
+  if (process.argv.includes('--json') && !invocation.runsUntilStopped)
+    await printJson({ error: message, exitCode, code: errorCodeOf(error), ...own?.fields });
   return exitCode;
 }
 

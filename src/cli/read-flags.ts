@@ -2,25 +2,21 @@ import { Refusal } from '../base/errors.js';
 import { type ReadOptions, readOptions } from '../statements/options.js';
 import { validate } from '../base/validate.js';
 
-/** Each holds `VALUE` for both files, or `ours:VALUE` and `theirs:VALUE` for one. */
-export type ReadFlags = Partial<
-  Record<
-    | 'column'
-    | 'account'
-    | 'sheet'
-    | 'checkBalances'
-    | 'currency'
-    | 'decimal'
-    | 'dateFormat'
-    | 'separator'
-    | 'encoding'
-    | 'rejectLimit',
-    string[]
-  >
->;
+/** The settings that have a flag of the same name. */
+const SETTINGS = [
+  'account',
+  'sheet',
+  'checkBalances',
+  'currency',
+  'decimal',
+  'dateFormat',
+  'separator',
+  'encoding',
+  'rejectLimit',
+] as const;
 
-const FLAG_OF_SETTING =
-  /`(columns\.(\w+)|account|sheet|checkBalances|currency|decimal|dateFormat|separator|encoding|rejectLimit)`/g;
+/** Each holds `VALUE` for both files, or `ours:VALUE` and `theirs:VALUE` for one. */
+export type ReadFlags = Partial<Record<'column' | (typeof SETTINGS)[number], string[]>>;
 
 export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs'): ReadOptions {
   const values = (flag: keyof ReadFlags): string[] =>
@@ -48,23 +44,13 @@ export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs'): Rea
     encoding: last('encoding')?.toLowerCase(),
     rejectLimit: rejectLimit === undefined ? undefined : Number(rejectLimit),
   };
-  return validate(readOptions, options, 'Options');
+  return validate(readOptions, options, 'Options', 'bad-request');
 }
 
-/** Without a config, a message that names a setting must name its flag too. */
-export async function namingFlags<Result>(work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(
-      'bad-request',
-      error.message.replace(FLAG_OF_SETTING, (setting, name: string, role?: string) => {
-        const flag = role
-          ? `--column ${role}=NAME`
-          : `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`;
-        return `${setting} (${flag})`;
-      }),
-    );
-  }
+/** The flag that stands for a setting in a command that has no config. */
+export function flagOf(setting: string): string | undefined {
+  const [name, role] = setting.split('.');
+  if (name === 'columns' && role) return `--column ${role}=NAME`;
+  if (!SETTINGS.some((one) => one === setting)) return undefined;
+  return `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

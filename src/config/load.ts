@@ -20,7 +20,7 @@ export async function loadApp(file = findConfigFile()): Promise<App> {
       `There is no daybreak.config.ts in ${process.cwd()}; run \`daybreak init\`, or name it with --config`,
     );
   const path = resolve(file);
-  if (!existsSync(path)) throw new Refusal('bad-config', `${file} does not exist; check --config`);
+  if (!existsSync(path)) throw new Refusal('bad-config', `${file} does not exist; check --config`, { file });
   // The config gets this very copy of the package, so that its errors are the classes that the worker tests for.
   const entry = (name: string): string => fileURLToPath(new URL(`../${name}.js`, import.meta.url));
   const alias = {
@@ -32,10 +32,13 @@ export async function loadApp(file = findConfigFile()): Promise<App> {
     .import<{ default?: unknown }>(path)
     .catch((error: unknown) => {
       const [reason = ''] = messageOf(error).split('\nRequire stack');
-      throw new Refusal('bad-config', `${file} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`);
+      throw new Refusal('bad-config', `${file} could not be loaded: ${reason.replace(/\s+/g, ' ').trim()}`, {
+        file,
+        cause: error,
+      });
     });
   if (!('default' in loaded || 'jobs' in loaded))
-    throw new Refusal('bad-config', `${file} must \`export default defineConfig({ … })\``);
+    throw new Refusal('bad-config', `${file} must \`export default defineConfig({ … })\``, { file });
   const app = resolveApp(loaded.default ?? loaded, dirname(path), file);
   return { ...app, definitions: Object.fromEntries(app.jobs.map((job) => [job.name, versionOf(job)])) };
 }

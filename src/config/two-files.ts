@@ -48,7 +48,7 @@ export async function twoFilesJob(
   const stats = await Promise.all(
     [ours, theirs].map(async ({ path }) => {
       const found = await statOf(path);
-      if (!found) throw new Refusal('bad-config', `${path} does not exist; check the path`);
+      if (!found) throw new Refusal('missing-file', `${path} does not exist; check the path`, { file: path });
       return found;
     }),
   );

@@ -7,7 +7,8 @@ import type { Queryable } from '../db/database.js';
 import { isTransient } from '../db/faults.js';
 import { effects, setAside } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
-import { PermanentFailure, messageOf, quotedError } from '../base/errors.js';
+import { PermanentFailure, messageOf, errorText } from '../base/errors.js';
+import { message } from '../base/message.js';
 import type { Slice } from './chunks.js';
 import { fingerprintOf } from './fingerprint.js';
 import { mayBeAnItemsFault } from './isolate.js';
@@ -47,7 +48,7 @@ export function toPayload(value: unknown): Buffer {
   } catch (error) {
     throw new PermanentFailure(
       'job-code',
-      `An item must be plain data to be kept for its effect (${quotedError(error)})`,
+      message`An item must be plain data to be kept for its effect (${errorText(error)})`,
     );
   }
 }

@@ -74,13 +74,13 @@ export async function currentDays(
   const upTo = all.filter(({ date }) => !until || date <= until);
   if (upTo.length === 0)
     throw new Refusal(
-      'not-proved',
+      'not-reconciled',
       `${job.name} has no reconciled day${until ? ` up to ${until}` : ''} yet; run \`daybreak run ${job.name}\``,
     );
   const stale = firstStaleDay(upTo);
   if (!stale) return upTo;
   throw new Failure(
-    'not-proved',
+    'not-reconciled',
     `${stale.date} has not been computed again since an earlier day changed; \`daybreak run ${job.name} --date ${stale.date}\` finishes that`,
   );
 }

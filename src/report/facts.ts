@@ -4,6 +4,7 @@ import { addDays, type CalendarDate } from '../calendar/dates.js';
 import { rowsOf } from '../db/database.js';
 import type { Side } from '../db/schema/reconcile.js';
 import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
 import { type Amount, formatAmount, isZero, negate, sum, type Totals } from '../money/amount.js';
 import { type Break, breaksOf } from '../reconcile/results/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
@@ -111,9 +112,9 @@ export async function reportOn(
   const lastBy = (date: CalendarDate): PublishedDay | undefined => chain.findLast((day) => day.date <= date);
   const inPeriod = chain.filter(({ date }) => date >= from && date <= to);
   const [before, last, listed] = [lastBy(addDays(from, -1)), inPeriod.at(-1), lastBy(asOf)];
-  if (!last || !listed) throw new Refusal('bad-request', `${job.name} has no reconciled day from ${from} to ${to}`);
+  if (!last || !listed) throw new Refusal('not-reconciled', `${job.name} has no reconciled day from ${from} to ${to}`);
   if (inPeriod.some(({ pruned }) => pruned))
-    throw new Refusal('bad-request', `Rows of that period have been deleted under \`retain\``);
+    throw new Refusal('bad-request', message`Rows of that period have been deleted under ${setting('retain')}`);
 
   const lines = await rowsOf<Line>(
     db,

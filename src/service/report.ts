@@ -30,7 +30,7 @@ const periodOptions = z
 export type PeriodOptions = z.input<typeof periodOptions>;
 
 export async function makeReport(session: Session, jobName: string, options: PeriodOptions = {}): Promise<Report> {
-  const { date: day, month, ...given } = validate(periodOptions, options, 'The report');
+  const { date: day, month, ...given } = validate(periodOptions, options, 'The report', 'bad-request');
   const askedTo = day ?? given.to ?? (month && addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1));
   const published = await publishedOf(session, jobName, given.asOf ?? askedTo);
   const newest = published.chain.at(-1)?.date ?? '';
@@ -48,9 +48,12 @@ export async function writeReport(report: Report, path: string): Promise<void> {
     '.xlsx': async () => (await import('../report/sheets.js')).reportAsXlsx(report),
   };
   const render = formats[extname(path).toLowerCase()];
-  if (!render) throw new Refusal('bad-request', `${path} must end in .html, .csv or .xlsx`);
+  if (!render) throw new Refusal('bad-request', `${path} must end in .html, .csv or .xlsx`, { file: path });
   await writeFile(`${path}.part`, await render()).catch((error: unknown) => {
-    throw new Refusal('bad-request', `${path} cannot be written (${codeOf(error)}); check its folder`);
+    throw new Refusal('bad-request', `${path} cannot be written (${codeOf(error)}); check its folder`, {
+      file: path,
+      cause: error,
+    });
   });
   await rename(`${path}.part`, path);
 }

@@ -4,6 +4,7 @@ import { jobOfKind } from '../config/app.js';
 import { type Action, decisions } from '../db/schema/reconcile.js';
 import { streamRows } from '../db/stream.js';
 import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
 import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/results/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
 import { type Counterpart, counterpartsOf } from '../reconcile/results/counterparts.js';
@@ -45,13 +46,13 @@ function daysListed({ chain, job }: Published, { date }: DayOption): PublishedDa
   const days = chain.filter((day) => !date || day.date === date);
   if (days.length === 0)
     throw new Refusal(
-      'bad-request',
+      'not-reconciled',
       `${date} has not been reconciled; run \`daybreak run ${job.name} --date ${date}\``,
     );
   if (date && days[0]?.pruned)
     throw new Refusal(
       'bad-request',
-      `The rows of ${date} have been deleted under \`retain\`; only its summary is left`,
+      message`The rows of ${date} have been deleted under ${setting('retain')}; only its summary is left`,
     );
   return days.filter(({ pruned }) => !pruned);
 }
@@ -83,7 +84,7 @@ export async function* listBreaks(
     published.job,
     await lastDay(published, { date }),
     date ?? 'now',
-    validate(breakFilter, filter, 'The filter'),
+    validate(breakFilter, filter, 'The filter', 'bad-request'),
   );
 }
 

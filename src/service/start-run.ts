@@ -11,6 +11,7 @@ import type { FailureDetails } from '../activities/failures.js';
 import { only, rowsOf } from '../db/database.js';
 import { findRun } from '../engine/runs.js';
 import { Failure, JobError, messageOf, Refusal } from '../base/errors.js';
+import { Message } from '../base/message.js';
 import { CANCELLED } from './cancel.js';
 import type { Launch } from './launch.js';
 import { queueOf, type Session } from '../runtime/session.js';
@@ -44,6 +45,11 @@ async function startOrJoin(
   }
 }
 
+/** The database keeps an error as plain text, in which a setting stands between backticks. */
+function withSettings(text: string): Message {
+  return new Message(text.split(/`([\w.]+)`/).map((part, place) => (place % 2 ? { setting: part } : part)));
+}
+
 /** Turns a workflow's failure back into the error that caused it, with the full text from the database. */
 async function explain({ db }: Session, error: unknown, quotesData: boolean): Promise<Error> {
   if (!(error instanceof WorkflowFailedError)) {
@@ -62,7 +68,9 @@ async function explain({ db }: Session, error: unknown, quotesData: boolean): Pr
   const run = runId ? await findRun(db, runId).catch(() => undefined) : undefined;
   const message = (quotesData && run?.error) || cause.message;
   if (cause.type === 'JobError') return new JobError(message, { exitCode });
-  return cause.type === 'Failure' ? new Failure('bad-request', message) : new Refusal('bad-request', message);
+  return cause.type === 'Failure'
+    ? new Failure('bad-request', message)
+    : new Refusal('bad-request', withSettings(message));
 }
 
 export async function startRun(session: Session, launch: Launch): Promise<void> {

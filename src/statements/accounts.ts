@@ -1,4 +1,5 @@
-import { quoted, Refusal } from '../base/errors.js';
+import { Refusal } from '../base/errors.js';
+import { data, listOf, message, setting } from '../base/message.js';
 
 export const MOST_ACCOUNTS_NAMED = 10;
 
@@ -8,6 +9,10 @@ export function bareAccount(written: string): string {
 }
 
 export function noSuchAccount(fileName: string, found: Set<string>): Refusal {
-  const named = [...found].slice(0, MOST_ACCOUNTS_NAMED).map(quoted).join(', ');
-  return new Refusal('bad-file', `${fileName} has no statement of the \`account\` asked for; it has ${named}`);
+  const named = listOf([...found].slice(0, MOST_ACCOUNTS_NAMED).map((account) => data(account)));
+  return new Refusal(
+    'bad-file',
+    message`${fileName} has no statement of the ${setting('account')} asked for; it has ${named}`,
+    { file: fileName },
+  );
 }

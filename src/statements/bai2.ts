@@ -1,5 +1,5 @@
 // BAI2, the Cash Management Balance Reporting Specifications, version 2.
-import { quoted } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { type Amount, fromUnits } from '../money/amount.js';
 import { digitsOf } from '../money/currency.js';
 import type { Ledger, Money } from './ledger.js';
@@ -61,7 +61,7 @@ class Bai2Reader {
     if (depth !== this.open.length)
       throw this.ledger.refusal(
         line,
-        `record ${quoted(code)} is out of place, so the file is incomplete; fetch it again`,
+        message`record ${data(code)} is out of place, so the file is incomplete; fetch it again`,
       );
     const texts = parts.map((part) => part.slice(3).trimEnd().replace(/\/$/, ''));
     const fields = texts
@@ -118,9 +118,14 @@ class Bai2Reader {
     // A message, not money.
     if (code === '890') return;
     const [units, direction] = [this.addToTotal(digits), directionOf(Number(code))];
-    if (units === undefined) return this.ledger.reject(line, `${quoted(digits)} is not an amount`, texts.join(' '));
+    if (units === undefined)
+      return this.ledger.reject(line, message`${data(digits)} is not an amount`, texts.join(' '));
     if (!direction)
-      return this.ledger.reject(line, `type code ${quoted(code)} is neither a credit nor a debit`, texts.join(' '));
+      return this.ledger.reject(
+        line,
+        message`type code ${data(code)} is neither a credit nor a debit`,
+        texts.join(' '),
+      );
     const at = 3 + fieldsAfterFundsType(fields, 2);
     const { currency } = this.account;
     // A continuation may begin with the next field, or go on with the text, which may hold commas.
@@ -155,7 +160,7 @@ class Bai2Reader {
     ];
     for (const [field, what, found] of stated) {
       if (WHOLE_NUMBER.test(field) && BigInt(field) !== found)
-        this.ledger.fault(line, `the ${what} is ${quoted(field)}, but the records give ${quoted(String(found))}`);
+        this.ledger.fault(line, message`the ${what} is ${data(field)}, but the records give ${data(String(found))}`);
     }
     const parent = this.open.at(-1);
     if (parent) parent.total += WHOLE_NUMBER.test(total) ? BigInt(total) : tally.total;

@@ -1,6 +1,6 @@
 // ISO 20022 camt.053, versions 02 and later.
 import { isCalendarDate } from '../calendar/dates.js';
-import { quoted } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { type Amount, areEqual, isZero, negate, Sum, sum } from '../money/amount.js';
 import { readAmount } from './csv/spelled-amounts.js';
 import type { Entry, Ledger, Money } from './ledger.js';
@@ -178,7 +178,7 @@ class CamtReader implements XmlReader {
     if (!money)
       return this.ledger.reject(
         entry.line,
-        `the entry has no readable amount and direction (${quoted(first(entry, 'Amt') ?? '')})`,
+        message`the entry has no readable amount and direction (${data(first(entry, 'Amt') ?? '')})`,
         first(entry, 'AcctSvcrRef') ?? '',
       );
     this.ledger.countEntry(this.isBooked(entry));
@@ -209,7 +209,7 @@ class CamtReader implements XmlReader {
       if (stated !== undefined && !areEqual(unsigned(stated), unsigned(found))) {
         this.ledger.fault(
           statement.line,
-          `the summary gives ${quoted(stated)} as the ${what}, but the entries give ${quoted(found)}`,
+          message`the summary gives ${data(stated)} as the ${what}, but the entries give ${data(found)}`,
         );
       }
     }

@@ -5,7 +5,8 @@ import { open, stat } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
-import { codeOf, messageOf, Refusal } from '../base/errors.js';
+import { codeOf, type ErrorCode, messageOf, Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
 
 const LARGEST_GB = 16;
 const SURVEYED_BLOCK_BYTES = 1 << 20;
@@ -41,18 +42,21 @@ export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
   return `${size}:${mtimeMs}:${ctimeMs}`;
 }
 
-const FILE_FAULTS: Record<string, string> = {
-  ENOENT: 'does not exist; check the path',
-  ENOTDIR: 'does not exist; check the path',
-  EACCES: 'may not be read by this user; change its permissions',
+const FILE_FAULTS: Record<string, { code: ErrorCode; finding: string }> = {
+  ENOENT: { code: 'missing-file', finding: 'does not exist; check the path' },
+  ENOTDIR: { code: 'missing-file', finding: 'does not exist; check the path' },
+  EACCES: { code: 'bad-file', finding: 'may not be read by this user; change its permissions' },
 };
 
 function explain(error: unknown, { name }: FileLocation): unknown {
   const code = codeOf(error) ?? '';
   if (code.startsWith('Z_')) {
-    return new Refusal('bad-file', `${name} is a damaged or cut-off gzip file (${messageOf(error)}); fetch it again`);
+    return new Refusal('bad-file', `${name} is a damaged or cut-off gzip file (${messageOf(error)}); fetch it again`, {
+      file: name,
+    });
   }
-  return FILE_FAULTS[code] ? new Refusal('bad-file', `${name} ${FILE_FAULTS[code]}`) : error;
+  const fault = FILE_FAULTS[code];
+  return fault ? new Refusal(fault.code, `${name} ${fault.finding}`, { file: name }) : error;
 }
 
 /** Errors of either stream reach whoever reads the result. */
@@ -62,7 +66,7 @@ function through(source: Readable, transform: NodeJS.ReadWriteStream & Readable)
 
 async function openBytes({ path, name }: FileLocation, blockBytes: number): Promise<Readable> {
   if (!(await stat(path)).isFile())
-    throw new Refusal('bad-file', `${name} is a folder or a pipe; give the path of a saved file`);
+    throw new Refusal('bad-file', `${name} is a folder or a pipe; give the path of a saved file`, { file: name });
   const handle = await open(path);
   const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
   const bytes = createReadStream(path, { highWaterMark: blockBytes });
@@ -104,7 +108,7 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
       linesPerByte ??= lineEndsIn(block) / block.length;
       size += block.length;
       if (size > LARGEST_GB * 2 ** 30)
-        throw new Refusal('bad-file', `${file.name} holds over ${LARGEST_GB} GB; split it`);
+        throw new Refusal('bad-file', `${file.name} holds over ${LARGEST_GB} GB; split it`, { file: file.name });
     }
   } catch (error) {
     throw explain(error, file);
@@ -130,7 +134,8 @@ export async function* readText(file: SurveyedFile, encoding?: string): AsyncGen
       if (piece.includes('\0')) {
         throw new Refusal(
           'bad-file',
-          `${file.name} is not a text file; save it as CSV or xlsx or, if it is UTF-16, set \`encoding\``,
+          message`${file.name} is not a text file; save it as CSV or xlsx or, if it is UTF-16, set ${setting('encoding')}`,
+          { file: file.name },
         );
       }
       // A piece may end between the two characters of a Windows line end.

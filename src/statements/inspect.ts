@@ -7,7 +7,7 @@ import type { Findings, RejectedLine, StatementLine } from './statement.js';
 const FIRST_LINES = 5;
 const MOST_SECTIONS_SHOWN = 100;
 
-export interface Inspection extends Omit<Findings, 'totals' | 'sections'> {
+export interface Inspection extends Omit<Findings, 'totals' | 'sections' | 'faults'> {
   format: string;
   /** What a reconciliation matches: more than `entries` where a batch entry has details. */
   lines: number;
@@ -16,7 +16,8 @@ export interface Inspection extends Omit<Findings, 'totals' | 'sections'> {
   accounts: Findings['sections'];
   layout: Record<string, string>;
   firstLines: StatementLine[];
-  rejectedLines: RejectedLine[];
+  faults: string[];
+  rejectedLines: (Omit<RejectedLine, 'reason'> & { reason: string })[];
 }
 
 /** Reads a whole file exactly as a reconciliation would, and stores nothing. */
@@ -34,6 +35,7 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
   return {
     format: statement.format,
     ...findings,
+    faults: findings.faults.map(({ line, finding }) => `line ${line}: ${finding.render()}`),
     lines,
     hasReferences: statement.hasReferences,
     rejected: rejectedLines.length,
@@ -43,6 +45,6 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
       ...line,
       amount: formatAmount(line.amount, line.currency),
     })),
-    rejectedLines,
+    rejectedLines: rejectedLines.map((line) => ({ ...line, reason: line.reason.render() })),
   };
 }

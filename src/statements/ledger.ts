@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { quoted, Refusal } from '../base/errors.js';
+import { Refusal } from '../base/errors.js';
+import { data, type Message, message, setting } from '../base/message.js';
 import { type Amount, areEqual, CurrencySums, formatAmount, negate, sum } from '../money/amount.js';
 import { CURRENCY_CODE } from '../money/currency.js';
 import { bareAccount, noSuchAccount } from './accounts.js';
@@ -67,17 +68,18 @@ export class Ledger {
     return this.options.currency;
   }
 
-  refusal(line: number, finding: string): Refusal {
-    return new Refusal('bad-file', `${this.name} line ${line}: ${finding}`);
+  refusal(line: number, finding: string | Message): Refusal {
+    return new Refusal('bad-file', message`${this.name} line ${line}: ${finding}`, { file: this.name, line });
   }
 
   cutOff(missing: string): Refusal {
-    return new Refusal('bad-file', `${this.name} is cut off or incomplete: it has no ${missing}; fetch it again`);
+    return new Refusal('bad-file', `${this.name} is cut off or incomplete: it has no ${missing}; fetch it again`, {
+      file: this.name,
+    });
   }
 
-  fault(line: number, finding: string): void {
-    if (!this.current?.isLeftOut && this.found.faults.length < MOST_FAULTS)
-      this.found.faults.push(`line ${line}: ${finding}`);
+  fault(line: number, finding: Message): void {
+    if (!this.current?.isLeftOut && this.found.faults.length < MOST_FAULTS) this.found.faults.push({ line, finding });
   }
 
   open(line: number, { account, id, opening }: { account: string; id: string; opening?: Money }): void {
@@ -114,7 +116,7 @@ export class Ledger {
     if (!CURRENCY_CODE.test(currency))
       throw this.refusal(
         line,
-        `${quoted(currency)} is not a currency code; fetch the file again, or set \`currency\` if it names none`,
+        message`${data(currency)} is not a currency code; fetch the file again, or set ${setting('currency')} if it names none`,
       );
     section.sums.add(currency, amount);
     section.lines += 1;
@@ -149,7 +151,7 @@ export class Ledger {
     this.net.add(currency, amount);
   }
 
-  reject(line: number, reason: string, content: string): void {
+  reject(line: number, reason: Message, content: string): void {
     if (!this.current?.isLeftOut)
       this.batch.rejected.push({ line, number: ++this.number, reason, content: content.slice(0, 1000) });
   }
@@ -166,7 +168,7 @@ export class Ledger {
     };
     this.current = undefined;
     if (repeats && repeats.closing !== section.closing)
-      this.fault(line, `statement ${quoted(id)} is there twice, with different closing balances`);
+      this.fault(line, message`statement ${data(id)} is there twice, with different closing balances`);
     if (isLeftOut) return;
     this.found.sections.push(section);
     // With no entries, the same number and opening balance may well be another quiet day's.
@@ -177,7 +179,7 @@ export class Ledger {
     if (before?.closing !== undefined && before.closing !== opening && before.opening !== section.closing) {
       this.fault(
         line,
-        `the statement opens at ${quoted(opening)}, but the one before it closed at ${quoted(before.closing)}`,
+        message`the statement opens at ${data(opening)}, but the one before it closed at ${data(before.closing)}`,
       );
     }
     if (!closing) return;
@@ -187,11 +189,11 @@ export class Ledger {
     const isBalanced = !other && areEqual(off, '0');
     this.found.balanced = isBalanced && this.found.balanced !== false;
     if (other)
-      this.fault(line, `the statement opens in ${currency}, but has an entry or a closing balance in ${other}`);
+      this.fault(line, message`the statement opens in ${currency}, but has an entry or a closing balance in ${other}`);
     else if (!isBalanced)
       this.fault(
         line,
-        `the closing balance is off from opening + entries by ${quoted(formatAmount(off, currency))} ${currency}`,
+        message`the closing balance is off from opening + entries by ${data(formatAmount(off, currency))} ${currency}`,
       );
   }
 
@@ -199,7 +201,8 @@ export class Ledger {
   statement(format: Statement['format'], steps: AsyncGenerator<void, void>): Statement {
     const batches = async function* (this: Ledger): AsyncGenerator<Batch, void> {
       while (!(await steps.next()).done) yield this.take();
-      if (this.accounts.size === 0) throw new Refusal('bad-file', `${this.name} holds no statement; fetch it again`);
+      if (this.accounts.size === 0)
+        throw new Refusal('bad-file', `${this.name} holds no statement; fetch it again`, { file: this.name });
       if (this.found.sections.length === 0) {
         throw noSuchAccount(this.name, this.accounts);
       }

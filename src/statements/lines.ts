@@ -7,6 +7,7 @@ export function tooLong(name: string, line: number): Refusal {
   return new Refusal(
     'bad-file',
     `${name} line ${line} has a record of over a million characters; check that the file is a statement`,
+    { file: name, line },
   );
 }
 

@@ -1,6 +1,6 @@
 // SWIFT MT940, with the envelopes, preambles and extra tags that banks put around it.
 import { daysBetween } from '../calendar/dates.js';
-import { quoted } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { type Amount, negate } from '../money/amount.js';
 import { readAmount } from './csv/spelled-amounts.js';
 import type { Entry, Ledger, Money } from './ledger.js';
@@ -87,7 +87,10 @@ class Mt940Reader {
     const [, mark, currency = '', digits = ''] = BALANCE.exec(value.trim().replace(/-?\}.*|-$/, '')) ?? [];
     const amount = this.amountOf(digits);
     if (amount === undefined)
-      throw this.ledger.refusal(line, `${quoted(value)} is not a balance, so the file may be cut off; fetch it again`);
+      throw this.ledger.refusal(
+        line,
+        message`${data(value)} is not a balance, so the file may be cut off; fetch it again`,
+      );
     return { amount: mark === 'D' ? negate(amount) : amount, currency };
   }
 
@@ -115,7 +118,7 @@ class Mt940Reader {
     const [head = '', ...supplement] = value.split('\n');
     const [, day = '', entered = '', mark, digits = '', type = '', rest = ''] = ENTRY.exec(head.trim()) ?? [];
     const [amount, valueDate] = [this.amountOf(digits), compactDate(day)];
-    if (amount === undefined || !valueDate) return this.ledger.reject(line, 'this is not an entry (:61:)', head);
+    if (amount === undefined || !valueDate) return this.ledger.reject(line, message`this is not an entry (:61:)`, head);
     const [customer, bank] = rest.split('//');
     this.ledger.countEntry();
     this.entry = {

@@ -1,6 +1,6 @@
 // OFX 1 (SGML) and 2 (XML). Banks mix the two, so an element that holds a value need not be closed in either.
 import { decodeXML } from 'entities';
-import { quoted } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { readAmount } from './csv/spelled-amounts.js';
 import type { Ledger } from './ledger.js';
 import { compactDate, LONGEST_RECORD, tooLong } from './lines.js';
@@ -77,11 +77,12 @@ class OfxReader {
     // The specification allows either mark and no grouping, so a lone one is always the decimal mark.
     const written = field('TRNAMT');
     const amount = readAmount(written, written.lastIndexOf(',') > written.lastIndexOf('.') ? ',' : '.');
-    if (amount === undefined) return ledger.reject(entry.line, `${quoted(written)} is not an amount`, field('FITID'));
+    if (amount === undefined)
+      return ledger.reject(entry.line, message`${data(written)} is not an amount`, field('FITID'));
     if (field('CORRECTFITID'))
       return ledger.reject(
         entry.line,
-        `it corrects the entry ${quoted(field('CORRECTFITID'))}; download that day again`,
+        message`it corrects the entry ${data(field('CORRECTFITID'))}; download that day again`,
         field('FITID'),
       );
     ledger.countEntry();

@@ -1,4 +1,5 @@
 import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
 import { readBai2 } from './bai2.js';
 import { readCamt053 } from './camt053.js';
 import { readTable } from './csv/read.js';
@@ -34,8 +35,8 @@ async function* withinRejectLimit(
     if (first && count > limit) {
       throw new Refusal(
         'bad-file',
-        `${file.name} has more than ${limit} unreadable lines, the first being line ${first.line} (${first.reason}); ` +
-          'correct the file or how it is read, or raise `rejectLimit`',
+        message`${file.name} has more than ${limit} unreadable lines, the first being line ${first.line} (${first.reason}); correct the file or how it is read, or raise ${setting('rejectLimit')}`,
+        { file: file.name, line: first.line },
       );
     }
     yield batch;
@@ -61,7 +62,8 @@ async function statementSheet(file: SurveyedFile, options: ReadOptions): Promise
   if (!only && refusals[0]) throw refusals[0];
   throw new Refusal(
     'bad-file',
-    `${file.name} has the sheets ${(only ? sheets : all).map(({ name }) => `"${name}"`).join(', ')}; set \`sheet\` to one of them`,
+    message`${file.name} has the sheets ${(only ? sheets : all).map(({ name }) => `"${name}"`).join(', ')}; set ${setting('sheet')} to one of them`,
+    { file: file.name },
   );
 }
 
@@ -78,6 +80,7 @@ async function openStatement(file: SurveyedFile, options: ReadOptions): Promise<
     throw new Refusal(
       'bad-file',
       `${file.name} is XML or a web page, but no camt.053 or OFX statement, or one that is cut off; fetch it again`,
+      { file: file.name },
     );
   return readTable('csv', await openSheet({ name: file.name, text, isGrid: false }, options), options);
 }

@@ -1,3 +1,4 @@
+import type { Message } from '../base/message.js';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Amount, Totals } from '../money/amount.js';
 
@@ -35,7 +36,7 @@ export interface StatementLine {
 export interface RejectedLine {
   line: number;
   number?: number;
-  reason: string;
+  reason: Message;
   content: string;
 }
 
@@ -54,6 +55,12 @@ export interface Section {
   closing?: Amount;
 }
 
+/** A place where a file disagrees with its own balances, counts or totals. */
+export interface Fault {
+  line: number;
+  finding: Message;
+}
+
 /** What a whole file comes to. */
 export interface Findings {
   /** Booked entries. A batch entry is one, although each of its details is a line. */
@@ -66,8 +73,7 @@ export interface Findings {
   net: Totals;
   /** Whether opening + entries = closing; null where the file does not state both. */
   balanced: boolean | null;
-  /** Where the file disagrees with its own balances, counts and totals. */
-  faults: string[];
+  faults: Fault[];
   sections: Section[];
 }
 

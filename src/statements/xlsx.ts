@@ -30,13 +30,17 @@ async function* partOf(file: FileLocation, part: string, largestMb: number): Asy
       if (entry.fileName !== part) continue;
       // The library fails a part that unpacks to more than it declares.
       if (entry.uncompressedSize > largestMb * 2 ** 20)
-        throw new Refusal('bad-file', `${file.name} has a part of over ${largestMb} MB once unpacked; save it as CSV`);
+        throw new Refusal('bad-file', `${file.name} has a part of over ${largestMb} MB once unpacked; save it as CSV`, {
+          file: file.name,
+        });
       return yield* (await zip.openReadStreamPromise(entry)).setEncoding('utf8') as AsyncIterable<string, void>;
     }
   } catch (error) {
     throw error instanceof Refusal
       ? error
-      : new Refusal('bad-file', `${file.name} is a damaged or cut-off workbook (${messageOf(error)}); fetch it again`);
+      : new Refusal('bad-file', `${file.name} is a damaged or cut-off workbook (${messageOf(error)}); fetch it again`, {
+          file: file.name,
+        });
   } finally {
     zip?.close();
   }
@@ -168,6 +172,7 @@ export async function worksheetsOf(file: FileLocation): Promise<Worksheet[]> {
     throw new Refusal(
       'bad-file',
       `${file.name} is a zip file, but no xlsx workbook; unpack it, or save it as xlsx or CSV`,
+      { file: file.name },
     );
   const [strings, formats] = [await sharedStrings(file), await numberFormats(file)];
   return listed.map(({ name, id }) => ({

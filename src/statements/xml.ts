@@ -17,7 +17,8 @@ export async function* readXml(
   reader: XmlReader,
 ): AsyncGenerator<void, void> {
   const parser = new SaxesParser();
-  const refusal = (finding: string): Refusal => new Refusal('bad-file', `${name} line ${parser.line}: ${finding}`);
+  const refusal = (finding: string): Refusal =>
+    new Refusal('bad-file', `${name} line ${parser.line}: ${finding}`, { file: name, line: parser.line });
   const local = (tag: string): string => tag.slice(tag.indexOf(':') + 1);
   let [depth, content, sinceLastTag, hasBegun, hasEnded] = [0, '', 0, false, false];
   parser.on('doctype', () => {

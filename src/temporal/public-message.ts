@@ -1,5 +1,5 @@
 import { isGrpcServiceError } from '@temporalio/client';
-import { codeOf, Failure, messageOf, Refusal, withoutData } from '../base/errors.js';
+import { codeOf, DaybreakError, messageOf } from '../base/errors.js';
 import { isDriverFault, isTransient, serverErrorIn } from '../db/faults.js';
 import { Superseded } from '../engine/fence.js';
 
@@ -23,8 +23,8 @@ function harmlessTextOf(error: Error): string | undefined {
 
 /** What may be said of an error in a log or in workflow history, where no row may appear. */
 export function publicMessageOf(error: unknown): string {
-  if (error instanceof Refusal || error instanceof Failure || error instanceof Superseded)
-    return withoutData(error.message);
+  if (error instanceof DaybreakError) return error.text.render({ redacted: true });
+  if (error instanceof Superseded) return error.message;
   const code = codeOf(error);
   if (isGrpcServiceError(error)) return messageOf(error);
   const harmless = causesOf(error).map(harmlessTextOf).find(Boolean);

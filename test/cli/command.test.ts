@@ -27,6 +27,25 @@ test('reconcile takes two files, and carries nothing over from another call', as
   expect(second).toMatchObject({ code: 4, stdout: expect.stringContaining('0 matched, 1 open break') });
 });
 
+test('an error in JSON has its code and fields, and names the flag for a setting', async () => {
+  const project = await createProject();
+  project.write('a.csv', ['reference;amount;currency', 'A;1,234;KWD']);
+  expect((await project.run('inspect a.csv --json')).json).toEqual({
+    error:
+      'a.csv line 2: “1,234” could be “1234” or “1.234”, and nothing else in the file tells; set `decimal` (--decimal) to "." or ","',
+    exitCode: 2,
+    code: 'bad-file',
+    file: 'a.csv',
+    line: 2,
+    settings: ['decimal'],
+  });
+  expect((await project.run('inspect b.csv --json')).json).toMatchObject({ code: 'missing-file', file: 'b.csv' });
+  expect((await project.run('inspect a.csv --date-format x --json')).json).toMatchObject({
+    error: expect.stringContaining('`dateFormat` (--date-format)'),
+    code: 'bad-request',
+  });
+});
+
 test('inspect needs no server, and its exit code tells of unreadable lines', async () => {
   const project = await createProject();
   project.write('a.csv', ['reference,amount', 'A,1.50', 'B,n/a']);

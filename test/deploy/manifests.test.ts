@@ -27,8 +27,10 @@ test("the manifests fit Kubernetes' schema, and their heap fits their memory", (
 
 test('the CronJob retries exactly the exit codes that a retry can mend', () => {
   const { values } = cronJob.spec.jobTemplate.spec.podFailurePolicy.rules.at(-1).onExitCodes;
-  const mendable = [new Failure(''), new Interrupted('SIGINT'), new Interrupted('SIGTERM')].map(exitCodeOfError);
-  const lasting = [new Refusal(''), new JobError('', { exitCode: 47 })]
+  const mendable = [new Failure('unreachable', ''), new Interrupted('SIGINT'), new Interrupted('SIGTERM')].map(
+    exitCodeOfError,
+  );
+  const lasting = [new Refusal('bad-file', ''), new JobError('', { exitCode: 47 })]
     .map(exitCodeOfError)
     .concat([{ setAside: 1 }, { failingBreaks: 1 }].map(exitCodeOf));
   expect([...mendable, ...lasting].filter((code) => values.includes(code))).toEqual(mendable);

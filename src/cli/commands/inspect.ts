@@ -3,14 +3,15 @@ import { grouped, plural } from '../../base/wording.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, printParagraphs, table } from '../output.js';
-import { namingFlags, type ReadFlags, readOptionsFrom } from '../read-flags.js';
+import { flagOf, type ReadFlags, readOptionsFrom } from '../read-flags.js';
 
 export async function inspect(
-  _invocation: Invocation,
+  invocation: Invocation,
   file: string,
   options: CommonOptions & ReadFlags,
 ): Promise<Outcome> {
-  const found = await namingFlags(() => inspectFile(file, readOptionsFrom(options)));
+  invocation.adviceOn = flagOf;
+  const found = await inspectFile(file, readOptionsFrom(options));
   if (options.json) {
     await printJson(found);
   } else {

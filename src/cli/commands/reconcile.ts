@@ -6,28 +6,32 @@ import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { tell } from '../output.js';
-import { namingFlags, type ReadFlags, readOptionsFrom } from '../read-flags.js';
+import { flagOf, type ReadFlags, readOptionsFrom } from '../read-flags.js';
 import { printDay, type PrintOptions } from '../print-day.js';
 import { runHere } from '../run-here.js';
 
 type Options = ReadFlags & PrintOptions & { migrate: boolean };
 
-export function reconcile(invocation: Invocation, ours: string, theirs: string, options: Options): Promise<Outcome> {
-  return namingFlags(async () => {
-    const { app, name, date } = await twoFilesJob(
-      { path: ours, options: readOptionsFrom(options, 'ours') },
-      { path: theirs, options: readOptionsFrom(options, 'theirs') },
-      process.env['DATABASE_URL']?.replace(/^.*@/, '') ?? '',
-    );
-    const session = await sessionFor(invocation, app);
-    const ran = await runHere<ReconcileResult>(
-      invocation,
-      session,
-      planLaunch(jobNamed(app, name), { date }),
-      options.migrate,
-    );
-    const outcome = await printDay(session, `${ours} against ${theirs}`, ran, options);
-    if (!options.json) tell(`\nIn full: daybreak matches ${name}, or daybreak breaks ${name}`);
-    return outcome;
-  });
+export async function reconcile(
+  invocation: Invocation,
+  ours: string,
+  theirs: string,
+  options: Options,
+): Promise<Outcome> {
+  invocation.adviceOn = flagOf;
+  const { app, name, date } = await twoFilesJob(
+    { path: ours, options: readOptionsFrom(options, 'ours') },
+    { path: theirs, options: readOptionsFrom(options, 'theirs') },
+    process.env['DATABASE_URL']?.replace(/^.*@/, '') ?? '',
+  );
+  const session = await sessionFor(invocation, app);
+  const ran = await runHere<ReconcileResult>(
+    invocation,
+    session,
+    planLaunch(jobNamed(app, name), { date }),
+    options.migrate,
+  );
+  const outcome = await printDay(session, `${ours} against ${theirs}`, ran, options);
+  if (!options.json) tell(`\nIn full: daybreak matches ${name}, or daybreak breaks ${name}`);
+  return outcome;
 }

@@ -1,7 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { type Action, type DecidedRow, movements } from '../../db/schema/reconcile.js';
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, message } from '../../base/message.js';
 import { isZero, sum } from '../../money/amount.js';
 import { type BreakFilter, breaksQuery } from '../results/breaks.js';
 import type { ReconcileContext } from '../context.js';
@@ -52,7 +53,7 @@ async function openRowsNamed(
     if (named.length === 0)
       throw new Refusal(
         'bad-decision',
-        `${quoted(name)} is no open row; somebody may have just dealt with it. See \`daybreak breaks\``,
+        message`${data(name)} is no open row; somebody may have just dealt with it. See \`daybreak breaks\``,
       );
     taken.push(...named);
   }
@@ -106,7 +107,7 @@ async function closedRowsNamed(
   if (unknown)
     throw new Refusal(
       'bad-decision',
-      `${quoted(unknown)} is in no ${type === 'matched' ? 'match' : 'write-off'}; see \`daybreak trace\``,
+      message`${data(unknown)} is in no ${type === 'matched' ? 'match' : 'write-off'}; see \`daybreak trace\``,
     );
   return decided(found);
 }

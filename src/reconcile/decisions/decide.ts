@@ -9,6 +9,7 @@ import { transaction } from '../../db/transaction.js';
 import { lockJob } from '../../engine/jobs.js';
 import { discardRun, unfinishedRuns } from '../../engine/runs.js';
 import { Failure, Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
 import { validate } from '../../base/validate.js';
 import { breakFilter } from '../results/breaks.js';
 import type { ReconcileContext } from '../context.js';
@@ -64,9 +65,9 @@ const REQUIRED = {
 /** Records a decision and carries it out, in one transaction. Decisions on one job are made one at a time. */
 export function decide(context: ReconcileContext, action: Action, given: DecisionInput): Promise<Decided> {
   const { db, job, jobId } = context;
-  const input = validate(decisionInput, given, action);
+  const input = validate(decisionInput, given, action, 'bad-decision');
   if (!input[REQUIRED[action]])
-    throw new Refusal('bad-decision', `${action} needs \`${REQUIRED[action]}\` (--${REQUIRED[action]})`);
+    throw new Refusal('bad-decision', message`${action} needs ${setting(REQUIRED[action])} (--${REQUIRED[action]})`);
   return transaction(db, async (tx) => {
     await lockJob(tx, jobId);
     await planForManyRows(tx);
@@ -74,7 +75,7 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
     const running = unfinished.find(({ state }) => state === 'running');
     if (running)
       throw new Failure(
-        'bad-decision',
+        'blocked',
         `${running.key} is being reconciled; try again when that run has finished or been cancelled`,
       );
     const newest = only((await currentDays(tx, { id: jobId, name: job.name })).slice(-1));
@@ -106,7 +107,7 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
     );
     if (action !== 'close' && action !== 'assign' && action !== 'note') {
       if (!(await applyDecision(tx, day, decision)))
-        throw new Failure('bad-decision', 'Those rows have just changed; look again');
+        throw new Failure('input-changed', 'Those rows have just changed; look again');
       await renameOpenRows(tx, job, day, isClosed ? decision.effective : undefined);
       await proveBalanced(tx, day);
       const result = { ...(day.run.result as DaySummary), ...(await summarise(tx, job, day)) };

@@ -19,9 +19,8 @@ export async function refuseIfFilesAreMissing(
   for (const date of dates.filter((one) => !published.has(one))) {
     const { problems, stamps } = await findDayFiles(context.job, date, false);
     const message = problems[0]?.message;
-    if (message)
-      throw holder
-        ? await recordRefusedDay(context, { date, stamps, message }, holder)
-        : new Refusal('missing-file', message);
+    if (!message) continue;
+    const refusal = new Refusal('missing-file', message);
+    throw holder ? await recordRefusedDay(context, { date, stamps, refusal }, holder) : refusal;
   }
 }

@@ -130,7 +130,7 @@ class DayPlanner {
     const planned = await planOwnSources(context, this.published, { date, found, stored: own }).catch(
       async (error: unknown) => {
         if (error instanceof Refusal)
-          throw await recordRefusedDay(context, { date, stamps, message: error.message }, request.execution);
+          throw await recordRefusedDay(context, { date, stamps, refusal: error }, request.execution);
         throw error;
       },
     );

@@ -72,21 +72,21 @@ export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, exe
 /** A refusal that is on record as a run. */
 export class DayRefused extends Refusal {
   constructor(
-    message: string,
+    { code, text, fields }: Refusal,
     readonly runId: number,
   ) {
-    super('missing-file', message);
+    super(code, text, fields);
   }
 }
 
 /** Records a day that could not even be planned, so that `status` shows it. */
 export async function recordRefusedDay(
   { db, jobId }: ReconcileContext,
-  { date, stamps, message }: DayParams & { date: CalendarDate; message: string },
+  { date, stamps, refusal }: DayParams & { date: CalendarDate; refusal: Refusal },
   execution: Execution,
 ): Promise<DayRefused> {
   const run = { jobId, key: date, fingerprint: 'refused', params: { stamps }, execution };
   const { runId } = await briefTransaction(db, (tx) => openRun(tx, run));
-  await endRun(db, runId, 'refused', message);
-  return new DayRefused(message, runId);
+  await endRun(db, runId, 'refused', refusal.message);
+  return new DayRefused(refusal, runId);
 }

@@ -69,18 +69,22 @@ export async function fileSources(
 ): Promise<PlannedSource[]> {
   const { rejectLimit: _, ...options } = readOptions.strip().parse(context.job[side]);
   const planned = new Map<string, PlannedSource>();
-  let repeat: string | undefined;
+  let repeat: Refusal | undefined;
   for (const location of found) {
     const { sha256, isUtf8, isZip, lineCount } = await surveyFile(location);
     if (planned.has(sha256)) continue;
     const file: StoredFile = { sha256, isUtf8, isZip, lineCount, stamp: location.stamp };
     const source = { date, side, name: location.name, fingerprint: fingerprintOf([sha256, options]), file };
     const other = await otherDayWith(context, published, source, sha256);
-    if (other) repeat = `${location.name} is the same file as ${other.name}, which is counted on ${other.date}`;
+    if (other)
+      repeat = new Refusal(
+        'bad-file',
+        `${location.name} is the same file as ${other.name}, which is counted on ${other.date}; replace it with the file for ${date}`,
+        { file: location.name },
+      );
     else planned.set(sha256, source);
   }
-  if (repeat && planned.size === 0)
-    throw new Refusal('missing-file', `${repeat}; replace it with the file for ${date}`);
+  if (repeat && planned.size === 0) throw repeat;
   return [...planned.values()];
 }
 

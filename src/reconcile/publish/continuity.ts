@@ -3,7 +3,8 @@ import { isBusinessDay } from '../../calendar/business-days.js';
 import { addDays, datesFrom } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { movements, type SourceFacts, sources } from '../../db/schema/reconcile.js';
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, message, setting } from '../../base/message.js';
 import type { Day } from '../day.js';
 import { type ReconcileJob, SIDES } from '../definition.js';
 import { sourceOfRow, sourcesInChain } from '../rows.js';
@@ -68,8 +69,8 @@ export async function checkContinuity(db: Queryable, job: ReconcileJob, day: Day
         if (begun.has(account) && runId === day.run.id && others[0]) {
           throw new Refusal(
             'not-proved',
-            `${name} opens at ${quoted(opening)}, but ${others[0].name} closed that account at ${quoted(others[0].closing ?? '')}, so a statement between them is missing; ` +
-              'add it, or set `checkBalances` to false',
+            message`${name} opens at ${data(opening)}, but ${others[0].name} closed that account at ${data(others[0].closing ?? '')}, so a statement between them is missing; add it, or set ${setting('checkBalances')} to false`,
+            { file: name },
           );
         }
         begun.add(account);

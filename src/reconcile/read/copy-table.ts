@@ -4,7 +4,8 @@ import { planForManyRows } from '../../db/many-rows.js';
 import { rowBlocks, sources } from '../../db/schema/reconcile.js';
 import type { Chunk } from '../../engine/chunks.js';
 import type { SetAsideItem } from '../../engine/set-aside.js';
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, message } from '../../base/message.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReconcileJob, TableSide } from '../definition.js';
 import type { Source } from '../published.js';
@@ -29,7 +30,9 @@ async function takeOutUnusable(tx: Queryable, source: Source, currencies: string
   );
   return taken.map(({ key, reference, currency }) => ({
     item: key ?? '',
-    reason: currency.startsWith(UNUSABLE) ? currency.slice(1) : `${quoted(currency)} is not a currency code`,
+    reason: currency.startsWith(UNUSABLE)
+      ? currency.slice(1)
+      : message`${data(currency)} is not a currency code`.render(),
     content: reference,
   }));
 }
@@ -65,13 +68,15 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
         'bad-rows',
         `${source.name} has ${rowsIn(unusable)} rows on ${source.date} without an id, an amount or a currency code; ` +
           `correct them, or raise ${setting}.rejectLimit`,
+        { settings: [`${setting}.rejectLimit`] },
       );
     }
     const unknown = side.minorUnits ? usable.find(({ currency }) => !minorUnitDigits(side).has(currency)) : undefined;
     if (unknown) {
       throw new Refusal(
-        'bad-rows',
+        'bad-config',
         `The minor unit of ${unknown.currency} is not known; set ${setting}.minorUnits to { ${unknown.currency}: digits }`,
+        { settings: [`${setting}.minorUnits`] },
       );
     }
     const setAside = unusable.length

@@ -62,7 +62,9 @@ export class LinePack {
   add(batch: Batch): void {
     const lines = batch.lines.filter((line) => positionOf(line) > this.position);
     const rejected = batch.rejected.filter((line) => positionOf(line) > this.position);
-    this.setAside.push(...rejected.map(({ line, reason, content }) => ({ item: String(line), reason, content })));
+    this.setAside.push(
+      ...rejected.map(({ line, reason, content }) => ({ item: String(line), reason: reason.render(), content })),
+    );
     this.position = Math.max(
       this.position,
       ...[lines.at(-1), rejected.at(-1)].map((last) => (last ? positionOf(last) : 0)),

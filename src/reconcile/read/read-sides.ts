@@ -23,7 +23,7 @@ function readSource(slice: Slice, job: ReconcileJob, source: Source): Promise<bo
       needsReferences: job.rules.every(({ by }) => by === 'reference'),
     });
   throw new Refusal(
-    'bad-file',
+    'plan-changed',
     `jobs.${job.name}.${source.side} changed between a table and files during the run; run the day with --again`,
   );
 }

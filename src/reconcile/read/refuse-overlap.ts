@@ -72,5 +72,6 @@ export async function refuseOverlap(
     'bad-file',
     `${older} and ${newer} repeat ${overlap.shared} of each other's lines, which would be counted twice; ` +
       `if ${newer} is the correction, remove ${older}`,
+    { file: older },
   );
 }

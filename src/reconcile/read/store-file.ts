@@ -5,6 +5,7 @@ import { sources, type SourceFacts, type StoredFile } from '../../db/schema/reco
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import type { Lane } from '../../engine/fence.js';
 import { InputChanged, Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
 import { stampOf, statOf, surveyFile } from '../../statements/file.js';
 import type { ReadOptions } from '../../statements/options.js';
 import { readStatement } from '../../statements/read.js';
@@ -32,6 +33,7 @@ export async function assertUnchanged(root: string, { name, file }: FileSource):
   if (stats && (stampOf(stats) === file.stamp || (await surveyFile({ path, name })).sha256 === file.sha256)) return;
   throw new InputChanged(
     `${name} changed while it was being read, so nothing was published; run it again once the file is whole`,
+    { file: name },
   );
 }
 
@@ -43,7 +45,11 @@ async function* readChunks(
   const { name } = source;
   const statement = await readStatement({ ...source.file, name, path: resolve(root, name) }, options);
   if (needsReferences && !statement.hasReferences) {
-    throw new Refusal('bad-file', `${name} has no reference column to match by; name it in \`columns.reference\``);
+    throw new Refusal(
+      'bad-file',
+      message`${name} has no reference column to match by; name it in ${setting('columns.reference')}`,
+      { file: name },
+    );
   }
   let pack = new LinePack(after);
   let identified: SourceFacts['identified'];
@@ -62,10 +68,12 @@ async function* readChunks(
     pack = new LinePack(pack.position);
   }
   const { totals, faults, notBooked, sections } = statement.findings();
-  if (faults[0] && options.checkBalances) {
+  const [fault] = faults;
+  if (fault && options.checkBalances) {
     throw new Refusal(
       'bad-file',
-      `${name} does not balance, so entries are missing or wrong (${faults[0]}); fetch it again or, if this bank's figures are never right, set \`checkBalances\` to false`,
+      message`${name} does not balance, so entries are missing or wrong (line ${fault.line}: ${fault.finding}); fetch it again or, if this bank's figures are never right, set ${setting('checkBalances')} to false`,
+      { file: name, line: fault.line },
     );
   }
   yield { pack, ending: { totals, facts: { notBooked, identified, sections } } };

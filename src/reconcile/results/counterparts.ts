@@ -1,7 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Database, rowsOf } from '../../db/database.js';
 import { sources } from '../../db/schema/reconcile.js';
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, message } from '../../base/message.js';
 import type { Day } from '../day.js';
 import { formatted, OPEN_ROW, openAsOf, type OpenRow } from './open-rows.js';
 import { sourceOfRow } from '../rows.js';
@@ -18,7 +19,7 @@ export async function counterpartsOf(db: Database, day: Day, name: string): Prom
   const open = openAsOf(day.run.id, 'now');
   const named = sql`select * from ${open} o where tag = ${name} or reference = ${name} order by side limit 1`;
   if ((await rowsOf(db, named)).length === 0)
-    throw new Refusal('not-reconciled', `${quoted(name)} is no open row; see \`daybreak breaks\``);
+    throw new Refusal('bad-request', message`${data(name)} is no open row; see \`daybreak breaks\``);
   const mentions = (one: string, other: string): SQL =>
     sql.raw(
       `${one}.reference <> '' and position(lower(${one}.reference) in lower(concat(${other}.reference, ' ', ${other}.text))) > 0`,

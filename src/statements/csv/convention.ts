@@ -1,4 +1,5 @@
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, type Message, message, setting } from '../../base/message.js';
 import type { CsvRecord } from './records.js';
 import { cellAt } from './sheet.js';
 
@@ -40,26 +41,26 @@ export class Convention<Choice extends string> {
       this.look(later);
       if (this.choice) return;
     }
-    const { setting, choices, read, presume } = this.rules;
+    const { choices, read, presume } = this.rules;
     this.choice = presume(unclear.cell, unclear.record);
     if (this.choice) return;
-    const [one, other] = choices.map((choice) => quoted(read(unclear.cell, choice) ?? ''));
+    const readAs = (choice: Choice): Message => data(read(unclear.cell, choice) ?? '');
     throw new Refusal(
       'bad-file',
-      `${this.fileName} line ${unclear.record.line}: ${quoted(unclear.cell)} could be ${one} or ${other}, ` +
-        `and nothing else in the file tells; set \`${setting}\` to "${choices.join('" or "')}"`,
+      message`${this.fileName} line ${unclear.record.line}: ${data(unclear.cell)} could be ${readAs(choices[0])} or ${readAs(choices[1])}, and nothing else in the file tells; set ${setting(this.rules.setting)} to "${choices.join('" or "')}"`,
+      { file: this.fileName, line: unclear.record.line },
     );
   }
 
   /** What the cell means in this file, or undefined if it means nothing. */
   read(cell: string, line: number): string | undefined {
-    const { setting, choices, read } = this.rules;
+    const { choices, read } = this.rules;
     const value = read(cell, this.choice ?? choices[0]);
     if (value !== undefined || !this.decidedBy || !choices.some((choice) => read(cell, choice))) return value;
     throw new Refusal(
       'bad-file',
-      `${this.fileName} mixes two formats: line ${this.decidedBy.record.line} has ${quoted(this.decidedBy.cell)} and ` +
-        `line ${line} has ${quoted(cell)}; correct one of them, or set \`${setting}\` to have the odd lines set aside`,
+      message`${this.fileName} mixes two formats: line ${this.decidedBy.record.line} has ${data(this.decidedBy.cell)} and line ${line} has ${data(cell)}; correct one of them, or set ${setting(this.rules.setting)} to have the odd lines set aside`,
+      { file: this.fileName, line },
     );
   }
 

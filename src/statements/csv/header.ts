@@ -1,4 +1,5 @@
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, listOf, type Message, message, setting } from '../../base/message.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import type { ColumnRole, ReadOptions } from '../options.js';
 import { plain, USUAL_NAMES } from './column-names.js';
@@ -12,6 +13,7 @@ const DECISIVE_ROLES: ColumnRole[] = ['reference', 'amount', 'debit', 'credit', 
 const ROLES = Object.keys(USUAL_NAMES) as ColumnRole[];
 const HEADER_WITHIN_LINES = 100;
 const LONGEST_HEADER = 20_000;
+const MOST_COLUMNS_NAMED = 30;
 
 export type Columns = Partial<Record<ColumnRole, number>>;
 
@@ -81,21 +83,28 @@ function score({ names, columns }: Header): number {
   return Object.keys(columns).length + (amountColumns(columns).length ? 10 : 0) - (hasNumber ? 1.5 : 0);
 }
 
+/** A header's names, for a message. The line may prove to be a payment, so they count as data. */
+export function namesIn({ names }: HeaderLine): Message {
+  return listOf(names.slice(0, MOST_COLUMNS_NAMED).map((name) => data(name)));
+}
+
 function checkColumns(header: Header, name: string, mapped: ReadOptions['columns']): void {
   const place = `${name} line ${header.line}`;
-  const found = header.names.slice(0, 30).map(quoted).join(', ');
+  const where = { file: name, line: header.line };
   for (const role of ROLES) {
     const count = candidatesFor(role, header.names, mapped).length;
     if (mapped[role] && count === 0) {
       throw new Refusal(
         'bad-file',
-        `${place}: \`columns.${role}\` names "${mapped[role]}", but the columns are ${found}`,
+        message`${place}: ${setting(`columns.${role}`)} names "${mapped[role]}", but the columns are ${namesIn(header)}`,
+        where,
       );
     }
     if (count > 1 && role in header.columns && DECISIVE_ROLES.includes(role)) {
       throw new Refusal(
         'bad-file',
-        `${place}: ${count} columns could be the ${role}; give them different names and set \`columns.${role}\``,
+        message`${place}: ${count} columns could be the ${role}; give them different names and set ${setting(`columns.${role}`)}`,
+        where,
       );
     }
   }
@@ -123,6 +132,7 @@ export function findHeader(lines: string[], name: string, options: ReadOptions):
     throw new Refusal(
       'bad-file',
       `${name} is empty or has no header row; fetch it again (a day without payments still has a header)`,
+      { file: name },
     );
   }
   checkColumns(best, name, options.columns);
@@ -131,11 +141,13 @@ export function findHeader(lines: string[], name: string, options: ReadOptions):
       Object.keys(best.columns).length > 1
         ? best
         : (likeliestHeader([...candidateHeaders(lines, options.separator)]) ?? best);
+    const advice =
+      suggestMapping(header, lines) ??
+      message`the file needs a header row, and an unusual name goes in ${setting('columns.amount')}, or ${setting('columns.debit')} and ${setting('columns.credit')}`;
     throw new Refusal(
       'bad-file',
-      `${name} line ${header.line}: no amount column among ${header.names.slice(0, 30).map(quoted).join(', ')}; ` +
-        (suggestMapping(header, lines) ??
-          'the file needs a header row, and an unusual name goes in `columns.amount`, or `columns.debit` and `columns.credit`'),
+      message`${name} line ${header.line}: no amount column among ${namesIn(header)}; ${advice}`,
+      { file: name, line: header.line },
     );
   }
   return best;

@@ -1,8 +1,9 @@
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
 import { readText, type SurveyedFile } from '../file.js';
 import type { ReadOptions } from '../options.js';
 import { plain } from './column-names.js';
-import { candidateHeaders } from './header.js';
+import { candidateHeaders, namesIn } from './header.js';
 import { readRecords } from './records.js';
 import { cellAt, firstLines, isFiller, widthOf } from './sheet.js';
 
@@ -40,13 +41,15 @@ export async function* readNamedColumns(
     (one, other) =>
       found(other.names) - found(one.names) || one.line - other.line || other.names.length - one.names.length,
   );
-  if (!header) throw new Refusal('bad-file', `${file.name} is empty or has no header row; fetch it again`);
+  if (!header)
+    throw new Refusal('bad-file', `${file.name} is empty or has no header row; fetch it again`, { file: file.name });
   const places = placesIn(header.names);
   const missing = columns.find((_, index) => places[index] === -1);
   if (missing) {
     throw new Refusal(
       'bad-file',
-      `${file.name} line ${header.line}: no column "${missing}" among ${header.names.slice(0, 30).map(quoted).join(', ')}; correct the file or \`read.columns\``,
+      message`${file.name} line ${header.line}: no column "${missing}" among ${namesIn(header)}; correct the file or ${setting('read.columns')}`,
+      { file: file.name, line: header.line },
     );
   }
 
@@ -56,7 +59,8 @@ export async function* readNamedColumns(
   if (unclear)
     throw new Refusal(
       'bad-file',
-      `${file.name} line ${header.line}: it is not clear which column is "${unclear}"; give each its own name, as in \`read.columns\``,
+      message`${file.name} line ${header.line}: it is not clear which column is "${unclear}"; give each its own name, as in ${setting('read.columns')}`,
+      { file: file.name, line: header.line },
     );
 
   const [fewest, most] = [Math.max(...places) + 1, widthOf(header, lines)];

@@ -1,4 +1,5 @@
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, type Message, message, setting } from '../../base/message.js';
 import { type Amount, isZero, negate } from '../../money/amount.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReadOptions } from '../options.js';
@@ -16,7 +17,11 @@ const ROUNDED_REFERENCE = /^\d(?:[.,]\d+)?E\+\d\d$/;
 
 /** Why a record is no payment. Returned rather than thrown, as the next record is read all the same. */
 export class Unreadable {
-  constructor(readonly reason: string) {}
+  readonly reason: Message;
+
+  constructor(reason: string | Message) {
+    this.reason = message`${reason}`;
+  }
 }
 
 /** Gives the records of one sheet their meaning. */
@@ -57,7 +62,8 @@ export class PaymentReader {
       if (columns.currency !== undefined) return new Unreadable('the currency is empty');
       throw new Refusal(
         'bad-file',
-        `${this.sheet.name} line ${record.line} names no currency; set \`currency\` or \`columns.currency\``,
+        message`${this.sheet.name} line ${record.line} names no currency; set ${setting('currency')} or ${setting('columns.currency')}`,
+        { file: this.sheet.name, line: record.line },
       );
     }
 
@@ -69,11 +75,11 @@ export class PaymentReader {
     if (reference.length > LONGEST_REFERENCE)
       return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
     if (ROUNDED_REFERENCE.test(reference)) {
-      return new Unreadable(`a spreadsheet rounded the reference to ${quoted(reference)}`);
+      return new Unreadable(message`a spreadsheet rounded the reference to ${data(reference)}`);
     }
     const dateCell = cellAt(record, columns.date);
     const date = dateCell ? this.formats.dates.read(dateCell, record.line) : null;
-    if (date === undefined) return new Unreadable(`${quoted(dateCell)} is not a date`);
+    if (date === undefined) return new Unreadable(message`${data(dateCell)} is not a date`);
     const payment = { line: record.line, reference, amount, currency, date, text };
     const fault = this.addDetails?.(record, payment);
     return fault ? new Unreadable(fault) : payment;
@@ -102,8 +108,8 @@ export class PaymentReader {
       if (amount === undefined) {
         return new Unreadable(
           hasExponent(cell)
-            ? `a spreadsheet rounded the amount to ${quoted(cell)}`
-            : `${quoted(cell)} is not an amount`,
+            ? message`a spreadsheet rounded the amount to ${data(cell)}`
+            : message`${data(cell)} is not an amount`,
         );
       }
       amounts.push(column === this.sheet.columns.debit && !this.formats.debitsAreNegative ? negate(amount) : amount);
@@ -117,7 +123,8 @@ export class PaymentReader {
     let stated = this.codes.get(cell);
     if (stated === undefined) {
       stated = currencyOfMark(cell) ?? cell.toUpperCase();
-      if (stated !== '' && !CURRENCY_CODE.test(stated)) return new Unreadable(`${quoted(cell)} is not a currency code`);
+      if (stated !== '' && !CURRENCY_CODE.test(stated))
+        return new Unreadable(message`${data(cell)} is not a currency code`);
       this.codes.set(cell, stated);
     }
     for (const column of this.amountColumns) {
@@ -142,6 +149,6 @@ export class PaymentReader {
     if (DEBIT_WORDS.has(plain(direction))) return amount.startsWith('-') ? amount : negate(amount);
     return CREDIT_WORDS.has(plain(direction))
       ? amount
-      : new Unreadable(`${quoted(direction)} is neither debit nor credit`);
+      : new Unreadable(message`${data(direction)} is neither debit nor credit`);
   }
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
 import { areEqual, CurrencySums, negate, sum, type Totals } from '../../money/amount.js';
 import { bareAccount, MOST_ACCOUNTS_NAMED, noSuchAccount } from '../accounts.js';
 import type { ReadOptions } from '../options.js';
@@ -116,6 +117,7 @@ async function* readBatches(
     throw new Refusal(
       'bad-file',
       `${sheet.name} line ${leadingTotal.line} is the total of the lines below it; move it to the end, or remove it`,
+      { file: sheet.name, line: leadingTotal.line },
     );
   }
   const check = { sheet, reader, net: net.totals(), rejected };
@@ -145,7 +147,8 @@ export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: R
   if (account && sheet.columns.account === undefined)
     throw new Refusal(
       'bad-file',
-      `${sheet.name} has no account column; set \`columns.account\`, or leave out \`account\``,
+      message`${sheet.name} has no account column; set ${setting('columns.account')}, or leave out ${setting('account')}`,
+      { file: sheet.name },
     );
   const formats = await formatsOf(sheet, options);
   const tally = {

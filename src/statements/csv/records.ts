@@ -39,6 +39,7 @@ export function quoteRefusal(name: string, line: number): Refusal {
     'bad-file',
     `${name} line ${line}: a quote opens a field and does not close at its end, which would swallow the lines after it; ` +
       'close the quote, and write a quote inside a field twice',
+    { file: name, line },
   );
 }
 

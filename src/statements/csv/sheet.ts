@@ -1,4 +1,5 @@
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, message, setting } from '../../base/message.js';
 import type { ReadOptions } from '../options.js';
 import { CREDIT_WORDS, DEBIT_WORDS, MAYBE_DIRECTION, plain } from './column-names.js';
 import { findHeader, type Header, type HeaderLine } from './header.js';
@@ -85,8 +86,8 @@ function checkForUnmappedDirection(header: Header, sample: string[][], name: str
     if (debits.length === 0 || !words.every((word) => DEBIT_WORDS.has(word) || CREDIT_WORDS.has(word))) continue;
     throw new Refusal(
       'bad-file',
-      `${name}: the amounts have no sign, and column ${quoted(title)} says debit or credit; ` +
-        'set `columns.direction` to that name if it tells money out from money in, or to false if it does not',
+      message`${name}: the amounts have no sign, and column ${data(title)} says debit or credit; set ${setting('columns.direction')} to that name if it tells money out from money in, or to false if it does not`,
+      { file: name },
     );
   }
 }

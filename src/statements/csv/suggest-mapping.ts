@@ -1,9 +1,11 @@
-import { quotedUpTo } from '../../base/errors.js';
+import { data, type Message, message } from '../../base/message.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import type { HeaderLine } from './header.js';
 import { cellsOf } from './records.js';
 import { readAmount } from './spelled-amounts.js';
 import { readDate } from './spelled-dates.js';
+
+const LONGEST_SUGGESTION = 1000;
 
 /** The first line that is as full as the table, for a header none of whose names is known. */
 export function likeliestHeader(candidates: HeaderLine[]): HeaderLine | undefined {
@@ -16,7 +18,7 @@ export function likeliestHeader(candidates: HeaderLine[]): HeaderLine | undefine
 }
 
 /** Guesses each column's role from its values. It is only ever shown, for a person to check. */
-export function suggestMapping({ line, separator, names }: HeaderLine, lines: string[]): string | undefined {
+export function suggestMapping({ line, separator, names }: HeaderLine, lines: string[]): Message | undefined {
   const rows = lines
     .slice(line, line + 50)
     .map((text) => cellsOf(text, separator))
@@ -51,5 +53,5 @@ export function suggestMapping({ line, separator, names }: HeaderLine, lines: st
   if (!mapping.some(([role]) => role === 'amount')) return undefined;
   const columns = mapping.map(([role, name]) => `${role}: ${JSON.stringify(name)}`).join(', ');
   const flags = mapping.map(([role, name]) => `--column '${role}=${name.replaceAll("'", ' ')}'`).join(' ');
-  return `check and paste ${quotedUpTo(1000, `columns: { ${columns} }`)}, or give ${quotedUpTo(1000, flags)}`;
+  return message`check and paste ${data(`columns: { ${columns} }`, LONGEST_SUGGESTION)}, or give ${data(flags, LONGEST_SUGGESTION)}`;
 }

@@ -1,4 +1,5 @@
-import { quoted, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
+import { data, message } from '../../base/message.js';
 import { areEqual, sum, type Totals } from '../../money/amount.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import { type PaymentReader, Unreadable } from './payments.js';
@@ -48,11 +49,13 @@ export interface TotalCheck {
 /** Refuses the file unless the row's figure is the sum of its currency, or of every line if it names none. */
 export function checkTotal(record: CsvRecord, { sheet, reader, net, rejected }: TotalCheck): void {
   const place = `${sheet.name} line ${record.line}`;
+  const where = { file: sheet.name, line: record.line };
   const amounts = record.cells.length > sheet.width ? new Unreadable('too many fields') : reader.signedAmounts(record);
   if (amounts instanceof Unreadable) {
     throw new Refusal(
       'bad-file',
-      `${place}: the total cannot be checked (${amounts.reason}); correct or remove that row`,
+      message`${place}: the total cannot be checked (${amounts.reason}); correct or remove that row`,
+      where,
     );
   }
   const named = TOTAL.exec(labelOf(record, sheet))?.groups?.['currency']?.toUpperCase() ?? reader.currency(record);
@@ -62,6 +65,7 @@ export function checkTotal(record: CsvRecord, { sheet, reader, net, rejected }: 
   const cause = rejected ? `${rejected} unreadable lines are not in that sum` : 'lines are missing or were changed';
   throw new Refusal(
     'bad-file',
-    `${place}: the total is ${quoted(stated)}, but the lines add up to ${quoted(found)}; ${cause}, so correct the file or fetch it again`,
+    message`${place}: the total is ${data(stated)}, but the lines add up to ${data(found)}; ${cause}, so correct the file or fetch it again`,
+    where,
   );
 }
