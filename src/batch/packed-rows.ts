@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
-import pg from 'pg';
 import { only, type Queryable, rowsOf } from '../db/database.js';
+import { appParser, type Parser } from '../db/type-parsers.js';
 import type { TableReading } from './definition.js';
 import type { Entry } from './source.js';
 
@@ -13,13 +13,11 @@ const MOST_BYTES = 16_000_000;
 const COLUMNS_IN_A_CONCAT = 50;
 const SHORTEST_VIEW = 13;
 const [PRESENT, NULL] = ['=', '-'];
-/** Dates, times and intervals, and arrays of them and of numerics, which Drizzle takes from the driver as text. */
-const TYPES_LEFT_AS_TEXT = [1082, 1114, 1184, 1186, 1182, 1115, 1185, 1187, 1231];
 
 interface Field {
   property: string;
   column: PgColumn;
-  parse: (text: string) => unknown;
+  parse: Parser;
 }
 
 export interface PackedPage {
@@ -88,10 +86,6 @@ function startsOfValues(text: string, separator: string, count: number): Int32Ar
   return at === text.length ? starts : undefined;
 }
 
-function parserOf(type: number): Field['parse'] {
-  return TYPES_LEFT_AS_TEXT.includes(type) ? String : (pg.types.getTypeParser(type) as Field['parse']);
-}
-
 export class PackedRows {
   private readonly columns: [string, PgColumn][];
   private fields: Field[] | undefined;
@@ -135,7 +129,7 @@ export class PackedRows {
     return this.columns.map(([property, column], place) => ({
       property,
       column,
-      parse: parserOf(fields[place]?.dataTypeID ?? 0),
+      parse: appParser(fields[place]?.dataTypeID ?? 0),
     }));
   }
 

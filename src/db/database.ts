@@ -1,7 +1,9 @@
-import type { SQL } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
 import { codeOf, messageOf, Refusal, Failure } from '../base/errors.js';
+import { setUpConnection } from './connection-settings.js';
+import { ClientWithOwnParsers, OWN_QUERY_TAG } from './type-parsers.js';
 
 /** How Drizzle names a column that the user's schema gives no name. */
 export type Casing = 'snake_case' | 'camelCase';
@@ -35,12 +37,16 @@ export async function openDatabase(url: string, connections: number, casing?: Ca
     maxLifetimeSeconds: CONNECTION_LIFETIME_SECONDS,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
+    Client: ClientWithOwnParsers,
+    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, although its type says void.
+    onConnect: setUpConnection,
   });
   pool.on('error', ignoreError).on('connect', (client) => client.on('error', ignoreError));
   try {
     await pool.query('select');
   } catch (error) {
     await pool.end();
+    if (error instanceof Refusal) throw error;
     const { host, port } = new pg.Client(url);
     const message = `PostgreSQL at ${host}:${port} did not let us connect (${messageOf(error)}); check DATABASE_URL and the server`;
     throw WRONG_LOGIN_OR_DATABASE.test(codeOf(error) ?? '')
@@ -50,9 +56,9 @@ export async function openDatabase(url: string, connections: number, casing?: Ca
   return Object.assign(drizzle(pool, { casing }), { casing });
 }
 
-/** The rows of a hand-written query. Its author vouches for their type. */
+/** The rows of a hand-written query, whatever type parsers the app has set. Its author vouches for their type. */
 export async function rowsOf<Row>(db: Queryable, query: SQL): Promise<Row[]> {
-  return (await db.execute(query)).rows as Row[];
+  return (await db.execute(sql`${query}${sql.raw(OWN_QUERY_TAG)}`)).rows as Row[];
 }
 
 /** For a query that always yields a row. */

@@ -1,0 +1,93 @@
+// A server, a database or a role may have defaults that our SQL cannot work under, so each connection sets its own, as
+// pg_dump does. TimeZone and search_path stay as they are: our SQL depends on neither, and a job's own may.
+import type pg from 'pg';
+import { Refusal } from '../base/errors.js';
+import { DEFAULT_TYPES } from './type-parsers.js';
+
+interface Need {
+  value: string;
+  /** Other values that will do. */
+  fits?: RegExp;
+  /** Another value can make a statement fail, but never give a wrong result. */
+  isTimeout?: boolean;
+}
+
+const NO_TIMEOUT: Need = { value: '0', isTimeout: true };
+
+const NEEDS: Record<string, Need> = {
+  // This sets only the output format, so a job's '02/03/2026' is still read in the database's order.
+  DateStyle: { value: 'ISO', fits: /^ISO/ },
+  IntervalStyle: { value: 'postgres' },
+  // Below 1 a float is rounded on its way out, and as a key no longer finds its row.
+  extra_float_digits: { value: '1', fits: /^[123]$/ },
+  bytea_output: { value: 'hex' },
+  // A statement that follows a lock must see what the lock's last holder committed.
+  default_transaction_isolation: { value: 'read committed' },
+  statement_timeout: NO_TIMEOUT,
+  lock_timeout: NO_TIMEOUT,
+  idle_in_transaction_session_timeout: NO_TIMEOUT,
+  transaction_timeout: NO_TIMEOUT,
+};
+
+interface Found {
+  name: string;
+  setting: string;
+  source: string;
+  pid: number;
+  alterRole: string;
+}
+
+type Setting = Found & Need;
+
+/** The settings of `NEEDS` that this server has, but for timeouts that DATABASE_URL asks for. */
+async function settingsOf(client: pg.ClientBase | pg.Pool): Promise<Setting[]> {
+  const { rows } = await client.query<Found>({
+    text: `select name, setting, source, pg_backend_pid() as pid,
+        format('ALTER ROLE %I IN DATABASE %I', session_user, current_database()) as "alterRole"
+      from pg_settings where name = any($1)`,
+    values: [Object.keys(NEEDS)],
+    types: DEFAULT_TYPES,
+  });
+  return rows
+    .map((found) => ({ ...found, ...(NEEDS[found.name] as Need) }))
+    .filter(({ isTimeout, source }) => !(isTimeout && source === 'client'));
+}
+
+function isUnfit({ setting, value, fits }: Setting): boolean {
+  return setting !== value && !fits?.test(setting);
+}
+
+function poolerAdvice(unfit: Setting[]): string {
+  const found = unfit.map(({ name, setting, isTimeout }) => `${name} is ${setting}${isTimeout ? ' ms' : ''}`);
+  const statements = unfit.map(({ alterRole, name, setting, value }) => {
+    // A role's DateStyle replaces the database's, order of day and month included.
+    const wanted = name === 'DateStyle' ? setting.replace(/^\w+/, value) : value;
+    return `${alterRole} SET ${name} = '${wanted}';`;
+  });
+  return (
+    `${found.join(' and ')}, which Daybreak cannot change through a connection pooler; connect to PostgreSQL directly, ` +
+    `or give Daybreak a role of its own, and restart the pooler after running for that role ${statements.join(' ')}`
+  );
+}
+
+/**
+ * Prepares a new connection. Behind a pooler such as PgBouncer, a SET would stay with a server connection that goes on
+ * to serve the app, and be missing from the next that serves us. So there nothing is set, and the defaults must fit.
+ */
+export async function setUpConnection(client: pg.ClientBase): Promise<void> {
+  const settings = await settingsOf(client);
+  // A pooler makes up the process id that it gives its client.
+  const isDirect = settings[0]?.pid === (client as { processID?: number }).processID;
+  if (isDirect) {
+    await client.query(settings.map(({ name, value }) => `set ${name} = '${value}'`).join('; '));
+    return;
+  }
+  const unfit = settings.filter(isUnfit);
+  if (unfit.some(({ isTimeout }) => !isTimeout)) throw new Refusal('unfit-database', poolerAdvice(unfit));
+}
+
+/** Warns of timeouts that are still in force, as they are behind a pooler. */
+export async function timeoutWarnings(pool: pg.Pool): Promise<string[]> {
+  const unfit = (await settingsOf(pool)).filter(isUnfit);
+  return unfit.length ? [`A long chunk may be cancelled: ${poolerAdvice(unfit)}`] : [];
+}

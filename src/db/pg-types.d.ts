@@ -1,0 +1,4 @@
+declare module 'pg-types/lib/textParsers.js' {
+  /** Calls `register` with each parser that the driver starts with. */
+  export function init(register: (type: number, parse: (text: string) => unknown) => void): void;
+}
