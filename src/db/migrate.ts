@@ -1,12 +1,16 @@
 import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
 import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
+import pRetry from 'p-retry';
 import { codeOf, messageOf, Refusal } from '../base/errors.js';
+import { checkServer } from './check-server.js';
 import { type Database, only, type Queryable, rowsOf } from './database.js';
+import { requireRightToMigrate, requireRightToUse, schemaPrivileges } from './schema-privileges.js';
 import { briefTransaction } from './transaction.js';
 
 const FOLDER = fileURLToPath(new URL('../../migrations', import.meta.url));
 const INSUFFICIENT_PRIVILEGE = '42501';
+const DEADLOCK = '40P01';
 
 // Not `create schema if not exists`, which needs the right to create one even where an administrator already has.
 const SET_UP = [
@@ -41,22 +45,40 @@ function statementsOf(migrations: MigrationMeta[]): string[] {
   return own.length ? [...SET_UP, ...own] : [];
 }
 
+/** Refuses a role that may not use the schema or bring it up to date, and returns whether it is. */
+export async function checkSchema(db: Database): Promise<boolean> {
+  const privileges = await schemaPrivileges(db);
+  requireRightToUse(privileges);
+  if (await isMigrated(db)) return true;
+  requireRightToMigrate(privileges);
+  return false;
+}
+
+function applyPending(db: Database): Promise<number> {
+  return briefTransaction(db, async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('daybreak migrations', 0))`);
+    const pending = await pendingMigrations(tx);
+    for (const statement of statementsOf(pending)) await tx.execute(sql.raw(statement));
+    return pending.length;
+  });
+}
+
 /** Brings the `daybreak` schema up to date, all or nothing. Of several processes that start together, one does it. */
 export async function migrate(db: Database): Promise<number> {
+  await checkServer(db);
+  if (await checkSchema(db)) return 0;
   try {
-    if (await isMigrated(db)) return 0;
-    return await briefTransaction(db, async (tx) => {
-      await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('daybreak migrations', 0))`);
-      const pending = await pendingMigrations(tx);
-      for (const statement of statementsOf(pending)) await tx.execute(sql.raw(statement));
-      return pending.length;
+    // Workers of the release before may be using the tables that a migration locks, in another order.
+    return await pRetry(() => applyPending(db), {
+      retries: 5,
+      minTimeout: 100,
+      shouldRetry: ({ error }) => codeOf(error) === DEADLOCK,
     });
   } catch (error) {
     if (codeOf(error) !== INSUFFICIENT_PRIVILEGE) throw error;
     throw new Refusal(
       'schema-version',
-      `The database user may not migrate the daybreak schema (${messageOf(error)}); ` +
-        'have an administrator run CREATE SCHEMA daybreak AUTHORIZATION with that user',
+      `The database user may not migrate the daybreak schema (${messageOf(error)}); run \`daybreak migrate\` as the role that owns all of it`,
     );
   }
 }
@@ -67,8 +89,8 @@ export async function isMigrated(db: Database): Promise<boolean> {
 
 /** Migrates the schema or, if told not to, insists that somebody has. */
 export async function prepareSchema(db: Database, mayMigrate = true): Promise<void> {
-  if (mayMigrate) await migrate(db);
-  if (mayMigrate || (await isMigrated(db))) return;
+  await (mayMigrate ? migrate(db) : checkServer(db));
+  if (mayMigrate || (await checkSchema(db))) return;
   throw new Refusal(
     'schema-version',
     'The daybreak schema in this database is missing or out of date; run `daybreak migrate`',

@@ -1,9 +1,11 @@
 import { getHeapStatistics } from 'node:v8';
 import { sql } from 'drizzle-orm';
 import { poolSizeFor } from '../config/pool-size.js';
+import { checkServer } from '../db/check-server.js';
+import { timeoutWarnings } from '../db/connection-settings.js';
 import { type Database, only, rowsOf } from '../db/database.js';
-import { isMigrated } from '../db/migrate.js';
-import { messageOf, Refusal } from '../base/errors.js';
+import { checkSchema } from '../db/migrate.js';
+import { messageOf } from '../base/errors.js';
 import { checkJob } from './check-job.js';
 import type { Session } from '../runtime/session.js';
 
@@ -41,38 +43,23 @@ export function heapAdvice(
   ];
 }
 
-async function checkSchema(db: Database): Promise<string[]> {
-  const { user, mayUse } = only(
-    await rowsOf<{ user: string; mayUse: boolean }>(
-      db,
-      sql`select quote_ident(current_user) as user, case when to_regnamespace('daybreak') is null then has_database_privilege(current_database(), 'create')
-            else has_schema_privilege('daybreak', 'usage') and not exists (select from pg_class c, unnest('{select,insert,update,delete}'::text[]) as action
-              where relnamespace = to_regnamespace('daybreak') and relkind = 'r' and relname <> 'migrations' and not has_table_privilege(c.oid, action)) end as "mayUse"`,
-    ),
-  );
-  if (!mayUse) {
-    throw new Refusal(
-      'unfit-database',
-      `${user} may not use the daybreak schema; have an administrator run CREATE SCHEMA IF NOT EXISTS daybreak AUTHORIZATION ${user}; ` +
-        `GRANT USAGE ON SCHEMA daybreak TO ${user}; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA daybreak TO ${user};`,
-    );
-  }
-  return (await isMigrated(db))
+async function checkMigrations(db: Database): Promise<string[]> {
+  return (await checkSchema(db))
     ? []
     : ['It is not migrated yet; run `daybreak migrate`, or let the first worker do it'];
 }
 
 async function checkSettings({ db, app }: Session): Promise<string[]> {
+  await checkServer(db);
   const found = only(
-    await rowsOf<{ version: number; connections: number; fsync: boolean }>(
+    await rowsOf<{ connections: number; fsync: boolean }>(
       db,
-      sql`select current_setting('server_version_num')::integer as version, current_setting('max_connections')::integer as connections, current_setting('fsync')::boolean as fsync`,
+      sql`select current_setting('max_connections')::integer as connections, current_setting('fsync')::boolean as fsync`,
     ),
   );
-  if (found.version < 130_000)
-    throw new Refusal('unfit-database', 'Daybreak needs PostgreSQL 13 or later; upgrade the server');
   const pool = app.poolSize ?? poolSizeFor(app.jobs);
   return [
+    ...(await timeoutWarnings(db.$client)),
     ...(found.fsync ? [] : ['fsync is off, so a crash can lose commits; turn it on']),
     ...(pool > found.connections / 2
       ? [
@@ -100,7 +87,7 @@ export async function examineDatabase(session: Session): Promise<Finding[]> {
   const { app, db } = session;
   const findings = [
     await finding('PostgreSQL', () => checkSettings(session)),
-    await finding('The daybreak schema', () => checkSchema(db)),
+    await finding('The daybreak schema', () => checkMigrations(db)),
     await finding('Clocks', () => checkClock(db)),
   ];
   for (const job of app.jobs) findings.push(await finding(`Job ${job.name}`, () => checkJob(db, job)));
