@@ -4,8 +4,39 @@ import { messageOf } from '../base/errors.js';
 import { ZonedCron } from './cron.js';
 import { duration } from './duration.js';
 
-export const timeZone = z.string().refine((name) => IANAZone.isValidZone(name), {
-  error: "must be an IANA time zone such as 'Europe/Paris'",
+const NAMES_OF_UTC = ['UTC', 'GMT', 'Etc/UTC', 'Etc/GMT'];
+const AREA_AND_PLACE = /^(?:US|[A-Z][a-z]+)(?:\/[A-Z][a-z]+(?:[_-][A-Z][a-z]+)*)+$/;
+/** Names that Node knows and the tz database does not. */
+const ONLY_IN_NODE = /^(?:SystemV\/|US\/Pacific-New$|Canada\/East-Saskatchewan$)/;
+
+/** Node's own name for a zone, which for a renamed city may be the old one. */
+function resolvedName(name: string): string | undefined {
+  return IANAZone.isValidZone(name)
+    ? new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone
+    : undefined;
+}
+
+/**
+ * Whether Node, PostgreSQL and Temporal all take this for the same zone. Node accepts more: to PostgreSQL 'CET' has no
+ * daylight saving and '+01:00' lies west of Greenwich, and Temporal does not find 'europe/paris'.
+ */
+export function isTimeZone(name: string): boolean {
+  if (NAMES_OF_UTC.includes(name)) return true;
+  const resolved = resolvedName(name);
+  if (!resolved || !name.includes('/') || ONLY_IN_NODE.test(name)) return false;
+  // Node gives the right capitals only for the name that it prefers, so those of an alias go by the usual pattern.
+  return resolved.toLowerCase() === name.toLowerCase() ? resolved === name : AREA_AND_PLACE.test(name);
+}
+
+export const timeZone = z.string().superRefine((name, context) => {
+  if (isTimeZone(name)) return;
+  // Node takes 'EST' for Panama and 'BST' for Dhaka, which is no advice to give.
+  const resolved = /^[a-z]{2,3}t$/i.test(name) ? undefined : resolvedName(name);
+  context.addIssue(
+    resolved && isTimeZone(resolved)
+      ? `must be an IANA time zone in its usual spelling; write '${resolved}'`
+      : "must be an IANA time zone such as 'Europe/Paris', not an abbreviation or an offset",
+  );
 });
 
 export const cronExpression = z.string().superRefine((expression, context) => {
