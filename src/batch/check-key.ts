@@ -1,11 +1,15 @@
 import type { Database } from '../db/database.js';
-import { createIndexStatement, factsOf, isIndexedBy, isUniqueKey } from '../db/indexes.js';
+import { createIndexAdvice, isIndexedBy } from '../db/indexes.js';
+import { checkRowSecurity, type Command } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
+import { requireUniqueKey } from '../db/unique-key.js';
 import { checked, nameOf } from '../db/user-tables.js';
-import { Refusal } from '../base/errors.js';
 import type { TableReading } from './definition.js';
 
-/** Refuses a key that could skip or repeat rows, and returns a warning if it will be slow. */
+/** What a job's `write` may do to the rows that it has read, and a policy could turn into nothing without an error. */
+export const POSSIBLE_WRITES: Command[] = ['update', 'delete'];
+
+/** Refuses a table or a key that could skip or repeat rows, and returns a warning if paging will be slow. */
 export async function checkKey(
   db: Database | Transaction,
   setting: string,
@@ -13,23 +17,12 @@ export async function checkKey(
   casing: Database['casing'],
 ): Promise<string[]> {
   const names = read.key.map((column) => nameOf(column, casing));
-  await checked(setting, db.select().from(read.table).limit(0).execute());
-  const facts = await factsOf(db, read.table);
-  const nullable = names.find((name) => !facts.notNull.includes(name));
-  if (nullable) {
-    throw new Refusal(
-      'unfit-database',
-      `${setting}.key: ${nullable} can be null, and paging would miss those rows; make it NOT NULL, or page by the primary key`,
-    );
-  }
-  if (!isUniqueKey(facts, names)) {
-    throw new Refusal(
-      'unfit-database',
-      `${setting}.key: (${names.join(', ')}) is not unique, and paging would miss rows that share it; ` +
-        `add the primary key to \`key\`, or run ${createIndexStatement(read.table, names, true)}`,
-    );
-  }
+  // A `where` that is a function needs a slot, and is checked as each page is read.
+  const where = typeof read.where === 'function' ? undefined : read.where;
+  await checked(setting, db.select().from(read.table).where(where).limit(0).execute());
+  await checkRowSecurity(db, setting, { ...read, where }, POSSIBLE_WRITES);
+  const facts = await requireUniqueKey(db, `${setting}.key`, read.table, names);
   return isIndexedBy(facts, names)
     ? []
-    : [`${setting}.key has no index, so each chunk may scan the table; run ${createIndexStatement(read.table, names)}`];
+    : [`${setting}.key has no index, so each chunk may scan the table; ${createIndexAdvice(facts, read.table, names)}`];
 }

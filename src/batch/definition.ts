@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { duration } from '../calendar/duration.js';
 import { type Schedule, schedule, timeZone } from '../calendar/schedule.js';
 import { timetableOf } from '../calendar/timetable.js';
+import { scopedByPolicy } from '../db/row-security.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency } from '../engine/effects.js';
 import { Refusal } from '../base/errors.js';
@@ -27,6 +28,7 @@ const tableRead = z
         'must be a Drizzle condition, or a function that gives one',
       )
       .optional(),
+    scopedByPolicy,
   })
   .refine((read) => read.key.every((one) => one.table === read.table), {
     path: ['key'],

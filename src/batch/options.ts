@@ -41,6 +41,8 @@ export interface TableRead<Table extends PgTable = PgTable> {
   /** The columns to page by. Together they must be unique and never null, and the job must not change them. */
   key: PgColumn | PgColumn[];
   where?: SQL | ((slot: Slot) => SQL | undefined);
+  /** The job is meant to read only the rows that row-level security lets its role see. */
+  scopedByPolicy?: boolean;
 }
 
 export interface FileRead<Column extends string = string> extends Pick<ReadOptions, 'separator' | 'encoding'> {

@@ -14,6 +14,8 @@ export interface TablePage extends PackedPage {
 
 /** The queries that page through a table by its key. */
 export class TablePages {
+  /** The job's condition for this slot. */
+  readonly where: SQL | undefined;
   private readonly packed: PackedRows;
   private readonly key: SQL;
   private readonly keyAsText: SQL;
@@ -23,14 +25,14 @@ export class TablePages {
     private readonly read: TableReading,
     slot: Slot,
   ) {
-    const where = typeof read.where === 'function' ? read.where(slot) : read.where;
+    this.where = typeof read.where === 'function' ? read.where(slot) : read.where;
     this.packed = new PackedRows(read);
     this.key = sql.join(read.key, sql`, `);
     this.keyAsText = sql.join(
       read.key.map((column, place) => sql`${column}::text as ${sql.identifier(`k${place}`)}`),
       sql`, `,
     );
-    this.rows = sql`from ${read.table} where (${where ?? sql`true`})`;
+    this.rows = sql`from ${read.table} where (${this.where ?? sql`true`})`;
   }
 
   keyOf(text: string): Key {
@@ -63,6 +65,11 @@ export class TablePages {
     return { ...page, isLast: !page.isCut && page.entries.length < limit };
   }
 
+  /** Whether several rows have this key. */
+  async repeats(db: Queryable, key: Key): Promise<boolean> {
+    return (await rowsOf(db, sql`select ${this.rows} ${this.compare('=', key)} limit 2`)).length > 1;
+  }
+
   async withKeys(db: Queryable, keys: Key[], after: Key | null = null): Promise<Entry[]> {
     const listed = sql.join(
       keys.map((key) => sql`${key}`),
@@ -74,7 +81,7 @@ export class TablePages {
     return last ? [...entries, ...(await this.withKeys(db, keys, this.keyOf(last.key)))] : entries;
   }
 
-  private compare(operator: '>' | '<=', key: Key | null): SQL {
+  private compare(operator: '>' | '<=' | '=', key: Key | null): SQL {
     return key ? sql`and (${this.key}) ${sql.raw(operator)} ${key}` : sql``;
   }
 

@@ -1,11 +1,15 @@
 import { sql } from 'drizzle-orm';
+import { Refusal } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { type Database, type Queryable, rowsOf } from '../db/database.js';
+import { checkRowSecurity } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
 import { checked, nameOf, qualifiedName } from '../db/user-tables.js';
-import { checkKey } from './check-key.js';
+import type { StoredSetAside } from '../engine/set-aside.js';
+import { checkKey, POSSIBLE_WRITES } from './check-key.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep, TableReading } from './definition.js';
-import type { Reader, Source, StepPlan } from './source.js';
+import type { Entry, Reader, Source, StepPlan } from './source.js';
 import { type Key, type TablePage, TablePages } from './table-pages.js';
 
 /** The tables that this transaction has locked so far, for reading or for writing. */
@@ -23,6 +27,7 @@ function tableReader(
   pages: TablePages,
   [start, end]: [Key | null, Key | null],
   mayReadAhead: boolean,
+  checkPage: (tx: Transaction, continuesAfter: string | null) => Promise<void>,
 ): Reader {
   let readsAhead = mayReadAhead;
   let tablesRead: number[] | undefined;
@@ -41,6 +46,7 @@ function tableReader(
       const { entries, bytes, isCut, isLast } = isUsable ? early : await pageAfter(tx, position, wanted);
       most = isCut ? entries.length + 1 : 2 * most;
       const after = entries.at(-1)?.key ?? position;
+      await checkPage(tx, isLast ? null : after);
       // The first chunk shows whether reading ahead is safe. If that fails, the page is read again in its own turn.
       const goesAhead = readsAhead && tablesRead && !isLast && after !== null;
       ahead = goesAhead
@@ -63,9 +69,31 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
   const pages = new TablePages(read, slot);
   const paging = `${qualifiedName(read.table)} by ${read.key.map((column) => nameOf(column, db.casing)).join(', ')}`;
 
+  /** The table may have changed since the plan was made, so each page is checked for rows that it could have missed. */
+  async function checkPage(tx: Transaction, continuesAfter: string | null): Promise<void> {
+    await checkRowSecurity(tx, setting, { ...read, where: pages.where }, POSSIBLE_WRITES);
+    if (continuesAfter === null || !(await pages.repeats(tx, pages.keyOf(continuesAfter)))) return;
+    throw new Refusal(
+      'unfit-database',
+      message`${setting}.key: several rows now have the key ${data(continuesAfter)}, and paging would miss some; give each a key of its own, then run the job again to resume`,
+    );
+  }
+
+  async function readAgain(tx: Transaction, items: StoredSetAside[]): Promise<Entry[]> {
+    if (items.length === 0) return [];
+    const entries = await pages.withKeys(
+      tx,
+      items.map(({ item }) => pages.keyOf(item)),
+    );
+    await checkPage(tx, null);
+    return entries;
+  }
+
   async function plan(tx: Transaction): Promise<StepPlan> {
     const warnings = await checkKey(tx, setting, read, db.casing);
     const rows = await checked(setting, pages.count(tx));
+    // The count must not be one that a policy on a table in `where` has cut short.
+    await checkPage(tx, null);
     const last = (await pages.lastKey(tx)) ?? null;
     const share = Math.ceil(rows / step.partitions);
     const ends: Key[] = [];
@@ -82,13 +110,7 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
     plan,
 
     open: ({ ends }, part, mayReadAhead) =>
-      tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead),
-    readAgain: async (tx, items) =>
-      items.length
-        ? pages.withKeys(
-            tx,
-            items.map(({ item }) => pages.keyOf(item)),
-          )
-        : [],
+      tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead, checkPage),
+    readAgain,
   };
 }

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import { only, type Queryable, rowsOf } from './database.js';
-import { qualifiedName } from './user-tables.js';
+import { qualifiedName, quoteIdentifier } from './user-tables.js';
 
 export interface Index {
   /** In order. An expression is null. */
@@ -12,19 +12,36 @@ export interface Index {
 
 /** What the catalog guarantees about a table, whatever its Drizzle declaration claims. */
 export interface TableFacts {
+  kind: 'table' | 'partitioned table' | 'view' | 'materialized view' | 'foreign table';
+  /** Other tables inherit from it. Unlike partitions, they are not covered by its indexes. */
+  isInherited: boolean;
+  /** The columns that it is partitioned by, at any level. An expression is null. */
+  partitionKey: (string | null)[];
+  /** Only valid ones. A deferrable one counts, as it holds for all rows that are committed. */
   indexes: Index[];
   notNull: string[];
 }
 
 export async function factsOf(db: Queryable, table: PgTable): Promise<TableFacts> {
-  const relation = sql`${qualifiedName(table)}::regclass`;
+  const kind = sql`case t.relkind when 'p' then 'partitioned table' when 'v' then 'view'
+    when 'm' then 'materialized view' when 'f' then 'foreign table' else 'table' end`;
+  const partitionKey = sql`
+    select distinct attname::text from pg_partition_tree(t.oid) join pg_partitioned_table on partrelid = relid
+    cross join unnest(partattrs) as k (attnum) left join pg_attribute a on a.attrelid = partrelid and a.attnum = k.attnum`;
+  // From PostgreSQL 18, a NOT NULL that is NOT VALID sets attnotnull although older rows may hold nulls.
+  const notNull = sql`
+    select attname::text from pg_attribute where attrelid = t.oid and attnotnull and not exists (
+      select from pg_constraint where conrelid = t.oid and contype = 'n' and not convalidated and attnum = any(conkey))`;
+  const indexes = sql`
+    select coalesce(json_agg(json_build_object('isUnique', indisunique, 'isPartial', indpred is not null, 'columns',
+      array(select attname from unnest(indkey) with ordinality as k (attnum, place)
+        left join pg_attribute a on a.attrelid = indrelid and a.attnum = k.attnum where place <= indnkeyatts order by place))), '[]')
+    from pg_index join pg_class c on c.oid = indexrelid join pg_am m on m.oid = c.relam
+    where indrelid = t.oid and indisvalid and amname = 'btree'`;
   const query = sql`
-    select array(select attname::text from pg_attribute where attrelid = ${relation} and attnotnull) as "notNull",
-      (select coalesce(json_agg(json_build_object('isUnique', indisunique, 'isPartial', indpred is not null, 'columns',
-          array(select attname from unnest(indkey) with ordinality as k (attnum, place)
-            left join pg_attribute a on a.attrelid = indrelid and a.attnum = k.attnum where place <= indnkeyatts order by place))), '[]')
-        from pg_index join pg_class c on c.oid = indexrelid join pg_am m on m.oid = c.relam
-        where indrelid = ${relation} and indisvalid and amname = 'btree') as indexes`;
+    select ${kind} as kind, t.relkind <> 'p' and exists (select from pg_inherits where inhparent = t.oid) as "isInherited",
+      case t.relkind when 'p' then array(${partitionKey}) else '{}' end as "partitionKey", array(${notNull}) as "notNull", (${indexes}) as indexes
+    from pg_class t where t.oid = ${qualifiedName(table)}::regclass`;
   return only(await rowsOf<TableFacts>(db, query));
 }
 
@@ -43,7 +60,20 @@ export function isIndexedBy({ indexes }: TableFacts, columns: string[]): boolean
   });
 }
 
-export function createIndexStatement(table: PgTable, columns: string[], unique = false): string {
-  const names = columns.map((name) => `"${name.replaceAll('"', '""')}"`).join(', ');
-  return `CREATE ${unique ? 'UNIQUE ' : ''}INDEX CONCURRENTLY ON ${qualifiedName(table)} (${names});`;
+export function canHaveIndexes({ kind }: TableFacts): boolean {
+  return kind !== 'view' && kind !== 'foreign table';
+}
+
+/** The end of a sentence that tells how to make an index. The statement comes last, so that it is easy to copy. */
+export function createIndexAdvice(
+  { kind, isInherited }: TableFacts,
+  table: PgTable,
+  columns: string[],
+  { unique = false, where }: { unique?: boolean; where?: string } = {},
+): string {
+  const create = unique ? 'CREATE UNIQUE INDEX' : 'CREATE INDEX';
+  const target = `ON ${qualifiedName(table)} (${columns.map(quoteIdentifier).join(', ')})${where ? ` WHERE ${where}` : ''};`;
+  // PostgreSQL cannot index a partitioned table concurrently.
+  if (kind === 'partitioned table') return `at a time when writes to the table can wait, run ${create} ${target}`;
+  return `${isInherited ? 'for it and likewise for each table that inherits from it, ' : ''}run ${create} CONCURRENTLY ${target}`;
 }

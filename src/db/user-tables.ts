@@ -16,6 +16,10 @@ export function qualifiedName(of: PgTable): string {
   return new PgDialect().sqlToQuery(sql`${of}`).sql;
 }
 
+export function quoteIdentifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
 /** A column's name in the database. */
 export function nameOf(of: PgColumn, casing: Casing | undefined): string {
   return new CasingCache(casing).getColumnCasing(of);
@@ -29,7 +33,7 @@ export async function checked<Result>(setting: string, query: Promise<Result>): 
     if (!DECLARATION_FAULT.test(codeOf(error) ?? '')) throw error;
     throw new Refusal(
       'unfit-database',
-      `${setting} does not fit the database (${messageOf(error)}); correct the table's declaration, its grants or DATABASE_URL`,
+      `${setting} does not fit the database (${messageOf(error)}); correct the table's declaration, its grants, the role's search_path or DATABASE_URL`,
     );
   }
 }

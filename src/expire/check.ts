@@ -1,16 +1,44 @@
 import { getTableColumns, sql } from 'drizzle-orm';
 import { type PgColumn, PgDialect } from 'drizzle-orm/pg-core';
-import type { Database } from '../db/database.js';
-import { createIndexStatement, factsOf, isUniqueKey } from '../db/indexes.js';
-import { checked, nameOf, typesOf } from '../db/user-tables.js';
+import { type Database, type Queryable, rowsOf } from '../db/database.js';
+import { createIndexAdvice } from '../db/indexes.js';
+import { checkRowSecurity } from '../db/row-security.js';
+import { checkColumnTimeZone } from '../db/time-zones.js';
+import { requireUniqueKey } from '../db/unique-key.js';
+import { checked, nameOf, qualifiedName, typesOf } from '../db/user-tables.js';
 import { Refusal } from '../base/errors.js';
 import { hasTimeZone, isDue } from './conditions.js';
 import type { ExpireJob } from './definition.js';
+
+/** A partial index can hold no subquery, and no function that looks at the clock or a setting. */
+const MAY_NOT_BE_IMMUTABLE = /\b(?:select|current_\w+|localtime\w*)\b|\w\(/i;
 
 export function leavesWhereTrue({ name }: ExpireJob): Refusal {
   return new Refusal(
     'unfit-database',
     `jobs.${name}.set leaves \`where\` true, so the same rows would expire for ever; set a column that \`where\` tests`,
+  );
+}
+
+/** Refuses a job from which row-level security hides rows. It is cheap enough to call before every look at the table. */
+export function checkRowsVisible(db: Queryable, job: ExpireJob): Promise<void> {
+  return checkRowSecurity(db, `jobs.${job.name}`, job, ['update']);
+}
+
+/** Drizzle updates the columns of `set`, and every one that has `$onUpdate`. */
+async function requireRightToUpdate(db: Database, job: ExpireJob): Promise<void> {
+  const table = qualifiedName(job.table);
+  const names = Object.entries<PgColumn>(getTableColumns(job.table))
+    .filter(([property, column]) => job.set[property] !== undefined || column.onUpdateFn)
+    .map(([, column]) => nameOf(column, db.casing));
+  const query = sql`
+    select quote_ident(current_user) as role, name from unnest(${sql.param(names)}::text[]) as name
+    where not has_column_privilege(${table}::text, name, 'update')`;
+  const [denied] = await checked(`jobs.${job.name}.set`, rowsOf<{ role: string; name: string }>(db, query));
+  if (!denied) return;
+  throw new Refusal(
+    'unfit-database',
+    `jobs.${job.name}: ${denied.role} may not change ${denied.name}; run GRANT UPDATE ON ${table} TO ${denied.role};`,
   );
 }
 
@@ -25,7 +53,12 @@ export async function checkExpireJob(db: Database, job: ExpireJob): Promise<stri
       `${setting}.deadline is declared as ${job.deadline.getSQLType()}, but is a ${deadlineType} in the database; correct the declaration`,
     );
   }
-  await checked(setting, db.execute(sql`select from ${job.table} where ${isDue(job)} limit 0`).execute());
+  if (!hasTimeZone(job.deadline)) await checkColumnTimeZone(db, setting, 'deadline', job.columnTimeZone);
+  // A hook or an effect is given every column that the table is declared with.
+  const probe = (job.onExpired ?? job.effect) ? db.select() : db.select({ id: job.id });
+  await checked(setting, probe.from(job.table).where(isDue(job)).limit(0).execute());
+  await requireRightToUpdate(db, job);
+  await checkRowsVisible(db, job);
 
   const where = new PgDialect({ casing: db.casing }).sqlToQuery(sql`${job.where}`.inlineParams(), 'indexes').sql;
   const columns: Record<string, PgColumn> = getTableColumns(job.table);
@@ -35,11 +68,8 @@ export async function checkExpireJob(db: Database, job: ExpireJob): Promise<stri
   if (!namesSet.some((name) => name === deadline || where.toLowerCase().includes(name.toLowerCase())))
     throw leavesWhereTrue(job);
 
-  const facts = await factsOf(db, job.table);
-  if (!isUniqueKey(facts, [id]) || !facts.notNull.includes(id)) {
-    throw new Refusal('unfit-database', `${setting}.id: ${id} must be unique and never null; use the primary key`);
-  }
+  const facts = await requireUniqueKey(db, `${setting}.id`, job.table, [id], job.where);
   if (facts.indexes.some((index) => index.columns.slice(0, 2).includes(deadline))) return [];
-  const statement = createIndexStatement(job.table, [deadline]).replace(/;$/, () => ` WHERE ${where};`);
-  return [`${setting}.deadline has no index, so every look for due rows scans the table; run ${statement}`];
+  const advice = createIndexAdvice(facts, job.table, [deadline], MAY_NOT_BE_IMMUTABLE.test(where) ? {} : { where });
+  return [`${setting}.deadline has no index, so every look for due rows scans the table; ${advice}`];
 }

@@ -6,24 +6,29 @@ export function hasTimeZone(deadline: PgColumn): boolean {
   return deadline.getSQLType().endsWith('with time zone');
 }
 
-/** An instant as the deadline column would hold it. A timestamp without a zone is UTC, as Drizzle writes it. */
-function asDeadline({ deadline }: ExpireJob, instant: SQL): SQL {
-  return hasTimeZone(deadline) ? instant : sql`(${instant} at time zone 'UTC')`;
+/** The deadline as a `timestamptz`. A local time that comes twice, as the clocks go back, is the later of the two. */
+export function deadlineInstant({ deadline, columnTimeZone = 'UTC' }: ExpireJob): SQL {
+  return hasTimeZone(deadline) ? sql`${deadline}` : sql`(${deadline} at time zone ${columnTimeZone})`;
 }
 
-/** The database's clock, in the form that an index can be searched by. It is never ahead of the true time. */
-function nowFor(job: ExpireJob): SQL {
-  return asDeadline(job, sql`statement_timestamp()`);
+/** Whether the deadline is at or before a `timestamptz`, in the form that an index can be searched by. */
+export function isDeadlineBy(job: ExpireJob, instant: SQL): SQL {
+  const { deadline, columnTimeZone = 'UTC' } = job;
+  if (hasTimeZone(deadline)) return sql`${deadline} <= ${instant}`;
+  const byWallClock = sql`${deadline} <= ((${instant}) at time zone ${columnTimeZone})`;
+  // The wall clock alone would be up to an hour early when the clocks change.
+  return columnTimeZone === 'UTC' ? byWallClock : sql`(${byWallClock} and ${deadlineInstant(job)} <= ${instant})`;
 }
 
+/** Goes by `statement_timestamp()`, which is never ahead of the true time. */
 export function isDue(job: ExpireJob, withinMs = 0): SQL {
   const ahead = sql` + ${withinMs}::float8 * interval '1 millisecond'`.if(withinMs);
-  return sql`((${job.where}) and ${job.deadline} <= ${nowFor(job)}${ahead})`;
+  return sql`((${job.where}) and ${isDeadlineBy(job, sql`statement_timestamp()${ahead}`)})`;
 }
 
 /** Milliseconds until the deadline; below zero once it has passed. */
 export function msUntilDeadline(job: ExpireJob): SQL<number> {
-  return sql<number>`((extract(epoch from ${job.deadline}) - extract(epoch from statement_timestamp())) * 1000)::float8`;
+  return sql<number>`((extract(epoch from ${deadlineInstant(job)}) - extract(epoch from statement_timestamp())) * 1000)::float8`;
 }
 
 /**
@@ -34,7 +39,7 @@ export function isLive(job: ExpireJob): SQL {
   const sameRow = alias(job.table, 'daybreak_same_row');
   const sameId = getTableColumns<PgTable>(sameRow)[propertyOf(job, job.id)];
   const lock = sql`select from ${job.table} as ${sameRow} where ${sameId} = ${job.id} for no key update`;
-  const isInTime = sql`${job.deadline} is null or ${job.deadline} > ${asDeadline(job, sql`clock_timestamp()`)}`;
+  const isInTime = sql`${job.deadline} is null or ${deadlineInstant(job)} > clock_timestamp()`;
   return sql`((${job.where}) and case when exists (${lock}) then ${isInTime} else false end)`;
 }
 

@@ -2,6 +2,7 @@ import { getTableColumns, type InferSelectModel, is, SQL } from 'drizzle-orm';
 import type { PgColumn, PgTable, PgUpdateSetSource } from 'drizzle-orm/pg-core';
 import { z } from 'zod';
 import { timeZone, timing } from '../calendar/schedule.js';
+import { scopedByPolicy } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency, type EffectContext } from '../engine/effects.js';
@@ -13,6 +14,10 @@ export interface ExpireOptions<Table extends PgTable = PgTable> {
   id: PgColumn;
   /** A timestamp column. A row where it is null never expires. */
   deadline: PgColumn;
+  /** The zone of a `deadline` that is a timestamp without one. The default is UTC, if that is also the database's. */
+  columnTimeZone?: string;
+  /** The job is meant to expire only the rows that row-level security lets its role see. */
+  scopedByPolicy?: boolean;
   /** True of rows that can still expire. */
   where: SQL | undefined;
   /** What expiring does. It must make `where` false. */
@@ -32,6 +37,8 @@ export const expireOptions = z
     table,
     id: column,
     deadline: column.refine((one) => one.getSQLType().startsWith('timestamp'), 'must be a timestamp column'),
+    columnTimeZone: timeZone.optional(),
+    scopedByPolicy,
     where: z.custom<SQL>((value) => is(value, SQL), 'must be a Drizzle condition'),
     set: z
       .record(z.string(), z.unknown())

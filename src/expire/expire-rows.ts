@@ -8,7 +8,7 @@ import { queueEffects } from '../engine/effects.js';
 import { isolate, mayBeAnItemsFault } from '../engine/isolate.js';
 import { messageOf, Refusal } from '../base/errors.js';
 import { leavesWhereTrue } from './check.js';
-import { isDue, msUntilDeadline } from './conditions.js';
+import { deadlineInstant, isDue, msUntilDeadline } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 import type { FailedRow } from './failing-rows.js';
 
@@ -110,7 +110,7 @@ async function expireAtOnce(tx: Transaction, job: ExpireJob, which: SQL): Promis
     .update(job.table)
     .set(job.set)
     .where(guarded(job, which))
-    .returning({ stillDue: sql`${isDue(job)}`.as('still_due'), deadline: sql`${job.deadline}`.as('deadline') });
+    .returning({ stillDue: sql`${isDue(job)}`.as('still_due'), deadline: deadlineInstant(job).as('deadline') });
   await tx.execute(sql`savepoint at_once; set local lock_timeout = '10ms'`);
   try {
     const { expired, stillDue, lateMs } = only(

@@ -6,8 +6,8 @@ import { finishRun, getRun } from '../engine/runs.js';
 import { stepFiguresOf } from '../engine/step-figures.js';
 import { Failure } from '../base/errors.js';
 import { backlogOf } from './backlog.js';
-import { checkExpireJob } from './check.js';
-import { isDue } from './conditions.js';
+import { checkExpireJob, checkRowsVisible } from './check.js';
+import { isDeadlineBy, isDue } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { isNotBackingOff } from './failing-rows.js';
 import type { ExpireContext } from './outbox.js';
@@ -35,7 +35,8 @@ export async function sweepUntilClear(
 ): Promise<boolean> {
   const { db, job } = context;
   const { startedAt } = await getRun(db, runId);
-  const sinceStart = sql`${job.deadline} <= ${startedAt.toISOString()}`;
+  const sinceStart = isDeadlineBy(job, sql`${startedAt.toISOString()}::timestamptz`);
+  await checkRowsVisible(db, job);
   for (let stuckSince = performance.now(); !slice.isOver();) {
     if (await sweep(slice, context, { runId, graceMs: 0, onExpired })) stuckSince = performance.now();
     else await delay(LOCKED_AGAIN_MS, undefined, { signal: slice.signal });

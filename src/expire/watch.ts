@@ -7,6 +7,7 @@ import { sendEffects } from '../engine/effects.js';
 import { Superseded } from '../engine/fence.js';
 import { getRun } from '../engine/runs.js';
 import { settleAll } from '../base/settle-all.js';
+import { checkRowsVisible } from './check.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { isNotBackingOff } from './failing-rows.js';
@@ -52,6 +53,7 @@ async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onE
   const { db, job, outbox } = context;
   let tracked = new Set<string>();
   while (!slice.isOver()) {
+    await checkRowsVisible(db, job);
     const start = performance.now();
     const soon = await rowsOf<{ id: string; until: number }>(
       db,

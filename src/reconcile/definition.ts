@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { businessCalendar } from '../calendar/business-days.js';
 import { duration } from '../calendar/duration.js';
 import { timeZone, timing } from '../calendar/schedule.js';
+import { scopedByPolicy } from '../db/row-security.js';
 import { column, table } from '../db/user-tables.js';
 import { currencyCode, readOptions, rejectLimit } from '../statements/options.js';
 
@@ -52,6 +53,10 @@ const tableSide = z
     currency: z.union([column, currencyCode], "must be a column, or a currency code such as 'EUR'"),
     /** Decides which business day a row belongs to. */
     at: column,
+    /** The zone of an `at` that is a timestamp without one. The default is UTC, if that is also the database's. */
+    columnTimeZone: timeZone.optional(),
+    /** The side is meant to be only the rows that row-level security lets the job's role see. */
+    scopedByPolicy,
     /** Whether `amount` counts cents and their like. An object gives the digits of currencies that differ from ISO. */
     minorUnits: z.union([z.boolean(), z.record(currencyCode, z.int().min(0).max(30))]).optional(),
     rejectLimit,

@@ -139,7 +139,7 @@ test('a set that leaves where true is refused, and a missing index is reported',
   expect([warning, (await shop.sweep()).warnings]).toEqual([expect.stringContaining(`WHERE "state" = 'active'`), []]);
 });
 
-test('a timestamp without a zone is UTC, whatever the zone of the session', async () => {
+test('a timestamp without a zone can be said to be UTC, whatever the zone of the session', async () => {
   const shop = await createShop();
   await shop.sql(`alter database ${shop.name} set timezone = 'Asia/Tokyo'; create table naive (id text primary key, state text, until timestamp);
     insert into naive values ('past', 'on', now() at time zone 'UTC'), ('soon', 'on', now() at time zone 'UTC' + interval '1 hour'), ('never', 'on', null)`);
@@ -148,6 +148,7 @@ test('a timestamp without a zone is UTC, whatever the zone of the session', asyn
     table: naive,
     id: naive.id,
     deadline: naive.until,
+    columnTimeZone: 'UTC',
     where: eq(naive.state, 'on'),
     set: { state: 'off' },
   });

@@ -145,7 +145,7 @@ test('a range that is refused halfway still leaves the later days consistent', a
 });
 
 test.each(['timestamptz', 'timestamp'])('a day of 25 hours takes each of its rows from a %s column', async (at) => {
-  const shop = await createShop({ at });
+  const shop = await createShop({ ours: "columnTimeZone: 'UTC'", at });
   const times = {
     before: '2026-10-24 21:59:59.999999Z',
     first: '2026-10-24 22:00Z',

@@ -1,14 +1,18 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { addDays, type CalendarDate, endOfDay } from '../../calendar/dates.js';
-import { type Queryable, rowsOf } from '../../db/database.js';
-import { checked, typesOf } from '../../db/user-tables.js';
+import { type Database, type Queryable, rowsOf } from '../../db/database.js';
+import { canHaveIndexes, createIndexAdvice, factsOf } from '../../db/indexes.js';
+import { checkRowSecurity } from '../../db/row-security.js';
+import { checkColumnTimeZone, requireKnownZone } from '../../db/time-zones.js';
+import { checked, nameOf, typesOf } from '../../db/user-tables.js';
 import { Refusal } from '../../base/errors.js';
 import { digitsOf, knownCurrencies } from '../../money/currency.js';
 import type { TableSide } from '../definition.js';
 
 const WHITE_SPACE = ' \t\r\n\u00a0';
 const INTEGERS = ['smallint', 'integer', 'bigint'];
-const TIME_TYPES = ['timestamp with time zone', 'timestamp without time zone', 'date'];
+const LOCAL_TIMESTAMP = 'timestamp without time zone';
+const TIME_TYPES = ['timestamp with time zone', LOCAL_TIMESTAMP, 'date'];
 
 /** The user's table, read as rows of one side. */
 export interface TableQuery {
@@ -46,6 +50,31 @@ export function businessDayOf(instant: SQL, zone: string, cutOff: string | undef
   return sql`((${instant} at time zone ${zone}) + (interval '24:00' - ${cutOff ?? '24:00'}::interval))::date`;
 }
 
+/** The instant of a row. A date stands for its start in the zone of the business day. */
+function instantOf({ at, columnTimeZone = 'UTC' }: TableSide, atType: string, zone: string): SQL {
+  if (atType === 'date') return sql`(${at}::timestamp at time zone ${zone})`;
+  return atType === LOCAL_TIMESTAMP ? sql`(${at} at time zone ${columnTimeZone})` : sql`${at}`;
+}
+
+/** Whether a row's timestamp is in [start, end), in the form that an index can be searched by. */
+function isWithin({ at, columnTimeZone = 'UTC' }: TableSide, atType: string, start: Date, end: Date): SQL {
+  const [from, to] = [start.toISOString(), end.toISOString()];
+  // PostgreSQL drops the Z of a bound to compare it with a timestamp that has no zone.
+  if (atType !== LOCAL_TIMESTAMP || columnTimeZone === 'UTC') return sql`${at} >= ${from} and ${at} < ${to}`;
+  // Local times are out of order when the clocks change, so the index finds a little more and the instant decides.
+  const local = (bound: string): SQL => sql`(${bound}::timestamptz at time zone ${columnTimeZone})`;
+  const instant = sql`(${at} at time zone ${columnTimeZone})`;
+  return sql`${at} between ${local(from)} - interval '3 hours' and ${local(to)} + interval '3 hours'
+    and ${instant} >= ${from} and ${instant} < ${to}`;
+}
+
+/** Warns if finding a day's rows must scan the table. The indexes under a view or a foreign table cannot be seen. */
+export async function indexWarnings(db: Database, setting: string, side: TableSide): Promise<string[]> {
+  const [facts, at] = [await factsOf(db, side.table), nameOf(side.at, db.casing)];
+  if (!canHaveIndexes(facts) || facts.indexes.some(({ columns }) => columns[0] === at)) return [];
+  return [`${setting}.at has no index, so each day scans the table; ${createIndexAdvice(facts, side.table, [at])}`];
+}
+
 /** Checks the table against the database. `setting` names it in messages. */
 export async function tableQuery(
   db: Queryable,
@@ -76,17 +105,14 @@ export async function tableQuery(
   if (!TIME_TYPES.includes(atType)) {
     throw new Refusal('unfit-database', `${setting}.at is a ${atType} column; use a timestamp or a date`);
   }
+  if (atType === LOCAL_TIMESTAMP) await checkColumnTimeZone(db, setting, 'at', side.columnTimeZone);
+  await requireKnownZone(db, setting, zone);
 
-  // A timestamp without a zone is UTC, as Drizzle writes it. PostgreSQL drops the Z of a bound to compare it with one.
-  const instant =
-    {
-      date: sql`(${side.at}::timestamp at time zone ${zone})`,
-      'timestamp without time zone': sql`(${side.at} at time zone 'UTC')`,
-    }[atType] ?? sql`${side.at}`;
+  const instant = instantOf(side, atType, zone);
   const between = (from: CalendarDate, to: CalendarDate): SQL =>
     atType === 'date'
       ? sql`${side.at} between ${from} and ${to}`
-      : sql`${side.at} >= ${endOfDay(addDays(from, -1), zone, cutOff).toISOString()} and ${side.at} < ${endOfDay(to, zone, cutOff).toISOString()}`;
+      : isWithin(side, atType, endOfDay(addDays(from, -1), zone, cutOff), endOfDay(to, zone, cutOff));
   const writtenCurrency = sql`${side.currency}::text collate "C"`;
   const currency = currencyCodeOf(writtenCurrency);
 
@@ -97,6 +123,7 @@ export async function tableQuery(
     : sql`null::text`;
   const isWanted = sql`(${side.where ?? sql`true`})`;
   if (side.where) await checked(setting, rowsOf(db, sql`select from ${side.table} where ${isWanted} limit 0`));
+  await checkRowSecurity(db, setting, side);
 
   return {
     rowsOn: (date) => sql`

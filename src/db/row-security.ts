@@ -1,0 +1,112 @@
+// Row-level security hides rows without an error, so a job that it applies to would finish as if they did not exist.
+import { type SQL, sql } from 'drizzle-orm';
+import { PgDialect, type PgTable } from 'drizzle-orm/pg-core';
+import { z } from 'zod';
+import { Refusal } from '../base/errors.js';
+import { type Queryable, rowsOf } from './database.js';
+import { qualifiedName } from './user-tables.js';
+
+/** Says that the job is meant to see only the rows that the role's policies let through. */
+export const scopedByPolicy = z.boolean().optional();
+
+export type Command = 'select' | 'update' | 'delete';
+
+export interface TableAccess {
+  table: PgTable;
+  where?: SQL | undefined;
+  scopedByPolicy?: boolean | undefined;
+}
+
+/** How the policies of a table treat one command of one role. Names are quoted for SQL. */
+interface Verdict {
+  table: string;
+  role: string;
+  command: Command;
+  policyName: string;
+  permitsSome: boolean;
+  permitsAll: boolean;
+  isRestricted: boolean;
+}
+
+const IDENTIFIER = String.raw`(?:"(?:[^"]|"")+"|[a-z_][\w$]*)`;
+const NAME_AFTER_FROM = new RegExp(String.raw`\b(?:from|join)\s+(${IDENTIFIER}(?:\.${IDENTIFIER})?)`, 'gi');
+
+/** What a condition's subqueries read. A match that is no table, as in `extract(day from at)`, finds none later. */
+function namesReadBy(where: SQL | undefined): string[] {
+  const text = where ? new PgDialect().sqlToQuery(where).sql : '';
+  return [...text.matchAll(NAME_AFTER_FROM)].map(([, name = '']) => name);
+}
+
+/**
+ * Each relation that is read, with the role whose policies apply to it: under a view that is the view's owner, unless
+ * it is a `security_invoker` one. Partitions are left out, as only their parent's policies apply to a query on it.
+ */
+function relationsRead({ table, where }: TableAccess): SQL {
+  const currentRole = sql`(select oid from pg_roles where rolname = current_user)`;
+  return sql`
+    select to_regclass(name)::oid as relation, ${currentRole} as role, place = 1 as is_target
+    from unnest(${sql.param([qualifiedName(table), ...namesReadBy(where)])}::text[]) with ordinality as named (name, place)
+    union
+    select d.refobjid, case when (select option_value::boolean from pg_options_to_table(v.reloptions) where option_name = 'security_invoker')
+      then ${currentRole} else v.relowner end, false
+    from relations join pg_class v on v.oid = relation and v.relkind = 'v' join pg_rewrite r on r.ev_class = v.oid
+    join pg_depend d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid and d.refclassid = 'pg_class'::regclass and d.refobjid <> v.oid`;
+}
+
+function verdictsOf(db: Queryable, access: TableAccess, writes: Command[]): Promise<Verdict[]> {
+  const appliesToRole = sql`not (r.rolsuper or r.rolbypassrls) and (relforcerowsecurity or not pg_has_role(r.oid, relowner, 'usage'))`;
+  const isUsed = sql`case command when 'select' then true when 'update' then is_target and has_any_column_privilege(c.oid, command)
+    else is_target and has_table_privilege(c.oid, command) end`;
+  const policies = sql`
+    select polpermissive as is_permissive, pg_get_expr(polqual, polrelid) = 'true' as is_true from pg_policy
+    where polrelid = c.oid and polqual is not null
+      and polcmd::text in ('*', case command when 'select' then 'r' when 'update' then 'w' else 'd' end)
+      and exists (select from unnest(polroles) as grantee where case grantee when 0 then true else pg_has_role(r.oid, grantee, 'usage') end)`;
+  return rowsOf<Verdict>(
+    db,
+    sql`with recursive relations as (${relationsRead(access)})
+        select c.oid::regclass::text as "table", quote_ident(rolname) as role, command, quote_ident('daybreak_' || rolname) as "policyName", verdict.*
+        from relations join pg_class c on c.oid = relation join pg_roles r on r.oid = relations.role,
+          unnest(${sql.param(['select', ...writes])}::text[]) as command,
+          lateral (select count(*) filter (where is_permissive) > 0 as "permitsSome",
+            count(*) filter (where is_permissive and is_true) > 0 as "permitsAll",
+            count(*) filter (where not is_permissive and not is_true) > 0 as "isRestricted" from (${policies}) as policies) as verdict
+        where relrowsecurity and ${appliesToRole} and ${isUsed}`,
+  );
+}
+
+/** Whether a relation has row-level security or is a view. Nearly always none is, and this is much quicker to plan. */
+async function mayHavePolicies(db: Queryable, { table, where }: TableAccess): Promise<boolean> {
+  const relations = [qualifiedName(table), ...namesReadBy(where)].map((name) => sql`to_regclass(${name})`);
+  const query = sql`select from pg_class where oid in ${relations} and (relrowsecurity or relkind = 'v')`;
+  return (await rowsOf(db, query)).length > 0;
+}
+
+/**
+ * Refuses a job from which policies may hide rows. `writes` are what it may also do to the table, and count as far as
+ * the role has the privilege. It is cheap enough to call for every chunk.
+ */
+export async function checkRowSecurity(
+  db: Queryable,
+  setting: string,
+  access: TableAccess,
+  writes: Command[] = [],
+): Promise<void> {
+  if (!(await mayHavePolicies(db, access))) return;
+  const verdicts = await verdictsOf(db, access, access.scopedByPolicy ? [] : writes);
+  const hiding = verdicts.find(({ permitsSome, permitsAll, isRestricted }) =>
+    access.scopedByPolicy ? !permitsSome : !permitsAll || isRestricted,
+  );
+  if (!hiding) return;
+  const { table, role, command, policyName, permitsSome } = hiding;
+  // No further policy can lift a restrictive one.
+  const statement = verdicts.some((one) => one.table === table && one.isRestricted)
+    ? `ALTER ROLE ${role} BYPASSRLS;`
+    : `CREATE POLICY ${policyName} ON ${table} TO ${role} USING (true);`;
+  const ifIntended = permitsSome || command !== 'select' ? 'If that is intended, set `scopedByPolicy: true`. ' : '';
+  throw new Refusal(
+    'unfit-database',
+    `${setting}: row-level security on ${table} lets ${role} ${command} ${permitsSome ? 'only some' : 'no'} rows, and the job would miss the rest. ` +
+      `${ifIntended}To open every row to whatever uses that role, have an administrator run ${statement}`,
+  );
+}
