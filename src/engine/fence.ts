@@ -1,6 +1,7 @@
 import { and, eq, type SQL, sql } from 'drizzle-orm';
 import pRetry from 'p-retry';
-import { type Database, only, type Queryable } from '../db/database.js';
+import { Failure } from '../base/errors.js';
+import { type Database, only, type Queryable, rowsOf } from '../db/database.js';
 import { isLockTimeout } from '../db/faults.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
@@ -25,12 +26,55 @@ const LOCK_CLASS = 0x44415942;
 
 const TAKE_OVER_TRIES = 10;
 
-async function endAttempts(db: Queryable, which: SQL | undefined): Promise<void> {
-  await db.execute(sql`
-    select pg_terminate_backend(pid) from pg_locks
-    where locktype = 'advisory' and classid = ${LOCK_CLASS} and objsubid = 2 and pid <> pg_backend_pid()
-      and database = (select oid from pg_database where datname = current_database())
-      and objid::bigint in (select id from ${checkpoints} where ${which})`);
+/** How long a chunk that cannot be ended is given to finish by itself. */
+const WAIT_FOR_ANOTHER_ROLE = '3s';
+
+/** The connection of an open chunk. Role names are quoted for SQL. */
+interface Holder {
+  pid: number;
+  role: string;
+  isSuperuser: boolean;
+  isEnded: boolean;
+  ownRole: string;
+  lockTimeout: string;
+}
+
+/** Queues for the checkpoints' locks, which puts the caller ahead of their holder's next chunk. */
+async function waitForChunks(tx: Queryable, which: SQL | undefined, holder: Holder): Promise<void> {
+  const { pid, role, isSuperuser, ownRole, lockTimeout } = holder;
+  try {
+    await tx.execute(sql`select set_config('lock_timeout', ${WAIT_FOR_ANOTHER_ROLE}, true)`);
+    await tx.execute(sql`select from ${checkpoints} where ${which} order by id for no key update`);
+    await tx.execute(sql`select set_config('lock_timeout', ${lockTimeout}, true)`);
+  } catch (error) {
+    if (!isLockTimeout(error)) throw error;
+    // Only a superuser may end a superuser's connection, whatever is granted.
+    const statement = isSuperuser ? `SELECT pg_terminate_backend(${pid});` : `GRANT pg_signal_backend TO ${ownRole};`;
+    throw new Failure(
+      'blocked',
+      `An earlier attempt has a chunk open as ${role}, whose connections ${ownRole} may not end; stop that worker, or have an administrator run ${statement}`,
+      { cause: error },
+    );
+  }
+}
+
+/** Ends the connections that have one of these checkpoints' chunks open, and waits for those that this role may not end. */
+async function endAttempts(tx: Queryable, which: SQL | undefined): Promise<void> {
+  const mayEnd = sql`current_setting('is_superuser')::boolean
+    or (not rolsuper and (pg_has_role(r.oid, 'usage') or pg_has_role('pg_signal_backend', 'usage')))`;
+  const holders = await rowsOf<Holder>(
+    tx,
+    sql`with holders as materialized (
+          select pid from pg_locks
+          where locktype = 'advisory' and classid = ${LOCK_CLASS} and objsubid = 2 and pid <> pg_backend_pid()
+            and database = (select oid from pg_database where datname = current_database())
+            and objid::bigint in (select id from ${checkpoints} where ${which}))
+        select holders.pid, quote_ident(rolname) as role, rolsuper as "isSuperuser", quote_ident(current_user) as "ownRole",
+          current_setting('lock_timeout') as "lockTimeout", case when ${mayEnd} then pg_terminate_backend(holders.pid) is not null else false end as "isEnded"
+        from holders, pg_stat_get_activity(holders.pid) as backend join pg_roles r on r.oid = backend.usesysid`,
+  );
+  const survivor = holders.find(({ isEnded }) => !isEnded);
+  if (survivor) await waitForChunks(tx, which, survivor);
 }
 
 /** Rolls back whatever chunks of a run are still open, such as those of a frozen worker. */
@@ -72,7 +116,7 @@ export async function takeOver(db: Database, lane: Lane): Promise<Checkpoint> {
   return pRetry(take, {
     retries: TAKE_OVER_TRIES - 1,
     minTimeout: 0,
-    shouldRetry: ({ error }) => isLockTimeout(error),
+    shouldRetry: ({ error }) => isLockTimeout(error) && !(error instanceof Failure),
   });
 }
 
