@@ -1,6 +1,9 @@
-import { getTableColumns, type InferInsertModel, is, SQL, sql } from 'drizzle-orm';
+import { isDeepStrictEqual } from 'node:util';
+import { getTableColumns, type InferInsertModel, is, isSQLWrapper, SQL, sql } from 'drizzle-orm';
 import { CasingCache } from 'drizzle-orm/casing';
-import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
+import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
+import { Refusal } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import { type Queryable, rowsOf } from './database.js';
 import { qualifiedName } from './user-tables.js';
 
@@ -12,12 +15,14 @@ export interface InsertOptions {
 }
 
 type Row = Record<string, unknown>;
+type Entry = [property: string, column: PgColumn];
 
 interface ColumnType {
   name: string;
   /** Without its length, as a cast to `varchar(10)` would cut a longer text short in silence. */
   type: string;
-  isArray: boolean;
+  /** `pg_type.typcategory`. It is text, as the app's own connection may parse a boolean in its own way. */
+  category: string;
 }
 
 const typesByTable = new WeakMap<PgTable, ColumnType[]>();
@@ -27,7 +32,7 @@ async function typesOf(db: Queryable, table: PgTable): Promise<ColumnType[]> {
     typesByTable.get(table) ??
     (await rowsOf<ColumnType>(
       db,
-      sql`select attname as name, format_type(atttypid, -1) as type, typcategory = 'A' as "isArray"
+      sql`select attname as name, format_type(atttypid, -1) as type, typcategory::text as category
           from pg_attribute join pg_type t on t.oid = atttypid where attrelid = ${qualifiedName(table)}::regclass and attnum > 0`,
     ));
   typesByTable.set(table, types);
@@ -44,13 +49,49 @@ function* runsOfLikeRows(rows: Row[], properties: string[]): Generator<Row[], vo
   }
 }
 
-function valuesOf(rows: Row[], property: string, column: PgColumn): unknown[] {
-  return rows.map((row) => {
-    const value = row[property] === undefined ? (column.defaultFn ?? column.onUpdateFn)?.() : row[property];
-    if (typeof value === 'object' && is(value, SQL))
-      throw new TypeError(`insertMany takes values, not SQL, for ${property}`);
-    return value === null ? null : column.mapToDriverValue(value);
-  });
+/** A misspelt key would otherwise leave its column null, or at its default. */
+function refuseUnknownKeys(table: PgTable, rows: Row[]): void {
+  const properties = new Set(Object.keys(getTableColumns(table)));
+  for (const row of rows) {
+    for (const key in row) {
+      if (properties.has(key) || row[key] === undefined) continue;
+      throw new Refusal(
+        'job-code',
+        message`insertMany: ${data(key)} is not a column of ${qualifiedName(table)}, which has ${[...properties].join(', ')}; correct the key or leave it out`,
+      );
+    }
+  }
+}
+
+/** What Drizzle's insert calls for a column that a row leaves out. Without one, the database's default applies. */
+function defaultFnOf(column: PgColumn): (() => unknown) | undefined {
+  return column.defaultFn ?? (column.default ? undefined : column.onUpdateFn);
+}
+
+function notAValue(property: string): Refusal {
+  return new Refusal(
+    'job-code',
+    `insertMany takes plain values, and ${property} gives SQL or a driver's array; use insert().values()`,
+  );
+}
+
+function driverValueOf(value: unknown, property: string, column: PgColumn): unknown {
+  if (value === null) return null;
+  if (typeof value === 'object' && isSQLWrapper(value)) throw notAValue(property);
+  const mapped = column.mapToDriverValue(value);
+  // Only a custom type gives either. `unnest` would spread an array over several rows.
+  if (typeof mapped === 'object' && (Array.isArray(mapped) || isSQLWrapper(mapped))) throw notAValue(property);
+  return mapped;
+}
+
+/** The expression that a column's default function gives for every row, such as `now()`, if it does. */
+function sharedExpression(values: unknown[]): SQL | undefined {
+  const [first] = values;
+  if (!is(first, SQL)) return undefined;
+  const dialect = new PgDialect();
+  const expected = dialect.sqlToQuery(first);
+  const isSame = (value: unknown): boolean => is(value, SQL) && isDeepStrictEqual(dialect.sqlToQuery(value), expected);
+  return values.every(isSame) ? first : undefined;
 }
 
 /** The driver would quote and escape each number, which takes longer than the insert. */
@@ -58,9 +99,32 @@ function asArray(values: unknown[]): unknown[] | string {
   return values.every((value) => Number.isFinite(value)) ? `{${values.join()}}` : values;
 }
 
+/** The item of the select list that yields one column of rows which all give it, or all leave it out. */
+function selectedFor(
+  rows: Row[],
+  [property, column]: Entry,
+  { type, category }: ColumnType,
+): { item: SQL; isArray: boolean } {
+  const defaultFn = rows[0]?.[property] === undefined ? defaultFnOf(column) : undefined;
+  const values = rows.map((row) => (defaultFn ? defaultFn() : row[property]));
+  const expression = defaultFn && sharedExpression(values);
+  if (expression) return { item: expression, isArray: false };
+  const array = sql.param(asArray(values.map((value) => driverValueOf(value, property, column))));
+  // An array of arrays would be flattened, so those travel as text.
+  const item =
+    category === 'A' ? sql`unnest(${array}::text[])::${sql.raw(type)}` : sql`unnest(${array}::${sql.raw(type)}[])`;
+  return { item, isArray: true };
+}
+
+/** What Drizzle's update sets a column with `$onUpdate` to. */
+function onUpdateValueOf(column: PgColumn): SQL {
+  const value: unknown = column.onUpdateFn?.();
+  return is(value, SQL) ? value : sql`${sql.param(value, column)}`;
+}
+
 /**
  * Inserts any number of rows, as one array for each column. It is several times faster than `insert().values()`, and
- * has no limit on parameters.
+ * has no limit on parameters. It stores the same values, but refuses a key that is no column.
  */
 export async function insertMany<Table extends PgTable>(
   db: Queryable,
@@ -68,7 +132,11 @@ export async function insertMany<Table extends PgTable>(
   rows: InferInsertModel<Table>[],
   { upsertOn, ignoreConflicts }: InsertOptions = {},
 ): Promise<void> {
-  const columns = Object.entries<PgColumn>(getTableColumns(table));
+  refuseUnknownKeys(table, rows);
+  // Like Drizzle's insert, this ignores a value for a generated column, so that a row which was read can be copied.
+  const columns = Object.entries<PgColumn>(getTableColumns(table)).filter(
+    ([, { generated }]) => !generated || generated.type === 'byDefault',
+  );
   const types = await typesOf(db, table);
   const snakeCase = new CasingCache('snake_case');
   const camelCase = new CasingCache('camelCase');
@@ -78,7 +146,7 @@ export async function insertMany<Table extends PgTable>(
       names.flatMap((name) => types.filter((type) => type.name === name))[0] ?? {
         name: column.name,
         type: 'text',
-        isArray: false,
+        category: 'S',
       }
     );
   };
@@ -89,22 +157,22 @@ export async function insertMany<Table extends PgTable>(
     rows,
     columns.map(([property]) => property),
   )) {
-    const isGiven = ([property]: [string, PgColumn]): boolean => alike[0]?.[property] !== undefined;
-    const sent = columns.filter((entry) => isGiven(entry) || entry[1].defaultFn || entry[1].onUpdateFn);
-    const selected = sent.map(([property, column]) => {
-      const { type, isArray } = typeOf(column);
-      const values = sql.param(asArray(valuesOf(alike, property, column)));
-      // An array of arrays would be flattened, so those travel as text.
-      return isArray ? sql`unnest(${values}::text[])::${sql.raw(type)}` : sql`unnest(${values}::${sql.raw(type)}[])`;
-    });
-    const updates = sent
+    const isGiven = ([property]: Entry): boolean => alike[0]?.[property] !== undefined;
+    const sent = columns.filter((entry) => isGiven(entry) || defaultFnOf(entry[1]));
+    const names = sql`(${list(sent.map(([, column]) => nameOf(column)))})`.if(sent.length);
+    const selected = sent.map((entry) => selectedFor(alike, entry, typeOf(entry[1])));
+    const updates = (upsertOn && !ignoreConflicts ? columns : [])
       .filter((entry) => (isGiven(entry) || entry[1].onUpdateFn) && !upsertOn?.includes(entry[1]))
-      .map(([, column]) => sql`${nameOf(column)} = excluded.${nameOf(column)}`);
-    const action =
-      updates.length && upsertOn && !ignoreConflicts ? sql`do update set ${list(updates)}` : sql`do nothing`;
+      .map((entry) => {
+        const name = nameOf(entry[1]);
+        return sql`${name} = ${isGiven(entry) ? sql`excluded.${name}` : onUpdateValueOf(entry[1])}`;
+      });
+    const action = updates.length ? sql`do update set ${list(updates)}` : sql`do nothing`;
     const onConflict = sql`on conflict ${sql`(${list((upsertOn ?? []).map(nameOf))})`.if(upsertOn)} ${action}`;
+    // Without an array to unnest, nothing else says how many rows there are.
+    const from = sql`from generate_series(1, ${alike.length}::integer)`.if(!selected.some(({ isArray }) => isArray));
     await db.execute(
-      sql`insert into ${table} (${list(sent.map(([, column]) => nameOf(column)))}) select ${list(selected)} ${onConflict.if(upsertOn ?? ignoreConflicts)}`,
+      sql`insert into ${table} ${names} select ${list(selected.map(({ item }) => item))} ${from} ${onConflict.if(upsertOn ?? ignoreConflicts)}`,
     );
   }
 }
