@@ -22,6 +22,7 @@ import { openSession, queueOf } from './runtime/session.js';
 import { listSetAside, type SetAside } from './service/set-aside.js';
 import { runToEnd, startRun } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
+import { unpublishDay, type UnpublishOptions } from './service/unpublish.js';
 import type { Action } from './db/schema/reconcile.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { Break, BreakFilter } from './reconcile/results/breaks.js';
@@ -30,6 +31,7 @@ import type { Decided, DecisionInput } from './reconcile/decisions/decide.js';
 import type { Match } from './reconcile/results/matches.js';
 import type { ReconcileResult } from './reconcile/results/outcome.js';
 import type { Trace } from './reconcile/results/trace.js';
+import type { Unpublished } from './reconcile/unpublish.js';
 import type { Report } from './report/facts.js';
 import { startEntityWorkflow } from './temporal/entity-workflows.js';
 import type { StepsResult } from './workflows/steps.js';
@@ -49,6 +51,7 @@ export type {
   RunStatus,
   SetAside,
   StepsResult,
+  Unpublished,
 };
 
 type ResultOf<Definition> =
@@ -86,6 +89,8 @@ export interface DaybreakClient<Of extends Config> {
   /** Assigns, notes, matches, unmatches, writes off, reopens, or closes a period. */
   decide: (job: JobName<Of, 'reconcile'>, action: Action, input: DecisionInput) => Promise<Decided>;
   decisions: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDecision>;
+  /** Removes a day that was published before its date had begun, and moves its decisions to real days. */
+  unpublish: (job: JobName<Of, 'reconcile'>, options: UnpublishOptions) => Promise<Unpublished>;
   trace: (reference: string) => Promise<Trace[]>;
   /** With `out`, also writes it, as HTML, CSV or xlsx by that file's ending. */
   report: (job: JobName<Of, 'reconcile'>, options?: PeriodOptions & { out?: string }) => Promise<Report>;
@@ -123,6 +128,7 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     counterparts: (job, row) => findCounterparts(session, job, row),
     decide: (job, action, input) => makeDecision(session, job, action, input),
     decisions: (job) => listDecisions(session, job),
+    unpublish: (job, options) => unpublishDay(session, job, options),
     trace: (reference) => trace(session, reference),
     report: async (job, { out, ...period } = {}) => {
       const report = await makeReport(session, job, period);

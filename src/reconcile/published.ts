@@ -55,12 +55,16 @@ export function idArray(ids: number[]): SQL {
   return sql`${sql.param(ids)}::integer[]`;
 }
 
+/** For a row of `decisions`: a close that no later entry has taken back. */
+export const IS_STANDING_CLOSE = sql`${decisions.action} = 'close' and not exists (
+  select from ${decisions} as later where (later.job_id, later.action, later.value) = (${decisions.jobId}, 'revoke', ${decisions.id}::text))`;
+
 /** The last date of the closed period, or the empty string, which comes before any date. */
 export async function closedThrough(db: Queryable, jobId: number): Promise<CalendarDate> {
   const [closed] = await db
     .select({ date: max(decisions.value) })
     .from(decisions)
-    .where(and(eq(decisions.jobId, jobId), eq(decisions.action, 'close')));
+    .where(and(eq(decisions.jobId, jobId), IS_STANDING_CLOSE));
   return closed?.date ?? '';
 }
 

@@ -1,7 +1,6 @@
-import { asc, eq } from 'drizzle-orm';
 import { isCalendarDate } from '../calendar/dates.js';
 import { jobOfKind } from '../config/app.js';
-import { type Action, decisions } from '../db/schema/reconcile.js';
+import type { Action } from '../db/schema/reconcile.js';
 import { streamRows } from '../db/stream.js';
 import { Refusal } from '../base/errors.js';
 import { message, setting } from '../base/message.js';
@@ -9,7 +8,7 @@ import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcil
 import type { ReconcileContext } from '../reconcile/context.js';
 import { type Counterpart, counterpartsOf } from '../reconcile/results/counterparts.js';
 import { type Day, loadDay } from '../reconcile/day.js';
-import type { Decision } from '../reconcile/decisions/apply.js';
+import { type Decision, decisionsOf } from '../reconcile/decisions/current.js';
 import { decide, type Decided, type DecisionInput } from '../reconcile/decisions/decide.js';
 import { type Match, matchesOf } from '../reconcile/results/matches.js';
 import { currentDays, type PublishedDay, publishedDays } from '../reconcile/published.js';
@@ -119,11 +118,7 @@ export interface ListedDecision extends Omit<Decision, 'jobId'> {
 export async function* listDecisions(session: Session, jobName: string): AsyncGenerator<ListedDecision, void> {
   const { db, jobId, chain } = await publishedOf(session, jobName);
   const lapsed = new Set(chain.flatMap((day) => day.lapsed));
-  for (const { jobId: _, ...decision } of await db
-    .select()
-    .from(decisions)
-    .where(eq(decisions.jobId, jobId))
-    .orderBy(asc(decisions.id))) {
+  for (const { jobId: _, ...decision } of await decisionsOf(db, jobId)) {
     yield { ...decision, lapsed: lapsed.has(decision.id) };
   }
 }

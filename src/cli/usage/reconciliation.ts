@@ -83,6 +83,12 @@ export function declareReconciliationCommands(declaring: Declaring): void {
   listing('decisions <job>', 'list who decided what, when and why').action(
     action(async () => (await import('../commands/list.js')).decisions),
   );
+  configured('unpublish <job>', 'remove a day that was published before it had begun')
+    .requiredOption('--date <date>', 'the day')
+    .option('--reopen', 'also take back a close through a date that is still to come')
+    .option('--reason <text>', 'why')
+    .option('--by <name>', 'who decides (default: your user name)')
+    .action(action(async () => (await import('../commands/unpublish.js')).unpublish));
   configured('trace <reference>', "tell a payment's story").action(
     action(async () => (await import('../commands/trace.js')).trace),
   );

@@ -228,7 +228,11 @@ export const movements = daybreak.table(
   ],
 );
 
-export type Action = 'assign' | 'note' | 'match' | 'unmatch' | 'write-off' | 'reopen' | 'close';
+export const ROW_ACTIONS = ['assign', 'note', 'match', 'unmatch', 'write-off', 'reopen'] as const;
+export type Action = (typeof ROW_ACTIONS)[number] | 'close';
+
+/** What unpublishing a day records: that it did, a decision's new day, and that a close no longer holds. */
+export type Amendment = 'unpublish' | 'redate' | 'revoke';
 
 export interface DecidedRow {
   tag: string;
@@ -247,11 +251,11 @@ export const decisions = daybreak.table(
     jobId: integer('job_id')
       .notNull()
       .references(() => jobs.id),
-    action: text().$type<Action>().notNull(),
+    action: text().$type<Action | Amendment>().notNull(),
     by: text().notNull(),
     at: timestamp({ withTimezone: true }).notNull().defaultNow(),
     reason: text(),
-    /** The assignee, or the last date of the closed period. */
+    /** The assignee, the last date of the closed period, the unpublished date, or the id of the amended decision. */
     value: text(),
     /** The newest published day at the time. Each revision of that day ends by making the decision again. */
     afterDay: date('after_day').notNull(),

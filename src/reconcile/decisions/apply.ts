@@ -1,12 +1,11 @@
-import { and, asc, eq, ne, type SQL, sql } from 'drizzle-orm';
+import { eq, type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { days, type DecidedRow, decisions, movements, openItems } from '../../db/schema/reconcile.js';
+import { days, type DecidedRow, movements, openItems } from '../../db/schema/reconcile.js';
 import { type Day, runIds } from '../day.js';
 import { closeRows, reopenRows } from '../match/move-rows.js';
 import { partOf } from '../read/row-blocks.js';
 import { rowIdArray, sourceOfRow, sourcesInChain, storedRows } from '../rows.js';
-
-export type Decision = typeof decisions.$inferSelect;
+import { type Decision, decisionsOfDay } from './current.js';
 
 /** One row for each that was decided on. Rows that say exactly the same are interchangeable. */
 async function pick(tx: Queryable, wanted: DecidedRow[], among: SQL): Promise<string[]> {
@@ -85,17 +84,16 @@ export async function applyDecision(tx: Queryable, day: Day, decision: Decision)
 
 /** Makes again, in order, the decisions that people made while this day was the newest, and flags those that lapse. */
 export async function replayDecisions(tx: Queryable, day: Day): Promise<void> {
-  const made = await tx
-    .select()
-    .from(decisions)
-    .where(and(eq(decisions.jobId, day.run.jobId), eq(decisions.afterDay, day.date), ne(decisions.action, 'close')))
-    .orderBy(asc(decisions.id));
   const undoneByCorrections = await rowsOf<{ id: number }>(
     tx,
     sql`select distinct m.decision_id as id from ${movements} u join ${movements} m on m.id = u.undoes
         where u.run_id = ${day.run.id} and m.decision_id is not null order by 1`,
   );
   const lapsed = undoneByCorrections.map(({ id }) => id);
-  for (const decision of made) if (!(await applyDecision(tx, day, decision))) lapsed.push(decision.id);
+  for (const decision of await decisionsOfDay(tx, day)) {
+    // One that waited for a date which was passed over counts on this day.
+    const effective = decision.effective > day.date ? decision.effective : day.date;
+    if (!(await applyDecision(tx, day, { ...decision, effective }))) lapsed.push(decision.id);
+  }
   if (lapsed.length) await tx.update(days).set({ lapsed }).where(eq(days.runId, day.run.id));
 }

@@ -1,11 +1,9 @@
-import { eq } from 'drizzle-orm';
 import { z } from 'zod';
-import { addDays, calendarDate } from '../../calendar/dates.js';
+import { calendarDate } from '../../calendar/dates.js';
 import { only } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
 import { type Action, type DecidedRow, decisions } from '../../db/schema/reconcile.js';
-import { runs } from '../../db/schema/runs.js';
-import { transaction } from '../../db/transaction.js';
+import { type Transaction, transaction } from '../../db/transaction.js';
 import { lockJob } from '../../engine/jobs.js';
 import { discardRun, unfinishedRuns } from '../../engine/runs.js';
 import { Failure, Refusal } from '../../base/errors.js';
@@ -14,15 +12,12 @@ import { validate } from '../../base/validate.js';
 import { breakFilter } from '../results/breaks.js';
 import type { ReconcileContext } from '../context.js';
 import { loadDay } from '../day.js';
-import { renameOpenRows } from '../match/classify-breaks.js';
-import { proveBalanced } from '../publish/prove.js';
 import { closedThrough, currentDays } from '../published.js';
-import { summarise } from '../publish/summarise.js';
-import type { DaySummary } from '../summary.js';
 import { applyDecision } from './apply.js';
 import { rowsFor } from './choose-rows.js';
+import { firstOpenDay, restateDay } from './restate-day.js';
 
-const text = z
+export const decisionText = z
   .string()
   .trim()
   .min(1, 'must not be empty')
@@ -30,15 +25,15 @@ const text = z
   .regex(/^[^\0]*$/);
 
 const decisionInput = z.strictObject({
-  by: text,
+  by: decisionText,
   /** Why. For a note, the note. */
-  reason: text.optional(),
+  reason: decisionText.optional(),
   /** Ids from `breaks`, or references. */
   rows: z.array(z.string().min(1)).default([]),
   /** Every open break that passes these, in place of `rows`. */
   filter: breakFilter.optional(),
   /** The assignee. */
-  to: text.optional(),
+  to: decisionText.optional(),
   /** The last day of the period to close. */
   through: calendarDate.optional(),
 });
@@ -62,6 +57,19 @@ const REQUIRED = {
   'write-off': 'reason',
   reopen: 'reason',
 } as const;
+
+/** Fails while a day is being run. Discards runs that failed halfway, as they started from what is about to change. */
+export async function requireNoRun(tx: Transaction, jobId: number): Promise<void> {
+  const unfinished = await unfinishedRuns(tx, jobId);
+  const running = unfinished.find(({ state }) => state === 'running');
+  if (running)
+    throw new Failure(
+      'blocked',
+      `${running.key} is being reconciled; try again when that run has finished or been cancelled`,
+    );
+  for (const { id, state } of unfinished) if (state === 'failed') await discardRun(tx, id);
+}
+
 /** Records a decision and carries it out, in one transaction. Decisions on one job are made one at a time. */
 export function decide(context: ReconcileContext, action: Action, given: DecisionInput): Promise<Decided> {
   const { db, job, jobId } = context;
@@ -71,13 +79,7 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
   return transaction(db, async (tx) => {
     await lockJob(tx, jobId);
     await planForManyRows(tx);
-    const unfinished = await unfinishedRuns(tx, jobId);
-    const running = unfinished.find(({ state }) => state === 'running');
-    if (running)
-      throw new Failure(
-        'blocked',
-        `${running.key} is being reconciled; try again when that run has finished or been cancelled`,
-      );
+    await requireNoRun(tx, jobId);
     const newest = only((await currentDays(tx, { id: jobId, name: job.name })).slice(-1));
     const [day, closed] = [await loadDay(tx, newest.runId), await closedThrough(tx, jobId)];
     if (action === 'close' && (String(input.through) > day.date || String(input.through) <= closed)) {
@@ -86,10 +88,7 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
         `Only days up to ${day.date}, the newest that is reconciled, can be closed${closed && `, and those up to ${closed} already are`}`,
       );
     }
-    // A run that failed halfway has started from what was open before this.
-    for (const { id, state } of unfinished) if (state === 'failed') await discardRun(tx, id);
 
-    const isClosed = day.date <= closed;
     const values = {
       jobId,
       action,
@@ -102,16 +101,13 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
     const decision = only(
       await tx
         .insert(decisions)
-        .values({ ...values, rows, effective: isClosed ? addDays(closed, 1) : day.date })
+        .values({ ...values, rows, effective: firstOpenDay(day.date, closed) })
         .returning(),
     );
     if (action !== 'close' && action !== 'assign' && action !== 'note') {
       if (!(await applyDecision(tx, day, decision)))
         throw new Failure('input-changed', 'Those rows have just changed; look again');
-      await renameOpenRows(tx, job, day, isClosed ? decision.effective : undefined);
-      await proveBalanced(tx, day);
-      const result = { ...(day.run.result as DaySummary), ...(await summarise(tx, job, day)) };
-      if (!isClosed) await tx.update(runs).set({ result }).where(eq(runs.id, day.run.id));
+      await restateDay(tx, job, day, closed);
     }
     return { id: decision.id, action, effective: decision.effective, rows };
   });

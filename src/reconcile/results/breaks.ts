@@ -2,9 +2,10 @@ import { and, type SQL, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { businessDaysBefore, businessDaysBetween } from '../../calendar/business-days.js';
 import type { Database } from '../../db/database.js';
-import { BREAK_KINDS, type BreakKind, decisions, type Side, sources } from '../../db/schema/reconcile.js';
+import { BREAK_KINDS, type BreakKind, type Side, sources } from '../../db/schema/reconcile.js';
 import { streamRows } from '../../db/stream.js';
 import { currencyCode } from '../../statements/options.js';
+import { currentDecisions } from '../decisions/current.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { type AsOf, formatted, OPEN_ROW, openAsOf, type OpenRow } from './open-rows.js';
@@ -64,7 +65,7 @@ export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, fi
     with remarks as (
       select tag as id, (array_agg(value order by number desc) filter (where action = 'assign'))[1] as assignee,
         json_agg(json_build_object('by', by, 'at', at, 'text', reason) order by number) filter (where action = 'note') as notes
-      from (select distinct id as number, action, value, by, at, reason, jsonb_array_elements(rows) ->> 'tag' as tag from ${decisions}
+      from (select distinct id as number, action, value, by, at, reason, jsonb_array_elements(rows) ->> 'tag' as tag from ${currentDecisions}
         where job_id = ${day.run.jobId} and action in ('assign', 'note') ${sql`and effective <= ${asOf}`.if(asOf !== 'now')}) as made group by tag),
     breaks as (
       select (array_agg(tag order by o.side))[1] as id, kind, reference, to_char(min(o.date), 'YYYY-MM-DD') collate "C" as since, pending,

@@ -1,11 +1,12 @@
-import { and, asc, eq, type SQL, sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { decisions, movements, openItems, type Side, sources } from '../../db/schema/reconcile.js';
+import { movements, openItems, type Side, sources } from '../../db/schema/reconcile.js';
 import { runs } from '../../db/schema/runs.js';
 import { formatAmount } from '../../money/amount.js';
 import { type Day, runIds } from '../day.js';
-import { type Decision, rowsWithReferences } from '../decisions/apply.js';
+import { rowsWithReferences } from '../decisions/apply.js';
+import { currentDecisions, type Decision, decisionsOf } from '../decisions/current.js';
 import { standingPairsOf } from '../match/move-rows.js';
 import { MEMBER, type Member } from './open-rows.js';
 import { ROW_COLUMNS, rowIdArray, sourceOfRow } from '../rows.js';
@@ -69,12 +70,8 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
           union all select row_id, greatest(${day.date}::date, opened_on), 9e18, 'open: ' || case when pending then 'pending' when cancelled then 'for a cancelled payment' else replace(kind, '_', ' ') end
           from ${stillOpen} and ${isFound}) as events order by events.date, turn`,
   );
-  const namesOne = sql`exists (select from jsonb_array_elements(${decisions.rows}) as one where one ->> 'reference' = ${reference} or one ->> 'tag' = any(${sql.param(found.map(({ id }) => id))}::text[]))`;
-  const made = await db
-    .select()
-    .from(decisions)
-    .where(and(eq(decisions.jobId, day.run.jobId), namesOne))
-    .orderBy(asc(decisions.id));
+  const namesOne = sql`exists (select from jsonb_array_elements(${currentDecisions.rows}) as one where one ->> 'reference' = ${reference} or one ->> 'tag' = any(${sql.param(found.map(({ id }) => id))}::text[]))`;
+  const made = await decisionsOf(db, day.run.jobId, namesOne);
   return {
     job: jobName,
     rows: found.map(({ rowId, ...row }) => ({

@@ -1,0 +1,33 @@
+import { unpublishDay, type UnpublishOptions } from '../../service/unpublish.js';
+import { appWith, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printable, printJson, printParagraphs } from '../output.js';
+
+export async function unpublish(
+  invocation: Invocation,
+  job: string,
+  options: CommonOptions & UnpublishOptions,
+): Promise<Outcome> {
+  const { date, by, reason, reopen } = options;
+  invocation.adviceOn = (setting) => (setting === 'reopen' ? '--reopen' : undefined);
+  const session = await sessionFor(invocation, await appWith(job, options));
+  const unpublished = await unpublishDay(session, job, { date, by, reason, reopen });
+  const { decisions, files, closedThrough, outOfDate } = unpublished;
+  await (options.json
+    ? printJson(unpublished)
+    : printParagraphs([
+        `${date} is no longer published.`,
+        reopen && (closedThrough ? `The days up to ${closedThrough} are closed.` : 'No day is closed.'),
+        decisions
+          .map(({ id, effective, waiting }) =>
+            waiting
+              ? `Decision ${id} takes effect when ${effective} or a later day is run.`
+              : `Decision ${id} now counts on ${effective}.`,
+          )
+          .join('\n'),
+        files.length > 0 && `It had read ${printable(files.join(', '))}; put back any that you have archived.`,
+        outOfDate !== null && `The days after it are out of date; run \`daybreak run ${job} --date ${outOfDate}\`.`,
+      ]));
+  return {};
+}

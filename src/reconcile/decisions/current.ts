@@ -1,0 +1,51 @@
+// A decision is never changed. A later `redate` entry gives it another day, and the latest such entry counts.
+import { and, asc, desc, eq, getTableColumns, gt, inArray, lte, type SQL, sql } from 'drizzle-orm';
+import { QueryBuilder } from 'drizzle-orm/pg-core';
+import type { CalendarDate } from '../../calendar/dates.js';
+import type { Queryable } from '../../db/database.js';
+import { decisions, ROW_ACTIONS } from '../../db/schema/reconcile.js';
+import type { Day } from '../day.js';
+
+export type Decision = typeof decisions.$inferSelect;
+
+const redated = new QueryBuilder()
+  .selectDistinctOn([decisions.value], {
+    value: decisions.value,
+    afterDay: decisions.afterDay,
+    effective: decisions.effective,
+  })
+  .from(decisions)
+  .where(eq(decisions.action, 'redate'))
+  .orderBy(decisions.value, desc(decisions.id))
+  .as('redated');
+
+/** The columns of `decisions`, with the days that count now. */
+export const currentDecisions = new QueryBuilder()
+  .select({
+    ...getTableColumns(decisions),
+    afterDay: sql<CalendarDate>`coalesce(${redated.afterDay}, ${decisions.afterDay})`.as('after_day'),
+    effective: sql<CalendarDate>`coalesce(${redated.effective}, ${decisions.effective})`.as('effective'),
+  })
+  .from(decisions)
+  .leftJoin(redated, eq(redated.value, sql`${decisions.id}::text`))
+  .as('current_decisions');
+
+/** In the order in which they were made. `which` tests the columns of `currentDecisions`. */
+export function decisionsOf(db: Queryable, jobId: number, which?: SQL): Promise<Decision[]> {
+  return db
+    .select()
+    .from(currentDecisions)
+    .where(and(eq(currentDecisions.jobId, jobId), which))
+    .orderBy(asc(currentDecisions.id));
+}
+
+/** The decisions on rows that a day makes: its own, and any that wait for a date since the published day before it. */
+export function decisionsOfDay(db: Queryable, day: Day): Promise<Decision[]> {
+  const { action, afterDay } = currentDecisions;
+  const before = day.chain.at(-2)?.date;
+  return decisionsOf(
+    db,
+    day.run.jobId,
+    and(inArray(action, ROW_ACTIONS), lte(afterDay, day.date), before ? gt(afterDay, before) : undefined),
+  );
+}

@@ -1,0 +1,77 @@
+import { eq, TransactionRollbackError } from 'drizzle-orm';
+import { addDays, type CalendarDate } from '../../calendar/dates.js';
+import { days } from '../../db/schema/reconcile.js';
+import type { Transaction } from '../../db/transaction.js';
+import { type Day, loadDay } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import type { PublishedDay } from '../published.js';
+import { applyDecision } from './apply.js';
+import type { Decision } from './current.js';
+import { firstOpenDay, restateDay } from './restate-day.js';
+
+export interface Redated extends Pick<Decision, 'id' | 'afterDay' | 'effective'> {
+  /** Some of its rows are in no published day, so it takes effect when `afterDay` or a later day is run. */
+  waiting: boolean;
+}
+
+export interface Redating {
+  /** The decisions of a day that has been removed, in order. */
+  made: Decision[];
+  /** The ids of those that had already lapsed there. */
+  lapsed: number[];
+  /** The published day before it. */
+  previous: PublishedDay | undefined;
+  closedThrough: CalendarDate;
+}
+
+function latest(dates: CalendarDate[]): CalendarDate {
+  return dates.reduce((last, date) => (date > last ? date : last), '');
+}
+
+/** Carries a decision out only if all its rows are there. */
+async function applyWhole(tx: Transaction, day: Day, decision: Decision): Promise<boolean> {
+  try {
+    await tx.transaction(async (savepoint) => (await applyDecision(savepoint, day, decision)) || savepoint.rollback());
+    return true;
+  } catch (error) {
+    if (error instanceof TransactionRollbackError) return false;
+    throw error;
+  }
+}
+
+/**
+ * Makes a removed day's decisions again on the day before it, and returns the day that each now belongs to. One about
+ * a row that only the removed day had read waits for that row's day, and so do later ones about any of its rows.
+ */
+export async function redateDecisions(
+  tx: Transaction,
+  job: ReconcileJob,
+  { made, lapsed, previous, closedThrough }: Redating,
+): Promise<Redated[]> {
+  const day = previous && !previous.pruned ? await loadDay(tx, previous.runId) : undefined;
+  const nextDate = previous ? addDays(previous.date, 1) : '';
+  const dateAwaitedByTag = new Map<string, CalendarDate>();
+  const redated: Redated[] = [];
+  for (const decision of made) {
+    const { id, action, rows } = decision;
+    const earliest = latest(rows.flatMap(({ tag, date }) => [date, dateAwaitedByTag.get(tag) ?? '']));
+    if (day && earliest <= day.date) {
+      const moved = { afterDay: day.date, effective: firstOpenDay(day.date, closedThrough) };
+      const hasLapsed = lapsed.includes(id);
+      const holds = await (hasLapsed ? applyDecision : applyWhole)(tx, day, { ...decision, ...moved });
+      if (hasLapsed && !holds) day.lapsed.push(id);
+      if (hasLapsed || holds) {
+        redated.push({ id, ...moved, waiting: false });
+        continue;
+      }
+    }
+    const afterDay = latest([earliest, nextDate]);
+    if (action !== 'assign' && action !== 'note') for (const { tag } of rows) dateAwaitedByTag.set(tag, afterDay);
+    redated.push({ id, afterDay, effective: firstOpenDay(afterDay, closedThrough), waiting: true });
+  }
+  if (day && redated.some(({ waiting }) => !waiting)) {
+    await tx.update(days).set({ lapsed: day.lapsed }).where(eq(days.runId, day.run.id));
+    await restateDay(tx, job, day, closedThrough);
+  }
+  return redated;
+}
