@@ -1,10 +1,10 @@
 import type { DryRun } from './batch/dry-run.js';
-import { jobNamed, jobOfKind, resolveApp } from './config/app.js';
+import { jobNamed, resolveApp } from './config/app.js';
 import type { Config, JobDefinition, JobName } from './config/define.js';
-import { upcomingTimes } from './config/timing.js';
+import type { RunOptions, SetAside } from './engine/job-kind.js';
 import { cancelRuns } from './service/cancel.js';
 import { rehearse } from './service/dry-run.js';
-import { planLaunch, type RunOptions } from './service/launch.js';
+import { renameJob, retireJob } from './service/left-jobs.js';
 import { makeReport, type PeriodOptions, writeReport } from './service/report.js';
 import {
   type DayOption,
@@ -17,10 +17,10 @@ import {
   trace,
 } from './service/results.js';
 import { listRuns, type RunStatus } from './service/runs.js';
-import { setPaused } from './runtime/schedules.js';
-import { openSession, queueOf } from './runtime/session.js';
-import { listSetAside, type SetAside } from './service/set-aside.js';
-import { runToEnd, startRun } from './service/start-run.js';
+import { setPaused } from './service/pause.js';
+import { contextOf, openSession } from './runtime/session.js';
+import { listSetAside } from './service/set-aside.js';
+import { planRun, runToEnd, startRun, trackRow } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
 import { unpublishDay, type UnpublishOptions } from './service/unpublish.js';
 import type { Action } from './db/schema/reconcile.js';
@@ -33,7 +33,7 @@ import type { ReconcileResult } from './reconcile/results/outcome.js';
 import type { Trace } from './reconcile/results/trace.js';
 import type { Unpublished } from './reconcile/unpublish.js';
 import type { Report } from './report/facts.js';
-import { startEntityWorkflow } from './temporal/entity-workflows.js';
+import { scheduledTimes, type UpcomingOptions, upcomingTimes } from './service/upcoming.js';
 import type { StepsResult } from './workflows/steps.js';
 
 export type {
@@ -79,7 +79,14 @@ export interface DaybreakClient<Of extends Config> {
   cancel: (job: JobName<Of>, options?: { id?: string }) => Promise<string[]>;
   pause: (job: JobName<Of>) => Promise<void>;
   resume: (job: JobName<Of>) => Promise<void>;
-  schedule: (job: JobName<Of>, options?: { from?: string; count?: number }) => Date[];
+  /** The schedule's times, by the config alone. */
+  schedule: (job: JobName<Of>, options?: UpcomingOptions) => Date[];
+  /** The times at which it will really run, given what has. */
+  upcoming: (job: JobName<Of>, options?: UpcomingOptions) => Promise<Date[]>;
+  /** Gives the records of a job that has left the config to its new name. */
+  rename: (from: string, to: string) => Promise<{ from: string; to: string }>;
+  /** Gives up what a job left open when it left the config. */
+  retire: (job: string) => Promise<{ job: string; left: string[] }>;
   status: () => Promise<JobStatus[]>;
   runs: (job?: JobName<Of>, options?: { limit?: number }) => Promise<RunStatus[]>;
   setAside: (job: JobName<Of>, options?: Pick<RunOptions, 'id' | 'date'>) => AsyncIterable<SetAside>;
@@ -103,23 +110,18 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
   const session = await openSession(resolveApp(config, process.cwd(), 'The config'));
   const { app } = session;
   return {
-    start: async (job, options = {}) => {
-      const launch = planLaunch(jobNamed(app, job), options);
-      await startRun(session, launch);
-      return { workflowId: launch.workflowId };
-    },
-    run: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(app, job), options)),
+    start: async (job, options) => startRun(session, planRun(app, job, options)),
+    run: async (job, options) => runToEnd(session, planRun(app, job, options)),
     dryRun: (job, options = {}) => rehearse(session, job, options),
-    retry: async (job, options = {}) => runToEnd(session, planLaunch(jobNamed(app, job), { ...options, retry: true })),
-    track: async (job, id) => ({
-      workflowId: await startEntityWorkflow(await session.temporal(), queueOf(jobOfKind(app, job, 'expire')), {
-        id: String(id),
-      }),
-    }),
+    retry: async (job, options) => runToEnd(session, planRun(app, job, { ...options, retry: true })),
+    track: (job, id) => trackRow(session, job, String(id)),
     cancel: (job, options) => cancelRuns(session, job, options?.id),
     pause: (job) => setPaused(session, job, true),
     resume: (job) => setPaused(session, job, false),
-    schedule: (job, options) => upcomingTimes(app, job, options),
+    schedule: (job, options) => scheduledTimes(jobNamed(app, job), options),
+    upcoming: async (job, options) => upcomingTimes(await contextOf(session, jobNamed(app, job)), options),
+    rename: (from, to) => renameJob(session, from, to),
+    retire: (job) => retireJob(session, job),
     status: () => statusOfApp(session),
     runs: (job, options) => listRuns(session, job, options),
     setAside: (job, options) => listSetAside(session, job, options),

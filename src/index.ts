@@ -10,11 +10,12 @@ export {
   sequence,
   task,
 } from './config/define.js';
+export type { ErrorContext } from './config/on-error.js';
 export { expiryOf } from './config/expiry-of.js';
 export { insertMany, type InsertOptions } from './db/insert-many.js';
 export type { Transaction } from './db/transaction.js';
 export type { EffectContext } from './engine/effects.js';
-export { Failure, JobError, PassingError, Refusal } from './base/errors.js';
+export { type ErrorCode, Failure, JobError, PassingError, Refusal } from './base/errors.js';
 export type { ExpireOptions } from './expire/definition.js';
 export type { ExpiryInTheApp } from './expire/in-the-app.js';
 export type { ReconcileOptions } from './reconcile/definition.js';

@@ -21,6 +21,8 @@ export async function startWorker(
   try {
     const worker = await serve(session, createLogger('info'), options);
     const stopped = worker.stopped.finally(session.close);
+    // A host that never looks at `stopped` must not be ended by an unhandled rejection.
+    stopped.catch(() => undefined);
     return {
       stopped,
       stop: () =>

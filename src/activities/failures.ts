@@ -1,37 +1,54 @@
+// The one answer to "retry this later?", and the form in which an error may enter a workflow's history.
 import { isGrpcServiceError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
+import type { ErrorRecord } from '../base/error-record.js';
+import { DaybreakError, JobError, PermanentFailure, Refusal } from '../base/errors.js';
 import { isTransient } from '../db/faults.js';
+import { backoffMs } from '../engine/backoff.js';
 import { Superseded } from '../engine/fence.js';
-import { JobError, PermanentFailure, Refusal } from '../base/errors.js';
 import { publicMessageOf } from '../temporal/public-message.js';
 
 /** Travels with a failure, so that a client can look up the full text. */
 export interface FailureDetails {
   runId?: number;
   exitCode?: number;
+  /** With the user's data taken out. */
+  own?: ErrorRecord['own'];
 }
 
-const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 10_000;
+/** The activity is another worker's to take. It goes back to the task queue, and that costs it no try. */
+export class HandBack extends Error {}
 
-function isWorthRetrying(error: unknown, retriesAnyError: boolean): boolean {
+/** The error that each failure of this process stands for. It cannot go through Temporal, but `runJob` needs no Temporal. */
+export const originals = new WeakMap<FailureDetails, unknown>();
+
+export function isWorthRetrying(error: unknown, isTask: boolean): boolean {
   if (error instanceof Refusal || error instanceof JobError || error instanceof PermanentFailure) return false;
   const isTemporals = isGrpcServiceError(error) || (error instanceof Error && isGrpcServiceError(error.cause));
-  return retriesAnyError || isTransient(error) || isTemporals || error instanceof Superseded;
+  return isTask || isTransient(error) || isTemporals || error instanceof Superseded;
+}
+
+function detailsOf(error: unknown, runId: number | undefined): FailureDetails {
+  if (error instanceof JobError) return { runId, exitCode: error.exitCode };
+  if (!(error instanceof DaybreakError)) return { runId };
+  const parts = error.text.parts.map((part) => (typeof part === 'object' && 'data' in part ? { data: '…' } : part));
+  // A refusal that comes before a run has begun may have been recorded as one.
+  const recordedAs = 'runId' in error && typeof error.runId === 'number' ? error.runId : undefined;
+  return { runId: runId ?? recordedAs, own: { code: error.code, parts, fields: error.fields } };
 }
 
 /** Drops the cause and the stack, which would carry the original text into history. */
 export function toApplicationFailure(
   error: unknown,
-  runId: number | undefined,
-  { retriesAnyError, attempt }: { retriesAnyError: boolean; attempt: number },
+  { runId, attempt, isFinal }: { runId?: number; attempt: number; isFinal: boolean },
 ): ApplicationFailure {
-  const details: FailureDetails = { runId, exitCode: error instanceof JobError ? error.exitCode : undefined };
+  const details = detailsOf(error, runId);
+  originals.set(details, error);
   const failure = ApplicationFailure.create({
     message: publicMessageOf(error),
     type: error instanceof Refusal || error instanceof JobError ? error.name : 'Failure',
-    nonRetryable: !isWorthRetrying(error, retriesAnyError),
-    nextRetryDelay: Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS),
+    nonRetryable: isFinal,
+    nextRetryDelay: backoffMs('step', attempt - 1),
     details: [details],
   });
   failure.stack = '';

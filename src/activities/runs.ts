@@ -1,6 +1,7 @@
-import { emptyRun, endRun, findRun } from '../engine/runs.js';
+import { kindOf } from '../config/kinds.js';
+import { endRun, findRun } from '../engine/runs.js';
 import { attempt } from './attempt.js';
-import type { Workplace } from './workplace.js';
+import type { JobHost } from './host.js';
 
 export interface RunEnding {
   runId: number;
@@ -15,7 +16,7 @@ export interface RunActivities {
 
 /** Tells the log, the metrics and the alerts. `message` must be fit for all three. */
 export async function announceEnd(
-  { db, log, observers }: Workplace,
+  { db, log, observers }: JobHost,
   runId: number,
   message: string,
   figures: object = {},
@@ -30,14 +31,13 @@ export async function announceEnd(
     await observers.alert?.([key, revision, message], { event: 'failed', run: key, text: `${key} failed. ${message}` });
 }
 
-/** `isDisposable` is for a kind whose runs write only to Daybreak's own tables, and can simply begin again. */
-export function runActivities(workplace: Workplace, isDisposable: boolean): RunActivities {
+export function runActivities(host: JobHost): RunActivities {
   return {
     endRun: ({ runId, state, message }) =>
-      attempt(workplace, undefined, async ({ db }) => {
+      attempt(host, { runId, isEnding: true }, async ({ db, job }) => {
         await endRun(db, runId, state, message);
-        if (isDisposable && state !== 'failed') await emptyRun(db, runId, state);
-        await announceEnd(workplace, runId, message);
+        if (state !== 'failed') await kindOf(job).abandon(db, runId, state);
+        await announceEnd(host, runId, message);
       }),
   };
 }

@@ -1,11 +1,15 @@
 import type { StepsJob } from '../batch/definition.js';
-import { type DueSlot, nextDueSlot } from '../batch/due-slots.js';
+import { nextWakeStep } from '../batch/due-slots.js';
 import { beginNextRun, type NextRun, type SlotsProgress } from '../batch/next-run.js';
+import type { StepsInput } from '../batch/request.js';
 import { completeRun, type Part, planStages, runPart, type RunResult } from '../batch/steps.js';
 import { latestRevision } from '../engine/runs.js';
+import { workflowIdOf } from '../temporal/names.js';
 import { attempt } from './attempt.js';
+import type { JobHost } from './host.js';
 import { announceEnd } from './runs.js';
-import { callerAt, isSchedulePaused, workflowIdOf, type Workplace } from './workplace.js';
+
+export type DueSlot = { key: string; workflowId: string; input: StepsInput } | { sleepMs: number };
 
 export interface StepsActivities {
   beginRun: (input: unknown, progress: SlotsProgress) => Promise<NextRun>;
@@ -13,41 +17,32 @@ export interface StepsActivities {
   runPart: (runId: number, part: Part) => Promise<boolean>;
   finishRun: (runId: number) => Promise<RunResult>;
   hasRun: (key: string) => Promise<boolean>;
-  findDueSlot: (wake: {
-    now: number;
-    wokenFor?: number;
-    handled?: number;
-  }) => Promise<(DueSlot & { workflowId: string }) | undefined>;
+  findDueSlot: (wake: { now: number; wokenFor?: number; failed?: string }) => Promise<DueSlot | undefined>;
 }
 
-export function stepsActivities(workplace: Workplace, job: StepsJob): StepsActivities {
-  const { db, jobId } = workplace;
-  const context = { db, job, jobId };
-
+export function stepsActivities(host: JobHost<StepsJob>): StepsActivities {
   return {
     beginRun: (input, progress) =>
-      attempt(workplace, undefined, () => beginNextRun(context, callerAt(workplace), input, progress)),
-    planStep: (runId, step) => attempt(workplace, runId, (slice) => planStages(slice, job, runId, step)),
+      attempt(host, { input }, (context, _, caller) => beginNextRun(context, caller, input, progress)),
+    planStep: (runId, step) => attempt(host, { runId }, (context, slice) => planStages(slice, context, runId, step)),
     runPart: (runId, part) =>
-      attempt(workplace, runId, (slice) => runPart(slice, job, runId, part), { retriesAnyError: Boolean(part.task) }),
+      attempt(host, { runId, task: part.task }, (context, slice) => runPart(slice, context, runId, part)),
     finishRun: (runId) =>
-      attempt(workplace, runId, async () => {
+      attempt(host, { runId }, async (context) => {
         const result = await completeRun(context, runId);
         const { read, written, skipped } = result;
-        await announceEnd(workplace, runId, 'Run finished', { read, written, skipped });
+        await announceEnd(host, runId, 'Run finished', { read, written, skipped });
         return result;
       }),
-    hasRun: (key) => attempt(workplace, undefined, async () => (await latestRevision(db, jobId, key)) !== undefined),
-    findDueSlot: ({ now, wokenFor, handled }) =>
-      attempt(workplace, undefined, async () => {
-        const instant = (time?: number): Date | undefined => (time === undefined ? undefined : new Date(time));
-        const due = await nextDueSlot(context, {
-          now: new Date(now),
-          wokenFor: instant(wokenFor),
-          handled: instant(handled),
-        });
-        if (!due || (wokenFor === undefined && (await isSchedulePaused()))) return undefined;
-        return { ...due, workflowId: workflowIdOf('key' in due ? due.key : '') };
+    hasRun: (key) => attempt(host, {}, async ({ db, jobId }) => (await latestRevision(db, jobId, key)) !== undefined),
+    findDueSlot: ({ now, wokenFor, failed }) =>
+      attempt(host, {}, async (context) => {
+        const wake = { now: new Date(now), wokenFor: wokenFor ? new Date(wokenFor) : undefined, failed };
+        const due = await nextWakeStep(context, wake);
+        if (!due || 'sleepMs' in due) return due;
+        // During a rollout, the version that found the slot due is the one to begin it.
+        const input = { ...due.input, definition: host.version };
+        return { key: due.key, workflowId: workflowIdOf(host.job, due.key), input };
       }),
   };
 }

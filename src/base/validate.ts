@@ -40,6 +40,11 @@ export function validate<Schema extends z.ZodType>(
   throw new Refusal(code, message`${where}: ${issue ? describe(issue, []) : 'not valid'}`);
 }
 
+/** The name of an app, a job or a step. */
+export const configName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,59}$/, 'must be up to 60 letters, digits, dots, dashes and underscores');
+
 export function aFunction<Signature>(): z.ZodType<Signature> {
   return z.custom<Signature>((value) => typeof value === 'function', 'must be a function');
 }

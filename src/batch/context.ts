@@ -1,17 +1,14 @@
 import { resolve } from 'node:path';
+import { Refusal } from '../base/errors.js';
 import { withDate } from '../calendar/dates.js';
 import type { Database } from '../db/database.js';
+import type { JobContext } from '../engine/job-kind.js';
 import type { Run } from '../engine/runs.js';
-import { Refusal } from '../base/errors.js';
 import type { FileLocation } from '../statements/file.js';
 import type { Step, StepsJob } from './definition.js';
 import type { Slot } from './options.js';
 
-export interface JobContext {
-  db: Database;
-  job: StepsJob;
-  jobId: number;
-}
+export type StepsContext = JobContext<StepsJob>;
 
 /** What a run keeps, so that every attempt is told the same slot. */
 export interface RunParams {
@@ -22,6 +19,10 @@ export interface RunParams {
   retries?: number;
   /** Whether the last retry gives up on rows that it does not find. */
   forgetMissing?: boolean;
+  /** The slot for which a bare run resumed this one, and started none of its own. */
+  standsInFor?: string;
+  /** Its exports have its key in their names, as another run of its date has the plain ones. */
+  exportsUnderKey?: boolean;
 }
 
 /** One step of one run. */
@@ -31,29 +32,37 @@ export interface StepContext<Kind extends Step = Step> {
   step: Kind;
   run: Pick<Run, 'id' | 'revision'>;
   slot: Slot;
+  params: Partial<RunParams>;
 }
 
-export function slotOf({ key, params }: Pick<Run, 'key' | 'params'>): Slot {
-  const { date, from, to } = params as RunParams;
-  return { key, date, from: new Date(from), to: new Date(to) };
+export function paramsOf({ params }: Pick<Run, 'params'>): RunParams {
+  return params as RunParams;
+}
+
+export function slotOf(run: Pick<Run, 'key' | 'params'>): Slot {
+  const { date, from, to } = paramsOf(run);
+  return { key: run.key, date, from: new Date(from), to: new Date(to) };
 }
 
 export function stepNamed(job: StepsJob, name: string): Step {
   const step = job.steps.find((one) => one.name === name);
-  if (!step)
-    throw new Refusal(
-      'bad-request',
-      `${job.name} no longer has the step ${name}; run it again to go on with the steps that it has`,
-    );
-  return step;
+  if (step) return step;
+  throw new Refusal(
+    'plan-changed',
+    `${job.name} no longer has the step ${name}; run it again to go on with the steps that it has`,
+  );
 }
 
 /** How messages name a step's settings. */
-export function settingOf({ job, step }: Pick<StepContext, 'job' | 'step'>): string {
+export function settingOf({ job, step }: { job: StepsJob; step: { name: string } }): string {
   return job.kind === 'sequence' ? `jobs.${job.name}.steps.${step.name}` : `jobs.${job.name}`;
 }
 
-export function fileOf({ job, slot }: StepContext, file: string | ((slot: Slot) => string)): FileLocation {
-  const name = typeof file === 'string' ? withDate(file, slot.date) : file(slot);
+export function fileOf(
+  { job, slot }: Pick<StepContext, 'job' | 'slot'>,
+  file: string | ((slot: Slot) => string),
+): FileLocation {
+  const { key, date, from, to } = slot;
+  const name = typeof file === 'string' ? withDate(file, date) : file({ key, date, from, to });
   return { name, path: resolve(job.root, name) };
 }

@@ -1,12 +1,11 @@
 import { is, SQL } from 'drizzle-orm';
 import { z } from 'zod';
-import { duration } from '../calendar/duration.js';
 import { type Schedule, schedule, timeZone } from '../calendar/schedule.js';
-import { timetableOf } from '../calendar/timetable.js';
 import { scopedByPolicy } from '../db/row-security.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency } from '../engine/effects.js';
-import { Refusal } from '../base/errors.js';
+import { waitForWritersSetting } from '../engine/open-writers.js';
+import { timeoutSetting } from '../engine/timeout.js';
 import { readOptions } from '../statements/options.js';
 import { aFunction } from '../base/validate.js';
 import type { BatchOptions, FileRead, Slot, TableRead, TaskOptions } from './options.js';
@@ -56,6 +55,8 @@ export const batchOptions = scheduled
     partitions: z.int().min(1).max(64).default(1),
     concurrency: z.int().min(1).max(64).default(4),
     rowsPerSecond: z.number().positive().optional(),
+    timeout: timeoutSetting.prefault('5m'),
+    waitForWriters: waitForWritersSetting,
   })
   .refine((options) => options.write ?? options.export ?? options.effect, 'needs `write`, `export` or `effect`')
   .refine(({ read, partitions }) => 'table' in read || partitions === 1, {
@@ -65,14 +66,7 @@ export const batchOptions = scheduled
 
 export const taskOptions = scheduled.extend({
   run: aFunction<TaskOptions['run']>(),
-  timeout: duration
-    .pipe(
-      z
-        .number()
-        .positive()
-        .max(14 * 86_400_000, 'must be at most 14 days'),
-    )
-    .prefault('1h'),
+  timeout: timeoutSetting.prefault('1h'),
   retries: z.int().min(0).max(1000).default(2),
 });
 
@@ -91,18 +85,4 @@ export interface StepsJob {
   root: string;
   schedule?: Schedule;
   steps: Step[];
-}
-
-/** Each slot of a day would replace the export of the one before it, or write the same lines again. */
-export function refuseFileSharedBySlots({ schedule, timeZone: zone, steps }: StepsJob, where: string): void {
-  if (!schedule || (!schedule.after && timetableOf(schedule, zone).isDailyOrRarer)) return;
-  const files = steps.flatMap((step) =>
-    step.kind === 'batch' ? [step.export?.file, 'file' in step.read ? step.read.file : undefined] : [],
-  );
-  const shared = files.find((file) => typeof file === 'string' && file.includes('{date'));
-  if (shared === undefined) return;
-  throw new Refusal(
-    'bad-request',
-    `${where}: the job runs more than once a day, so its runs would share ${String(shared)}; make \`file\` a function of the slot's \`key\``,
-  );
 }

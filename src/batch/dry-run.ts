@@ -1,15 +1,17 @@
 import { and, eq, sql, TransactionRollbackError } from 'drizzle-orm';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Transaction, transaction } from '../db/transaction.js';
-import { latestRevision } from '../engine/runs.js';
 import { countUnresolved } from '../engine/set-aside.js';
 import { Stopwatch } from '../engine/stopwatch.js';
-import { fitWindow, slotsToRun, startsOver } from './begin-run.js';
-import { fileOf, type JobContext, slotOf, type StepContext } from './context.js';
+import { startsOver } from './begin-run.js';
+import { chooseRun, type ChosenRun, type Progress } from './choose-run.js';
+import { paramsOf, slotOf, type StepContext, type StepsContext } from './context.js';
 import type { ChunkStep } from './definition.js';
+import { exportFileOf, wouldReplaceExport } from './export-name.js';
 import { handlePage, sizerFor } from './partition.js';
-import type { AskedRuns } from './request.js';
-import { requireSamePaging, sourceOf, storedPlan } from './step-plan.js';
+import { sourceOf, storedPartitioning } from './partitioning.js';
+import { changeToPlan } from './pinned-plan.js';
+import type { StepsRequest } from './request.js';
 
 const FIRST_ITEMS = 10;
 const MOST_SKIPPED_SHOWN = 1000;
@@ -37,13 +39,12 @@ async function rehearseStep(
 ): Promise<void> {
   const { run, step } = context;
   const source = sourceOf(context);
-  const plan = (await storedPlan(context)) ?? (await source.plan(tx));
-  requireSamePaging(context, plan, source);
+  const plan = (await storedPartitioning(context)) ?? (await source.plan(tx));
   report.warnings.push(...plan.warnings);
   const lanes = await tx
     .select()
     .from(checkpoints)
-    .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name)));
+    .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows')));
   let allowance = step.skipLimit - (await countUnresolved(tx, run.id, step.name));
 
   for (const part of plan.ends.keys()) {
@@ -76,12 +77,12 @@ async function rehearseStep(
       await lane.reader.close();
     }
   }
-  if (step.export) report.notes.push(`${fileOf(context, step.export.file).name} would be written`);
+  if (step.export) report.notes.push(`${exportFileOf(context, step.export).name} would be written`);
 }
 
 /** Runs everything in one transaction, so that later chunks see the writes of earlier ones, and rolls that back. */
-export async function dryRun(context: JobContext, request: AskedRuns, signal: AbortSignal): Promise<DryRun> {
-  const { db, job, jobId } = context;
+export async function dryRun(context: StepsContext, request: StepsRequest, signal: AbortSignal): Promise<DryRun> {
+  const { db, job } = context;
   const report: DryRun = {
     dryRun: true,
     read: 0,
@@ -94,20 +95,33 @@ export async function dryRun(context: JobContext, request: AskedRuns, signal: Ab
     warnings: [],
   };
 
+  /** Returns the run's key. */
+  async function rehearseRun(tx: Transaction, chosen: ChosenRun): Promise<string> {
+    const resumed = 'run' in chosen && !(await startsOver(context, chosen, request)) ? chosen.run : undefined;
+    const slot = 'run' in chosen ? slotOf(chosen.run) : chosen.slot;
+    const { key, date, from, to } = slot;
+    if (resumed?.state === 'finished') {
+      report.notes.push(`Run ${key} has finished, so nothing would be done without --again`);
+      return key;
+    }
+    const refusal = resumed && (await changeToPlan(context, resumed));
+    if (refusal) throw refusal;
+    if (resumed) report.notes.push(`Run ${key} would resume`);
+    const params =
+      'run' in chosen ? paramsOf(chosen.run) : { exportsUnderKey: await wouldReplaceExport(context, chosen.slot) };
+    const ofRun = { db, job, params, slot: { key, date, from, to }, run: resumed ?? { id: 0, revision: 0 } };
+    for (const step of job.steps) {
+      if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
+      else await rehearseStep(tx, { ...ofRun, step }, report, signal);
+    }
+    return key;
+  }
+
   async function rehearse(tx: Transaction): Promise<void> {
-    for (const asked of await slotsToRun(context, request)) {
-      const latest = await latestRevision(db, jobId, asked.key);
-      const resumed = latest && !startsOver(latest, request.again ? new Date(8.64e15) : undefined) ? latest : undefined;
-      const slot = latest ? slotOf(latest) : await fitWindow(context, asked, request);
-      if (resumed)
-        report.notes.push(
-          `Run ${slot.key} ${resumed.state === 'finished' ? 'has finished, so nothing would be done without --again' : 'would resume'}`,
-        );
-      if (resumed?.state === 'finished') continue;
-      for (const step of job.steps) {
-        if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
-        else await rehearseStep(tx, { db, job, step, slot, run: resumed ?? { id: 0, revision: 0 } }, report, signal);
-      }
+    const progress: Required<Progress> = { done: [], assumed: [] };
+    for (let chosen; !chosen?.isLast && (chosen = await chooseRun(context, request, progress));) {
+      progress.done.push(await rehearseRun(tx, chosen));
+      if ('slot' in chosen && chosen.slot.timing) progress.assumed.push({ ...chosen.slot, timing: chosen.slot.timing });
     }
     tx.rollback();
   }

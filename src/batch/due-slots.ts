@@ -1,11 +1,16 @@
-import { and, desc, eq, isNotNull } from 'drizzle-orm';
-import { instantKey, isOnBeat, timetableOf } from '../calendar/timetable.js';
-import { runs } from '../db/schema/runs.js';
-import { passSlot } from '../engine/jobs.js';
-import { latestRevision } from '../engine/runs.js';
-import { catchesUpEach } from './begin-run.js';
-import type { JobContext } from './context.js';
-import { readStepsRequest, type StepsInput } from './request.js';
+// What is due of a batch, task or sequence. A wake, a bare `daybreak run` and the overdue check all ask here.
+import { dateAt } from '../calendar/dates.js';
+import { instantKey, isTrigger, timetableOf, type Timing } from '../calendar/timetable.js';
+import type { Due } from '../engine/job-kind.js';
+import { beginSchedule, expectedScheduleOf, isPaused, type ScheduleState } from '../engine/jobs.js';
+import { type Run, unfinishedRuns } from '../engine/runs.js';
+import type { StepsContext } from './context.js';
+import type { CatchUp, Covered, OwedSlot } from './coverage.js';
+import type { StepsJob } from './definition.js';
+import type { Slot } from './options.js';
+import type { StepsInput } from './request.js';
+import { timetableOfJob } from './slot-use.js';
+import { loadCoverage, newestCovering } from './stored-coverage.js';
 
 /** A long wait is taken in pieces, so that a changed config or a pause is noticed. */
 const LONGEST_SLEEP_MS = 300_000;
@@ -14,58 +19,122 @@ const TOO_NEAR_MS = 5000;
 const LATE_SLOTS_ROUND_TO_MS = 10_000;
 const RARE_ENOUGH_TO_WAIT_MS = 60_000;
 
+/** A run that is yet to be made. */
+export interface NewSlot extends Slot {
+  /** The schedule that gives it its window. Without one, the window is not its alone, and covers nothing. */
+  timing?: Timing;
+  /** Once it has a run, the schedule owes nothing before its end. */
+  isOwed?: boolean;
+  /** The default is 1. */
+  revision?: number;
+}
+
+export type RunOrSlot = { run: Run } | { slot: NewSlot };
+
+export function catchUpOf(job: StepsJob): CatchUp {
+  const { catchUp = timetableOfJob(job).period ? 'each' : 'latest', startWithin } = job.schedule ?? {};
+  return { each: catchUp === 'each', startWithin };
+}
+
+export async function nextOwedSlot(
+  context: StepsContext,
+  { owedAfter }: ScheduleState,
+  now: Date,
+  { catchUp = catchUpOf(context.job), assumed }: { catchUp?: CatchUp; assumed?: Covered[] } = {},
+): Promise<(NewSlot & OwedSlot) | undefined> {
+  const timetable = timetableOfJob(context.job);
+  const coverage = await loadCoverage(context, timetable, { from: owedAfter, to: now }, assumed);
+  const owed = coverage.nextOwed(owedAfter, now, catchUp);
+  const { keyOf, dateOf, timing } = timetable;
+  return owed && { ...owed, key: keyOf(owed.slot), date: dateOf(owed.slot), timing, isOwed: true };
+}
+
+/** A run of an `after` schedule, whose window begins where the last one's ended. */
+export function slotAfter({ schedule, timeZone }: StepsJob, last: Run | undefined, to: Date): NewSlot {
+  const from = last?.windowTo ?? new Date(+to - (schedule?.after ?? 0));
+  const { timing } = timetableOf(schedule, timeZone);
+  return { key: instantKey(to), date: dateAt(to, timeZone), from, to, timing, isOwed: true };
+}
+
+/** When the run after `last` is due. */
+function dueAfter(last: Run | undefined, after: number): number {
+  return last ? Math.max(Number(last.endedAt ?? last.startedAt) + after, Number(last.windowTo)) + 1 : 0;
+}
+
+/** A slot of the schedule whose run is under way, or was when its workflow was lost. */
+async function runUnderWay({ db, jobId }: StepsContext, { since }: ScheduleState): Promise<Run | undefined> {
+  return (await unfinishedRuns(db, jobId)).findLast(
+    ({ state, windowTo }) => state === 'running' && windowTo && +windowTo > +since - LATE_SLOTS_ROUND_TO_MS,
+  );
+}
+
+/** The first thing that the schedule has to do by `now`. A slot that has failed is left to a person. */
+export async function firstDue(context: StepsContext, state: ScheduleState, now: Date): Promise<RunOrSlot | undefined> {
+  const { job } = context;
+  const run = await runUnderWay(context, state);
+  if (run) return { run };
+  if (!job.schedule?.after) {
+    const slot = await nextOwedSlot(context, state, now);
+    return slot && { slot };
+  }
+  const last = await newestCovering(context);
+  const dueAt = dueAfter(last, job.schedule.after);
+  // The key follows from the last run, so two wakes that overlap, as after a trigger, start the same one.
+  const to = new Date(Math.max(dueAt, +now - (+now % LATE_SLOTS_ROUND_TO_MS)));
+  return dueAt <= +now ? { slot: slotAfter(job, last, to) } : undefined;
+}
+
+/** The oldest slot that has not finished, for the overdue check. One that is too late to start counts too. */
+export async function oldestDue(context: StepsContext, now: Date): Promise<Due | undefined> {
+  const { db, job, jobId } = context;
+  const state = job.schedule && (await expectedScheduleOf(db, jobId));
+  if (!state) return undefined;
+  const last = await newestCovering(context);
+  const { after } = job.schedule ?? {};
+  let at: Date | undefined | null;
+  if (last?.state === 'running') at = new Date(Math.max(Number(last.windowTo), +state.since));
+  else if (after) at = new Date(Math.max(dueAfter(last, after), +state.since + after));
+  else at = (await nextOwedSlot(context, state, now, { catchUp: { each: true } }))?.dueAt;
+  if (!at || at > now) return undefined;
+  const key = last?.state === 'running' ? last.key : timetableOf(job.schedule, job.timeZone).keyOf(at);
+  return { key, at, message: `No run has finished since ${key} fell due` };
+}
+
 export interface SlotWake {
   now: Date;
   /** What the schedule woke the job for. Only the first question of a wake has it. */
   wokenFor?: Date;
-  /** The slot that this wake has just dealt with. */
-  handled?: Date;
+  /** The key of the slot whose run has just failed to begin. It stays owed, for the next wake. */
+  failed?: string;
 }
 
-export type DueSlot = { key: string; input: StepsInput; slot?: number } | { sleepMs: number };
+export type WakeStep = { key: string; input: StepsInput } | { sleepMs: number };
 
-/** The key follows from the last run, so two wakes that overlap, as after a trigger, start the same one. */
-async function dueAfterDelay({ db, jobId }: JobContext, after: number, now: Date): Promise<DueSlot> {
-  const [last] = await db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.jobId, jobId), isNotNull(runs.windowTo)))
-    .orderBy(desc(runs.windowTo))
-    .limit(1);
-  const dueAt = last?.endedAt ? +last.endedAt + after + 1 : 0;
-  if (dueAt > +now) return { sleepMs: Math.min(dueAt - +now, LONGEST_SLEEP_MS) };
-  const unfinished = last?.state === 'running' ? last.windowTo : null;
-  const slot = unfinished ?? new Date(Math.max(dueAt, +now - (+now % LATE_SLOTS_ROUND_TO_MS)));
-  return { key: instantKey(slot), input: { askedAt: slot.toISOString() } };
-}
-
-/** What the schedule should do next, if anything. */
-export async function nextDueSlot(
-  context: JobContext,
-  { now, wokenFor, handled }: SlotWake,
-): Promise<DueSlot | undefined> {
+/** What a wake should do next, if anything. */
+export async function nextWakeStep(
+  context: StepsContext,
+  { now, wokenFor, failed }: SlotWake,
+): Promise<WakeStep | undefined> {
   const { db, job, jobId } = context;
-  const { schedule } = job;
-  if (!schedule) return undefined;
-  if (schedule.after) return dueAfterDelay(context, schedule.after, now);
+  if (!job.schedule) return undefined;
+  const timetable = timetableOf(job.schedule, job.timeZone);
+  const isTriggered = !job.schedule.after && isTrigger(timetable, wokenFor);
+  if (!isTriggered && (await isPaused(db, jobId))) return undefined;
 
-  const timetable = timetableOf(schedule, job.timeZone);
+  const askedAt = now.toISOString();
+  const due = await firstDue(context, await beginSchedule(db, jobId), now);
+  if (due) {
+    const { key } = 'run' in due ? due.run : due.slot;
+    return key === failed ? undefined : { key, input: { scheduled: true, askedAt } };
+  }
+  if (job.schedule.after) {
+    const dueAt = dueAfter(await newestCovering(context), job.schedule.after);
+    return { sleepMs: Math.max(1, Math.min(dueAt - +now, LONGEST_SLEEP_MS)) };
+  }
   const latest = timetable.latest(now);
-  const tooLate = new Date(+now - (schedule.startWithin ?? +now) - 1);
-  for (let passed = await passSlot(db, jobId, handled); latest > passed && latest > tooLate;) {
-    const slot = (catchesUpEach(job) && timetable.next(passed > tooLate ? passed : tooLate)) || latest;
-    const key = timetable.keyOf(slot);
-    const run = await latestRevision(db, jobId, key);
-    if (!run || run.state === 'running')
-      return { key, slot: +slot, input: { date: slot.toISOString(), scheduled: true } };
-    passed = await passSlot(db, jobId, slot);
-  }
-
-  // A wake between the schedule's own is a person's trigger. A task runs once more; a batch only if its slot has not.
-  if (wokenFor && !isOnBeat(wokenFor, timetable.wakes(now))) {
-    const input = job.kind === 'task' ? { id: instantKey(wokenFor) } : { askedAt: now.toISOString() };
-    return { key: readStepsRequest(input, job, now).slots[0]?.key ?? '', input };
-  }
+  // With nothing due, a trigger runs a task once more, and a batch's latest slot unless that has finished.
+  if (isTriggered && job.kind === 'task') return { key: instantKey(wokenFor), input: { id: instantKey(wokenFor) } };
+  if (isTriggered) return { key: timetable.keyOf(latest), input: { askedAt } };
   const next = timetable.next(now);
   const isNear = next && +next - +now < TOO_NEAR_MS && +next - +latest >= RARE_ENOUGH_TO_WAIT_MS;
   return isNear ? { sleepMs: +next - +now } : undefined;

@@ -3,20 +3,26 @@ import { createWriteStream } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { and, asc, eq, gt, inArray } from 'drizzle-orm';
+import { createGzip } from 'node:zlib';
+import { and, asc, desc, eq, gt, inArray } from 'drizzle-orm';
 import { toCsv } from '../base/csv-output.js';
 import { Refusal } from '../base/errors.js';
 import { toJson } from '../base/json.js';
 import type { Queryable } from '../db/database.js';
 import { checkpoints, exportBlocks } from '../db/schema/runs.js';
-import { fileOf, settingOf, type StepContext } from './context.js';
+import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
+import { exportFileOf, type ExportFormat, exportFormatOf } from './export-name.js';
 import type { Item } from './handle-entries.js';
 
 type Export = NonNullable<ChunkStep['export']>;
 
-function isJsonLines(context: StepContext, { file }: Export): boolean {
-  return fileOf(context, file).name.endsWith('.jsonl');
+function formatOf(context: StepContext, options: Export): ExportFormat {
+  return exportFormatOf(exportFileOf(context, options).name, settingOf(context));
+}
+
+function delimited(rows: unknown[][], { lines }: ExportFormat, escapeFormulas: boolean): string {
+  return toCsv(rows, escapeFormulas, lines === 'TSV' ? '\t' : ',');
 }
 
 function linesOf(context: StepContext, options: Export, items: Item[]): string {
@@ -24,12 +30,14 @@ function linesOf(context: StepContext, options: Export, items: Item[]): string {
   const missing = columns.find((column) => items.some((item) => !(column in item)));
   if (missing)
     throw new Refusal(
-      'bad-request',
+      'bad-config',
       `${settingOf(context)}.export.columns has "${missing}", which an item lacks; correct the name, or give it null`,
     );
-  if (!isJsonLines(context, options))
-    return toCsv(
+  const format = formatOf(context, options);
+  if (format.lines !== 'JSON lines')
+    return delimited(
       items.map((item) => columns.map((column) => item[column])),
+      format,
       options.escapeFormulas,
     );
   return items
@@ -54,7 +62,7 @@ async function lanesOf(tx: Queryable, { run, step }: StepContext): Promise<numbe
     .select({ id: checkpoints.id })
     .from(checkpoints)
     .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name)))
-    .orderBy(asc(checkpoints.part));
+    .orderBy(desc(eq(checkpoints.purpose, 'rows')), asc(checkpoints.part));
   return lanes.map(({ id }) => id);
 }
 
@@ -63,7 +71,8 @@ async function* stagedText(
   context: StepContext,
   options: Export,
 ): AsyncGenerator<Buffer | string, void> {
-  if (!isJsonLines(context, options)) yield toCsv([options.columns]);
+  const format = formatOf(context, options);
+  if (format.lines !== 'JSON lines') yield delimited([options.columns], format, true);
   for (const checkpointId of await lanesOf(tx, context)) {
     for (let after: number | undefined = 0; after !== undefined;) {
       const blocks: (typeof exportBlocks.$inferSelect)[] = await tx
@@ -80,7 +89,7 @@ async function* stagedText(
 
 /** Writes the staged lines under a hidden name, and gives the file its own only when it is whole and on disk. */
 export async function publishExport(tx: Queryable, context: StepContext, options: Export): Promise<void> {
-  const { path } = fileOf(context, options.file);
+  const { path } = exportFileOf(context, options);
   const [folder, prefix] = [dirname(path), `.${basename(path)}.daybreak-`];
   await mkdir(folder, { recursive: true });
   // This also keeps an earlier attempt that is still alive from renaming its file.
@@ -88,7 +97,8 @@ export async function publishExport(tx: Queryable, context: StepContext, options
     await rm(join(folder, leftOver), { force: true });
   const temporary = join(folder, `${prefix}${randomUUID()}`);
   try {
-    await pipeline(stagedText(tx, context, options), createWriteStream(temporary, { flush: true }));
+    const [text, file] = [stagedText(tx, context, options), createWriteStream(temporary, { flush: true })];
+    await (formatOf(context, options).isGzipped ? pipeline(text, createGzip(), file) : pipeline(text, file));
     await rename(temporary, path);
   } finally {
     await rm(temporary, { force: true });

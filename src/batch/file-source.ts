@@ -43,7 +43,6 @@ function contentOf({ line, values }: NamedRecord): string {
 export function fileSource(context: StepContext<ChunkStep>, read: FileReading): Source {
   const { run, step } = context;
   const file = fileOf(context, read.file);
-  const paging = `the lines of ${file.name}`;
 
   async function* records(): AsyncGenerator<NamedRecord, void> {
     for await (const batch of readNamedColumns(await surveyFile(file), read)) yield* batch;
@@ -81,7 +80,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
           stamp = await stat(file.path).then(stampOf, () => '');
           if (from && !(await replay(tx, lines, hash, from))) {
             throw new Refusal(
-              'bad-request',
+              'input-changed',
               `${file.name} has changed in lines up to ${from.line}, which are already written; put them back, or start over with --again`,
             );
           }
@@ -117,7 +116,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
     const [lane] = await tx
       .select()
       .from(checkpoints)
-      .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.part, 0)));
+      .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows')));
     if (!lane?.position) return [];
     const lines = records();
     try {
@@ -140,14 +139,13 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   }
 
   return {
-    paging,
     open,
     readAgain,
     // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.
     plan: async () => {
       let rows = 0;
       for await (const batch of readNamedColumns(await surveyFile(file), read)) rows += batch.length;
-      return { paging, ends: [null], rows, warnings: [] };
+      return { ends: [null], rows, warnings: [] };
     },
   };
 }

@@ -1,13 +1,13 @@
+import { errorText, messageOf, PermanentFailure } from '../base/errors.js';
+import { data, message } from '../base/message.js';
 import type { Transaction } from '../db/transaction.js';
-
 import { BadItem, isolate } from '../engine/isolate.js';
+import { lendTransaction } from '../engine/lend-transaction.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Stopwatch } from '../engine/stopwatch.js';
-import { PermanentFailure, messageOf, errorText } from '../base/errors.js';
-import { data, message } from '../base/message.js';
+import { type Call, CallTimedOut } from '../engine/timeout.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
-import type { ChunkContext } from './options.js';
 import type { Entry } from './source.js';
 
 export type Item = Record<string, unknown>;
@@ -35,37 +35,59 @@ export interface Handling {
 /** The event loop must turn for heartbeats to go out, which a `process` that never waits would not let it. */
 const LONGEST_WITHOUT_A_TURN_MS = 250;
 
-export function overSkipLimit(context: StepContext<ChunkStep>, { item, reason }: SetAsideItem): PermanentFailure {
+export function overSkipLimit(context: StepContext<ChunkStep>, { item, error }: SetAsideItem): PermanentFailure {
   const { skipLimit } = context.step;
+  const limit = `${settingOf(context)}.skipLimit allows ${skipLimit ? `only ${skipLimit}` : 'none'}`;
   return new PermanentFailure(
     'skip-limit',
-    message`Item ${data(item)} failed with ${errorText(reason)}, and ${settingOf(context)}.skipLimit allows ${skipLimit ? `only ${skipLimit}` : 'none'} to be set aside; fix it or raise the limit, then run the job again to resume`,
+    message`Item ${data(item)} failed with ${errorText(error)}, and ${limit} to be set aside; fix it or raise the limit, then run the job again to resume`,
+    { cause: error },
   );
 }
 
-async function processAll({ process }: ChunkStep, entries: Entry[], context: ChunkContext): Promise<Written> {
+/** The calls share one loan of the transaction, which would cost more than they do. Each has the whole timeout. */
+async function processAll(
+  context: StepContext<ChunkStep>,
+  entries: Entry[],
+  { tx, signal }: Handling,
+): Promise<Written> {
+  const { process, timeout } = context.step;
   const written: Written = { items: [], entries: [] };
-  let turnAt = performance.now();
   let index = -1;
-  for (const entry of entries) {
-    index += 1;
-    try {
-      const result: unknown = process ? process(entry.row(), context) : entry.row();
-      const isPending = typeof (result as PromiseLike<unknown> | undefined)?.then === 'function';
-      const value = (isPending ? await result : result) as Item | null | undefined;
-      if (value !== undefined && value !== null) {
-        written.items.push(value);
-        written.entries.push(entry);
+
+  async function processEach(lent: Transaction, call: Call): Promise<void> {
+    const given = { ...context.slot, tx: lent, signal: call.signal };
+    let turnAt = performance.now();
+    for (const entry of entries) {
+      index += 1;
+      try {
+        let result: unknown = process ? process(entry.row(), given) : entry.row();
+        if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {
+          call.restartClock();
+          result = await result;
+          if (call.signal.aborted) return;
+        }
+        if (result !== undefined && result !== null) {
+          written.items.push(result as Item);
+          written.entries.push(entry);
+        }
+      } catch (error) {
+        throw new BadItem(index, error);
       }
-    } catch (error) {
-      throw new BadItem(index, error);
-    }
-    if (index % 16 === 0 && performance.now() - turnAt > LONGEST_WITHOUT_A_TURN_MS) {
-      await new Promise(setImmediate);
-      context.signal.throwIfAborted();
-      turnAt = performance.now();
+      if (index % 16 === 0 && performance.now() - turnAt > LONGEST_WITHOUT_A_TURN_MS) {
+        call.restartClock();
+        await new Promise(setImmediate);
+        if (call.signal.aborted) return;
+        turnAt = performance.now();
+      }
     }
   }
+
+  await lendTransaction(tx, { timeout, what: '`process`', setting: settingOf(context) }, signal, processEach).catch(
+    (error: unknown) => {
+      throw error instanceof CallTimedOut ? new BadItem(index, error) : error;
+    },
+  );
   return written;
 }
 
@@ -77,19 +99,24 @@ export async function handleEntries(
 ): Promise<Handled> {
   const { step, slot } = context;
   const { tx, signal, stopwatch, allowance } = handling;
-  const chunkContext = { ...slot, tx, signal };
+  const { write } = step;
   const setAside: SetAsideItem[] = [];
   const { results, rolledBack } = await isolate(tx, entries, {
     signal,
-    work: async (some) => {
-      const written = await stopwatch.time('process', () => processAll(step, some, chunkContext));
-      // A copy, which `write` is free to sort or empty.
-      if (written.items.length)
-        await stopwatch.time('write', async () => step.write?.(written.items.slice(), chunkContext));
+    timeout: step.timeout,
+    work: async (some, timeout) => {
+      const written = await stopwatch.time('process', () => processAll(context, some, handling));
+      if (!write || written.items.length === 0) return written;
+      await stopwatch.time('write', () =>
+        lendTransaction(tx, { timeout, what: '`write`', setting: settingOf(context) }, signal, (lent, call) =>
+          // A copy, which `write` is free to sort or empty.
+          write(written.items.slice(), { ...slot, tx: lent, signal: call.signal }),
+        ),
+      );
       return written;
     },
     onBad: (entry, error) => {
-      const item = { item: entry.key, reason: messageOf(error), ...entry.toKeep?.() };
+      const item = { item: entry.key, reason: messageOf(error), error, ...entry.toKeep?.() };
       if (setAside.push(item) > allowance) throw overSkipLimit(context, item);
     },
   });

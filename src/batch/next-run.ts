@@ -1,10 +1,15 @@
-import { type Caller, claimRun, requireSameDefinition } from '../engine/caller.js';
-import { getRun } from '../engine/runs.js';
-import { beginRun, slotsToRun } from './begin-run.js';
-import type { JobContext, RunParams } from './context.js';
-import { readStepsRequest } from './request.js';
-import { storedPlan } from './step-plan.js';
+import type { Caller } from '../engine/caller.js';
+import { beginSchedule } from '../engine/jobs.js';
+import { getRun, pinVersion } from '../engine/runs.js';
+import { beginRun } from './begin-run.js';
+import { chooseRun } from './choose-run.js';
+import { paramsOf, type StepsContext } from './context.js';
+import { storedPartitioning } from './partitioning.js';
+import { stepsOfRun } from './pinned-plan.js';
+import { isBare, readStepsRequest } from './request.js';
+import { followsTimetable, timetableOfJob } from './slot-use.js';
 import { type Part, type RunResult, stagesOf } from './steps.js';
+import { reportGaps } from './stored-coverage.js';
 
 /** How far a workflow has come through the slots that it was asked for. */
 export interface SlotsProgress {
@@ -13,6 +18,8 @@ export interface SlotsProgress {
   done: string[];
   /** Items still set aside in them. */
   skipped: number;
+  /** Whether any of them had work left to do. */
+  computed?: boolean;
   /** What a left-over run failed with, which the workflow fails with once it has done the rest. */
   leftOverFailure?: { message: string; type?: string | null; details?: unknown[] | null };
 }
@@ -23,43 +30,49 @@ export interface RunStep {
   stages?: Part[][];
 }
 
+interface Place {
+  key: string;
+  isLast: boolean;
+  /** With the last run: the time that is in no run. */
+  gaps?: string[];
+}
+
 export type NextRun =
   | { next: 'wait' }
   | { next: 'end' }
-  | { next: 'finished'; key: string; isLast: boolean; result: RunResult }
-  /** A left-over run was cut short earlier and was not asked for, so its failure must not hold up the one that was. */
-  | { next: 'run'; key: string; isLast: boolean; runId: number; steps: RunStep[]; isLeftOver: boolean };
+  | ({ next: 'finished'; result: RunResult } & Place)
+  /** A left-over run was cut short or missed earlier, and its failure must not hold up the one that was asked for. */
+  | ({ next: 'run'; runId: number; steps: RunStep[]; isLeftOver: boolean } & Place);
 
-async function stepsOf({ db, job }: JobContext, runId: number): Promise<RunStep[]> {
-  const run = await getRun(db, runId);
-  const steps: RunStep[] = [];
-  for (const step of job.steps) {
-    // A run keeps the partitions that it began with, whatever the config says by now.
-    const isDivided =
-      step.kind === 'batch' && (step.partitions > 1 || (await storedPlan({ db, run, step })) !== undefined);
-    steps.push({ name: step.name, stages: isDivided ? undefined : stagesOf(step, run.params as RunParams) });
-  }
-  return steps;
-}
-
-/** Begins or resumes the run of the next slot that a request has not dealt with. */
+/** Begins or resumes the next run that a request has not dealt with. */
 export async function beginNextRun(
-  context: JobContext,
+  context: StepsContext,
   caller: Caller,
   input: unknown,
   { startedAt, done }: SlotsProgress,
 ): Promise<NextRun> {
-  const { db, job } = context;
+  const { db, job, jobId } = context;
   const request = readStepsRequest(input, job, new Date(startedAt));
-  requireSameDefinition(caller.definition, request.definition);
   if (!(await caller.acquireLock())) return { next: 'wait' };
-  const [slot, ...later] = (await slotsToRun(context, request)).filter(({ key }) => !done.includes(key));
-  if (!slot) return { next: 'end' };
-  const askedAt = request.askedAt ?? new Date(startedAt).toISOString();
-  const isLeftOver = !request.retry && !request.slots.includes(slot);
-  const begun = await beginRun(context, slot, { ...request, askedAt, execution: caller.execution });
-  const place = { key: slot.key, isLast: later.length === 0 };
-  if (typeof begun !== 'number') return { next: 'finished', ...place, result: begun };
-  await claimRun(db, begun, request.definition);
-  return { next: 'run', ...place, runId: begun, steps: await stepsOf(context, begun), isLeftOver };
+  // Under a team's own scheduler, the first bare run is where the schedule begins.
+  if (isBare(request) && !request.retry && followsTimetable(job))
+    await beginSchedule(db, jobId, new Date(+timetableOfJob(job).latest(request.now) - 1));
+
+  const chosen = await chooseRun(context, request, { done });
+  if (!chosen) return { next: 'end' };
+  const begun = await beginRun(context, chosen, request, caller.execution);
+  const { isLast, isCatchUp: isLeftOver = false } = chosen;
+  const gaps = isLast && !request.scheduled && request.id === undefined ? await reportGaps(context) : undefined;
+  if (typeof begun !== 'number') return { next: 'finished', key: begun.key, isLast, gaps, result: begun };
+
+  await pinVersion(db, begun, caller.version);
+  const run = await getRun(db, begun);
+  const steps: RunStep[] = [];
+  for (const step of stepsOfRun(job, run)) {
+    // A run keeps the partitions that it began with, whatever the config says by now.
+    const isDivided =
+      step.kind === 'batch' && (step.partitions > 1 || (await storedPartitioning({ db, run, step })) !== undefined);
+    steps.push({ name: step.name, stages: isDivided ? undefined : stagesOf(step, paramsOf(run)) });
+  }
+  return { next: 'run', key: run.key, isLast, gaps, runId: run.id, steps, isLeftOver };
 }

@@ -22,6 +22,7 @@ export interface Slot {
 export interface ChunkContext extends Slot {
   /** Writes through it happen exactly once. Anything else that `process` and `write` do may happen again. */
   tx: Transaction;
+  /** Aborts at the timeout, when the run is cancelled, and when the worker must stop. */
   signal: AbortSignal;
 }
 
@@ -59,7 +60,7 @@ export type RowOf<Read> =
       : never;
 
 export interface FileExport {
-  /** Relative to the config file. `{date}` is the slot's date. A name ending in `.jsonl` gives JSON lines; any other, CSV. */
+  /** Relative to the config file. `{date}` is the slot's date. Its ending gives the format: `.csv`, `.tsv` or `.jsonl`, and `.gz`. */
   file: string | ((slot: Slot) => string);
   /** Properties that every item has. */
   columns: readonly string[];
@@ -89,6 +90,10 @@ export interface BatchOptions<Read, Item> extends Scheduled {
   concurrency?: number;
   /** A limit for all partitions together. */
   rowsPerSecond?: number;
+  /** For one call of `process`, `write` or `effect`. The default is `'5m'`. */
+  timeout?: string;
+  /** How long to wait for transactions that were open at the slot's end. The default is `'1m'`. */
+  waitForWriters?: string;
 }
 
 export interface TaskOptions extends Scheduled {

@@ -6,12 +6,12 @@ import { type Advance, type Between, type Slice, workThrough } from '../engine/c
 import { queueEffects, sendEffects } from '../engine/effects.js';
 import type { Checkpoint } from '../engine/fence.js';
 import { countUnresolved, type SetAsideItem } from '../engine/set-aside.js';
-import type { StepContext } from './context.js';
+import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { stageExport } from './export-file.js';
 import { handleEntries, type Handling, type Item, overSkipLimit, type Written } from './handle-entries.js';
 import type { Reader } from './source.js';
-import { planOf, sourceOf } from './step-plan.js';
+import { partitioningOf, sourceOf } from './partitioning.js';
 
 /** A paced step works in chunks of this share of a second, so that the database sees an even load. */
 const PACED_CHUNKS_A_SECOND = 10;
@@ -99,6 +99,7 @@ export function effectSender(slice: Slice, context: StepContext<ChunkStep>, isLi
       {
         send: (value, given) => effect(value as Item, { ...slot, ...given }),
         concurrency: step.effectConcurrency,
+        limit: { timeout: step.timeout, what: '`effect`', setting: settingOf(context) },
         allowSetAside: async (tx, failed) => (isLimited ? requireWithinSkipLimit(tx, context, failed) : undefined),
       },
       id,
@@ -121,7 +122,7 @@ function pacer(slice: Slice, rowsPerSecond: number): Between {
 export async function runPartition(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
   const { run, step } = context;
   const source = sourceOf(context);
-  const plan = await planOf(slice, context, source);
+  const plan = await partitioningOf(slice, context, source);
   if (part >= plan.ends.length) return true;
   const rowsPerSecond = (step.rowsPerSecond ?? Infinity) / plan.ends.length;
   // Sending and pausing would leave a page that was read ahead to go stale.

@@ -1,22 +1,14 @@
 import { z } from 'zod';
-import {
-  dateAt,
-  datesFrom,
-  dayBefore,
-  daysBetween,
-  endOfDay,
-  isCalendarDate,
-  readInstant,
-  startOfDay,
-} from '../calendar/dates.js';
-import { instantKey, type Timetable, timetableOf } from '../calendar/timetable.js';
 import { Refusal } from '../base/errors.js';
 import { validate } from '../base/validate.js';
+import { dateAt, dayBefore, endOfDay, isCalendarDate, readInstant } from '../calendar/dates.js';
+import { instantKey, type Timetable } from '../calendar/timetable.js';
+import type { Window } from './coverage.js';
 import type { StepsJob } from './definition.js';
-import type { Slot } from './options.js';
+import { readsWindow, timetableOfJob } from './slot-use.js';
 
 const MOST_SLOTS = 1000;
-const CLOCK_SLACK_MS = 5000;
+export const CLOCK_SLACK_MS = 5000;
 
 const dateOrTime = z
   .string()
@@ -38,11 +30,11 @@ const stepsInput = z
     retry: z.boolean().optional(),
     /** With `retry`: give up on items whose rows are no longer found. */
     forgetMissing: z.boolean().optional(),
-    /** When the run was asked for. It settles the default slot, and a revision finished since then answers `again`. */
+    /** When the run was asked for. It settles what is due, and a revision finished since then answers `again`. */
     askedAt: z.iso.datetime().optional(),
-    /** Set by `daybreak run`: the version of the job that it has loaded. */
+    /** The version of the job that should begin the run, if a worker has it. */
     definition: z.string().optional(),
-    /** Set by the schedule: the window reaches back over slots that were passed over. */
+    /** Set by a wake: run the first slot that is due, and no other. */
     scheduled: z.boolean().optional(),
   })
   .superRefine(({ id, date, from, to, again, retry }, context) => {
@@ -54,104 +46,94 @@ const stepsInput = z
 /** The one argument of the `batch`, `task` and `sequence` workflows. */
 export type StepsInput = z.input<typeof stepsInput>;
 
-export interface AskedSlot extends Slot {
-  /** Its key stands for its window, which no other such run may share. */
-  ownsWindow: boolean;
+export interface StepsRequest extends StepsInput {
+  now: Date;
+  /** The slots that were named. Empty if no date was. */
+  slots: Date[];
+  /** A range that was given as two times, which may be a gap between runs that no slot falls in. */
+  stretch?: Window;
 }
 
-export interface AskedRuns extends StepsInput {
-  slots: AskedSlot[];
-  /** Nothing was named, so the slot is a default. */
-  isDefault: boolean;
-}
-
-function slotAt(job: StepsJob, timetable: Timetable, to: Date): AskedSlot {
-  const key = timetable.keyOf(to);
-  return {
-    key,
-    date: key.endsWith('Z') ? dateAt(to, job.timeZone) : key.slice(0, 10),
-    from: timetable.latest(new Date(+to - 1)),
-    to,
-    ownsWindow: true,
-  };
-}
-
-function wholeDay({ timeZone }: StepsJob, date: string): AskedSlot {
-  return { key: date, date, from: startOfDay(date, timeZone), to: endOfDay(date, timeZone), ownsWindow: true };
-}
-
-function tooMany(): Refusal {
-  return new Refusal('bad-request', `That range has over ${MOST_SLOTS} slots; run it in parts`);
-}
-
-function slotsBetween(
-  job: StepsJob,
-  timetable: Timetable,
-  [from, to]: [string, string | undefined],
-  now: Date,
-): AskedSlot[] {
-  const first = readInstant(from, job.timeZone) ?? now;
-  const last =
-    to && isCalendarDate(to) ? new Date(+endOfDay(to, job.timeZone) - 1) : (readInstant(to ?? '', job.timeZone) ?? now);
-  const slots: AskedSlot[] = [];
-  for (let at = timetable.next(new Date(+first - 1)); at && at <= last; at = timetable.next(at)) {
-    if (slots.push(slotAt(job, timetable, at)) > MOST_SLOTS) throw tooMany();
-  }
-  if (slots.length) return slots;
+export function lackOfSlot(job: StepsJob, { date, from = date }: StepsInput): Refusal {
+  if (!job.schedule || job.schedule.after)
+    return new Refusal('bad-request', `${job.name} has no fixed slots, so it takes dates, not times`);
+  const timetable = timetableOfJob(job);
+  const first = readInstant(from ?? '', job.timeZone) ?? new Date();
   const nearest = [timetable.latest(first), timetable.next(first)].flatMap((slot) =>
     slot ? timetable.keyOf(slot) : [],
   );
-  throw new Refusal(
+  return new Refusal(
     'bad-request',
-    `${job.name} has no slot ${from === to ? `on ${from}` : 'in that range'}; the nearest are ${nearest.join(' and ')}`,
+    `${job.name} has no slot ${date ? `on ${date}` : 'in that range'}; the nearest are ${nearest.join(' and ')}`,
   );
 }
 
-function slotsOf(job: StepsJob, { date, from = date, to = date }: StepsInput, now: Date): AskedSlot[] {
-  const timetable = job.schedule && !job.schedule.after ? timetableOf(job.schedule, job.timeZone) : undefined;
-  if (timetable)
-    return from ? slotsBetween(job, timetable, [from, to], now) : [slotAt(job, timetable, timetable.latest(now))];
-
-  const yesterday = dayBefore(now, job.timeZone);
-  if (!from) {
-    // With no slot to repeat, a task simply runs. A batch does not, as running twice would write twice.
-    const runsNow = job.schedule ?? job.kind === 'task';
-    const start = new Date(+now - (job.schedule?.after ?? 0));
-    return [
-      runsNow
-        ? { key: instantKey(now), date: dateAt(now, job.timeZone), from: start, to: now, ownsWindow: true }
-        : wholeDay(job, yesterday),
-    ];
+/** The first and the last instant at which a slot that was named can be. A whole day's slot is the end of that day. */
+function boundsOf(job: StepsJob, from: string, to: string | undefined, now: Date): [Date, Date] | undefined {
+  const { schedule, timeZone } = job;
+  if (schedule && !schedule.after) {
+    const last = to && isCalendarDate(to) ? new Date(+endOfDay(to, timeZone) - 1) : readInstant(to ?? '', timeZone);
+    return [readInstant(from, timeZone) ?? now, last ?? now];
   }
-  if (![from, to ?? yesterday].every(isCalendarDate))
-    throw new Refusal('bad-request', `${job.name} has no fixed slots, so it takes dates, not times`);
-  if (from > (to ?? yesterday)) throw new Refusal('bad-request', '`from` is after `to`');
-  if (daysBetween(from, to ?? yesterday) >= MOST_SLOTS) throw tooMany();
-  return datesFrom(from, to ?? yesterday).map((day) => wholeDay(job, day));
+  const lastDate = to ?? dayBefore(now, timeZone);
+  if (![from, lastDate].every(isCalendarDate)) return undefined;
+  if (from > lastDate) throw new Refusal('bad-request', '`from` is after `to`');
+  return [endOfDay(from, timeZone), endOfDay(lastDate, timeZone)];
 }
 
-export function readStepsRequest(input: unknown, job: StepsJob, startedAt: Date): AskedRuns {
-  const request = validate(stepsInput, input ?? {}, `Run of ${job.name}`);
-  const { id, date, from, askedAt } = request;
-  const slots = slotsOf(job, request, askedAt ? new Date(askedAt) : startedAt);
-  const early = id ? undefined : slots.find(({ to }) => +to > Math.max(+startedAt, Date.now()) + CLOCK_SLACK_MS);
-  if (
-    early &&
-    job.steps.some((step) => step.kind === 'batch' && 'table' in step.read && typeof step.read.where === 'function')
-  ) {
-    throw new Refusal(
-      'bad-request',
-      `${early.key} is not over until ${instantKey(early.to)}, and running it now would lose the rows that come before then; wait, or give the run an --id`,
-    );
+function slotsBetween({ next }: Timetable, [first, last]: [Date, Date]): Date[] {
+  const slots: Date[] = [];
+  for (let slot = next(new Date(+first - 1)); slot && slot <= last; slot = next(slot)) {
+    if (slots.push(slot) > MOST_SLOTS)
+      throw new Refusal('bad-request', `That range has over ${MOST_SLOTS} slots; run it in parts`);
   }
-  if (id && slots.length > 1)
+  return slots;
+}
+
+/** Today is not the future for a run that claims no slot of a schedule and no rows by their time. */
+function refuseFuture(job: StepsJob, { id }: StepsInput, slots: Date[], now: Date): void {
+  const timetable = timetableOfJob(job);
+  const early = slots.filter((slot) => +slot > +now + CLOCK_SLACK_MS);
+  const [first] = early;
+  if (!first) return;
+  const key = timetable.keyOf(first);
+  const isToday = early.every((slot) => timetable.dateOf(slot) <= dateAt(now, job.timeZone));
+  const mustBeOver =
+    timetable.timing.cron ??
+    timetable.timing.every ??
+    job.steps.some((step) => step.kind === 'batch' && readsWindow(step));
+  if (isToday && (id || !mustBeOver)) return;
+  const instead = slots.length > 1 ? 'end the range before it' : isToday && 'give the run an --id';
+  throw new Refusal(
+    'future',
+    `${key} is not over until ${instantKey(first)}, and running it now would take the place of its own run; wait${instead ? `, or ${instead}` : ' until then'}`,
+  );
+}
+
+export function readStepsRequest(input: unknown, job: StepsJob, startedAt: Date): StepsRequest {
+  const request = validate(stepsInput, input ?? {}, `Run of ${job.name}`, 'bad-request');
+  const { id, date, from = date, to = date, askedAt, scheduled } = request;
+  const now = askedAt ? new Date(askedAt) : startedAt;
+  if (!from || scheduled) return { ...request, now, slots: [] };
+
+  const bounds = boundsOf(job, from, to, now);
+  const slots = bounds ? slotsBetween(timetableOfJob(job), bounds) : [];
+  const [start, end] = [from, to].map((text) =>
+    text && !date && !isCalendarDate(text) ? readInstant(text, job.timeZone) : undefined,
+  );
+  const stretch = start && end && { from: start, to: end };
+  if (slots.length === 0 && !stretch) throw lackOfSlot(job, request);
+  refuseFuture(job, request, slots, new Date(Math.max(+startedAt, Date.now())));
+  if (id && slots.length > 1) {
     throw new Refusal(
       'bad-request',
       `${job.name} has ${slots.length} slots on ${date}, and \`id\` can name only one; give its time`,
     );
-  return {
-    ...request,
-    slots: id ? slots.map((slot) => ({ ...slot, key: id, ownsWindow: false })) : slots,
-    isDefault: !(id ?? date ?? from),
-  };
+  }
+  return { ...request, now, slots, stretch };
+}
+
+/** Nothing was named, so the request is for whatever is due. */
+export function isBare({ id, slots, stretch }: StepsRequest): boolean {
+  return id === undefined && slots.length === 0 && !stretch;
 }

@@ -1,4 +1,5 @@
-import { and, eq, gt, inArray, lt, sql } from 'drizzle-orm';
+import { and, eq, gt, inArray, lt, or, sql } from 'drizzle-orm';
+import { storedRecordOf } from '../base/error-record.js';
 import { checkpoints, setAside } from '../db/schema/runs.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { requeueEffects } from '../engine/effects.js';
@@ -7,27 +8,23 @@ import type { StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { handleEntries } from './handle-entries.js';
 import { effectSender, passOn } from './partition.js';
-import { planOf, sourceOf } from './step-plan.js';
+import { partitioningOf, sourceOf } from './partitioning.js';
 
 const ITEMS_IN_A_CHUNK = 100;
 const NOT_FOUND =
   'not written, and no longer found under this key and `where`; if that is as it should be, retry with --forget-missing';
 
 /** Goes once over what the step's earlier lanes set aside. An item is resolved in the transaction that writes it. */
-export async function retrySetAside(
-  slice: Slice,
-  context: StepContext<ChunkStep>,
-  part: number,
-  forgetMissing: boolean,
-): Promise<boolean> {
-  const { run, step } = context;
+export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
+  const { run, step, params } = context;
   const source = sourceOf(context);
-  await planOf(slice, context, source);
+  await partitioningOf(slice, context, source);
   return workThrough(
     slice,
-    { runId: run.id, step: step.name, part },
+    { runId: run.id, step: step.name, purpose: 'retry', part },
     async (tx, from, stopwatch) => {
-      const isNext = and(IS_UNRESOLVED, lt(checkpoints.part, part), gt(setAside.id, Number(from.position ?? 0)));
+      const isEarlier = or(eq(checkpoints.purpose, 'rows'), lt(checkpoints.part, part));
+      const isNext = and(IS_UNRESOLVED, isEarlier, gt(setAside.id, Number(from.position ?? 0)));
       const page = await setAsideOf(tx, run.id, step.name, isNext, ITEMS_IN_A_CHUNK);
       const unsent = page.filter(({ idempotencyKey }) => idempotencyKey !== null);
       const unwritten = page.filter(({ idempotencyKey }) => idempotencyKey === null);
@@ -47,16 +44,17 @@ export async function retrySetAside(
       await passOn(tx, context, from.id, handled.written);
       const reasons = new Map(handled.setAside.map(({ item, reason }) => [item, reason.replaceAll('\0', '')]));
       const found = new Set(entries.map(({ key }) => key));
-      if (!forgetMissing) for (const { item } of unwritten) if (!found.has(item)) reasons.set(item, NOT_FOUND);
+      if (!params.forgetMissing) for (const { item } of unwritten) if (!found.has(item)) reasons.set(item, NOT_FOUND);
       const resolved = unwritten.filter(({ item }) => !reasons.has(item)).map(({ id }) => id);
       await tx
         .update(setAside)
         .set({ resolvedAt: sql`now()`, payload: null })
         .where(inArray(setAside.id, resolved));
       for (const { id, item } of unwritten.filter((one) => reasons.has(one.item))) {
+        const failed = handled.setAside.find((one) => one.item === item);
         await tx
           .update(setAside)
-          .set({ reason: reasons.get(item) })
+          .set({ reason: reasons.get(item), errorRecord: failed ? sql`${storedRecordOf(failed.error)}::jsonb` : null })
           .where(eq(setAside.id, id));
       }
       return {

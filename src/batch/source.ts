@@ -19,8 +19,6 @@ export interface Page {
 
 /** How a step divides its rows. It is settled once, so every attempt divides them alike. */
 export interface StepPlan {
-  /** What positions are relative to. A run cannot resume once it has changed. */
-  paging: string;
   /** The last key of each partition. Rows that appear beyond the last are not this run's. */
   ends: (string[] | null)[];
   rows: number;
@@ -36,7 +34,6 @@ export interface Reader {
 }
 
 export interface Source {
-  paging: string;
   plan: (tx: Transaction) => Promise<StepPlan>;
   open: (plan: StepPlan, part: number, mayReadAhead: boolean) => Reader;
   /** The rows of items that were set aside, as they are now. One that is not found is left out. */

@@ -1,18 +1,24 @@
+import { eq } from 'drizzle-orm';
+import { Failure } from '../base/errors.js';
+import { checkpoints, type LanePurpose } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
-import { finishRun, getRun } from '../engine/runs.js';
-import { FINISH_PART, FIRST_RETRY_PART, stepFiguresOf } from '../engine/step-figures.js';
-import { type JobContext, type RunParams, slotOf, type StepContext, stepNamed } from './context.js';
-import type { ChunkStep, Step, StepsJob } from './definition.js';
+import { finishRun, getRun, type Run } from '../engine/runs.js';
+import { stepFiguresOf } from '../engine/step-figures.js';
+import { paramsOf, type RunParams, slotOf, type StepContext, stepNamed, type StepsContext } from './context.js';
+import type { ChunkStep, Step } from './definition.js';
 import { dropStagedExport, publishExport } from './export-file.js';
+import { exportFileOf } from './export-name.js';
 import { runPartition } from './partition.js';
+import { partitioningOf, sourceOf, storedPartitioning } from './partitioning.js';
+import { stepsOfRun } from './pinned-plan.js';
 import { retrySetAside } from './retry-set-aside.js';
-import { planOf, requireEveryPartition, sourceOf, storedPlan } from './step-plan.js';
 import { runTask } from './task.js';
 
 /** One activity's worth of a run: a partition, a retry, an export's last move, or a task. */
 export interface Part {
   step: string;
+  purpose?: LanePurpose;
   part: number;
   label: string;
   /** A task has its own timeout and retries. */
@@ -32,77 +38,99 @@ export interface RunResult {
   warnings: string[];
 }
 
-async function contextOf(
-  { db }: Pick<Slice, 'db'>,
-  job: StepsJob,
-  runId: number,
-  name: string,
-): Promise<StepContext & { params: RunParams }> {
-  const run = await getRun(db, runId);
-  return {
-    db,
-    job,
-    run,
-    step: stepNamed(job, name),
-    slot: slotOf(run),
-    params: run.params as RunParams,
-  };
+function stepContext<Kind extends Step>({ db, job }: StepsContext, run: Run, step: Kind): StepContext<Kind> {
+  return { db, job, run, step, slot: slotOf(run), params: paramsOf(run) };
 }
 
 /** The stages of a step, in order. The parts of one stage may run side by side. */
 export function stagesOf(step: Step, { retries = 0 }: RunParams, partitionCount = 1): Part[][] {
   const { name } = step;
+  const partOf = (purpose: LanePurpose, part: number, label: string): Part => ({ step: name, purpose, part, label });
   if (step.kind === 'task')
-    return [[{ step: name, part: 0, label: name, task: { timeout: step.timeout, retries: step.retries } }]];
-  const partitions = Array.from({ length: partitionCount }, (_, part) => ({
-    step: name,
-    part,
-    label: partitionCount > 1 ? `${name}, partition ${part + 1} of ${partitionCount}` : name,
-  }));
+    return [[{ ...partOf('rows', 0, name), task: { timeout: step.timeout, retries: step.retries } }]];
+  const partitions = Array.from({ length: partitionCount }, (_, part) =>
+    partOf('rows', part, partitionCount > 1 ? `${name}, partition ${part + 1} of ${partitionCount}` : name),
+  );
   // Earlier retries are listed too: one that was cut short may still have effects to send.
   const retrying = Array.from({ length: retries }, (_, round) => [
-    { step: name, part: FIRST_RETRY_PART + round, label: `${name}: retry what was set aside` },
+    partOf('retry', round, `${name}: retry what was set aside`),
   ]);
-  const finishing = step.export
-    ? [[{ step: name, part: FINISH_PART - retries, label: `${name}: write the file` }]]
-    : [];
-  return [partitions, ...retrying, ...finishing];
+  return [partitions, ...retrying, ...(step.export ? [[partOf('export', retries, `${name}: write the file`)]] : [])];
+}
+
+/** The histories of workflows that 0.1.0 began have no `purpose`, and say it by the range that `part` is in. */
+function laneOf({ purpose, part }: Part): { purpose: LanePurpose; part: number } {
+  if (purpose) return { purpose, part };
+  if (part < 0) return { purpose: 'export', part: -2 - part };
+  return part >= 2e9 ? { purpose: 'retry', part: part - 2e9 } : { purpose: 'rows', part };
+}
+
+/**
+ * The workflow's word that a stage has ended is not enough: a failover may have lost that stage's last commits, or the
+ * workflow may have known of fewer partitions than there are. Without `before`, this is about the whole run.
+ */
+async function requireStagesDone(
+  context: StepsContext,
+  run: Run,
+  before?: Pick<Part, 'step' | 'purpose' | 'part'>,
+): Promise<void> {
+  const { db, job } = context;
+  const lanes = await db.select().from(checkpoints).where(eq(checkpoints.runId, run.id));
+  const isSame = (one: Pick<Part, 'step' | 'purpose' | 'part'>, other = before): boolean =>
+    one.step === other?.step && one.purpose === other.purpose && one.part === other.part;
+  for (const step of stepsOfRun(job, run)) {
+    if (step.name === before?.step && before.purpose === 'rows') return;
+    const partitioning = await storedPartitioning({ db, run, step });
+    for (const stage of stagesOf(step, paramsOf(run), partitioning?.ends.length)) {
+      if (stage.some((part) => isSame(part))) return;
+      const open = stage.find((part) => !lanes.some((lane) => lane.done && isSame(lane, part)));
+      if (open) throw new Failure('incomplete', `${open.label} has not ended; running the job again resumes it`);
+    }
+  }
 }
 
 /** Divides a step's rows into partitions, unless an earlier attempt has. */
-export async function planStages(slice: Slice, job: StepsJob, runId: number, name: string): Promise<Part[][]> {
-  const { params, step, ...context } = await contextOf(slice, job, runId, name);
-  const plan =
-    step.kind === 'batch' ? await planOf(slice, { ...context, step }, sourceOf({ ...context, step })) : undefined;
-  return stagesOf(step, params, plan?.ends.length);
+export async function planStages(slice: Slice, context: StepsContext, runId: number, name: string): Promise<Part[][]> {
+  const [run, step] = [await getRun(context.db, runId), stepNamed(context.job, name)];
+  if (step.kind === 'task') return stagesOf(step, paramsOf(run));
+  await requireStagesDone(context, run, { step: name, purpose: 'rows', part: 0 });
+  const ofStep = stepContext(context, run, step);
+  return stagesOf(step, paramsOf(run), (await partitioningOf(slice, ofStep, sourceOf(ofStep))).ends.length);
 }
 
 function finishExport(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
   const { run, step } = context;
-  return workThrough(slice, { runId: run.id, step: step.name, part }, async (tx) => {
+  return workThrough(slice, { runId: run.id, step: step.name, purpose: 'export', part }, async (tx) => {
     if (step.export) await publishExport(tx, context, step.export);
     return { position: null, done: true, rows: 0 };
   });
 }
 
 /** Works on a part for one slice, and returns whether it has ended. */
-export async function runPart(
-  slice: Slice,
-  job: StepsJob,
-  runId: number,
-  { step: name, part }: Pick<Part, 'step' | 'part'>,
-): Promise<boolean> {
-  const { step, ...context } = await contextOf(slice, job, runId, name);
-  if (step.kind === 'task') return runTask(slice, { ...context, step });
-  if (part <= FINISH_PART) return finishExport(slice, { ...context, step }, part);
-  if (part >= FIRST_RETRY_PART)
-    return retrySetAside(slice, { ...context, step }, part, context.params.forgetMissing ?? false);
+export async function runPart(slice: Slice, context: StepsContext, runId: number, given: Part): Promise<boolean> {
+  const [run, step] = [await getRun(context.db, runId), stepNamed(context.job, given.step)];
+  const { purpose, part } = laneOf(given);
+  await requireStagesDone(context, run, { step: step.name, purpose, part });
+  if (step.kind === 'task') return runTask(slice, stepContext(context, run, step));
+  if (purpose === 'export') return finishExport(slice, stepContext(context, run, step), part);
+  if (purpose === 'retry') return retrySetAside(slice, stepContext(context, run, step), part);
   // Only `planStages` divides rows. Where that was passed over the workflow runs one part, whatever this worker's config says.
-  return runPartition(slice, { ...context, step: { ...step, partitions: 1 } }, part);
+  return runPartition(slice, stepContext(context, run, { ...step, partitions: 1 }), part);
 }
 
-export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId: number): Promise<RunResult> {
+async function warningsOf(context: StepContext): Promise<string[]> {
+  const { step, params } = context;
+  const file = step.kind === 'batch' && step.export && params.exportsUnderKey && exportFileOf(context, step.export);
+  return [
+    ...((await storedPartitioning(context))?.warnings ?? []),
+    ...(file ? [`Another run has this date's export, so this one's is ${file.name}`] : []),
+  ];
+}
+
+export async function completeRun(context: StepsContext, runId: number): Promise<RunResult> {
+  const { db, job } = context;
   const run = await getRun(db, runId);
+  await requireStagesDone(context, run);
   const steps = (await stepFiguresOf(db, runId)).map(({ step, rows, written, skipped }) => ({
     step,
     read: rows,
@@ -110,13 +138,9 @@ export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId:
     skipped,
   }));
   const total = (figure: 'read' | 'written' | 'skipped'): number => steps.reduce((sum, step) => sum + step[figure], 0);
-  const contexts = job.steps.map((step) => ({ db, job, run, step, slot: slotOf(run) }));
+  const ofSteps = stepsOfRun(job, run).map((step) => stepContext(context, run, step));
   const warnings: string[] = [];
-  for (const context of contexts) {
-    const plan = await storedPlan(context);
-    if (plan) await requireEveryPartition(context, plan);
-    warnings.push(...(plan?.warnings ?? []));
-  }
+  for (const ofStep of ofSteps) warnings.push(...(await warningsOf(ofStep)));
   const result = {
     job: job.name,
     key: run.key,
@@ -129,7 +153,7 @@ export async function completeRun({ db, job }: Omit<JobContext, 'jobId'>, runId:
   };
   await briefTransaction(db, async (tx) => {
     // A retry writes the files again, so their lines are kept for as long as there can be one.
-    if (result.skipped === 0) for (const context of contexts) await dropStagedExport(tx, context);
+    if (result.skipped === 0) for (const ofStep of ofSteps) await dropStagedExport(tx, ofStep);
     await finishRun(tx, runId, result);
   });
   return result;

@@ -4,7 +4,7 @@ import { data, message } from '../base/message.js';
 import { type Database, type Queryable, rowsOf } from '../db/database.js';
 import { checkRowSecurity } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
-import { checked, nameOf, qualifiedName } from '../db/user-tables.js';
+import { checked } from '../db/user-tables.js';
 import type { StoredSetAside } from '../engine/set-aside.js';
 import { checkKey, POSSIBLE_WRITES } from './check-key.js';
 import { settingOf, type StepContext } from './context.js';
@@ -67,7 +67,6 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
   const { db, step, slot } = context;
   const setting = `${settingOf(context)}.read`;
   const pages = new TablePages(read, slot);
-  const paging = `${qualifiedName(read.table)} by ${read.key.map((column) => nameOf(column, db.casing)).join(', ')}`;
 
   /** The table may have changed since the plan was made, so each page is checked for rows that it could have missed. */
   async function checkPage(tx: Transaction, continuesAfter: string | null): Promise<void> {
@@ -102,11 +101,10 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
       if (!end) break;
       ends.push(end);
     }
-    return { paging, ends: [...ends, last], rows, warnings };
+    return { ends: [...ends, last], rows, warnings };
   }
 
   return {
-    paging,
     plan,
 
     open: ({ ends }, part, mayReadAhead) =>

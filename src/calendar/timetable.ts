@@ -1,7 +1,7 @@
 import { DateTime, Duration } from 'luxon';
 import { ZonedCron } from './cron.js';
-import { DAY_MS } from './dates.js';
-import type { Schedule } from './schedule.js';
+import { addDays, type CalendarDate, dateAt, DAY_MS, dayBefore, startOfDay } from './dates.js';
+import { type Period, periodOf } from './period.js';
 
 const DAY_SECONDS = 86_400;
 const MOST_DAILY_WAKES = 48;
@@ -43,29 +43,45 @@ export function isOnBeat(instant: Date, beats: Beat[]): boolean {
 
 /** The last firing in `(after, until]`, found without visiting each one before it. */
 export function lastSlot(next: (after: Date) => Date | undefined, after: Date, until: Date): Date | undefined {
-  const firesBy = (from: number): boolean => (next(new Date(from)) ?? Infinity) <= until;
-  let [low, high] = [after.getTime(), until.getTime()];
-  if (!firesBy(low)) return undefined;
-  while (high - low > 500) {
-    const middle = Math.floor((low + high) / 2);
-    if (firesBy(middle)) low = middle;
-    else high = middle;
+  const firingAfter = (from: number): Date | undefined => {
+    const slot = next(new Date(from));
+    return slot && slot <= until ? slot : undefined;
+  };
+  let [last, high] = [firingAfter(+after), +until];
+  // Each round takes one step on, and halves the time that is left to search.
+  for (let slot; last && (slot = firingAfter(+last));) {
+    const middle = Math.floor((+slot + high) / 2);
+    last = firingAfter(middle) ?? slot;
+    if (last === slot) high = middle;
   }
-  return next(new Date(low));
+  return last;
+}
+
+/** When a job runs. With none of `cron`, `every` and `after`, its slots are whole days. */
+export interface Timing {
+  cron?: string;
+  every?: number;
+  after?: number;
+  timeZone: string;
 }
 
 /** The slots of a schedule. An `after` schedule has no fixed ones, so for it this gives the earliest that are possible. */
 export interface Timetable {
+  timing: Timing;
   text: string;
   cron?: ZonedCron;
-  isDailyOrRarer: boolean;
+  /** The longest calendar period in which it fires at most once. It has none if it can fire twice in a day. */
+  period?: Period;
   next: (after: Date) => Date | undefined;
   /** The last slot at or before an instant. */
   latest: (until: Date) => Date;
   wakes: (now: Date) => Beat[];
   /** A local date and time for a daily or rarer cron, so that it is the same however the clocks change; else an instant. */
   keyOf: (slot: Date) => string;
+  dateOf: (slot: Date) => CalendarDate;
 }
+
+type Slots = Omit<Timetable, 'timing' | 'period'> & { isDailyOrRarer: boolean };
 
 /** Long enough for the rarest cron, a weekday on 29 February. */
 const LONGEST_GAP_MS = 41 * 366 * DAY_MS;
@@ -74,7 +90,7 @@ export function instantKey(instant: Date): string {
   return instant.toISOString().replace('.000Z', 'Z');
 }
 
-function cronTimetable(expression: string, zone: string): Timetable {
+function cronSlots(expression: string, zone: string): Slots {
   const cron = new ZonedCron(expression, zone);
   const isDailyOrRarer = cron.seconds.length * cron.minutes.length * cron.hours.length === 1;
   const next = (after: Date): Date | undefined => cron.next(after);
@@ -82,31 +98,72 @@ function cronTimetable(expression: string, zone: string): Timetable {
     .map((part) => String(part).padStart(2, '0'))
     .join(':');
   // A skipped time late in the evening fires on the next date, but is still the evening's slot.
-  const dateOf = (slot: Date): string | null => {
-    const local = DateTime.fromJSDate(slot, { zone });
-    return (local.hour < (cron.hours[0] ?? 0) ? local.minus({ days: 1 }) : local).toISODate();
-  };
+  const dateOf = (slot: Date): CalendarDate =>
+    DateTime.fromJSDate(slot, { zone }).hour < (cron.hours[0] ?? 0) ? dayBefore(slot, zone) : dateAt(slot, zone);
   return {
     text: `${expression} (${zone})`,
     cron,
     isDailyOrRarer,
     next,
-    latest: (until) => lastSlot(next, new Date(+until - LONGEST_GAP_MS), until) ?? new Date(0),
+    latest: (until) =>
+      lastSlot(next, new Date(+until - 2 * DAY_MS), until) ??
+      lastSlot(next, new Date(+until - LONGEST_GAP_MS), until) ??
+      new Date(0),
     wakes: (now) => wakesOf(cron, now),
     keyOf: (slot) => (isDailyOrRarer ? `${dateOf(slot)}T${time}` : instantKey(slot)),
+    dateOf,
   };
 }
 
-export function timetableOf({ cron, every, after }: Schedule, zone: string): Timetable {
-  if (cron) return cronTimetable(cron, zone);
-  const period = every ?? after ?? DAY_MS;
-  const latest = (until: Date): Date => new Date(Math.floor(+until / period) * period);
+function intervalSlots(setting: 'every' | 'after', interval: number, zone: string): Slots {
+  const latest = (until: Date): Date => new Date(Math.floor(+until / interval) * interval);
+  const length = Duration.fromMillis(interval, { locale: 'en' }).shiftTo('days', 'hours', 'minutes', 'seconds');
   return {
-    text: `${every ? 'every' : 'after'} ${Duration.fromMillis(period, { locale: 'en' }).shiftTo('days', 'hours', 'minutes', 'seconds').removeZeros().toHuman()}`,
-    isDailyOrRarer: period >= DAY_MS,
-    next: (instant) => new Date(+latest(instant) + period),
+    text: `${setting} ${length.removeZeros().toHuman()}`,
+    isDailyOrRarer: setting === 'every' && interval >= DAY_MS,
+    next: (instant) => new Date(+latest(instant) + interval),
     latest,
-    wakes: () => [{ every: period / 1000, offset: 0 }],
+    wakes: () => [{ every: interval / 1000, offset: 0 }],
     keyOf: instantKey,
+    dateOf: (slot) => dateAt(slot, zone),
   };
+}
+
+/** Each is the midnight at the end of a day, and is named for that day. */
+function wholeDaySlots(zone: string): Slots {
+  const dateOf = (slot: Date): CalendarDate => dayBefore(slot, zone);
+  return {
+    text: `whole days (${zone})`,
+    isDailyOrRarer: true,
+    next: (after) => startOfDay(addDays(dateAt(after, zone), 1), zone),
+    latest: (until) => startOfDay(dateAt(until, zone), zone),
+    wakes: () => [],
+    keyOf: dateOf,
+    dateOf,
+  };
+}
+
+function slotsOf({ cron, every, after, timeZone }: Timing): Slots {
+  if (cron) return cronSlots(cron, timeZone);
+  if (every) return intervalSlots('every', every, timeZone);
+  return after ? intervalSlots('after', after, timeZone) : wholeDaySlots(timeZone);
+}
+
+const timetables = new Map<string, Timetable>();
+
+/** The same timing always gives the same object, so timetables can be compared by identity. */
+export function timetableOf({ cron, every, after }: Omit<Timing, 'timeZone'> = {}, timeZone: string): Timetable {
+  const timing = { cron, every, after, timeZone };
+  const id = JSON.stringify(timing);
+  let timetable = timetables.get(id);
+  if (!timetable) {
+    const { isDailyOrRarer, ...slots } = slotsOf(timing);
+    timetables.set(id, (timetable = { ...slots, timing, period: isDailyOrRarer ? periodOf(slots) : undefined }));
+  }
+  return timetable;
+}
+
+/** Whether a wake falls between the schedule's own, which makes it a person's `temporal schedule trigger`. */
+export function isTrigger(timetable: Timetable, wokenFor: Date | undefined): wokenFor is Date {
+  return wokenFor !== undefined && !isOnBeat(wokenFor, timetable.wakes(wokenFor));
 }

@@ -1,5 +1,5 @@
 import type { App } from '../config/app.js';
-import { loadApp } from '../config/load.js';
+import { findConfigFile, importConfig, loadApp } from '../config/load.js';
 import { isTwoFilesJob, twoFilesApp } from '../config/two-files.js';
 import { openSession, type Session } from '../runtime/session.js';
 import { serversWithDefault, type ServersWithDefault } from '../local/servers.js';
@@ -16,6 +16,11 @@ export async function sessionFor(invocation: Invocation, app: App, servers = ser
   const session = await openSession(app, servers);
   invocation.defer(session.close);
   return session;
+}
+
+/** For a command that needs no job. A config may still set the servers' variables, as by importing `dotenv/config`. */
+export async function loadVariables({ config = findConfigFile() }: CommonOptions): Promise<void> {
+  if (config && !(process.env['DATABASE_URL'] && process.env['TEMPORAL_ADDRESS'])) await importConfig(config);
 }
 
 /** The app that has this job. The results of `daybreak reconcile` can be listed without a config. */

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
+import { recordOf } from '../base/error-record.js';
 import { codeOf, DaybreakError, type ErrorCode, JobError, messageOf, Refusal } from '../base/errors.js';
 import { exitCodeOf, exitCodeOfError, Interrupted, type Outcome } from './exit-codes.js';
 import { Invocation } from './invocation.js';
-import { printable, printJson, tell } from './output.js';
+import { isUnattended, printable, printJson, tell } from './output.js';
 import { createProgram } from './program.js';
+import { thrownText } from './views/thrown.js';
 
 // V8 sees the first rows of a file survive a collection, and would from then on put every row in the old generation.
 // That doubles the memory and adds a third to the time.
@@ -40,6 +42,8 @@ const cutShort = new Promise<Outcome>((resolve, reject) => {
     stream.on('error', (error: Error) => codeOf(error) === 'EPIPE' || reject(error));
 });
 
+const THROWN_BY_THE_JOB: ErrorCode[] = ['job-code', 'skip-limit'];
+
 function errorCodeOf(error: unknown): ErrorCode {
   if (error instanceof DaybreakError) return error.code;
   if (error instanceof JobError) return 'job-code';
@@ -51,10 +55,13 @@ async function report(error: unknown): Promise<number> {
   const own = error instanceof DaybreakError ? error : undefined;
   const message = printable(own?.text.render({ adviceOn: invocation.adviceOn }) ?? messageOf(error));
   tell(`daybreak: ${message}`);
-  if (process.env['DAYBREAK_LOG_LEVEL'] === 'debug' && error instanceof Error)
+  // What a JobError says is all that its author meant to say, unless it has a cause.
+  const cause = THROWN_BY_THE_JOB.includes(errorCodeOf(error)) && !isUnattended() ? recordOf(error).thrown : undefined;
+  if (cause && (cause.cause ?? !(error instanceof JobError))) tell(thrownText(cause));
+  else if (process.env['DAYBREAK_LOG_LEVEL'] === 'debug' && error instanceof Error)
     tell(error.stack?.replace(error.message, '') ?? '');
   if (process.argv.includes('--json') && !invocation.runsUntilStopped)
-    await printJson({ error: message, exitCode, code: errorCodeOf(error), ...own?.fields });
+    await printJson({ error: message, exitCode, code: errorCodeOf(error), ...own?.fields, cause });
   return exitCode;
 }
 

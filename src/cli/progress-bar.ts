@@ -1,9 +1,12 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import type { Queryable } from '../db/database.js';
+import type { JobContext } from '../engine/job-kind.js';
+import { findJob } from '../engine/jobs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { stepFiguresOf } from '../engine/step-figures.js';
 import { grouped } from '../base/wording.js';
+import { repeat } from '../base/repeat.js';
+import { isUnattended, printable, tell } from './output.js';
 
 const REFRESH_MS = 200;
 
@@ -20,9 +23,10 @@ async function draw(bar: SingleBar, db: Queryable, jobId: number): Promise<void>
   bar.update(step.expected ? step.rows / step.expected : 0, { label: `${run.key} ${step.step}`, rows });
 }
 
-/** On a terminal, follows the checkpoints of the job's run, whichever worker moves them. Returns how to stop it. */
-export function showProgress(db: Queryable, jobId: number): () => void {
-  if (!process.stderr.isTTY) return () => undefined;
+/** Says what a run is waiting for and, on a terminal, follows its checkpoints, whichever worker moves them. Returns how to stop. */
+export function showProgress({ db, job, jobId }: JobContext): () => void {
+  // The log of an unattended run says it already.
+  if (isUnattended()) return () => undefined;
   const bar = new SingleBar({
     format: '{bar} {label}  {rows}',
     barsize: 30,
@@ -31,13 +35,26 @@ export function showProgress(db: Queryable, jobId: number): () => void {
     clearOnComplete: true,
     linewrap: true,
   });
-  bar.start(1, 0, { label: 'starting', rows: '' });
-  void (async () => {
-    while (bar.isActive) {
-      // The run itself reports a database that is away.
-      await draw(bar, db, jobId).catch(() => undefined);
-      await delay(REFRESH_MS);
-    }
-  })();
-  return () => bar.stop();
+  const [stopping, startedAt, { isTTY }] = [new AbortController(), Date.now(), process.stderr];
+  let told: string | undefined;
+
+  async function refresh(): Promise<void> {
+    const { waiting } = (await findJob(db, job.app, job.name)) ?? {};
+    if (waiting && waiting.at > startedAt && waiting.message !== told)
+      tell(`${isTTY ? '\n' : ''}Waiting. ${printable((told = waiting.message))}`);
+    if (isTTY) await draw(bar, db, jobId);
+  }
+
+  if (isTTY) bar.start(1, 0, { label: 'starting', rows: '' });
+  // The run itself reports a database that is away.
+  void repeat(stopping.signal, () =>
+    refresh().then(
+      () => REFRESH_MS,
+      () => REFRESH_MS,
+    ),
+  );
+  return () => {
+    stopping.abort();
+    bar.stop();
+  };
 }

@@ -1,16 +1,22 @@
-import type { Launch } from '../service/launch.js';
-import type { Session } from '../runtime/session.js';
-import { runToEnd } from '../service/start-run.js';
-import { startWorkers } from '../runtime/workers.js';
-import { prepareSchema } from '../db/migrate.js';
-import { registerJob } from '../engine/jobs.js';
-import { findRun, latestRevision } from '../engine/runs.js';
-import { stepFiguresOf } from '../engine/step-figures.js';
+import { and, desc, eq, notInArray } from 'drizzle-orm';
 import { Failure } from '../base/errors.js';
 import { createLogger } from '../base/log.js';
+import { versionOf } from '../config/job-version.js';
+import { kindOf } from '../config/kinds.js';
+import { prepareSchema } from '../db/migrate.js';
+import { runs } from '../db/schema/runs.js';
+import type { JobContext } from '../engine/job-kind.js';
+import { registerJob } from '../engine/jobs.js';
+import { findRun } from '../engine/runs.js';
+import { stepFiguresOf } from '../engine/step-figures.js';
+import type { Session } from '../runtime/session.js';
+import { startWorkers } from '../runtime/workers.js';
+import { type PlannedRun, runToEnd } from '../service/start-run.js';
 import type { Invocation } from './invocation.js';
 import { isUnattended } from './output.js';
 import { showProgress } from './progress-bar.js';
+
+const MOST_RUNS_RESUMED = 50;
 
 export interface Ran<Result> {
   result: Result;
@@ -18,53 +24,48 @@ export interface Ran<Result> {
   resumedAfter: number;
 }
 
-async function storedSoFar({ db }: Session, jobId: number, { job, keys }: Launch): Promise<Map<number, number>> {
-  const stored = new Map<number, number>();
-  for (const key of keys) {
-    const run = await latestRevision(db, jobId, key);
-    if (!run || run.state === 'finished') continue;
-    const reading = (await stepFiguresOf(db, run.id)).filter(
-      ({ step }) => job.kind !== 'reconcile' || step.startsWith('read '),
-    );
-    stored.set(
-      run.id,
-      reading.reduce((count, { rows }) => count + rows, 0),
-    );
-  }
-  return stored;
+/** By the id of each run that has not finished. */
+async function rowsDoneSoFar({ db, job, jobId }: JobContext): Promise<Map<number, number>> {
+  const unfinished = await db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(eq(runs.jobId, jobId), notInArray(runs.state, ['finished', 'standing'])))
+    .orderBy(desc(runs.startedAt))
+    .limit(MOST_RUNS_RESUMED);
+  const done = new Map<number, number>();
+  for (const { id } of unfinished) done.set(id, kindOf(job).rowsDone(await stepFiguresOf(db, id)));
+  return done;
 }
 
 /** Runs a job to its end with a worker in this process, which takes no other job's work. */
 export async function runHere<Result>(
   invocation: Invocation,
   session: Session,
-  launch: Launch,
+  { job, launch }: PlannedRun,
   mayMigrate: boolean,
 ): Promise<Ran<Result>> {
   const { db } = session;
   await prepareSchema(db, mayMigrate);
-  const jobId = await registerJob(db, launch.job);
-  const stored = await storedSoFar(session, jobId, launch);
+  const context = { db, job, jobId: await registerJob(db, job) };
+  const done = await rowsDoneSoFar(context);
 
-  const worker = await startWorkers(session, [launch.job], {
-    log: createLogger(isUnattended() ? 'info' : 'silent'),
-    isLongRunning: false,
-  });
+  const log = createLogger(isUnattended() ? 'info' : 'silent');
+  const worker = await startWorkers(session, [job], { log, staysUp: false });
   invocation.defer(worker.stop);
-  const hideProgress = showProgress(db, jobId);
+  const hideProgress = showProgress(context);
   invocation.defer(hideProgress);
-  const input = { ...launch.input, definition: session.app.definitions?.[launch.job.name] };
+  const ours = { ...launch, input: { ...launch.input, definition: versionOf(job) } };
   const workerLost = worker.stopped.then(() =>
-    Promise.reject(new Failure('bad-request', 'The worker stopped; running this again resumes the run')),
+    Promise.reject(new Failure('stopped', 'The worker stopped; running this again resumes the run')),
   );
   const result = await Promise.race([
-    runToEnd<Result>(session, { ...launch, input }, { quotesData: !isUnattended() }),
+    runToEnd<Result>(session, { job, launch: ours }, { quotesData: !isUnattended(), worker: worker.id }),
     workerLost,
   ]);
   hideProgress();
 
   // A run whose files had changed since was thrown away, not resumed.
   let resumedAfter = 0;
-  for (const [runId, rows] of stored) if ((await findRun(db, runId))?.state === 'finished') resumedAfter += rows;
+  for (const [runId, rows] of done) if ((await findRun(db, runId))?.state === 'finished') resumedAfter += rows;
   return { result, resumedAfter };
 }

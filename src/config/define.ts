@@ -4,6 +4,7 @@ import type { ExpireOptions } from '../expire/definition.js';
 import type { ReconcileOptions } from '../reconcile/definition.js';
 import type { AlertOptions } from './alerts.js';
 import type { MonitoringOptions } from './monitoring.js';
+import type { OnError } from './on-error.js';
 
 export const KINDS = ['reconcile', 'expire', 'batch', 'task', 'sequence'] as const;
 
@@ -22,10 +23,12 @@ export interface Config {
   timeZone?: string;
   /** Drizzle's option of that name, if your schema relies on it. */
   casing?: 'snake_case' | 'camelCase';
-  /** The most database connections that one process may open. The default is what its jobs can use at once. */
+  /** The most database connections that one process may open. Its jobs wait for them in turn. The default is 16. */
   poolSize?: number;
   /** Where to tell of a failed run, an overdue job and new breaks. */
   alerts?: AlertOptions;
+  /** Gets each error that fails a run or sets an item aside, as it was thrown, for a tool such as Sentry. */
+  onError?: OnError;
   jobs: Record<string, JobDefinition>;
 }
 

@@ -8,10 +8,11 @@ export function versionOf(job: object): string {
   const plain = (setting: string, value: unknown): unknown => {
     if (setting === 'root') return undefined;
     if (typeof value === 'function' || typeof value === 'bigint') return String(value);
+    // A time in a setting has most likely come from the clock, as the config was loaded.
+    if (typeof value === 'string' && /^\d{4}-\d\d-\d\dT[\d:]+\.\d{3}Z$/.test(value)) return 'a time';
     if (is(value, PgTable)) return qualifiedName(value);
     if (is(value, PgColumn)) return value.name;
-    // Without its values, which may come from the clock.
-    return is(value, SQL) ? new PgDialect().sqlToQuery(value).sql : value;
+    return is(value, SQL) ? new PgDialect().sqlToQuery(value) : value;
   };
   return fingerprintOf(JSON.stringify(job, plain));
 }

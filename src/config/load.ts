@@ -4,7 +4,6 @@ import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
 import { messageOf, Refusal } from '../base/errors.js';
 import { type App, resolveApp } from './app.js';
-import { versionOf } from './job-version.js';
 
 const USUAL_FILES = ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `daybreak.config.${extension}`);
 
@@ -12,13 +11,8 @@ export function findConfigFile(): string | undefined {
   return USUAL_FILES.find((name) => existsSync(name));
 }
 
-/** Loads the config from `file`, or from the working folder, without a build step. */
-export async function loadApp(file = findConfigFile()): Promise<App> {
-  if (!file)
-    throw new Refusal(
-      'bad-config',
-      `There is no daybreak.config.ts in ${process.cwd()}; run \`daybreak init\`, or name it with --config`,
-    );
+/** Runs a config file, without a build step, and gives what it exports. */
+export async function importConfig(file: string): Promise<{ default?: unknown }> {
   const path = resolve(file);
   if (!existsSync(path)) throw new Refusal('bad-config', `${file} does not exist; check --config`, { file });
   // The config gets this very copy of the package, so that its errors are the classes that the worker tests for.
@@ -28,7 +22,7 @@ export async function loadApp(file = findConfigFile()): Promise<App> {
     'daybreak-jobs/worker': entry('worker'),
     'daybreak-jobs': entry('index'),
   };
-  const loaded = await createJiti(import.meta.url, { alias, fsCache: false })
+  return createJiti(import.meta.url, { alias, fsCache: false })
     .import<{ default?: unknown }>(path)
     .catch((error: unknown) => {
       const [reason = ''] = messageOf(error).split('\nRequire stack');
@@ -37,8 +31,17 @@ export async function loadApp(file = findConfigFile()): Promise<App> {
         cause: error,
       });
     });
+}
+
+/** Loads the config from `file`, or from the working folder. */
+export async function loadApp(file = findConfigFile()): Promise<App> {
+  if (!file)
+    throw new Refusal(
+      'bad-config',
+      `There is no daybreak.config.ts in ${process.cwd()}; run \`daybreak init\`, or name it with --config`,
+    );
+  const loaded = await importConfig(file);
   if (!('default' in loaded || 'jobs' in loaded))
     throw new Refusal('bad-config', `${file} must \`export default defineConfig({ … })\``, { file });
-  const app = resolveApp(loaded.default ?? loaded, dirname(path), file);
-  return { ...app, definitions: Object.fromEntries(app.jobs.map((job) => [job.name, versionOf(job)])) };
+  return resolveApp(loaded.default ?? loaded, dirname(resolve(file)), file);
 }

@@ -29,6 +29,7 @@ export function twoFilesApp(name: string, sides?: Pick<ReconcileJob, 'ours' | 't
     calendar: { weekend: [], holidays: [] },
     lookBack: 0,
     waitForFiles: 0,
+    waitForWriters: 0,
     overdueAfter: 0,
     ours: none,
     theirs: none,

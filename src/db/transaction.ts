@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
 import type pg from 'pg';
+import { cancelStatement } from './cancel-statement.js';
 import type { Database } from './database.js';
 
 export type Transaction = Parameters<Parameters<NodePgDatabase['transaction']>[0]>[0];
@@ -9,6 +10,14 @@ export interface TransactionOptions {
   /** Aborting it drops the connection, which rolls the transaction back. */
   signal?: AbortSignal;
   onStatement?: (text: string, ms: number) => void;
+}
+
+const connections = new WeakMap<Transaction, pg.PoolClient>();
+
+/** Cancels the statement that one of our own transactions is running, if any. */
+export async function interrupt(tx: Transaction): Promise<void> {
+  const client = connections.get(tx);
+  if (client) await cancelStatement(client);
 }
 
 /** The part of a connection that Drizzle uses, timed, and of no more use once its transaction is over. */
@@ -32,18 +41,20 @@ export async function transaction<Result>(
   const { signal } = options;
   signal?.throwIfAborted();
   const client = await db.$client.connect();
-  const drop = (): void => void client.end();
+  // The server would not notice the end of the connection before the end of its statement.
+  const drop = (): void => void Promise.all([cancelStatement(client), client.end()]);
   signal?.addEventListener('abort', drop);
   // On a lost connection the rollback fails too, and Drizzle would report that in place of the cause.
   const faults: unknown[] = [];
   let isOver = false;
   try {
-    return await drizzle({ client: lend(client, options, () => isOver), casing: db.casing }).transaction((tx) =>
-      work(tx).catch((error: unknown) => {
+    return await drizzle({ client: lend(client, options, () => isOver), casing: db.casing }).transaction((tx) => {
+      connections.set(tx, client);
+      return work(tx).catch((error: unknown) => {
         faults.push(error);
         throw error;
-      }),
-    );
+      });
+    });
   } catch (error) {
     signal?.throwIfAborted();
     throw faults[0] ?? error;

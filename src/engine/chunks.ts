@@ -1,4 +1,5 @@
 import { eq, sql } from 'drizzle-orm';
+import { withConnectionSlot } from '../db/connection-slots.js';
 import { type Database, only } from '../db/database.js';
 import { isTransient } from '../db/faults.js';
 import { checkpoints } from '../db/schema/runs.js';
@@ -14,7 +15,11 @@ export interface Slice {
   signal: AbortSignal;
   /** Whether to stop after the current chunk. */
   isOver: () => boolean;
+  /** Its chunks get a connection before those of other jobs. */
+  isUrgent?: boolean;
   warn?: (message: string) => void;
+  /** Hears of items once their setting aside is committed. */
+  onSetAside?: (items: SetAsideItem[]) => void;
   beforeCommit?: (checkpoint: Checkpoint) => void;
   onCommit: (checkpoint: Checkpoint, rows: number) => void;
 }
@@ -40,7 +45,8 @@ export type Chunk = (tx: Transaction, from: Checkpoint, stopwatch: Stopwatch) =>
  */
 export type Between = (at: Checkpoint) => Promise<boolean>;
 
-function commitChunk(slice: Slice, from: Checkpoint, chunk: Chunk, stopwatch: Stopwatch): Promise<Checkpoint> {
+async function commitChunk(slice: Slice, from: Checkpoint, chunk: Chunk, stopwatch: Stopwatch): Promise<Checkpoint> {
+  let itemsSetAside: SetAsideItem[] = [];
   const work = async (tx: Transaction): Promise<Checkpoint> => {
     const start = performance.now();
     await holdCheckpoint(tx, from);
@@ -54,7 +60,7 @@ function commitChunk(slice: Slice, from: Checkpoint, chunk: Chunk, stopwatch: St
       rolledBack,
       nextSize,
     } = await chunk(tx, from, stopwatch);
-    await saveSetAside(tx, from.id, setAside);
+    await saveSetAside(tx, from.id, (itemsSetAside = setAside));
     stopwatch.add('busy', performance.now() - start);
     // If the chunk swallowed an SQL error, the transaction is aborted and this fails, rather than commit nothing.
     const moved = await tx
@@ -78,7 +84,12 @@ function commitChunk(slice: Slice, from: Checkpoint, chunk: Chunk, stopwatch: St
     slice.beforeCommit?.(only(moved));
     return only(moved);
   };
-  return transaction(slice.db, work, { signal: slice.signal, onStatement: stopwatch.onStatement });
+  const { db, signal } = slice;
+  const moved = await withConnectionSlot(db, slice, () =>
+    transaction(db, work, { signal, onStatement: stopwatch.onStatement }),
+  );
+  slice.onSetAside?.(itemsSetAside);
+  return moved;
 }
 
 /** Also halves the next chunk: a smaller one holds fewer locks, for less long. */

@@ -7,19 +7,19 @@ import type { Queryable } from '../db/database.js';
 import { isTransient } from '../db/faults.js';
 import { effects, setAside } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
-import { PermanentFailure, messageOf, errorText } from '../base/errors.js';
+import { errorText, messageOf, PermanentFailure } from '../base/errors.js';
 import { message } from '../base/message.js';
+import { nextTryAt } from './backoff.js';
 import type { Slice } from './chunks.js';
 import { fingerprintOf } from './fingerprint.js';
 import { mayBeAnItemsFault } from './isolate.js';
+import { type CallLimit, withTimeout } from './timeout.js';
 import { IS_UNRESOLVED, saveSetAside, type SetAsideItem } from './set-aside.js';
 
 const TRIES = 4;
 /** For a fault that says it will pass. With the pauses between them, this is about two minutes. */
-const TRIES_WHILE_PASSING = 12;
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 20_000;
-/** When this many new items all meet a passing fault, it is the service that is down and not they that are bad. */
+const TRIES_WHILE_TRANSIENT = 12;
+/** When this many new items all meet a transient fault, it is the service that is down and not they that are bad. */
 const FAILURES_THAT_MEAN_AN_OUTAGE = 5;
 const LOOK_AGAIN_MS = 200;
 const ITEMS_IN_A_PAGE_FOR_EACH_SENDER = 10;
@@ -35,6 +35,7 @@ export interface EffectContext {
 export interface Sender {
   send: (value: unknown, context: EffectContext) => unknown;
   concurrency: number;
+  limit: CallLimit;
   /** Throws if these may not be set aside, which leaves them queued. */
   allowSetAside: (tx: Transaction, failed: SetAsideItem[]) => Promise<void>;
 }
@@ -85,23 +86,22 @@ interface FailedEffect {
 
 /** Puts each off for a while, so that it holds up no other, or sets it aside if it has had its tries. */
 async function noteFailures(
-  { db }: Slice,
+  { db, onSetAside }: Slice,
   sender: Sender,
   checkpointId: number,
   failed: FailedEffect[],
 ): Promise<void> {
   const isSpent = ({ effect, error }: FailedEffect): boolean =>
-    effect.tries + 1 >= (isTransient(error) ? TRIES_WHILE_PASSING : TRIES);
+    effect.tries + 1 >= (isTransient(error) ? TRIES_WHILE_TRANSIENT : TRIES);
   const idsOf = (some: FailedEffect[]): number[] => some.map(({ effect }) => effect.id);
-  const pause = sql`least(${FIRST_PAUSE_MS} * 2 ^ least(${effects.tries}, 20), ${LONGEST_PAUSE_MS}) * interval '1 millisecond'`;
   await db
     .update(effects)
-    .set({ tries: sql`${effects.tries} + 1`, nextTryAt: sql`now() + ${pause}` })
+    .set({ tries: sql`${effects.tries} + 1`, nextTryAt: nextTryAt('effect', effects.tries) })
     .where(inArray(effects.id, idsOf(failed.filter((one) => !isSpent(one)))));
 
   const spent = failed.filter(isSpent);
   if (spent.length === 0) return;
-  await briefTransaction(db, async (tx) => {
+  const givenUp = await briefTransaction(db, async (tx) => {
     const taken = await tx
       .delete(effects)
       .where(inArray(effects.id, idsOf(spent)))
@@ -113,24 +113,30 @@ async function noteFailures(
         idempotencyKey,
         payload,
         reason: messageOf(error),
+        error,
       }));
     await sender.allowSetAside(tx, items);
     await saveSetAside(tx, checkpointId, items);
+    return items;
   });
+  onSetAside?.(givenUp);
 }
 
 async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page: Effect[]): Promise<void> {
   const { db, signal } = slice;
   const sent: number[] = [];
   const failed: FailedEffect[] = [];
-  const newlyPassing = (): FailedEffect[] =>
+  const newlyTransient = (): FailedEffect[] =>
     failed.filter(({ effect, error }) => effect.tries === 0 && isTransient(error));
-  const isOutage = (): boolean => sent.length === 0 && newlyPassing().length >= FAILURES_THAT_MEAN_AN_OUTAGE;
+  const isOutage = (): boolean => sent.length === 0 && newlyTransient().length >= FAILURES_THAT_MEAN_AN_OUTAGE;
 
   async function send(effect: Effect): Promise<void> {
     if (signal.aborted || isOutage() || (sent.length && slice.isOver())) return;
     try {
-      await sender.send(deserialize(effect.payload), { idempotencyKey: effect.idempotencyKey, signal });
+      const { payload, idempotencyKey } = effect;
+      await withTimeout(sender.limit, signal, (call) =>
+        sender.send(deserialize(payload), { idempotencyKey, signal: call.signal }),
+      );
       sent.push(effect.id);
     } catch (error) {
       failed.push({ effect, error });
@@ -142,7 +148,7 @@ async function sendPage(slice: Slice, sender: Sender, checkpointId: number, page
   if (failed.length) await noteFailures(slice, sender, checkpointId, failed);
   const fatal =
     failed.find(({ error }) => !mayBeAnItemsFault(error) && !isTransient(error)) ??
-    (isOutage() ? newlyPassing()[0] : undefined);
+    (isOutage() ? newlyTransient()[0] : undefined);
   if (fatal) throw fatal.error;
 }
 

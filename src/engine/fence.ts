@@ -3,7 +3,7 @@ import pRetry from 'p-retry';
 import { Failure } from '../base/errors.js';
 import { type Database, only, type Queryable, rowsOf } from '../db/database.js';
 import { isLockTimeout } from '../db/faults.js';
-import { checkpoints } from '../db/schema/runs.js';
+import { checkpoints, type LanePurpose } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
 
 export type Checkpoint = typeof checkpoints.$inferSelect;
@@ -12,6 +12,8 @@ export type Checkpoint = typeof checkpoints.$inferSelect;
 export interface Lane {
   runId: number;
   step: string;
+  /** The default is `rows`. */
+  purpose?: LanePurpose;
   part: number;
 }
 
@@ -96,21 +98,19 @@ export async function takeOver(db: Database, lane: Lane): Promise<Checkpoint> {
   const isLane = and(
     eq(checkpoints.runId, lane.runId),
     eq(checkpoints.step, lane.step),
+    eq(checkpoints.purpose, lane.purpose ?? 'rows'),
     eq(checkpoints.part, lane.part),
   );
   const take = (): Promise<Checkpoint> =>
     briefTransaction(db, async (tx) => {
       await tx.execute(sql`set local lock_timeout = '1s'`);
       await endAttempts(tx, isLane);
-      const taken = await tx
-        .insert(checkpoints)
-        .values(lane)
-        .onConflictDoUpdate({
-          target: [checkpoints.runId, checkpoints.step, checkpoints.part],
-          set: { version: sql`${checkpoints.version} + 1` },
-        })
-        .returning();
-      return only(taken);
+      const set = { version: sql`${checkpoints.version} + 1` };
+      // An upsert alone would use up an id each time that it finds the lane, as every sweep does.
+      const [known] = await tx.update(checkpoints).set(set).where(isLane).returning();
+      if (known) return known;
+      const target = [checkpoints.runId, checkpoints.step, checkpoints.purpose, checkpoints.part];
+      return only(await tx.insert(checkpoints).values(lane).onConflictDoUpdate({ target, set }).returning());
     });
   // A predecessor that is still alive may have begun another chunk in between.
   return pRetry(take, {

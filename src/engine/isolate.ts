@@ -2,10 +2,13 @@ import { sql } from 'drizzle-orm';
 import { isTransient, serverErrorIn } from '../db/faults.js';
 import type { Transaction } from '../db/transaction.js';
 import { codeOf, JobError, PermanentFailure, Refusal } from '../base/errors.js';
+import { CallTimedOut } from './timeout.js';
 
 // Bad data, a broken constraint, a RAISE in a trigger, and a value or a statement that is too large.
 const STATE_OF_AN_ITEM = /^(?:21|22|23|44|P0|54|08P01)/;
 const TRANSACTION_ABORTED = '25P02';
+/** While the item that hangs is looked for, a group of items gets this share of the timeout, or else a second. */
+const SHARE_OF_TIMEOUT_IN_A_SEARCH = 0.1;
 
 /** Thrown by the work to say which item is bad, which saves searching for it. */
 export class BadItem extends Error {
@@ -34,7 +37,11 @@ function explained(error: unknown): unknown {
 
 export interface Isolation<Item, Result> {
   /** Its writes are undone if it throws, and it is then called again with fewer items. */
-  work: (items: Item[]) => Promise<Result>;
+  work: (items: Item[], timeout: number) => Promise<Result>;
+  /** For one call of the job's code, in milliseconds. */
+  timeout: number;
+  /** Blames an item that hangs without giving it the whole timeout by itself, as it will get that later. */
+  blamesEarly?: boolean;
   /** Throws to give up. */
   onBad: (item: Item, error: unknown) => void;
   signal?: AbortSignal;
@@ -47,10 +54,14 @@ export interface Isolation<Item, Result> {
 export async function isolate<Item, Result>(
   tx: Transaction,
   all: Item[],
-  { work, onBad, signal, isItemsFault = mayBeAnItemsFault, checksConstraints = true }: Isolation<Item, Result>,
+  isolation: Isolation<Item, Result>,
 ): Promise<{ results: Result[]; rolledBack: boolean }> {
+  const { work, onBad, signal, timeout, blamesEarly } = isolation;
+  const { isItemsFault = mayBeAnItemsFault, checksConstraints = true } = isolation;
   const results: Result[] = [];
+  const searchTimeout = Math.min(timeout, Math.max(1000, timeout * SHARE_OF_TIMEOUT_IN_A_SEARCH));
   let rolledBack = false;
+  let hasHung = false;
 
   async function attempt(items: Item[]): Promise<void> {
     if (items.length === 0) return;
@@ -60,7 +71,7 @@ export async function isolate<Item, Result>(
       ),
     );
     try {
-      const result = await work(items);
+      const result = await work(items, hasHung && (items.length > 1 || blamesEarly) ? searchTimeout : timeout);
       // A deferred constraint would otherwise fail the commit, too late to tell which item broke it.
       await tx.execute(sql.raw(`${checksConstraints ? 'set constraints all immediate; ' : ''}release savepoint items`));
       results.push(result);
@@ -73,6 +84,7 @@ export async function isolate<Item, Result>(
         .catch(() => Promise.reject(error as Error));
       rolledBack = true;
       const bad = thrown instanceof BadItem ? thrown.index : items.length === 1 ? 0 : undefined;
+      hasHung ||= error instanceof CallTimedOut && bad === undefined;
       const cut = bad ?? items.length >> 1;
       await attempt(items.slice(0, cut));
       if (bad !== undefined) onBad(items[bad] as Item, error);

@@ -1,59 +1,81 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { and, asc, eq, isNull, sql } from 'drizzle-orm';
 import { type Database, only, type Queryable } from '../db/database.js';
-import { type Execution, jobs } from '../db/schema/runs.js';
+import { type Execution, jobs, runs } from '../db/schema/runs.js';
 
-export async function findJobId(db: Queryable, app: string, name: string): Promise<number | undefined> {
+export type StoredJob = typeof jobs.$inferSelect;
+
+export async function findJob(db: Queryable, app: string, name: string): Promise<StoredJob | undefined> {
   const [job] = await db
-    .select({ id: jobs.id })
+    .select()
     .from(jobs)
     .where(and(eq(jobs.app, app), eq(jobs.name, name)));
-  return job?.id;
+  return job;
 }
 
+export async function findJobId(db: Queryable, app: string, name: string): Promise<number | undefined> {
+  return (await findJob(db, app, name))?.id;
+}
+
+/** Looks before it writes, as an upsert would use up an id each time. */
 export async function registerJob(db: Queryable, job: { app: string; name: string; kind: string }): Promise<number> {
   const { app, name, kind } = job;
+  const known = await findJob(db, app, name);
+  if (known?.kind === kind && !known.retired) return known.id;
   const saved = await db
     .insert(jobs)
     .values({ app, name, kind })
-    .onConflictDoUpdate({ target: [jobs.app, jobs.name], set: { kind } })
+    .onConflictDoUpdate({ target: [jobs.app, jobs.name], set: { kind, retired: null } })
     .returning({ id: jobs.id });
   return only(saved).id;
 }
 
-/** Starts the job's schedule now unless it has started already, and returns when it did. */
-export async function markScheduled(db: Queryable, jobId: number): Promise<Date> {
-  const saved = await db
-    .update(jobs)
-    .set({ scheduledSince: sql`coalesce(${jobs.scheduledSince}, now())` })
-    .where(eq(jobs.id, jobId))
-    .returning({ since: jobs.scheduledSince });
-  return only(saved).since ?? new Date();
+/** The instants that say which of a job's slots are owed. */
+export interface ScheduleState {
+  since: Date;
+  /** Slots after this are owed, unless a run covers them. */
+  owedAfter: Date;
 }
 
-/** Moves the schedule past a slot, if one is given, and returns the instant after which slots are still owed. */
-export async function passSlot(db: Queryable, jobId: number, slot: Date | undefined): Promise<Date> {
-  const saved = await db
-    .update(jobs)
-    .set({
-      scheduledSince: sql`coalesce(${jobs.scheduledSince}, now())`,
-      lastSlot: sql`greatest(${jobs.lastSlot}, ${slot?.toISOString() ?? null}::timestamptz)`,
-    })
-    .where(eq(jobs.id, jobId))
-    .returning();
-  const { lastSlot, scheduledSince } = only(saved);
-  return lastSlot ?? scheduledSince ?? new Date();
+/** Undefined until a worker or a bare `daybreak run` has begun the schedule. */
+export async function scheduleStateOf(db: Queryable, jobId: number): Promise<ScheduleState | undefined> {
+  const [stored] = await db.select().from(jobs).where(eq(jobs.id, jobId));
+  const since = stored?.scheduledSince;
+  return since ? { since, owedAfter: new Date(Math.max(+since, Number(stored.lastSlot))) } : undefined;
 }
 
-export async function markUnscheduled(db: Queryable, app: string, name: string): Promise<void> {
+/** The same, or for a team that names every date itself, as if the schedule had begun with the job's first run. */
+export async function expectedScheduleOf(db: Queryable, jobId: number): Promise<ScheduleState | undefined> {
+  const begun = await scheduleStateOf(db, jobId);
+  if (begun) return begun;
+  const [first] = await db
+    .select({ at: runs.startedAt })
+    .from(runs)
+    .where(eq(runs.jobId, jobId))
+    .orderBy(asc(runs.startedAt))
+    .limit(1);
+  return first && { since: first.at, owedAfter: first.at };
+}
+
+/** Begins the job's schedule, unless it has begun already. */
+export async function beginSchedule(db: Queryable, jobId: number, since = new Date()): Promise<ScheduleState> {
   await db
     .update(jobs)
-    .set({ scheduledSince: null, lastSlot: null })
-    .where(and(eq(jobs.app, app), eq(jobs.name, name)));
+    .set({ scheduledSince: since })
+    .where(and(eq(jobs.id, jobId), isNull(jobs.scheduledSince)));
+  return (await scheduleStateOf(db, jobId)) ?? { since, owedAfter: since };
+}
+
+/** Notes that no slot up to this one is owed any more. */
+export async function passSlot(db: Queryable, jobId: number, slot: Date): Promise<void> {
+  await db
+    .update(jobs)
+    .set({ lastSlot: sql`greatest(${jobs.lastSlot}, ${slot.toISOString()}::timestamptz)` })
+    .where(eq(jobs.id, jobId));
 }
 
 /**
- * Keeps two runs of a job from overlapping, whatever ids their workflows have. The turn is never handed back: it
- * lapses when its workflow closes, so one that is terminated or lost cannot leave the job locked.
+ * Keeps two runs of a job from overlapping, whatever ids their workflows have. The lock is never released: it lapses
+ * when its workflow closes, so one that is terminated or lost cannot leave the job locked.
  */
 export async function acquireLock(
   db: Database,
@@ -61,14 +83,14 @@ export async function acquireLock(
   execution: Execution,
   isOpen: (holder: Execution) => Promise<boolean>,
 ): Promise<boolean> {
-  const { turn } = only(await db.select({ turn: jobs.turn }).from(jobs).where(eq(jobs.id, jobId)));
-  if (turn?.runId === execution.runId) return true;
+  const { holder } = only(await db.select({ holder: jobs.lockedBy }).from(jobs).where(eq(jobs.id, jobId)));
+  if (holder?.runId === execution.runId) return true;
   // Temporal has at most one open workflow under an id, so a holder with ours has closed or continued as us.
-  if (turn && turn.workflowId !== execution.workflowId && (await isOpen(turn))) return false;
+  if (holder && holder.workflowId !== execution.workflowId && (await isOpen(holder))) return false;
   const taken = await db
     .update(jobs)
-    .set({ turn: execution })
-    .where(and(eq(jobs.id, jobId), sql`${jobs.turn} ->> 'runId' is not distinct from ${turn?.runId ?? null}`))
+    .set({ lockedBy: execution })
+    .where(and(eq(jobs.id, jobId), sql`${jobs.lockedBy} ->> 'runId' is not distinct from ${holder?.runId ?? null}`))
     .returning({ id: jobs.id });
   return taken.length > 0;
 }
@@ -88,4 +110,8 @@ export async function lockJob(tx: Queryable, jobId: number): Promise<void> {
 
 export async function isPaused(db: Queryable, jobId: number): Promise<boolean> {
   return only(await db.select({ paused: jobs.paused }).from(jobs).where(eq(jobs.id, jobId))).paused;
+}
+
+export async function setPausedFlag(db: Queryable, jobId: number, paused: boolean): Promise<void> {
+  await db.update(jobs).set({ paused }).where(eq(jobs.id, jobId));
 }

@@ -1,4 +1,6 @@
-import { and, desc, eq, ne, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, isNotNull, max, ne, sql } from 'drizzle-orm';
+import { storedRecordOf } from '../base/error-record.js';
+import { messageOf } from '../base/errors.js';
 import { type Database, only, type Queryable } from '../db/database.js';
 import { type Execution, runs, type RunState } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
@@ -7,6 +9,7 @@ import { endAttemptsOfRun, Superseded } from './fence.js';
 /** Matches no plan, so such a run is never resumed. */
 const NOTHING_STORED = 'nothing stored';
 const MOST_LISTED = 20;
+const NO_ERROR = { error: null, errorRecord: null };
 
 export const IS_LATEST_REVISION = sql`not exists (
   select from ${runs} as later where (later.job_id, later.key) = (${runs.jobId}, ${runs.key}) and later.revision > ${runs.revision})`;
@@ -15,15 +18,7 @@ const IS_UNFINISHED = sql`${runs.state} in ('running', 'failed', 'refused')`;
 
 export type Run = typeof runs.$inferSelect;
 
-export interface NewRun {
-  jobId: number;
-  key: string;
-  fingerprint: string;
-  params?: unknown;
-  windowFrom?: Date;
-  windowTo?: Date;
-  execution: Execution;
-}
+export type NewRun = Omit<typeof runs.$inferInsert, 'revision' | 'state'>;
 
 export async function findRun(db: Queryable, runId: number): Promise<Run | undefined> {
   return (await db.select().from(runs).where(eq(runs.id, runId)))[0];
@@ -58,6 +53,18 @@ export function unfinishedRuns(db: Queryable, jobId: number, key?: string): Prom
     .limit(MOST_LISTED);
 }
 
+/** When a run of the job last finished. */
+export async function lastSuccessOf(db: Queryable, jobId: number): Promise<Date | null> {
+  const recent = db
+    .select({ endedAt: runs.endedAt })
+    .from(runs)
+    .where(and(eq(runs.jobId, jobId), eq(runs.state, 'finished')))
+    .orderBy(desc(runs.startedAt))
+    .limit(100)
+    .as('recent');
+  return only(await db.select({ at: max(recent.endedAt) }).from(recent)).at;
+}
+
 /** Deletes an unfinished run with everything that it stored. */
 export async function discardRun(tx: Transaction, runId: number): Promise<void> {
   await endAttemptsOfRun(tx, runId);
@@ -89,22 +96,37 @@ export async function createRun(tx: Queryable, run: NewRun, revision: number): P
 }
 
 export async function resumeRun(tx: Queryable, runId: number, execution: Execution): Promise<void> {
-  await tx.update(runs).set({ state: 'running', execution, endedAt: null, error: null }).where(eq(runs.id, runId));
+  await tx
+    .update(runs)
+    .set({ state: 'running', execution, endedAt: null, ...NO_ERROR })
+    .where(eq(runs.id, runId));
 }
 
 export async function finishRun(tx: Queryable, runId: number, result: unknown): Promise<void> {
   await tx
     .update(runs)
-    .set({ state: 'finished', result, error: null, endedAt: sql`now()` })
+    .set({ state: 'finished', result, ...NO_ERROR, endedAt: sql`now()` })
     .where(and(eq(runs.id, runId), ne(runs.state, 'finished')));
 }
 
-/** Keeps the full text of an error, which may quote data and so cannot travel through Temporal. */
-export async function noteError(db: Queryable, runId: number, error: string): Promise<void> {
+/** Keeps a run with the version of the job that began it, for as long as a worker has that version. */
+export async function pinVersion(db: Queryable, runId: number, definition: string): Promise<void> {
+  await db.update(runs).set({ definition }).where(eq(runs.id, runId));
+}
+
+export async function clearError(db: Queryable, runId: number): Promise<void> {
   await db
     .update(runs)
-    .set({ error: error.replaceAll('\0', '') })
-    .where(and(eq(runs.id, runId), eq(runs.state, 'running')));
+    .set(NO_ERROR)
+    .where(and(eq(runs.id, runId), isNotNull(runs.error)));
+}
+
+/** Keeps an error's text, stack and causes, which may quote data and so cannot travel through Temporal. */
+export async function noteError(db: Queryable, runId: number, error: unknown): Promise<void> {
+  await db
+    .update(runs)
+    .set({ error: messageOf(error).replaceAll('\0', ''), errorRecord: sql`${storedRecordOf(error)}::jsonb` })
+    .where(and(eq(runs.id, runId), inArray(runs.state, ['running', 'standing'])));
 }
 
 export async function endRun(
@@ -115,7 +137,11 @@ export async function endRun(
 ): Promise<void> {
   await db
     .update(runs)
-    .set({ state, error: state === 'cancelled' ? null : sql`coalesce(${runs.error}, ${error})`, endedAt: sql`now()` })
+    .set({
+      state,
+      ...(state === 'cancelled' ? NO_ERROR : { error: sql`coalesce(${runs.error}, ${error})` }),
+      endedAt: sql`now()`,
+    })
     .where(and(eq(runs.id, runId), eq(runs.state, 'running')));
 }
 

@@ -1,12 +1,17 @@
 import { and, asc, eq, getTableColumns, isNull, type Param, type SQL, sql } from 'drizzle-orm';
-import { only, type Queryable } from '../db/database.js';
+import { storedRecordOf } from '../base/error-record.js';
+import { type Database, only, type Queryable } from '../db/database.js';
 import { checkpoints, runs, setAside } from '../db/schema/runs.js';
+import { streamRows } from '../db/stream.js';
+import type { SetAside } from './job-kind.js';
 import { IS_LATEST_REVISION } from './runs.js';
 
 export interface SetAsideItem {
   /** A line number or a row's key. */
   item: string;
   reason: string;
+  /** What the job's own code threw. */
+  error?: unknown;
   content?: string;
   idempotencyKey?: string;
   payload?: Buffer;
@@ -16,12 +21,13 @@ export type StoredSetAside = typeof setAside.$inferSelect;
 
 export async function saveSetAside(tx: Queryable, checkpointId: number, items: SetAsideItem[]): Promise<void> {
   if (items.length === 0) return;
-  const texts = (field: Exclude<keyof SetAsideItem, 'payload'>): Param =>
+  const texts = (field: Exclude<keyof SetAsideItem, 'payload' | 'error'>): Param =>
     sql.param(items.map((one) => one[field]?.replaceAll('\0', '') ?? null));
   await tx.execute(sql`
-    insert into ${setAside} (checkpoint_id, item, reason, content, idempotency_key, payload)
+    insert into ${setAside} (checkpoint_id, item, reason, content, idempotency_key, payload, error_record)
     select ${checkpointId}, * from unnest(${texts('item')}::text[], ${texts('reason')}::text[], ${texts('content')}::text[],
-      ${texts('idempotencyKey')}::text[], ${sql.param(items.map(({ payload }) => payload ?? null))}::bytea[])`);
+      ${texts('idempotencyKey')}::text[], ${sql.param(items.map(({ payload }) => payload ?? null))}::bytea[],
+      ${sql.param(items.map(({ error }) => (error === undefined ? null : storedRecordOf(error))))}::jsonb[])`);
 }
 
 function ofStep(runId: number, step: string, which: SQL | undefined): SQL | undefined {
@@ -65,4 +71,16 @@ export async function countSetAsideOfJob(db: Queryable, jobId: number): Promise<
     .innerJoin(runs, eq(runs.id, checkpoints.runId))
     .where(and(eq(runs.jobId, jobId), IS_UNRESOLVED, IS_LATEST_REVISION));
   return only(counted).count;
+}
+
+/** What is still set aside in the latest revision of each of a job's runs, or of those with some keys. */
+export function streamSetAside(db: Database, jobId: number, keys?: string[]): AsyncIterable<SetAside> {
+  return streamRows<SetAside>(
+    db,
+    sql`select key as run, step as source, item, case when idempotency_key is null then 'write' else 'effect' end as stage,
+          reason, content, a.error_record -> 'thrown' as cause
+        from ${setAside} a join ${checkpoints} c on c.id = checkpoint_id join ${runs} on ${runs.id} = run_id
+        where job_id = ${jobId} and resolved_at is null and ${IS_LATEST_REVISION} ${sql`and key = any(${sql.param(keys)}::text[])`.if(keys)}
+        order by a.id`,
+  );
 }

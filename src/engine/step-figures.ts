@@ -2,12 +2,6 @@ import { asc, eq, sql } from 'drizzle-orm';
 import type { Queryable } from '../db/database.js';
 import { checkpoints, setAside, type Timing } from '../db/schema/runs.js';
 
-/** The part of a step that plans or finishes it, and handles no rows. Each has its own number below zero. */
-export const PLAN_PART = -1;
-export const FINISH_PART = -2;
-/** Parts from here on go over what a step had set aside. */
-export const FIRST_RETRY_PART = 2_000_000_000;
-
 /** How a step of a run went, over all its lanes and attempts. */
 export interface StepFigures {
   step: string;
@@ -33,11 +27,11 @@ export interface StepFigures {
 type LaneFigures = typeof checkpoints.$inferSelect & { unresolved: number };
 
 function figuresOf(step: string, all: LaneFigures[]): StepFigures {
-  const lanes = all.filter(({ part }) => part >= 0);
+  const lanes = all.filter(({ purpose }) => purpose === 'rows' || purpose === 'retry');
   const total = (of: (lane: LaneFigures) => number): number => lanes.reduce((sum, lane) => sum + of(lane), 0);
   const [rows, skipped] = [total((lane) => lane.rows), total((lane) => lane.unresolved)];
   const [commits, rollbacks] = [total((lane) => lane.commits), total((lane) => lane.rollbacks)];
-  const firstPass = all.filter(({ part }) => part < FIRST_RETRY_PART);
+  const firstPass = all.filter(({ purpose }) => purpose !== 'retry');
   const seconds =
     (Math.max(...firstPass.map(({ updatedAt }) => +updatedAt)) -
       Math.min(...firstPass.map(({ startedAt }) => +startedAt))) /

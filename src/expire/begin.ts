@@ -1,20 +1,24 @@
 import { z } from 'zod';
-import { instantKey, isOnBeat, timetableOf } from '../calendar/timetable.js';
-import { type Caller, claimRun, requireSameDefinition } from '../engine/caller.js';
-import { passSlot } from '../engine/jobs.js';
-import { createRun, latestRevision, resumeRun } from '../engine/runs.js';
 import { validate } from '../base/validate.js';
+import { instantKey, isTrigger, timetableOf } from '../calendar/timetable.js';
+import type { Caller } from '../engine/caller.js';
+import type { JobContext } from '../engine/job-kind.js';
+import { beginSchedule, isPaused, type ScheduleState } from '../engine/jobs.js';
+import { createRun, lastSuccessOf, latestRevision, pinVersion, resumeRun } from '../engine/runs.js';
+import type { ExpireJob } from './definition.js';
 import { wakeSetAside } from './failing-rows.js';
 import type { ExpireContext } from './outbox.js';
 
 const expireInput = z.strictObject({
-  /** Set by the schedule: keep expiring rows at their deadlines, for as long as the job is not paused. */
+  /** In the workflows that 0.1.0 began, to watch the deadlines. Workers now do that themselves. */
   watch: z.boolean().optional(),
   /** Set by the schedule: sweep only if a slot has come. */
   scheduled: z.boolean().optional(),
   /** Try what is set aside now, without waiting for its next turn. */
   retry: z.boolean().optional(),
-  /** Set by `daybreak run`: the version of the job that it has loaded. */
+  /** When the run was asked for. */
+  askedAt: z.iso.datetime().optional(),
+  /** The version of the job that should begin the run, if a worker has it. */
   definition: z.string().optional(),
 });
 
@@ -23,39 +27,44 @@ export type ExpireInput = z.input<typeof expireInput>;
 
 export interface BegunExpiring {
   runId: number;
-  watch: boolean;
+  /** Only in the histories of workflows that 0.1.0 began. */
+  watch?: boolean;
 }
 
-/** A schedule's wake may be for no slot, and one between its own is a person's trigger. */
-async function isSlotOwed({ db, job, jobId }: ExpireContext, wokenFor: Date): Promise<boolean> {
+/** The first slot of a scheduled job since its last sweep, if that has come. */
+export async function slotOwed(
+  { db, job, jobId }: JobContext<ExpireJob>,
+  { since }: ScheduleState,
+  now: Date,
+): Promise<Date | undefined> {
+  const lastSweep = Number(await lastSuccessOf(db, jobId));
+  const slot = timetableOf(job.schedule, job.timeZone).next(new Date(Math.max(+since, lastSweep)));
+  return slot && slot <= now ? slot : undefined;
+}
+
+async function isWakeDue(context: ExpireContext, wokenFor: Date | undefined): Promise<boolean> {
+  const { db, job, jobId } = context;
   if (!job.schedule) return false;
-  const { latest, wakes } = timetableOf(job.schedule, job.timeZone);
-  const [slot, passed] = [latest(wokenFor), await passSlot(db, jobId, undefined)];
-  await passSlot(db, jobId, slot > passed ? slot : undefined);
-  return slot > passed || !isOnBeat(wokenFor, wakes(wokenFor));
+  if (isTrigger(timetableOf(job.schedule, job.timeZone), wokenFor)) return true;
+  const now = new Date(Math.max(Date.now(), Number(wokenFor ?? 0)));
+  return !(await isPaused(db, jobId)) && (await slotOwed(context, await beginSchedule(db, jobId), now)) !== undefined;
 }
 
-/** Opens the run of a watch or of a sweep. Gives nothing if there is nothing for the caller to do. */
-export async function beginExpiring(
+/** Opens the run of a sweep, or takes it over for a workflow that has continued as new. Gives nothing if none is due. */
+export async function beginSweep(
   context: ExpireContext,
-  caller: Caller,
+  { execution, version }: Caller,
   input: unknown,
-  wokenFor: Date,
+  { startedAt, wokenFor }: { startedAt: Date; wokenFor?: Date },
 ): Promise<BegunExpiring | undefined> {
-  const { db, job, jobId, outbox } = context;
-  const { watch, scheduled, retry, definition } = validate(expireInput, input ?? {}, `Run of ${job.name}`);
-  requireSameDefinition(caller.definition, definition);
-  const { execution } = caller;
-  if (watch) {
-    if (job.schedule || !(await caller.acquireLock())) return undefined;
-    await resumeRun(db, outbox.runId, execution);
-    return { runId: outbox.runId, watch: true };
-  }
-  const key = instantKey(wokenFor);
+  const { db, job, jobId } = context;
+  const { watch, scheduled, retry } = validate(expireInput, input ?? {}, `Run of ${job.name}`, 'bad-request');
+  const key = instantKey(startedAt);
   const begun = await latestRevision(db, jobId, key);
-  if (!begun && scheduled && !(await isSlotOwed(context, wokenFor))) return undefined;
-  if (retry) await wakeSetAside(context);
+  if (watch || (!begun && scheduled && !(await isWakeDue(context, wokenFor)))) return undefined;
+  if (retry && !begun) await wakeSetAside(context);
+  if (begun) await resumeRun(db, begun.id, execution);
   const runId = begun?.id ?? (await createRun(db, { jobId, key, fingerprint: '', execution }, 1));
-  await claimRun(db, runId, definition);
-  return { runId, watch: false };
+  await pinVersion(db, runId, version);
+  return { runId };
 }

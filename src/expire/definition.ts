@@ -6,6 +6,7 @@ import { scopedByPolicy } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
 import { column, table } from '../db/user-tables.js';
 import { effectConcurrency, type EffectContext } from '../engine/effects.js';
+import { timeoutSetting } from '../engine/timeout.js';
 import { aFunction } from '../base/validate.js';
 
 export interface ExpireOptions<Table extends PgTable = PgTable> {
@@ -23,10 +24,12 @@ export interface ExpireOptions<Table extends PgTable = PgTable> {
   /** What expiring does. It must make `where` false. */
   set: PgUpdateSetSource<Table>;
   /** Gets the rows just expired, in the same transaction, so its writes happen once for each. */
-  onExpired?: (rows: InferSelectModel<Table>[], context: { tx: Transaction }) => unknown;
+  onExpired?: (rows: InferSelectModel<Table>[], context: { tx: Transaction; signal: AbortSignal }) => unknown;
   /** Reaches outside the database: at least once for each expired row, and only after the commit. */
   effect?: (row: InferSelectModel<Table>, context: EffectContext) => unknown;
   effectConcurrency?: number;
+  /** For one call of `onExpired` or `effect`. The default is `'30s'`. */
+  timeout?: string;
   /** Expire only at these times, instead of at each deadline. */
   schedule?: z.input<typeof timing>;
   timeZone?: string;
@@ -46,6 +49,7 @@ export const expireOptions = z
     onExpired: aFunction<Required<ExpireOptions>['onExpired']>().optional(),
     effect: aFunction<Required<ExpireOptions>['effect']>().optional(),
     effectConcurrency,
+    timeout: timeoutSetting.prefault('30s'),
     schedule: timing.optional(),
     timeZone: timeZone.optional(),
   })

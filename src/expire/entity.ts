@@ -2,7 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import { codeOf, Refusal } from '../base/errors.js';
 import { rowsOf } from '../db/database.js';
-import { briefTransaction } from '../db/transaction.js';
+import { withConnectionSlot } from '../db/connection-slots.js';
+import { transaction } from '../db/transaction.js';
 import { isPaused } from '../engine/jobs.js';
 import { msUntilDeadline } from './conditions.js';
 import { expireRows, type Expiry } from './expire-rows.js';
@@ -12,6 +13,7 @@ import type { ExpireContext } from './outbox.js';
 /** Temporal's timers are good to about a second, so a workflow wakes this early and its activity waits out the rest. */
 const LEAD_MS = 1500;
 const LOCKED_AGAIN_MS = 1000;
+const FROZEN_AFTER_MS = 10_000;
 
 /** How a row stands. Anything but a wait ends its workflow. */
 export type Standing =
@@ -50,11 +52,16 @@ export async function expireEntity(
   if (row.until > 0) await delay(Math.ceil(row.until) + 1);
   if (await isPaused(db, context.jobId)) return { outcome: 'paused' };
 
-  const expiry = await briefTransaction(db, async (tx) => {
-    const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => outbox.checkpointId });
-    await noteFailedRows(tx, context, done.failed);
-    return done;
-  });
+  const expiry = await withConnectionSlot(db, { isUrgent: true }, () =>
+    transaction(db, async (tx) => {
+      // The server frees the row if this process freezes, but only after the hook has had its time.
+      const idleMs = Math.ceil(job.timeout) + FROZEN_AFTER_MS;
+      await tx.execute(sql.raw(`set local idle_in_transaction_session_timeout = ${idleMs}`));
+      const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => outbox.checkpointId });
+      await noteFailedRows(tx, context, done.failed);
+      return done;
+    }),
+  );
   onExpired(expiry);
   if (expiry.expired) return { outcome: 'expired' };
   return expiry.failed.length ? { outcome: 'set aside' } : { waitMs: LOCKED_AGAIN_MS };

@@ -6,6 +6,7 @@ import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { queueEffects } from '../engine/effects.js';
 import { isolate, mayBeAnItemsFault } from '../engine/isolate.js';
+import { lendTransaction } from '../engine/lend-transaction.js';
 import { messageOf, Refusal } from '../base/errors.js';
 import { leavesWhereTrue } from './check.js';
 import { deadlineInstant, isDue, msUntilDeadline } from './conditions.js';
@@ -31,6 +32,8 @@ export interface ExpiringOptions {
   /** In the app's own transaction: wait for rows that are locked, and leave its deferred constraints alone. */
   isVisit?: boolean;
   signal?: AbortSignal;
+  /** Others are waiting, and a row that seems to hang will be given the whole timeout when it is tried again. */
+  blamesEarly?: boolean;
 }
 
 function isOneOf({ id }: ExpireJob, ids: string[]): SQL {
@@ -48,7 +51,7 @@ export async function expireWithHooks(
   tx: Transaction,
   job: ExpireJob,
   which: SQL,
-  { checkpointId, isVisit = false, signal }: ExpiringOptions,
+  { checkpointId, isVisit = false, signal, blamesEarly }: ExpiringOptions,
 ): Promise<Expiry & { rows: Record<string, unknown>[] }> {
   const locked = await rowsOf<{ id: string; until: number }>(
     tx,
@@ -62,25 +65,27 @@ export async function expireWithHooks(
     locked.map(({ id }) => id),
     {
       signal,
+      timeout: job.timeout,
+      blamesEarly,
       checksConstraints: !isVisit,
       // A row that is set aside is tried again by itself, so even a fault that will pass is better blamed on its row.
       isItemsFault: (error) => {
         if (isLockTimeout(error)) lockTimeout = LOCK_TIMEOUT_ONCE_MET;
         return !(error instanceof Refusal);
       },
-      onBad: (id, error) => void failed.push({ id, reason: messageOf(error) }),
-      work: async (ids) => {
+      onBad: (id, error) => void failed.push({ id, reason: messageOf(error), error }),
+      work: async (ids, timeout) => {
         if (!isVisit) await tx.execute(sql.raw(`set local lock_timeout = '${lockTimeout}'`));
         const expired = await tx
           .update(job.table)
           .set(job.set)
           .where(guarded(job, isOneOf(job, ids)))
           .returning({ key: sql<string>`${job.id}::text`, value: getTableColumns(job.table) as never });
-        if (expired.length)
-          await job.onExpired?.(
-            expired.map(({ value }) => value),
-            { tx },
-          );
+        const { onExpired } = job;
+        const limit = { timeout, what: '`onExpired`', setting: `jobs.${job.name}` };
+        const rows = expired.map(({ value }) => value);
+        if (onExpired && rows.length)
+          await lendTransaction(tx, limit, signal, (lent, call) => onExpired(rows, { tx: lent, signal: call.signal }));
         if ((await rowsOf(tx, sql`select from ${job.table} where ${guarded(job, isOneOf(job, ids))} limit 1`)).length)
           throw leavesWhereTrue(job);
         return expired;

@@ -1,6 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { storedRecordOf } from '../base/error-record.js';
 import type { Queryable } from '../db/database.js';
 import { setAside } from '../db/schema/runs.js';
+import { nextTryAt } from '../engine/backoff.js';
 import { requeueEffects } from '../engine/effects.js';
 import { IS_UNRESOLVED, setAsideOf } from '../engine/set-aside.js';
 import { isDue } from './conditions.js';
@@ -10,10 +12,22 @@ import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
 export interface FailedRow {
   id: string;
   reason: string;
+  /** What the hook threw. */
+  error: unknown;
 }
 
 function failedRows({ outbox }: ExpireContext): SQL {
   return sql`checkpoint_id = ${outbox.checkpointId} and resolved_at is null and idempotency_key is null`;
+}
+
+/** True of a row whose hook has failed, whether or not its next try is due. */
+export function hasFailed(context: ExpireContext): SQL {
+  return sql`exists (select from ${setAside} a where ${failedRows(context)} and a.item = ${context.job.id}::text)`;
+}
+
+/** Whether the next try of any such row is due. */
+export async function isAnyRetryDue(context: ExpireContext): Promise<boolean> {
+  return (await context.db.$count(setAside, sql`${failedRows(context)} and retry_at <= now()`)) > 0;
 }
 
 /** Leaves out rows that are waiting for their next try, so that they hold up no other. */
@@ -21,17 +35,20 @@ export function isNotBackingOff(context: ExpireContext, at?: Date): SQL {
   return sql`not exists (select from ${setAside} a where ${failedRows(context)} and a.retry_at > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and a.item = ${context.job.id}::text)`;
 }
 
-/** Each further try waits as long as the row has been failing, from a second up to an hour. The caller has locked them. */
+/** Sets rows aside until their next try. The caller has locked them. */
 export async function noteFailedRows(tx: Queryable, context: ExpireContext, failed: FailedRow[]): Promise<void> {
   if (failed.length === 0) return;
   const reasons = sql.param(failed.map(({ reason }) => reason.replaceAll('\0', '')));
+  const records = sql.param(failed.map(({ error }) => storedRecordOf(error)));
   await tx.execute(sql`
-    with failed as (select * from unnest(${sql.param(failed.map(({ id }) => id))}::text[], ${reasons}::text[]) as f (id, why)),
+    with failed as (select * from unnest(${sql.param(failed.map(({ id }) => id))}::text[], ${reasons}::text[], ${records}::jsonb[]) as f (id, why, record)),
     again as (
-      update ${setAside} set reason = why, retry_at = now() + least(now() - created_at + interval '1 second', interval '1 hour')
+      update ${setAside} set reason = why, error_record = record,
+        tries = tries + 1, retry_at = ${nextTryAt('row', sql`tries + 1`)}
       from failed where ${failedRows(context)} and item = failed.id returning item)
-    insert into ${setAside} (checkpoint_id, item, reason, retry_at)
-    select ${context.outbox.checkpointId}, id, why, now() + interval '1 second' from failed where id not in (select item from again)`);
+    insert into ${setAside} (checkpoint_id, item, reason, error_record, retry_at)
+    select ${context.outbox.checkpointId}, id, why, record, ${nextTryAt('row', sql`0`)}
+    from failed where id not in (select item from again)`);
 }
 
 /** Forgets rows that have since expired, been used or been deleted. */

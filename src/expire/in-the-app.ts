@@ -20,7 +20,7 @@ export interface ExpiryInTheApp {
   expireNow: (
     tx: Pick<Transaction, 'rollback'>,
     which: SQL,
-  ) => Promise<{ expired: Record<string, unknown>[]; failed: FailedRow[] }>;
+  ) => Promise<{ expired: Record<string, unknown>[]; failed: Pick<FailedRow, 'id' | 'reason'>[] }>;
 }
 
 export function inTheApp(job: ExpireJob): ExpiryInTheApp {
@@ -32,7 +32,7 @@ export function inTheApp(job: ExpireJob): ExpiryInTheApp {
       const tx = appsOwn as Transaction;
       const checkpointId = async (): Promise<number> => (await requireOutbox(tx, job)).checkpointId;
       const { rows, failed } = await expireWithHooks(tx, job, which, { checkpointId, isVisit: true });
-      return { expired: rows, failed };
+      return { expired: rows, failed: failed.map(({ id, reason }) => ({ id, reason })) };
     },
   };
 }

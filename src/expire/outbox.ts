@@ -1,7 +1,8 @@
 import { and, eq, sql } from 'drizzle-orm';
-import { type Database, only, type Queryable } from '../db/database.js';
+import { type Queryable } from '../db/database.js';
 import { checkpoints, jobs, runs } from '../db/schema/runs.js';
 import { Refusal } from '../base/errors.js';
+import type { JobContext } from '../engine/job-kind.js';
 import type { ExpireJob } from './definition.js';
 
 /** The key of a job's standing run, which does not end. */
@@ -14,14 +15,14 @@ export interface Outbox {
   checkpointId: number;
 }
 
-export interface ExpireContext {
-  db: Database;
-  job: ExpireJob;
-  jobId: number;
+export interface ExpireContext extends JobContext<ExpireJob> {
   outbox: Outbox;
 }
 
-export async function findOutbox(db: Queryable, { app, name }: ExpireJob): Promise<Outbox | undefined> {
+export async function findOutbox(
+  db: Queryable,
+  { app, name }: Pick<ExpireJob, 'app' | 'name'>,
+): Promise<Outbox | undefined> {
   const [outbox] = await db
     .select({ runId: runs.id, checkpointId: checkpoints.id })
     .from(jobs)
@@ -41,18 +42,18 @@ export async function requireOutbox(db: Queryable, job: ExpireJob): Promise<Outb
   return outbox;
 }
 
-export async function makeOutbox(db: Queryable, job: ExpireJob, jobId: number): Promise<Outbox> {
+/** Adds the job's outbox to a context, and makes it if the job has none yet. */
+export async function withOutbox(context: JobContext<ExpireJob>): Promise<ExpireContext> {
+  const { db, job, jobId } = context;
+  const outbox = await findOutbox(db, job);
+  if (outbox) return { ...context, outbox };
   const execution = { workflowId: '', runId: '' };
-  // Cancelled is how a run that nobody is working on, and that needs no attention, is stored.
-  const saved = await db
+  await db
     .insert(runs)
-    .values({ jobId, key: WATCH, revision: 1, state: 'cancelled', fingerprint: '', execution })
-    .onConflictDoUpdate({ target: [runs.jobId, runs.key, runs.revision], set: { key: sql`excluded.key` } })
-    .returning({ id: runs.id });
-  if (!(await findOutbox(db, job)))
-    await db
-      .insert(checkpoints)
-      .values({ runId: only(saved).id, step: EXPIRE_STEP, part: 0 })
-      .onConflictDoNothing();
-  return requireOutbox(db, job);
+    .values({ jobId, key: WATCH, revision: 1, state: 'standing', fingerprint: '', execution })
+    .onConflictDoNothing();
+  await db.execute(sql`
+    insert into ${checkpoints} (run_id, step, part)
+    select id, ${EXPIRE_STEP}, 0 from ${runs} where job_id = ${jobId} and key = ${WATCH} on conflict do nothing`);
+  return { ...context, outbox: await requireOutbox(db, job) };
 }

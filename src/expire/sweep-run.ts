@@ -6,13 +6,12 @@ import { finishRun, getRun } from '../engine/runs.js';
 import { stepFiguresOf } from '../engine/step-figures.js';
 import { Failure } from '../base/errors.js';
 import { backlogOf } from './backlog.js';
-import { checkExpireJob, checkRowsVisible } from './check.js';
 import { isDeadlineBy, isDue } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { isNotBackingOff } from './failing-rows.js';
 import type { ExpireContext } from './outbox.js';
 import { sweep } from './sweep.js';
-import { sendQueuedEffects } from './watch.js';
+import { sendQueuedEffects } from './send-effects.js';
 
 const WAIT_FOR_LOCKED_ROWS_MS = 30_000;
 const LOCKED_AGAIN_MS = 200;
@@ -36,9 +35,9 @@ export async function sweepUntilClear(
   const { db, job } = context;
   const { startedAt } = await getRun(db, runId);
   const sinceStart = isDeadlineBy(job, sql`${startedAt.toISOString()}::timestamptz`);
-  await checkRowsVisible(db, job);
   for (let stuckSince = performance.now(); !slice.isOver();) {
-    if (await sweep(slice, context, { runId, graceMs: 0, onExpired })) stuckSince = performance.now();
+    if (await sweep(slice, context, { runId, which: isNotBackingOff(context), onExpired }))
+      stuckSince = performance.now();
     else await delay(LOCKED_AGAIN_MS, undefined, { signal: slice.signal });
     const left = await rowsOf(
       db,
@@ -47,7 +46,7 @@ export async function sweepUntilClear(
     if (left.length === 0) return sendQueuedEffects(slice, context, true);
     if (performance.now() - stuckSince > WAIT_FOR_LOCKED_ROWS_MS) {
       throw new Failure(
-        'bad-request',
+        'blocked',
         `Some overdue rows of ${job.name} have been locked by another transaction for ${WAIT_FOR_LOCKED_ROWS_MS / 1000} s; end it and run this again`,
       );
     }
@@ -55,7 +54,11 @@ export async function sweepUntilClear(
   return false;
 }
 
-export async function completeSweep({ db, job, outbox }: ExpireContext, runId: number): Promise<ExpireResult> {
+export async function completeSweep(
+  { db, job, outbox }: ExpireContext,
+  runId: number,
+  warnings: string[],
+): Promise<ExpireResult> {
   const [figures] = await stepFiguresOf(db, runId);
   const { skipped } = await backlogOf(db, job, outbox);
   const result = {
@@ -63,7 +66,7 @@ export async function completeSweep({ db, job, outbox }: ExpireContext, runId: n
     key: (await getRun(db, runId)).key,
     expired: figures?.rows ?? 0,
     skipped,
-    warnings: await checkExpireJob(db, job),
+    warnings,
   };
   await finishRun(db, runId, result);
   return result;

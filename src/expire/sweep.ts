@@ -1,8 +1,8 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { settleAll } from '../base/settle-all.js';
 import { ChunkSizer } from '../engine/chunk-size.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
-import { DuePlaces, type Places } from './due-places.js';
+import { type Places, scanDuePlaces } from './due-places.js';
 import { expireRows, type Expiry } from './expire-rows.js';
 import { noteFailedRows, resolveFailedRows } from './failing-rows.js';
 import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
@@ -11,8 +11,15 @@ const ENOUGH_FOR_TWO_LANES = 1000;
 
 export interface Sweep {
   runId: number;
+  /** Which of the due rows it is for. */
+  which: SQL;
   /** Leaves rows to their workflows for this long. */
-  graceMs: number;
+  graceMs?: number;
+  /** Its one lane, for a sweep that runs beside another of the same run. */
+  lane?: number;
+  blamesEarly?: boolean;
+  /** Asked before each chunk. */
+  mayGoOn?: () => Promise<boolean>;
   onExpired: (expiry: Expiry) => void;
 }
 
@@ -20,10 +27,10 @@ export interface Sweep {
 export async function sweep(
   slice: Slice,
   context: ExpireContext,
-  { runId, graceMs, onExpired }: Sweep,
+  { runId, which: rows, graceMs = 0, lane: onlyLane, blamesEarly, mayGoOn, onExpired }: Sweep,
 ): Promise<number> {
   const { job, outbox } = context;
-  const due = new DuePlaces(context, graceMs);
+  const due = await scanDuePlaces(context, rows, graceMs);
   let dealtWith = 0;
 
   async function lane(part: number): Promise<void> {
@@ -33,6 +40,7 @@ export async function sweep(
     let uncounted: Expiry | undefined;
     const counting = {
       ...slice,
+      isUrgent: true,
       onCommit: (...commit: Parameters<Slice['onCommit']>) => {
         slice.onCommit(...commit);
         dealtWith += (uncounted?.expired ?? 0) + (uncounted?.failed.length ?? 0);
@@ -47,7 +55,11 @@ export async function sweep(
         // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
         const which = sql`ctid = any((select ${places.array})::tid[])`;
         const expiry = await stopwatch.time('write', () =>
-          expireRows(tx, job, which, { checkpointId: async () => outbox.checkpointId, signal: slice.signal }),
+          expireRows(tx, job, which, {
+            checkpointId: async () => outbox.checkpointId,
+            signal: slice.signal,
+            blamesEarly,
+          }),
         );
         await noteFailedRows(tx, context, expiry.failed);
         uncounted = expiry;
@@ -55,19 +67,13 @@ export async function sweep(
         size = sizer.next(size, { rows: places.count, ms: performance.now() - start, rolledBack, bytesPerRow });
         return { position: null, done: false, rows: expired, written: expired, rolledBack };
       },
-      async () => (places = await due.take(size)).count > 0,
+      async () => (places = due.take(size)).count > 0 && (mayGoOn?.() ?? true),
     );
   }
 
-  try {
-    if (await due.has(1)) {
-      // Two chunks of a hook that restocks would only wait for each other's rows.
-      const lanes = !job.onExpired && (await due.has(ENOUGH_FOR_TWO_LANES)) ? [lane(0), lane(1)] : [lane(0)];
-      await settleAll(lanes);
-    }
-  } finally {
-    await due.close();
-  }
+  // Two chunks of a hook that restocks would only wait for each other's rows.
+  const lanes = onlyLane ? [onlyLane] : !job.onExpired && due.count >= ENOUGH_FOR_TWO_LANES ? [0, 1] : [0];
+  if (due.count > 0) await settleAll(lanes.map(lane));
   await resolveFailedRows(context);
   return dealtWith;
 }

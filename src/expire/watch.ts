@@ -1,21 +1,19 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { eq, sql } from 'drizzle-orm';
+// Keeps a table expired. It runs in the worker's own process and not in a workflow, so an idle job costs Temporal nothing.
+import { not, sql } from 'drizzle-orm';
 import { rowsOf } from '../db/database.js';
-import { runs } from '../db/schema/runs.js';
 import type { Slice } from '../engine/chunks.js';
-import { sendEffects } from '../engine/effects.js';
-import { Superseded } from '../engine/fence.js';
-import { getRun } from '../engine/runs.js';
-import { settleAll } from '../base/settle-all.js';
+import type { Watcher, WatchLoop } from '../engine/job-kind.js';
+import { isPaused } from '../engine/jobs.js';
 import { checkRowsVisible } from './check.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
-import { isNotBackingOff } from './failing-rows.js';
+import { hasFailed, isAnyRetryDue, isNotBackingOff } from './failing-rows.js';
 import type { ExpireContext } from './outbox.js';
-import { sweep } from './sweep.js';
+import { sendQueuedEffects } from './send-effects.js';
+import { type Sweep, sweep } from './sweep.js';
 
 /** Rows that are due within this get a workflow. Those further off cost Temporal nothing. */
-export const LOOK_AHEAD_MS = 30_000;
+const LOOK_AHEAD_MS = 30_000;
 /** With more rows than this in the look-ahead, a workflow each could not keep up, and they expire in chunks. */
 const MOST_WORKFLOWS = 50;
 const LOOK_EVERY_MS = 700;
@@ -24,84 +22,71 @@ const SHORTEST_PAUSE_MS = 100;
 const GRACE_MS = 300;
 /** Without a good index a look is slow, and must not take more than this share of a connection's time. */
 const MOST_TIME_LOOKING = 0.1;
-const WATCH_FOR_MS = 120_000;
+/** The lanes before it are those of the rows that fall due. */
+const RETRY_LANE = 2;
 
-export interface Watcher {
-  /** Starts the row's workflow, or wakes the one that it has. */
-  track: (id: string) => void;
-  onExpired: (expiry: Expiry) => void;
-  onEffectFault: (error: unknown) => void;
+/** Passes on what an expiring transaction did. */
+export function reportExpiry({
+  onExpired,
+  onSetAside,
+}: Pick<Slice & Watcher, 'onExpired' | 'onSetAside'>): (expiry: Expiry) => void {
+  return ({ expired, lateMs, failed }: Expiry): void => {
+    if (expired) onExpired(lateMs);
+    onSetAside?.(failed.map(({ id, ...why }) => ({ item: id, ...why })));
+  };
 }
 
-/** Sends the job's queued effects, and returns whether none is left. */
-export async function sendQueuedEffects(
-  slice: Slice,
-  { job, outbox }: ExpireContext,
-  toTheLast: boolean,
-): Promise<boolean> {
-  const { effect, effectConcurrency: concurrency } = job;
-  if (!effect) return true;
-  const sender = {
-    send: (row, given) => effect(row as Record<string, unknown>, given),
-    concurrency,
-    allowSetAside: async () => undefined,
-  } satisfies Parameters<typeof sendEffects>[1];
-  return sendEffects(slice, sender, outbox.checkpointId, toTheLast);
-}
-
-async function watchDeadlines(slice: Slice, context: ExpireContext, { track, onExpired }: Watcher): Promise<void> {
-  const { db, job, outbox } = context;
+/** Each loop runs by itself, so that neither a hook that hangs nor a slow outside system makes another row late. */
+export function watchLoops(context: ExpireContext, watcher: Watcher): WatchLoop[] {
+  const { db, job, jobId, outbox } = context;
+  const { runId } = outbox;
+  const mayGoOn = async (): Promise<boolean> => !(await isPaused(db, jobId));
+  const sweeping = (slice: Slice): Omit<Sweep, 'which'> => ({
+    runId,
+    mayGoOn,
+    onExpired: reportExpiry({ ...slice, ...watcher }),
+  });
   let tracked = new Set<string>();
-  while (!slice.isOver()) {
+
+  async function expireDueRows(slice: Slice): Promise<number> {
     await checkRowsVisible(db, job);
     const start = performance.now();
+    const which = not(hasFailed(context));
     const soon = await rowsOf<{ id: string; until: number }>(
       db,
       sql`select ${job.id}::text as id, ${msUntilDeadline(job)} as until from ${job.table}
-          where ${isDue(job, LOOK_AHEAD_MS)} and ${isNotBackingOff(context)} order by ${job.deadline} limit ${MOST_WORKFLOWS + 1}`,
+          where ${isDue(job, LOOK_AHEAD_MS)} and ${which} order by ${job.deadline} limit ${MOST_WORKFLOWS + 1}`,
     );
-    const lookMs = performance.now() - start;
+    const restMs = Math.min((performance.now() - start) / MOST_TIME_LOOKING, 5000);
+    if (soon.length > 0 && !(await mayGoOn())) return Math.max(LOOK_EVERY_MS, restMs);
+
     const isMass = soon.length > MOST_WORKFLOWS;
     const coming = isMass ? [] : soon.filter(({ id, until }) => until > 0 || tracked.has(id)).map(({ id }) => id);
-    for (const id of coming) if (!tracked.has(id)) track(id);
+    for (const id of coming) if (!tracked.has(id)) watcher.track({ id, within: 2 * LOOK_AHEAD_MS });
     tracked = new Set(coming);
 
     const graceOf = ({ id }: { id: string }): number => (tracked.has(id) ? GRACE_MS : 0);
     const overdue = soon.filter((row) => row.until + graceOf(row) <= 0);
-    // A watch that was terminated hears of it only with its next heartbeat.
-    if (overdue.length && (await getRun(db, outbox.runId)).state !== 'running') throw new Superseded();
-    const dealtWith = overdue.length
-      ? await sweep(slice, context, { runId: outbox.runId, graceMs: Math.min(...overdue.map(graceOf)), onExpired })
-      : 0;
+    const graceMs = Math.min(...overdue.map(graceOf));
+    const dealtWith =
+      overdue.length && (await sweep(slice, context, { ...sweeping(slice), which, graceMs, blamesEarly: true }));
     const untilNext = Math.min(...soon.map((row) => row.until + graceOf(row)).filter((until) => until > 0));
     // A row that is locked stays overdue, and may hide later deadlines from the look.
     const pause = dealtWith ? SHORTEST_PAUSE_MS : Math.min(overdue.length ? GRACE_MS : LOOK_EVERY_MS, untilNext);
-    await delay(Math.max(pause, Math.min(lookMs / MOST_TIME_LOOKING, 5000)), undefined, { signal: slice.signal });
+    return Math.max(pause, restMs);
   }
-}
 
-/** By itself, so that a slow or broken outside system makes no row late. */
-async function watchEffects(slice: Slice, context: ExpireContext, { onEffectFault }: Watcher): Promise<void> {
-  for (let faults = 0; context.job.effect && !slice.isOver();) {
-    faults = await sendQueuedEffects(slice, context, false).then(
-      () => 0,
-      (error: unknown) => (onEffectFault(error), faults + 1),
-    );
-    for (let looks = Math.min(2 ** faults, 30); looks > 0 && !slice.isOver(); looks -= 1)
-      await delay(LOOK_EVERY_MS, undefined, { signal: slice.signal });
+  async function retryFailedRows(slice: Slice): Promise<number> {
+    const which = sql`${hasFailed(context)} and ${isNotBackingOff(context)}`;
+    if ((await isAnyRetryDue(context)) && (await mayGoOn()))
+      await sweep(slice, context, { ...sweeping(slice), which, lane: RETRY_LANE });
+    return LOOK_EVERY_MS;
   }
-}
 
-/** Keeps the table expired for a couple of minutes. Waiting here and not on timers keeps an idle job out of history. */
-export async function watch(slice: Slice, context: ExpireContext, watcher: Watcher): Promise<void> {
-  await context.db.update(runs).set({ error: null }).where(eq(runs.id, context.outbox.runId));
-  let endsAt = performance.now() + WATCH_FOR_MS;
-  const bounded = { ...slice, isOver: () => slice.isOver() || performance.now() > endsAt };
-  const loops = [watchDeadlines, watchEffects].map((loop) =>
-    loop(bounded, context, watcher).catch((error: unknown) => {
-      endsAt = 0;
-      throw error;
-    }),
-  );
-  await settleAll(loops);
+  async function sendEffects(slice: Slice): Promise<number> {
+    if (await mayGoOn()) await sendQueuedEffects(slice, context, false);
+    return LOOK_EVERY_MS;
+  }
+
+  return [expireDueRows, retryFailedRows, ...(job.effect ? [sendEffects] : [])];
 }

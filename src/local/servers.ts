@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { Refusal } from '../base/errors.js';
 import { type Servers, SERVERS_FROM_ENVIRONMENT } from '../runtime/servers.js';
 import { type Lease, leaseServer } from './lease.js';
 import { localDatabaseUrl } from './postgres.js';
@@ -21,12 +23,30 @@ export interface ServersWithDefault extends Servers {
   release: () => Promise<void>;
 }
 
+/** Whether there is a database to ask without making one. */
+export function hasDatabase(workingFolder: string): boolean {
+  return Boolean(process.env['DATABASE_URL']) || existsSync(join(workingFolder, '.daybreak/postgres'));
+}
+
+/** Such a variable shows that a server of the user's is meant. */
+function refuseHalfNamed(server: ServerName): void {
+  const isSign = (name: string): boolean =>
+    /^TEMPORAL_(?:API_KEY|TLS)/.test(name) || (name === 'TEMPORAL_NAMESPACE' && process.env[name] !== 'default');
+  const sign = server === 'temporal' && Object.keys(process.env).find((name) => process.env[name] && isSign(name));
+  if (sign)
+    throw new Refusal(
+      'wrong-server',
+      `${sign} is set but TEMPORAL_ADDRESS is not; set that too, or unset ${sign} to use a private Temporal`,
+    );
+}
+
 /** The servers that the environment names, and outside production a private local one for each that it does not. */
 export function serversWithDefault({ workingFolder, tell, usualPorts = false }: LocalOptions): ServersWithDefault {
   const folder = join(workingFolder, '.daybreak');
   const leases = new Map<ServerName, Promise<Lease>>();
 
   async function start(server: ServerName): Promise<Lease> {
+    refuseHalfNamed(server);
     const place = relative(process.cwd(), folder);
     tell(`${VARIABLES[server]} is not set, so this uses a private ${TITLES[server]} with its data in ${place}/`);
     let programs = findPrograms(server);

@@ -2,7 +2,8 @@ import { and, eq, inArray, isNull, lte, sql } from 'drizzle-orm';
 import pTimeout from 'p-timeout';
 import type { Alert, AlertOptions } from '../config/alerts.js';
 import type { Database } from '../db/database.js';
-import { alerts } from '../db/schema/runs.js';
+import { alerts, jobs } from '../db/schema/runs.js';
+import { nextTryAt } from '../engine/backoff.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 import { codeOf, Failure } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
@@ -41,7 +42,7 @@ async function post(webhook: string, alert: Alert, signal: AbortSignal): Promise
     redirect: 'error',
   });
   await response.body?.cancel();
-  if (!response.ok) throw new Failure('bad-request', `the webhook answered ${response.status}`);
+  if (!response.ok) throw new Failure('unreachable', `the webhook answered ${response.status}`);
 }
 
 async function deliver({ hook, webhook }: AlertOptions, alert: Alert): Promise<void> {
@@ -50,12 +51,25 @@ async function deliver({ hook, webhook }: AlertOptions, alert: Alert): Promise<v
   await pTimeout(settleAll<unknown>(both), { milliseconds: DELIVER_WITHIN_MS });
 }
 
-/** Sends what is due. Each further try waits as long as the alert already has, from 15 seconds up to an hour. */
-export async function deliverAlerts(db: Database, jobIds: number[], options: AlertOptions, log: Logger): Promise<void> {
+/** Sends what is due. Its next try is set first, so that only one worker sends it. */
+export async function deliverAlerts(
+  db: Database,
+  watched: { app: string; name: string }[],
+  options: AlertOptions,
+  log: Logger,
+): Promise<void> {
+  const isWatched = and(
+    eq(jobs.app, watched[0]?.app ?? ''),
+    inArray(
+      jobs.name,
+      watched.map(({ name }) => name),
+    ),
+  );
+  const jobIds = db.select({ id: jobs.id }).from(jobs).where(isWatched);
   const isDue = and(inArray(alerts.jobId, jobIds), isNull(alerts.deliveredAt), lte(alerts.nextTryAt, sql`now()`));
   const claimed = await db
     .update(alerts)
-    .set({ nextTryAt: sql`now() + least(now() - ${alerts.createdAt} + interval '15 seconds', interval '1 hour')` })
+    .set({ tries: sql`${alerts.tries} + 1`, nextTryAt: nextTryAt('alert', alerts.tries) })
     .where(
       and(
         isDue,

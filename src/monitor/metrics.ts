@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { BatchObservableResult, Histogram, Meter, ObservableGauge } from '@opentelemetry/api';
 import { setGlobalErrorHandler } from '@opentelemetry/core';
@@ -5,19 +6,20 @@ import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
 import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
 import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { MeterProvider, PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
-import type { Recorder } from '../activities/observers.js';
-import type { Job } from '../config/app.js';
-import type { Database } from '../db/database.js';
-import { countSetAsideOfJob } from '../engine/set-aside.js';
+import pTimeout from 'p-timeout';
+import type { Recorder } from '../activities/host.js';
 import { codeOf } from '../base/errors.js';
-import { backlogOf } from '../expire/backlog.js';
-import { findOutbox } from '../expire/outbox.js';
 import type { Logger } from '../base/log.js';
-import { publishedDays, summariesOf } from '../reconcile/published.js';
-import { healthOf } from './health.js';
+import type { Job } from '../config/app.js';
+import { kindOf } from '../config/kinds.js';
+import type { Database } from '../db/database.js';
+import type { Gauges } from '../engine/job-kind.js';
+import { registerJob } from '../engine/jobs.js';
+import { type Health, healthOf } from './health.js';
 
 const PUSH_EVERY_MS = 30_000;
 const PUSH_WITHIN_MS = 5000;
+const DATABASE_ANSWERS_WITHIN_MS = 2000;
 
 export interface Metrics {
   recorderFor: (job: string) => Recorder;
@@ -26,16 +28,12 @@ export interface Metrics {
   close: () => Promise<void>;
 }
 
-export interface Watched {
-  job: Job;
-  jobId: number;
-}
-
 /** These come from the database, so every worker reports the same, and they outlive a restart. */
-function observeJobs(meter: Meter, db: Database, watched: Watched[]): void {
+function observeJobs(meter: Meter, db: Database, jobs: Job[]): void {
   const gauge = (name: string, description: string): ObservableGauge =>
     meter.createObservableGauge(`daybreak_${name}`, { description });
   const gauges = {
+    databaseUp: gauge('database_up', '1 if the database answers this worker'),
     age: gauge('last_success_age_seconds', 'Time since a run of the job last finished'),
     failing: gauge('job_failing', '1 if a run has failed and needs a person'),
     overdue: gauge('job_overdue', '1 if a run or an expiry is overdue'),
@@ -45,33 +43,41 @@ function observeJobs(meter: Meter, db: Database, watched: Watched[]): void {
     late: gauge('expiry_overdue_seconds', 'How long ago the oldest of them fell due'),
   };
 
-  async function observe(result: BatchObservableResult, { job, jobId }: Watched): Promise<void> {
+  const lastKnown = new Map<string, Gauges & { lastSuccess: Date | null }>();
+
+  async function read(job: Job): Promise<Gauges & Health> {
+    const context = { db, job, jobId: await registerJob(db, job) };
+    return { ...(await healthOf(context)), ...(await kindOf(job).gauges(context)) };
+  }
+
+  /** A gauge that is not observed keeps its last value, so what cannot be read is given as NaN, and the job as failing. */
+  async function observe(result: BatchObservableResult, job: Job, isUp: boolean): Promise<void> {
     const labels = { app: job.app, job_name: job.name };
-    const { failing, overdue, lastSuccess } = await healthOf(db, job, jobId);
-    result.observe(gauges.failing, Number(failing.length > 0), labels);
-    result.observe(gauges.overdue, Number(overdue !== null), labels);
+    const now = isUp ? await read(job).catch(() => undefined) : undefined;
+    if (now) lastKnown.set(job.name, now);
+    const { lastSuccess, setAside, overdueRows, overdueSeconds, openBreaks = {} } = lastKnown.get(job.name) ?? {};
+    const tell = (to: ObservableGauge, value: number | undefined, more = {}): void =>
+      value === undefined ? undefined : result.observe(to, now ? value : NaN, { ...labels, ...more });
+    result.observe(gauges.failing, Number(now?.isFailing ?? true), labels);
     if (lastSuccess) result.observe(gauges.age, (Date.now() - +lastSuccess) / 1000, labels);
-    if (job.kind === 'expire') {
-      const backlog = await backlogOf(db, job, await findOutbox(db, job));
-      result.observe(gauges.overdueRows, backlog.overdue, labels);
-      result.observe(gauges.late, backlog.lateSeconds, labels);
-    }
-    const [day] = job.kind === 'reconcile' ? await summariesOf(db, (await publishedDays(db, jobId)).slice(-1)) : [];
-    for (const [kind, count] of Object.entries(day?.breaks ?? {}))
-      result.observe(gauges.breaks, count, { ...labels, kind });
-    result.observe(gauges.setAside, day?.rejected ?? (await countSetAsideOfJob(db, jobId)), labels);
+    tell(gauges.overdue, Number(Boolean(now?.overdue)));
+    tell(gauges.overdueRows, overdueRows);
+    tell(gauges.late, overdueSeconds);
+    for (const [kind, count] of Object.entries(openBreaks)) tell(gauges.breaks, count, { kind });
+    tell(gauges.setAside, setAside);
   }
 
   meter.addBatchObservableCallback(async (result) => {
-    for (const one of watched) await observe(result, one);
+    const isUp = await pTimeout(db.$client.query('select'), { milliseconds: DATABASE_ANSWERS_WITHIN_MS }).then(
+      () => true,
+      () => false,
+    );
+    result.observe(gauges.databaseUp, Number(isUp), { app: jobs[0]?.app });
+    for (const job of jobs) await observe(result, job, isUp);
   }, Object.values(gauges));
 }
 
-export function startMetrics(
-  db: Database,
-  watched: Watched[],
-  { pushes, log }: { pushes: boolean; log: Logger },
-): Metrics {
+export function startMetrics(db: Database, jobs: Job[], { pushes, log }: { pushes: boolean; log: Logger }): Metrics {
   const prometheus = new PrometheusExporter({
     preventServerStart: true,
     withoutScopeInfo: true,
@@ -91,7 +97,7 @@ export function startMetrics(
     setGlobalErrorHandler((error) =>
       log.warn({ cause: codeOf(error) }, 'Metrics could not be pushed; check OTEL_EXPORTER_OTLP_ENDPOINT'),
     );
-  const resource = resourceFromAttributes({ 'service.name': 'daybreak' }).merge(
+  const resource = resourceFromAttributes({ 'service.name': 'daybreak', 'service.instance.id': randomUUID() }).merge(
     detectResources({ detectors: [envDetector] }),
   );
   const provider = new MeterProvider({ resource, readers: [prometheus, ...pushing] });
@@ -110,11 +116,11 @@ export function startMetrics(
     'How late the latest row of each expiring transaction was',
     [0.1, 0.5, 1, 5, 30, 300],
   );
-  observeJobs(meter, db, watched);
+  observeJobs(meter, db, jobs);
   return {
     recorderFor: (name) => {
       // Not `job`, which Prometheus keeps for the thing that it scrapes.
-      const labels = { app: watched[0]?.job.app, job_name: name };
+      const labels = { app: jobs[0]?.app, job_name: name };
       return {
         rows: (step, count) => rows.add(count, { ...labels, step }),
         runEnded: (state, seconds) => duration.record(seconds, { ...labels, state }),

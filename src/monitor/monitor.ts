@@ -1,28 +1,31 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import type { Observers } from '../activities/observers.js';
-import type { AlertOptions } from '../config/alerts.js';
-import type { Database } from '../db/database.js';
+import type { Observers } from '../activities/host.js';
 import type { Logger } from '../base/log.js';
+import { repeat } from '../base/repeat.js';
+import type { App, Job } from '../config/app.js';
+import type { Database } from '../db/database.js';
+import type { JobContext } from '../engine/job-kind.js';
+import { registerJob } from '../engine/jobs.js';
 import { publicMessageOf } from '../temporal/public-message.js';
 import { deliverAlerts, raiseAlert } from './alerts.js';
-import { healthOf } from './health.js';
 import { cleanUp } from './clean-up.js';
-import type { Metrics, Watched } from './metrics.js';
+import { healthOf } from './health.js';
+import type { Metrics } from './metrics.js';
+import { errorReporter } from './on-error.js';
 
 const ROUND_EVERY_MS = 15_000;
-const ROUNDS_BETWEEN_HOUSEKEEPING = 40;
+const ROUNDS_BETWEEN_CLEAN_UPS = 40;
 
 export interface MonitorOptions {
-  alerts?: AlertOptions;
+  app: App;
   log: Logger;
   servesMetrics: boolean;
   /** A one-shot run is what an overdue job was waiting for, so it does not raise that alarm. */
-  isLongRunning: boolean;
+  staysUp: boolean;
 }
 
-/** What goes on beside the jobs: metrics, alerts and housekeeping. A fault in any of them stops no job. */
+/** What goes on beside the jobs: metrics, alerts and clean-up. A fault in any of them stops no job. */
 export interface Monitor {
-  observersFor: (watched: Watched) => Observers;
+  observersFor: (job: Job) => Observers;
   metrics?: Metrics;
   /** Delivers and pushes what is left. */
   close: () => Promise<void>;
@@ -30,73 +33,69 @@ export interface Monitor {
 
 export async function startMonitor(
   db: Database,
-  watched: Watched[],
-  { alerts, log, servesMetrics, isLongRunning }: MonitorOptions,
+  jobs: Job[],
+  { app, log, servesMetrics, staysUp }: MonitorOptions,
 ): Promise<Monitor> {
   const pushes = Boolean(
     process.env['OTEL_EXPORTER_OTLP_ENDPOINT'] ?? process.env['OTEL_EXPORTER_OTLP_METRICS_ENDPOINT'],
   );
   const metrics =
-    pushes || servesMetrics ? (await import('./metrics.js')).startMetrics(db, watched, { pushes, log }) : undefined;
-  const hasAlerts = Boolean(alerts?.hook ?? alerts?.webhook);
+    pushes || servesMetrics ? (await import('./metrics.js')).startMetrics(db, jobs, { pushes, log }) : undefined;
+  const alerts = (app.alerts?.hook ?? app.alerts?.webhook) ? app.alerts : undefined;
+  const errors = errorReporter(app, log);
   const closing = new AbortController();
-  const safely = (what: string, work: Promise<unknown>): Promise<unknown> =>
-    work.catch((error: unknown) =>
-      log.warn({ cause: publicMessageOf(error) }, `${what} failed, and will be tried again`),
-    );
-  const deliver = async (): Promise<unknown> =>
-    alerts &&
-    hasAlerts &&
-    safely(
-      'Delivering alerts',
-      deliverAlerts(
-        db,
-        watched.map(({ jobId }) => jobId),
-        alerts,
-        log,
-      ),
-    );
-  let delivering: Promise<unknown> = Promise.resolve();
+  const warn = (what: string) => (error: unknown) =>
+    log.warn({ cause: publicMessageOf(error) }, `${what} failed, and will be tried again`);
 
-  function observersFor({ job, jobId }: Watched): Observers {
-    const alert: Observers['alert'] = async (subject, { text, ...rest }) => {
-      await raiseAlert(db, jobId, subject, {
-        ...rest,
-        app: job.app,
-        job: job.name,
-        text: `${job.app}/${job.name}: ${text}`,
-      });
-      delivering = delivering.then(deliver);
-    };
-    return { metrics: metrics?.recorderFor(job.name), alert: hasAlerts ? alert : undefined };
-  }
-
-  async function alertIfOverdue(one: Watched): Promise<void> {
-    const { overdue } = await healthOf(db, one.job, one.jobId);
-    if (overdue)
-      await observersFor(one).alert?.([overdue.key], { event: 'overdue', run: overdue.key, text: overdue.message });
-  }
-
-  async function keepAllHouses(): Promise<void> {
-    for (const { job, jobId } of watched) await safely('Housekeeping', cleanUp(db, job, jobId));
-  }
-
-  async function goRound(): Promise<void> {
-    for (let round = 0; !closing.signal.aborted; round += 1) {
-      if (round % ROUNDS_BETWEEN_HOUSEKEEPING === 0) await keepAllHouses();
-      if (hasAlerts) for (const one of watched) await safely('Looking for overdue jobs', alertIfOverdue(one));
-      await (delivering = delivering.then(deliver));
-      await delay(ROUND_EVERY_MS, undefined, { signal: closing.signal }).catch(() => undefined);
+  async function forEachJob(what: string, work: (context: JobContext<Job>) => Promise<unknown>): Promise<void> {
+    for (const job of jobs) {
+      await registerJob(db, job)
+        .then((jobId) => work({ db, job, jobId }))
+        .catch(warn(what));
     }
   }
 
-  const rounds = isLongRunning ? goRound() : undefined;
+  let delivering: Promise<unknown> = Promise.resolve();
+  const deliver = (): Promise<unknown> =>
+    (delivering = delivering.then(
+      () => alerts && deliverAlerts(db, jobs, alerts, log).catch(warn('Delivering alerts')),
+    ));
+
+  function observersFor(job: Job): Observers {
+    const alert: Observers['alert'] = async (subject, { text, ...rest }) => {
+      const named = { ...rest, app: job.app, job: job.name, text: `${job.app}/${job.name}: ${text}` };
+      await raiseAlert(db, await registerJob(db, job), subject, named);
+      void deliver();
+    };
+    return { metrics: metrics?.recorderFor(job.name), alert: alerts && alert, onError: errors.reporterFor(job.name) };
+  }
+
+  async function alertIfOverdue(context: JobContext<Job>): Promise<void> {
+    const { overdue } = await healthOf(context);
+    if (overdue)
+      await observersFor(context.job).alert?.([overdue.key], {
+        event: 'overdue',
+        run: overdue.key,
+        text: overdue.message,
+      });
+  }
+
+  const cleanUpAll = (): Promise<void> => forEachJob('Cleaning up', (context) => cleanUp(context));
+  let round = 0;
+  async function goRound(): Promise<number> {
+    if (round++ % ROUNDS_BETWEEN_CLEAN_UPS === 0) await cleanUpAll();
+    if (alerts) await forEachJob('Looking for overdue jobs', alertIfOverdue);
+    await deliver();
+    return ROUND_EVERY_MS;
+  }
+
+  const rounds = staysUp ? repeat(closing.signal, goRound) : undefined;
   return {
     observersFor,
     metrics,
     close: async () => {
       closing.abort();
-      await Promise.all([rounds ?? keepAllHouses(), delivering.then(deliver), metrics?.close()]);
+      await Promise.all([rounds ?? cleanUpAll(), deliver(), metrics?.close(), errors.flush()]);
     },
   };
 }

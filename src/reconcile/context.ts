@@ -1,8 +1,4 @@
-import type { Database } from '../db/database.js';
+import type { JobContext } from '../engine/job-kind.js';
 import type { ReconcileJob } from './definition.js';
 
-export interface ReconcileContext {
-  db: Database;
-  job: ReconcileJob;
-  jobId: number;
-}
+export type ReconcileContext = JobContext<ReconcileJob>;

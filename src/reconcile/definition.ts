@@ -6,6 +6,7 @@ import { duration } from '../calendar/duration.js';
 import { timeZone, timing } from '../calendar/schedule.js';
 import { scopedByPolicy } from '../db/row-security.js';
 import { column, table } from '../db/user-tables.js';
+import { waitForWritersSetting } from '../engine/open-writers.js';
 import { currencyCode, readOptions, rejectLimit } from '../statements/options.js';
 
 const INTEGER_TYPE = /^(?:smallint|integer|bigint|(?:small|big)?serial)$/;
@@ -113,6 +114,8 @@ export const reconcileOptions = z.strictObject({
   lookBack: z.int().min(0).max(366).default(7),
   /** Business days that a row may be in transit before it is a break. */
   settlesWithin: z.int().min(0).max(366).default(0),
+  /** How long to wait for transactions that were open at a day's end. */
+  waitForWriters: waitForWritersSetting,
   /** How long a scheduled run waits for a missing file. */
   waitForFiles: duration.pipe(z.number().max(86_400_000, 'must be at most 24h')).prefault('6h'),
 });

@@ -1,7 +1,7 @@
 import { prepareSchema } from '../db/migrate.js';
 import { Refusal } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
-import { syncSchedules } from './schedules.js';
+import { refuseIfServedElsewhere } from './other-database.js';
 import type { Session } from './session.js';
 import { type RunningWorker, startWorkers } from './workers.js';
 
@@ -22,12 +22,12 @@ export async function serve(
 ): Promise<RunningWorker> {
   const { app } = session;
   if (app.jobs.length === 0)
-    throw new Refusal('unreachable', 'The config has no jobs, so a worker has nothing to do; add one');
+    throw new Refusal('bad-config', 'The config has no jobs, so a worker has nothing to do; add one');
   await prepareSchema(session.db, migrate);
-  await syncSchedules(session);
+  await refuseIfServedElsewhere(session);
   const worker = await startWorkers(session, app.jobs, {
     log,
-    isLongRunning: true,
+    staysUp: true,
     endpoints: port === undefined ? undefined : { host, port },
   });
   log.info({ app: app.name, jobs: app.jobs.map(({ name }) => name) }, 'Worker ready');

@@ -24,7 +24,7 @@ function temporalFromEnvironment(): TemporalServer {
 
 function requireVariable(name: string, what: string): string {
   const value = process.env[name];
-  if (!value) throw new Refusal('unreachable', `${name} is not set; set it to ${what}`);
+  if (!value) throw new Refusal('bad-config', `${name} is not set; set it to ${what}`);
   return value;
 }
 
@@ -62,4 +62,12 @@ export async function connectTemporal({ namespace, connectionOptions }: Temporal
       `${server} did not let us connect (${messageOf(error)}); check TEMPORAL_ADDRESS and the server`,
     );
   }
+}
+
+/** Differs between servers, and is new when a server has lost its data. */
+export async function namespaceIdOf(client: Client): Promise<string> {
+  const { namespaceInfo } = await client.withDeadline(Date.now() + CONNECT_TIMEOUT_MS, () =>
+    client.workflowService.describeNamespace({ namespace: client.options.namespace }),
+  );
+  return namespaceInfo?.id ?? '';
 }

@@ -1,48 +1,87 @@
+import { userInfo } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import type { App, Job } from '../config/app.js';
-import { poolSizeFor } from '../config/pool-size.js';
+import { Refusal } from '../base/errors.js';
+import type { App } from '../config/app.js';
+import { DEFAULT_POOL_SIZE } from '../db/connection-slots.js';
+import { databaseIdOf } from '../db/database-id.js';
 import { type Database, openDatabase } from '../db/database.js';
 import { isMigrated } from '../db/migrate.js';
+import type { AnyJob, JobContext } from '../engine/job-kind.js';
 import { findJobId } from '../engine/jobs.js';
-import { connectTemporal, type Servers, SERVERS_FROM_ENVIRONMENT } from './servers.js';
+import { liveWorkers } from '../engine/workers.js';
+import type { Origin } from '../temporal/origin.js';
+import { connectTemporal, namespaceIdOf, type Servers, SERVERS_FROM_ENVIRONMENT } from './servers.js';
+
+/** Longer than a lease, so that a worker which has died, or has yet to notice a new Temporal, is not held against us. */
+const CHECKS_A_SECOND_APART = 12;
+
+/** Who is acting. It goes on the record with what they decide. */
+export interface Actor {
+  name: string;
+}
 
 /** An app with its connections. Temporal is connected on first use, so reading results does not depend on it. */
 export interface Session {
   app: App;
   db: Database;
   servers: Servers;
+  actor: () => Actor;
   temporal: () => Promise<Client>;
+  /** What marks a workflow as this database's. */
+  origin: () => Promise<Origin>;
   close: () => Promise<void>;
 }
 
+/** Locks, cancellations and pauses mean nothing on a Temporal other than the one that this database's workers use. */
+async function requireWorkersTemporal(db: Database, app: App, client: Client): Promise<void> {
+  if (!(await isMigrated(db))) return;
+  for (let checks = 0; checks < CHECKS_A_SECOND_APART; checks += 1) {
+    const ids = (await liveWorkers(db, app.name)).flatMap(({ namespaceId }) => namespaceId ?? []);
+    if (ids.length === 0 || ids.includes(await namespaceIdOf(client))) return;
+    await delay(1000);
+  }
+  throw new Refusal(
+    'wrong-server',
+    `The workers of ${app.name} on this database use another Temporal; set TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE as they have them, or stop them first`,
+  );
+}
+
+/** Keeps a promise unless it is rejected. */
+function once<Result>(make: () => Promise<Result>): (() => Promise<Result>) & { made?: Promise<Result> } {
+  const get: ReturnType<typeof once<Result>> = () =>
+    (get.made ??= make().catch((error: unknown) => {
+      get.made = undefined;
+      throw error;
+    }));
+  return get;
+}
+
 export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVIRONMENT): Promise<Session> {
-  const db = await openDatabase(await servers.databaseUrl(), app.poolSize ?? poolSizeFor(app.jobs), app.casing);
-  let client: Promise<Client> | undefined;
+  const db = await openDatabase(await servers.databaseUrl(), app.poolSize ?? DEFAULT_POOL_SIZE, app.casing);
+  const temporal = once(async () => {
+    const client = await connectTemporal(await servers.temporal());
+    await requireWorkersTemporal(db, app, client).catch(async (error: unknown) => {
+      await client.connection.close();
+      throw error;
+    });
+    return client;
+  });
   return {
     app,
     db,
     servers,
-    temporal: () =>
-      (client ??= servers
-        .temporal()
-        .then(connectTemporal)
-        .catch((error: unknown) => {
-          client = undefined;
-          throw error;
-        })),
+    actor: () => ({ name: userInfo().username }),
+    temporal,
+    origin: once(async () => ({ database: await databaseIdOf(db) })),
     close: async () => {
-      await (await client?.catch(() => undefined))?.connection.close();
+      await (await temporal.made?.catch(() => undefined))?.connection.close();
       await db.$client.end();
     },
   };
 }
 
-/** The name of a job's task queue and of its schedule, and the start of each of its workflow ids. */
-export function queueOf({ app, name }: Pick<Job, 'app' | 'name'>): string {
-  return `${app}/${name}`;
-}
-
-/** Undefined if the job has never run on this database. */
-export async function jobIdOf({ db }: Session, job: Job): Promise<number | undefined> {
-  return (await isMigrated(db)) ? findJobId(db, job.app, job.name) : undefined;
+/** For reading. A job that has never run on this database has the id 0. */
+export async function contextOf<Job extends AnyJob>({ db }: Session, job: Job): Promise<JobContext<Job>> {
+  return { db, job, jobId: ((await isMigrated(db)) && (await findJobId(db, job.app, job.name))) || 0 };
 }

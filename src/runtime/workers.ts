@@ -1,21 +1,26 @@
+import { setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { IllegalStateError, NativeConnection, Runtime, type Worker, type WorkerOptions } from '@temporalio/worker';
-import { expireActivities } from '../activities/expire.js';
-import { reconcileActivities } from '../activities/reconcile.js';
-import { runActivities } from '../activities/runs.js';
-import { stepsActivities } from '../activities/steps.js';
-import type { Workplace } from '../activities/workplace.js';
+import type { JobHost } from '../activities/host.js';
+import { activitiesOf } from '../activities/index.js';
+import { temporalCalls } from '../activities/temporal-call.js';
 import { messageOf } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import type { Job } from '../config/app.js';
-import { activitySlotsOf } from '../config/pool-size.js';
+import { kindOf } from '../config/kinds.js';
 import { registerJob } from '../engine/jobs.js';
 import { type Endpoints, serveEndpoints } from '../monitor/endpoints.js';
 import { startMonitor } from '../monitor/monitor.js';
+import { queueOf } from '../temporal/names.js';
+import type { WorkerActivities } from '../workflows/find-worker.js';
+import { holdLease } from './lease.js';
+import { identityOf } from './other-database.js';
 import { obstacleTo } from './readiness.js';
-import { queueOf, type Session } from './session.js';
+import { ScheduleKeeper } from './schedule-keeper.js';
+import type { Session } from './session.js';
 import { sharingOneThread } from './shared-thread.js';
+import { keepWatching } from './watch.js';
 
 const BUNDLE = fileURLToPath(new URL('../workflows.bundle.js', import.meta.url));
 /** How long a chunk gets to finish when the worker stops, before it is rolled back. */
@@ -46,24 +51,16 @@ function installRuntime(log: Logger): void {
   }
 }
 
-async function activitiesOf(workplace: Workplace, job: Job): Promise<object> {
-  const common = runActivities(workplace, job.kind === 'reconcile');
-  if (job.kind === 'reconcile') return { ...common, ...reconcileActivities(workplace, job) };
-  return {
-    ...common,
-    ...(job.kind === 'expire' ? await expireActivities(workplace, job) : stepsActivities(workplace, job)),
-  };
-}
-
 function optionsFor(job: Job): WorkerOptions {
   return {
     taskQueue: queueOf(job),
     workflowBundle: { codePath: BUNDLE },
-    maxConcurrentActivityTaskExecutions: activitySlotsOf(job),
+    maxConcurrentActivityTaskExecutions: kindOf(job).activitySlots(job),
     // A frozen worker's open polls each swallow a task until it times out, so there are as few as possible.
     maxConcurrentActivityTaskPolls: 1,
     maxConcurrentWorkflowTaskPolls: 2,
-    maxCachedWorkflows: job.kind === 'expire' ? 200 : 20,
+    // Enough for an expire job's rows that are about to fall due.
+    maxCachedWorkflows: 100,
     maxConcurrentWorkflowTaskExecutions: 10,
     // Both decide how soon another worker takes over from a dead one.
     stickyQueueScheduleToStartTimeout: '2s',
@@ -75,7 +72,8 @@ function optionsFor(job: Job): WorkerOptions {
 
 export interface WorkersOptions {
   log: Logger;
-  isLongRunning: boolean;
+  /** False for `daybreak run`, which keeps no schedule and watches no deadline. */
+  staysUp: boolean;
   endpoints?: Endpoints;
 }
 
@@ -83,38 +81,32 @@ export interface WorkersOptions {
 export async function startWorkers(
   session: Session,
   jobs: Job[],
-  { log, isLongRunning, endpoints }: WorkersOptions,
-): Promise<RunningWorker> {
+  { log, staysUp, endpoints }: WorkersOptions,
+): Promise<RunningWorker & { id: string }> {
   const { app, db } = session;
   await session.temporal();
   installRuntime(log);
-  const watched: { job: Job; jobId: number }[] = [];
-  for (const job of jobs) watched.push({ job, jobId: await registerJob(db, job) });
-  const stopping = new AbortController();
+  for (const job of jobs) {
+    const warnings = await kindOf(job).prepare?.({ db, job, jobId: await registerJob(db, job) });
+    for (const warning of warnings ?? []) log.warn({ job: job.name }, warning);
+  }
+  const [stopping, mustStop] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, stopping.signal, mustStop.signal);
+  const lease = await holdLease(session, jobs, { staysUp, stopping: stopping.signal });
+  const monitor = await startMonitor(db, jobs, { app, log, staysUp, servesMetrics: endpoints !== undefined });
+  const hosts = jobs.map((job): JobHost<Job> => ({
+    db,
+    job,
+    version: lease.worker.versions[job.name] ?? '',
+    observers: monitor.observersFor(job),
+    log: log.child({ job: job.name }),
+    stopping: stopping.signal,
+  }));
+  const keeper = staysUp ? new ScheduleKeeper(session, lease.worker, log) : undefined;
   const workers: Worker[] = [];
-
-  const monitor = await startMonitor(db, watched, {
-    alerts: app.alerts,
-    log,
-    isLongRunning,
-    servesMetrics: endpoints !== undefined,
-  });
   let server: Server | undefined;
   let connection: NativeConnection;
   try {
-    const prepared = [];
-    for (const { job, jobId } of watched) {
-      const observers = monitor.observersFor({ job, jobId });
-      const workplace = {
-        db,
-        jobId,
-        observers,
-        log: log.child({ job: job.name }),
-        stopping: stopping.signal,
-        definition: app.definitions?.[job.name],
-      };
-      prepared.push({ job, activities: await activitiesOf(workplace, job) });
-    }
     const probes = {
       isAlive: () => workers.every((worker) => worker.getState() !== 'FAILED'),
       obstacle: async () =>
@@ -122,24 +114,40 @@ export async function startWorkers(
     };
     server = endpoints && monitor.metrics && (await serveEndpoints(endpoints, monitor.metrics, probes));
     if (server) log.info(server.address(), 'Serving /metrics, /healthz and /readyz');
+    await keeper?.keep();
     const { namespace, connectionOptions } = await session.servers.temporal();
     connection = await NativeConnection.connect(connectionOptions);
+    const taker = { databaseId: (await session.origin()).database, staysUp };
+    const ownActivities: WorkerActivities = { identify: async () => (staysUp ? lease.worker.id : null) };
     const JobWorker = sharingOneThread();
-    for (const { job, activities } of prepared)
-      workers.push(await JobWorker.create({ ...optionsFor(job), connection, namespace, activities }));
+    for (const host of hosts) {
+      const worker = await JobWorker.create({
+        ...optionsFor(host.job),
+        connection,
+        namespace,
+        identity: identityOf(lease.worker),
+        activities: { ...activitiesOf(host), ...ownActivities },
+        interceptors: { activity: [temporalCalls(host, taker)] },
+      });
+      workers.push(worker);
+    }
   } catch (error) {
+    stopping.abort();
     server?.close();
-    await monitor.close();
+    await Promise.all([monitor.close(), lease.ended]);
     throw error;
   }
 
   function shutDown(): void {
     stopping.abort();
+    setTimeout(() => mustStop.abort(), GRACE_MS).unref();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   }
 
+  void keeper?.keepUntil(stopping.signal);
+  const watching = staysUp ? hosts.map((host) => keepWatching(session, host, lease, mustStop.signal)) : [];
   const running = workers.map((worker) => worker.run().finally(shutDown));
-  const stopped = Promise.allSettled(running).then(async () => {
+  const stopped = Promise.allSettled([...running, ...watching, lease.ended]).then(async () => {
     server?.close().closeAllConnections();
     await monitor.close();
     await Promise.all(running);
@@ -148,6 +156,7 @@ export async function startWorkers(
   // A caller that never looks at `stopped` learns of a fault from `stop`.
   stopped.catch(() => undefined);
   return {
+    id: lease.worker.id,
     stopped,
     stop: () => {
       shutDown();

@@ -2,13 +2,14 @@ import pTimeout from 'p-timeout';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { and, eq, ne, sql } from 'drizzle-orm';
 import { executionState } from '../temporal/executions.js';
-import { type Job, jobNamed } from '../config/app.js';
+import { jobNamed } from '../config/app.js';
+import { kindOf } from '../config/kinds.js';
 import { runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { fenceOffRun } from '../engine/fence.js';
-import { emptyRun, type Run, unfinishedRuns } from '../engine/runs.js';
+import { type Run, unfinishedRuns } from '../engine/runs.js';
 import { Refusal } from '../base/errors.js';
-import { jobIdOf, type Session } from '../runtime/session.js';
+import { contextOf, type Session } from '../runtime/session.js';
 
 /** The reason given where a cancellation has to be carried out as a termination. */
 export const CANCELLED = 'Cancelled';
@@ -16,7 +17,7 @@ const GIVE_WAY_WITHIN_MS = 8000;
 
 async function closeWorkflow(session: Session, { execution }: Run): Promise<void> {
   const client = await session.temporal();
-  if ((await executionState(client, execution)) === 'closed') return;
+  if (['closed', 'unknown'].includes(await executionState(client, execution))) return;
   const handle = client.workflow.getHandle(execution.workflowId);
   const closed = Promise.allSettled([handle.cancel().then(() => handle.result())]);
   if (await pTimeout(closed, { milliseconds: GIVE_WAY_WITHIN_MS, message: false })) return;
@@ -26,9 +27,12 @@ async function closeWorkflow(session: Session, { execution }: Run): Promise<void
   });
 }
 
-/** What a run has committed stays, and once this returns it commits nothing more. Returns the keys of those cancelled. */
-export async function cancelIfRunning(session: Session, job: Job, key?: string): Promise<string[]> {
-  const jobId = await jobIdOf(session, job);
+/**
+ * Cancels the job's run that is under way, or the unfinished one with a key, and returns their keys. What a run has
+ * committed stays, and once this returns it commits nothing more.
+ */
+export async function cancelRuns(session: Session, jobName: string, key?: string): Promise<string[]> {
+  const { job, jobId } = await contextOf(session, jobNamed(session.app, jobName));
   const chosen = (jobId ? await unfinishedRuns(session.db, jobId, key) : []).filter(
     ({ state }) => key ?? state === 'running',
   );
@@ -44,15 +48,9 @@ export async function cancelIfRunning(session: Session, job: Job, key?: string):
         .where(and(eq(runs.id, run.id), ne(runs.state, 'finished')))
         .returning({ key: runs.key });
     });
-    if (job.kind === 'reconcile') await emptyRun(session.db, run.id, 'cancelled');
+    await kindOf(job).abandon(session.db, run.id, 'cancelled');
     cancelled.push(...stopped.map((one) => one.key));
   }
-  return cancelled;
-}
-
-/** Cancels the job's run that is under way, or the unfinished one with a key. */
-export async function cancelRuns(session: Session, jobName: string, key?: string): Promise<string[]> {
-  const cancelled = await cancelIfRunning(session, jobNamed(session.app, jobName), key);
   if (cancelled.length) return cancelled;
   throw new Refusal(
     'bad-request',

@@ -1,12 +1,14 @@
 import { getHeapStatistics } from 'node:v8';
 import { sql } from 'drizzle-orm';
-import { poolSizeFor } from '../config/pool-size.js';
+import { kindOf } from '../config/kinds.js';
 import { checkServer } from '../db/check-server.js';
 import { timeoutWarnings } from '../db/connection-settings.js';
 import { type Database, only, rowsOf } from '../db/database.js';
-import { checkSchema } from '../db/migrate.js';
-import { messageOf } from '../base/errors.js';
-import { checkJob } from './check-job.js';
+import { checkSchema, isMigrated } from '../db/migrate.js';
+import { Failure, messageOf } from '../base/errors.js';
+import { findJob } from '../engine/jobs.js';
+import { findSchedule } from '../runtime/schedules.js';
+import { queueOf } from '../temporal/names.js';
 import type { Session } from '../runtime/session.js';
 
 const MOST_CLOCK_SKEW_MS = 1000;
@@ -49,7 +51,7 @@ async function checkMigrations(db: Database): Promise<string[]> {
     : ['It is not migrated yet; run `daybreak migrate`, or let the first worker do it'];
 }
 
-async function checkSettings({ db, app }: Session): Promise<string[]> {
+async function checkSettings({ db }: Session): Promise<string[]> {
   await checkServer(db);
   const found = only(
     await rowsOf<{ connections: number; fsync: boolean }>(
@@ -57,13 +59,13 @@ async function checkSettings({ db, app }: Session): Promise<string[]> {
       sql`select current_setting('max_connections')::integer as connections, current_setting('fsync')::boolean as fsync`,
     ),
   );
-  const pool = app.poolSize ?? poolSizeFor(app.jobs);
+  const pool = db.$client.options.max;
   return [
     ...(await timeoutWarnings(db.$client)),
     ...(found.fsync ? [] : ['fsync is off, so a crash can lose commits; turn it on']),
     ...(pool > found.connections / 2
       ? [
-          `One worker may open ${pool} of the server's ${found.connections} connections; raise max_connections, or lower \`concurrency\``,
+          `One worker may open ${pool} of the server's ${found.connections} connections; raise max_connections, or lower \`poolSize\``,
         ]
       : []),
   ];
@@ -82,6 +84,20 @@ async function checkClock(db: Database): Promise<string[]> {
     : [];
 }
 
+/** Whether Temporal has each schedule that a worker has made. */
+export async function checkSchedules({ app, db, temporal }: Session): Promise<void> {
+  const client = await temporal();
+  for (const job of (await isMigrated(db)) ? app.jobs : []) {
+    const isExpected = kindOf(job).wake(job) && (await findJob(db, app.name, job.name))?.hasSchedule;
+    if (isExpected && !(await findSchedule(client.schedule.getHandle(queueOf(job))))) {
+      throw new Failure(
+        'incomplete',
+        `Temporal lacks the schedule ${queueOf(job)}; check TEMPORAL_ADDRESS, or start a worker, which restores it within a minute`,
+      );
+    }
+  }
+}
+
 /** Everything that needs the database. It changes nothing. */
 export async function examineDatabase(session: Session): Promise<Finding[]> {
   const { app, db } = session;
@@ -90,6 +106,6 @@ export async function examineDatabase(session: Session): Promise<Finding[]> {
     await finding('The daybreak schema', () => checkMigrations(db)),
     await finding('Clocks', () => checkClock(db)),
   ];
-  for (const job of app.jobs) findings.push(await finding(`Job ${job.name}`, () => checkJob(db, job)));
+  for (const job of app.jobs) findings.push(await finding(`Job ${job.name}`, () => kindOf(job).check(db, job)));
   return findings;
 }

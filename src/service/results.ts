@@ -1,63 +1,29 @@
-import { isCalendarDate } from '../calendar/dates.js';
 import { jobOfKind } from '../config/app.js';
 import type { Action } from '../db/schema/reconcile.js';
-import { streamRows } from '../db/stream.js';
-import { Refusal } from '../base/errors.js';
-import { message, setting } from '../base/message.js';
 import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/results/breaks.js';
-import type { ReconcileContext } from '../reconcile/context.js';
 import { type Counterpart, counterpartsOf } from '../reconcile/results/counterparts.js';
 import { type Day, loadDay } from '../reconcile/day.js';
 import { type Decision, decisionsOf } from '../reconcile/decisions/current.js';
 import { decide, type Decided, type DecisionInput } from '../reconcile/decisions/decide.js';
 import { type Match, matchesOf } from '../reconcile/results/matches.js';
-import { currentDays, type PublishedDay, publishedDays } from '../reconcile/published.js';
-import { type Rejected, rejectedOf } from '../reconcile/results/rejected.js';
+import { publishedDays } from '../reconcile/published.js';
+import { daysListed, type Published, publishedUpTo, rejectedLines } from '../reconcile/results/published-days.js';
+import type { Rejected } from '../reconcile/results/rejected.js';
 import { type Trace, traceReference } from '../reconcile/results/trace.js';
 import { validate } from '../base/validate.js';
-import { jobIdOf, type Session } from '../runtime/session.js';
+import { contextOf, type Session } from '../runtime/session.js';
 
 export interface DayOption {
   /** A reconciled business date. */
   date?: string;
 }
 
-export interface Published extends ReconcileContext {
-  /** Every day up to the one asked for, or up to the newest. */
-  chain: PublishedDay[];
-}
-
 export async function publishedOf(session: Session, jobName: string, until?: string): Promise<Published> {
-  const job = jobOfKind(session.app, jobName, 'reconcile');
-  if (until !== undefined && !isCalendarDate(until))
-    throw new Refusal('bad-request', `"${until}" is no date such as 2026-03-02`);
-  const jobId = await jobIdOf(session, job);
-  return {
-    db: session.db,
-    job,
-    chain: await currentDays(session.db, { id: jobId, name: job.name }, until),
-    jobId: jobId ?? 0,
-  };
-}
-
-/** The days that a listing covers: the one asked for, or all. */
-function daysListed({ chain, job }: Published, { date }: DayOption): PublishedDay[] {
-  const days = chain.filter((day) => !date || day.date === date);
-  if (days.length === 0)
-    throw new Refusal(
-      'not-reconciled',
-      `${date} has not been reconciled; run \`daybreak run ${job.name} --date ${date}\``,
-    );
-  if (date && days[0]?.pruned)
-    throw new Refusal(
-      'bad-request',
-      message`The rows of ${date} have been deleted under ${setting('retain')}; only its summary is left`,
-    );
-  return days.filter(({ pruned }) => !pruned);
+  return publishedUpTo(await contextOf(session, jobOfKind(session.app, jobName, 'reconcile')), until);
 }
 
 function lastDay(published: Published, options: DayOption = {}): Promise<Day> {
-  return loadDay(published.db, daysListed(published, options).at(-1)?.runId ?? 0);
+  return loadDay(published.db, daysListed(published, options.date).at(-1)?.runId ?? 0);
 }
 
 /** Every current match, or those that one day made and that stood at its end. */
@@ -67,7 +33,7 @@ export async function* listMatches(
   options: DayOption = {},
 ): AsyncGenerator<Match, void> {
   const published = await publishedOf(session, jobName, options.date);
-  for (const { runId } of daysListed(published, options))
+  for (const { runId } of daysListed(published, options.date))
     yield* matchesOf(session.db, await loadDay(session.db, runId), published);
 }
 
@@ -93,8 +59,7 @@ export async function* listRejected(
   jobName: string,
   options: DayOption = {},
 ): AsyncGenerator<Rejected, void> {
-  for (const { runId } of daysListed(await publishedOf(session, jobName, options.date), options))
-    yield* streamRows<Rejected>(session.db, rejectedOf(runId));
+  yield* rejectedLines(await contextOf(session, jobOfKind(session.app, jobName, 'reconcile')), options.date);
 }
 
 export async function findCounterparts(session: Session, jobName: string, name: string): Promise<Counterpart[]> {
@@ -105,9 +70,9 @@ export async function makeDecision(
   session: Session,
   jobName: string,
   action: Action,
-  input: DecisionInput,
+  input: Omit<DecisionInput, 'by'> & { by?: string },
 ): Promise<Decided> {
-  return decide(await publishedOf(session, jobName), action, input);
+  return decide(await publishedOf(session, jobName), action, { ...input, by: input.by ?? session.actor().name });
 }
 
 export interface ListedDecision extends Omit<Decision, 'jobId'> {
@@ -127,7 +92,7 @@ export async function* listDecisions(session: Session, jobName: string): AsyncGe
 export async function trace(session: Session, reference: string): Promise<Trace[]> {
   const traces: Trace[] = [];
   for (const job of session.app.jobs.filter(({ kind }) => kind === 'reconcile')) {
-    const jobId = await jobIdOf(session, job);
+    const { jobId } = await contextOf(session, job);
     if (!jobId || (await publishedDays(session.db, jobId)).length === 0) continue;
     traces.push(
       await traceReference(session.db, job.name, await lastDay(await publishedOf(session, job.name)), reference.trim()),

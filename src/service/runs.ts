@@ -1,4 +1,6 @@
-import { and, desc, eq, inArray } from 'drizzle-orm';
+import { and, desc, eq, inArray, ne, not } from 'drizzle-orm';
+import type { Thrown } from '../base/error-record.js';
+import type { ErrorCode } from '../base/errors.js';
 import { executionState } from '../temporal/executions.js';
 import { jobNamed } from '../config/app.js';
 import { isMigrated } from '../db/migrate.js';
@@ -16,11 +18,14 @@ export interface RunStatus {
    * `terminated`: its workflow closed without a word to the database. `interrupted`: it is open, but no worker is
    * taking its next step. Running the job again resumes either.
    */
-  state: RunState | 'terminated' | 'interrupted';
+  state: Exclude<RunState, 'standing'> | 'terminated' | 'interrupted';
   workflowId: string;
   startedAt: Date;
   endedAt: Date | null;
   error: string | null;
+  errorCode: ErrorCode | null;
+  /** The stack and causes of what the job's code threw. */
+  cause: Thrown | null;
   steps: StepFigures[];
   /** What would make it faster. */
   advice: string[];
@@ -28,17 +33,17 @@ export interface RunStatus {
 
 /** The database alone cannot know that a run which says it is running still is. */
 async function stateOf(session: Session, run: Run): Promise<RunStatus['state']> {
-  if (run.state !== 'running') return run.state;
+  if (run.state !== 'running') return run.state as RunStatus['state'];
   const workflow = await executionState(await session.temporal(), run.execution);
-  if (workflow !== 'closed') return workflow === 'unattended' ? 'interrupted' : 'running';
+  if (workflow === 'running' || workflow === 'unattended') return workflow === 'unattended' ? 'interrupted' : 'running';
   const now = await findRun(session.db, run.id);
   return now?.state === 'running' && now.execution.runId === run.execution.runId
     ? 'terminated'
-    : (now?.state ?? run.state);
+    : ((now?.state ?? run.state) as RunStatus['state']);
 }
 
 export async function describeRun(session: Session, job: string, run: Run): Promise<RunStatus> {
-  const { key, revision, startedAt, endedAt, error, execution } = run;
+  const { key, revision, startedAt, endedAt, error, errorRecord, execution } = run;
   const steps = await stepFiguresOf(session.db, run.id);
   const { warnings = [] } = (run.result ?? {}) as { warnings?: string[] };
   const state = await stateOf(session, run);
@@ -51,6 +56,8 @@ export async function describeRun(session: Session, job: string, run: Run): Prom
     startedAt,
     endedAt,
     error,
+    errorCode: error === null ? null : (errorRecord?.own?.code ?? (errorRecord ? 'job-code' : 'stopped')),
+    cause: errorRecord?.thrown ?? null,
     steps,
     advice: [...warnings, ...steps.flatMap(adviceOn)],
   };
@@ -69,7 +76,7 @@ export async function listRuns(
     .select()
     .from(runs)
     .innerJoin(jobs, eq(jobs.id, runs.jobId))
-    .where(and(eq(jobs.app, app.name), inArray(jobs.name, names)))
+    .where(and(eq(jobs.app, app.name), inArray(jobs.name, names), ne(runs.state, 'standing'), not(runs.pruned)))
     .orderBy(desc(runs.startedAt))
     .limit(limit);
   const described: RunStatus[] = [];

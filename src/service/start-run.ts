@@ -2,95 +2,111 @@ import {
   ApplicationFailure,
   CancelledFailure,
   TerminatedFailure,
-  WorkflowExecutionAlreadyStartedError,
   WorkflowFailedError,
   type WorkflowHandle,
 } from '@temporalio/client';
 import { sql } from 'drizzle-orm';
 import type { FailureDetails } from '../activities/failures.js';
-import { only, rowsOf } from '../db/database.js';
-import { findRun } from '../engine/runs.js';
+import { revive } from '../base/error-record.js';
 import { Failure, JobError, messageOf, Refusal } from '../base/errors.js';
 import { Message } from '../base/message.js';
+import { type App, type Job, jobNamed, jobOfKind } from '../config/app.js';
+import { kindOf } from '../config/kinds.js';
+import { only, rowsOf } from '../db/database.js';
+import type { Launch, RetryOptions, RunOptions } from '../engine/job-kind.js';
+import { findRun } from '../engine/runs.js';
+import type { Session } from '../runtime/session.js';
+import { startOrJoin } from '../runtime/start-workflow.js';
+import { startEntityWorkflow } from '../temporal/entity-workflows.js';
+import { queueOf } from '../temporal/names.js';
+import type { Origin } from '../temporal/origin.js';
 import { CANCELLED } from './cancel.js';
-import type { Launch } from './launch.js';
-import { queueOf, type Session } from '../runtime/session.js';
+
+export interface PlannedRun {
+  job: Job;
+  launch: Launch;
+}
+
+/** Checks a request, which takes no server. */
+export function planRun(app: App, jobName: string, options: RunOptions & RetryOptions = {}): PlannedRun {
+  const job = jobNamed(app, jobName);
+  return { job, launch: kindOf(job).launch(job, options, new Date()) };
+}
 
 /** Notes when `again` or `retry` was asked for, on the clock that revisions are stamped with. */
 async function stamped({ db }: Session, launch: Launch): Promise<Launch> {
-  if (launch.job.kind === 'expire' || !(launch.input.again || launch.input.retry)) return launch;
+  if (!(launch.input.again || launch.input.retry)) return launch;
   const { now } = only(await rowsOf<{ now: number }>(db, sql`select extract(epoch from now())::float8 * 1000 as now`));
   return { ...launch, input: { ...launch.input, askedAt: new Date(Math.ceil(now)).toISOString() } };
 }
 
-/** Starts the workflow, or finds that one with its id is under way. */
-async function startOrJoin(
-  session: Session,
-  { job, workflowId, input }: Launch,
-): Promise<{ handle: WorkflowHandle; joined: boolean }> {
-  const { workflow } = await session.temporal();
-  try {
-    const staticSummary = `${job.kind} ${workflowId.slice(job.app.length + 1).replace('/', ' ')}`;
-    const handle = await workflow.start(job.kind, {
-      workflowId,
-      taskQueue: queueOf(job),
-      args: [input],
-      staticSummary,
-    });
-    return { handle, joined: false };
-  } catch (error) {
-    if (error instanceof WorkflowExecutionAlreadyStartedError)
-      return { handle: workflow.getHandle(workflowId), joined: true };
-    throw error;
-  }
-}
-
-/** The database keeps an error as plain text, in which a setting stands between backticks. */
-function withSettings(text: string): Message {
-  return new Message(text.split(/`([\w.]+)`/).map((part, place) => (place % 2 ? { setting: part } : part)));
-}
-
-/** Turns a workflow's failure back into the error that caused it, with the full text from the database. */
+/** Turns a workflow's failure back into the error that caused it, with its full text and its causes from the database. */
 async function explain({ db }: Session, error: unknown, quotesData: boolean): Promise<Error> {
-  if (!(error instanceof WorkflowFailedError)) {
+  if (!(error instanceof WorkflowFailedError))
     return new Failure(
-      'bad-request',
+      'unreachable',
       `Lost touch with Temporal (${messageOf(error)}); running this again resumes the run`,
     );
-  }
   const { cause } = error;
   if (cause instanceof CancelledFailure || cause?.message === CANCELLED)
-    return new Failure('bad-request', 'The run was cancelled; running it again resumes it');
+    return new Failure('stopped', 'The run was cancelled; running it again resumes it');
   if (cause instanceof TerminatedFailure)
-    return new Failure('bad-request', 'The run was terminated; running it again resumes it');
-  if (!(cause instanceof ApplicationFailure)) return new Failure('bad-request', messageOf(cause));
-  const { runId, exitCode } = (cause.details?.[0] ?? {}) as FailureDetails;
-  const run = runId ? await findRun(db, runId).catch(() => undefined) : undefined;
-  const message = (quotesData && run?.error) || cause.message;
-  if (cause.type === 'JobError') return new JobError(message, { exitCode });
+    return new Failure('stopped', 'The run was terminated; running it again resumes it');
+  if (!(cause instanceof ApplicationFailure)) return new Failure('stopped', messageOf(cause));
+
+  const { runId, exitCode, own: redacted } = (cause.details?.[0] ?? {}) as FailureDetails;
+  const run = runId && quotesData ? await findRun(db, runId).catch(() => undefined) : undefined;
+  const { own, thrown } = run?.errorRecord ?? { own: redacted };
+  const original = thrown && revive(thrown);
+  const text = own ? new Message(own.parts) : (run?.error ?? cause.message);
+  if (cause.type === 'JobError')
+    return Object.assign(
+      new JobError(run?.error ?? cause.message, { exitCode, cause: original?.cause }),
+      original && { stack: original.stack },
+    );
+  const more = { ...own?.fields, cause: original };
   return cause.type === 'Failure'
-    ? new Failure('bad-request', message)
-    : new Refusal('bad-request', withSettings(message));
+    ? new Failure(own?.code ?? (runId ? 'job-code' : 'incomplete'), text, more)
+    : new Refusal(own?.code ?? 'bad-file', text, more);
 }
 
-export async function startRun(session: Session, launch: Launch): Promise<void> {
-  await startOrJoin(session, await stamped(session, launch));
+async function isOfThisDatabase(session: Session, handle: WorkflowHandle): Promise<boolean> {
+  const ours = await session.origin();
+  const { origin = ours } = ((await handle.describe()).memo ?? {}) as { origin?: Origin };
+  return origin.database === ours.database;
+}
+
+export async function startRun(session: Session, { job, launch }: PlannedRun): Promise<{ workflowId: string }> {
+  const { handle } = await startOrJoin(session, job, await stamped(session, launch));
+  return { workflowId: handle.workflowId };
 }
 
 /**
  * Runs to the end. A workflow that is already under way may have been started with other files or options, so it is
  * waited for and this one is started after it, to find that there is nothing left to do or to do what is left.
+ * `worker` is the id of the command's own worker, if it has one.
  */
-export async function runToEnd<Result>(session: Session, launch: Launch, { quotesData = true } = {}): Promise<Result> {
+export async function runToEnd<Result>(
+  session: Session,
+  { job, launch }: PlannedRun,
+  { quotesData = true, worker }: { quotesData?: boolean; worker?: string } = {},
+): Promise<Result> {
   const asked = await stamped(session, launch);
   for (;;) {
-    const { handle, joined } = await startOrJoin(session, asked);
+    const { handle, joined } = await startOrJoin(session, job, asked, worker);
+    // The run ids in another database's failure would name the wrong runs here.
+    const isOurs = !joined || (await isOfThisDatabase(session, handle));
     try {
       const result = (await handle.result()) as Result;
       if (!joined) return result;
     } catch (error) {
-      const explained = await explain(session, error, quotesData);
-      if (!joined || !(explained instanceof Refusal)) throw explained;
+      const explained = isOurs ? await explain(session, error, quotesData) : undefined;
+      if (explained && (!joined || !(explained instanceof Refusal))) throw explained;
     }
   }
+}
+
+export async function trackRow(session: Session, jobName: string, id: string): Promise<{ workflowId: string }> {
+  const queue = queueOf(jobOfKind(session.app, jobName, 'expire'));
+  return { workflowId: await startEntityWorkflow(await session.temporal(), queue, { id }, await session.origin()) };
 }

@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { Origin } from './origin.js';
 
 /** The one argument of the `expireOne` workflow. */
 export interface EntityInput {
@@ -8,12 +9,18 @@ export interface EntityInput {
 }
 
 /** Starts a row's workflow, or has the one that is asleep look at the row again. Returns its id. */
-export async function startEntityWorkflow(client: Client, taskQueue: string, input: EntityInput): Promise<string> {
+export async function startEntityWorkflow(
+  client: Client,
+  taskQueue: string,
+  input: EntityInput,
+  origin: Origin,
+): Promise<string> {
   const workflowId = `${taskQueue}/${input.id}`;
   await client.workflow.signalWithStart('expireOne', {
     workflowId,
     taskQueue,
     args: [input],
+    memo: { origin },
     signal: 'lookAgain',
     staticSummary: 'Expire one row at its deadline',
   });

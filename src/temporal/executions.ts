@@ -8,7 +8,6 @@ const UNATTENDED_AFTER_SECONDS = 15;
 function isUnattended({ raw }: WorkflowExecutionDescription): boolean {
   const signsOfLife = [
     raw.pendingWorkflowTask?.originalScheduledTime,
-
     ...(raw.pendingActivities ?? []).flatMap((activity) => [
       activity.lastHeartbeatTime,
       activity.lastStartedTime,
@@ -18,11 +17,11 @@ function isUnattended({ raw }: WorkflowExecutionDescription): boolean {
   return signsOfLife.length > 0 && Date.now() / 1000 - Math.max(...signsOfLife) > UNATTENDED_AFTER_SECONDS;
 }
 
-/** A workflow that Temporal has forgotten counts as closed. */
+/** `unknown` is a workflow that closed longer ago than Temporal remembers, or that it has lost. */
 export async function executionState(
   client: Client,
   { workflowId, runId }: Execution,
-): Promise<'running' | 'unattended' | 'closed'> {
+): Promise<'running' | 'unattended' | 'closed' | 'unknown'> {
   const describe = (run?: string): Promise<WorkflowExecutionDescription> =>
     client.withDeadline(Date.now() + DEADLINE_MS, () => client.workflow.getHandle(workflowId, run).describe());
   try {
@@ -31,7 +30,7 @@ export async function executionState(
     if (current.status.name !== 'RUNNING') return 'closed';
     return isUnattended(current) ? 'unattended' : 'running';
   } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return 'closed';
+    if (error instanceof WorkflowNotFoundError) return 'unknown';
     throw error;
   }
 }

@@ -1,7 +1,26 @@
-export { expire } from './expire.js';
-export { expireOne } from './expire-one.js';
-export { reconcile } from './reconcile.js';
-export { reconcileOnSchedule } from './reconcile-on-schedule.js';
-export { runOnSchedule } from './run-on-schedule.js';
+// Every workflow, under the name that Temporal knows it by.
+import { sweepOverdue } from './expire.js';
+import { reconcileDueDays } from './reconcile-on-schedule.js';
+import { reconcileDays } from './reconcile.js';
+import { runDueSlots } from './run-on-schedule.js';
+import type { Runner } from './runner.js';
+import { runSlots } from './steps.js';
+import { temporalRunner } from './temporal-runner.js';
+
+function onTemporal<Args extends unknown[], Result>(
+  workflow: (runner: Runner, ...args: Args) => Promise<Result>,
+): (...args: Args) => Promise<Result> {
+  return (...args) => workflow(temporalRunner(), ...args);
+}
+
+export const reconcile = onTemporal(reconcileDays);
+export const reconcileOnSchedule = onTemporal(reconcileDueDays);
+export const expire = onTemporal(sweepOverdue);
 // One workflow under each kind's name, which is what the Web UI shows.
-export { runSlots as batch, runSlots as sequence, runSlots as task } from './steps.js';
+export const batch = onTemporal(runSlots);
+export const sequence = onTemporal(runSlots);
+export const task = onTemporal(runSlots);
+export const runOnSchedule = onTemporal(runDueSlots);
+
+export { expireOne } from './expire-one.js';
+export { findWorker } from './find-worker.js';

@@ -1,68 +1,97 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import {
-  ApplicationFailure,
-  CancellationScope,
-  executeChild,
-  setCurrentDetails,
-  workflowInfo,
-} from '@temporalio/workflow';
-import type { NamedDueDay, ReconcileActivities } from '../activities/reconcile.js';
-import { reconcile } from './reconcile.js';
-import { causeOf, pause, step } from './call-activity.js';
-import { wakeTime } from './wake-time.js';
+import type { BareRun, NamedDueDay, ReconcileActivities } from '../activities/reconcile.js';
+import type { DayInBrief, ReconcileResult } from '../reconcile/results/outcome.js';
+import { causeOf, failureOf, isRefusal, keep, type KeptFailure, pause, rethrowCause, type Runner } from './runner.js';
 
-const named = step<ReconcileActivities>;
 const TRIES_WHILE_FILES_CHANGE = 5;
+const MOST_FAILURES_TOLD = 10;
+
+/** How far a wake has come. */
+export interface WakeProgress {
+  after?: string;
+  reconciled: string[];
+  /** Each day that its runs have dealt with, by date. */
+  days: Record<string, DayInBrief>;
+  failures: (KeptFailure & { date: string })[];
+}
 
 /** Returns once the day's files are whole, or when the time to wait for them is up. */
-async function waitForFiles({ date, waitUntil }: NamedDueDay): Promise<void> {
+async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<void> {
+  const { date, waitUntil, settleUntil = 0 } = day;
   const since = Date.now();
   let firstSeen: number | undefined;
   for (;;) {
-    const { lack, quietFor } = await named(`${date}: look for the files`).checkFiles(date);
+    const { lack, quietFor } = await runner
+      .step<ReconcileActivities>(`${date}: look for the files`)
+      .checkFiles(date, bare, waitUntil);
     if (!lack) return;
     // A file that is there gets the time that it needs to prove itself whole, even past the deadline.
     if (lack.state === 'unsettled') firstSeen ??= Date.now();
-    if (Date.now() >= Math.max(waitUntil, firstSeen ? firstSeen + 2 * quietFor : 0)) return;
-    setCurrentDetails(`Waiting: ${lack.message}`);
-    await pause(firstSeen ?? since, `${date}: wait for the files`);
+    if (Date.now() >= Math.max(waitUntil, ...(firstSeen ? [firstSeen + 2 * quietFor, settleUntil] : []))) return;
+    runner.describe(`Waiting: ${lack.message}`);
+    await pause(runner, firstSeen ?? since, `${date}: wait for the files`);
   }
 }
 
-async function runDay(day: NamedDueDay): Promise<void> {
+async function runDay(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<ReconcileResult> {
+  const { date, workflowId, isAsked, isUnchanged } = day;
+  const input = { ...bare, again: isAsked && bare?.again, date, scheduled: !isUnchanged };
   const since = Date.now();
   for (let changes = 0; ;) {
-    await waitForFiles(day);
+    if (!isUnchanged) await waitForFiles(runner, day, bare);
     try {
-      await executeChild(reconcile, { workflowId: day.workflowId, args: [{ date: day.date, scheduled: true }] });
-      return;
+      return await runner.child('reconcile', workflowId, input);
     } catch (error) {
       if (error instanceof WorkflowExecutionAlreadyStartedError)
-        await pause(since, `${day.date}: wait for the run under way`);
+        await pause(runner, since, `${date}: wait for the run under way`);
       else if (causeOf(error).type !== 'InputChanged' || ++changes === TRIES_WHILE_FILES_CHANGE) throw error;
     }
   }
 }
 
-/** What the schedule starts. It runs each day that is due, in order; one that fails does not stop those after it. */
-export async function reconcileOnSchedule(): Promise<{ reconciled: string[] }> {
-  const reconciled: string[] = [];
-  const failures: string[] = [];
-  const findDay = (after?: string): Promise<NamedDueDay | undefined> =>
-    named('Find the next day that is due').findDueDay({ now: Date.now(), wokenFor: wakeTime(), after });
+/** A bare run's one failure is told as it is, so that the command can look up its full text. */
+function failureOfAll(failures: WakeProgress['failures'], bare?: BareRun): Error {
+  const [first, second] = failures;
+  if (bare && first && !second) return failureOf(first);
+  const lines = failures.slice(-MOST_FAILURES_TOLD).map(({ date, message }) => `${date}: ${message}`);
+  const message = [...(failures.length > lines.length ? [`${failures.length} days failed.`] : []), ...lines].join('\n');
+  return failureOf({ message, type: bare && failures.every(isRefusal) ? 'Refusal' : 'Failure' });
+}
 
-  for (let day = await findDay(); day; day = await findDay(day.date)) {
+/**
+ * What the schedule starts, and a bare `daybreak run`. It runs each day that is due, in order; one that fails does not
+ * stop those after it. A bare run ends with yesterday, and gives its result. Only the workflow itself passes `progress`.
+ */
+export async function reconcileDueDays(
+  runner: Runner,
+  bare?: BareRun,
+  progress: WakeProgress = { reconciled: [], days: {}, failures: [] },
+): Promise<{ reconciled: string[] } | ReconcileResult> {
+  const { reconciled, days, failures } = progress;
+  let asked: ReconcileResult | undefined;
+  for (;;) {
+    const wake = { now: Date.now(), wokenFor: runner.wokenFor, after: progress.after };
+    const day = await runner
+      .step<ReconcileActivities>('Find the next day that is due')
+      .findDueDay(wake, bare)
+      .catch(rethrowCause(runner));
+    if (!day) break;
     try {
-      await runDay(day);
+      const result = await runDay(runner, day, bare);
       reconciled.push(day.date);
+      for (const one of bare ? result.days : [])
+        days[one.date] = { ...one, computed: one.computed || days[one.date]?.computed === true };
+      if (day.isAsked) asked = result;
     } catch (error) {
-      if (CancellationScope.current().consideredCancelled) throw error;
-      failures.push(`${day.date}: ${causeOf(error).message}`);
+      if (runner.isCancelled() || (bare && runner.isCancellation(error))) throw error;
+      failures.push({ ...keep(error), date: day.date });
     }
-    // The next wake finds whatever is still due.
-    if (workflowInfo().continueAsNewSuggested) break;
+    if (day.isAsked) break;
+    progress.after = day.date;
+    if (runner.isHistoryLong()) return runner.continueAsNew(bare, progress);
   }
-  if (failures.length) throw ApplicationFailure.nonRetryable(failures.join('\n'), 'Failure');
-  setCurrentDetails(reconciled.length ? `Reconciled ${reconciled.join(', ')}` : 'No day was due');
-  return { reconciled };
+  if (failures.length) throw failureOfAll(failures, bare);
+  runner.describe(reconciled.length ? `Reconciled ${reconciled.join(', ')}` : 'No day was due');
+  const inOrder = Object.values(days).sort((one, other) => (one.date < other.date ? -1 : 1));
+  return asked ? { ...asked, days: inOrder } : { reconciled };
 }

@@ -57,7 +57,10 @@ test('a task is retried, times out with its signal aborted, and stays out of his
     leaky: task({ retries: 0, run: () => { throw new Error('card 4111'); } })`);
   const [slow, leaky] = await Promise.all([club.run('run slow'), club.run('run leaky --id a')]);
   expect(slow).toMatchObject({ code: 1, stderr: expect.stringMatching(/^ABORTED\nABORTED\n.*within 0.2 s/) });
-  expect(leaky).toMatchObject({ code: 1, stderr: 'daybreak: card 4111\n' });
+  expect(leaky).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^daybreak: card 4111\n.*\n +at .*daybreak\.config\.ts/),
+  });
   const history = await (await club.temporal()).workflow.getHandle(`${club.name}/leaky/a`).fetchHistory();
   expect(JSON.stringify(history)).not.toContain('card 4111');
 });
@@ -106,18 +109,7 @@ test('each slot runs once on two workers, beside a job that hangs; after waits f
   await until(async () => (await club.value(`select count(*) from ticks where job = 'spaced'`)) !== before);
 });
 
-test('a run is not left to a worker that has loaded an older config', async () => {
-  const club = await createClub(1);
-  club.configure('bonus: bonus({})');
-  await club.worker();
-  const client = await club.temporal();
-  const args = [{ definition: 'newer' }];
-  const started = client.workflow.execute('batch', { workflowId: club.name, taskQueue: `${club.name}/bonus`, args });
-  await expect(started).rejects.toMatchObject({ cause: { message: expect.stringContaining('restart that worker') } });
-  expect(await club.json('run bonus')).toMatchObject({ written: 1 });
-});
-
-test('schedule needs no server, and a pool that could deadlock is refused', async () => {
+test('schedule needs no server', async () => {
   const club = await createClub(0);
   club.configure(`bonus: bonus({ schedule: { cron: '0 0 2 * * *' } })`);
   const { json } = await club.run('schedule bonus --from 2027-03-27T00:00:00Z --count 2 --json', {
@@ -125,11 +117,6 @@ test('schedule needs no server, and a pool that could deadlock is refused', asyn
     NODE_ENV: 'production',
   });
   expect(json).toEqual(['2027-03-27T01:00:00.000Z', '2027-03-28T01:00:00.000Z']);
-  club.configure('bonus: bonus({ partitions: 4 })', 'poolSize: 4,');
-  expect(await club.run('worker')).toMatchObject({
-    code: 2,
-    stderr: expect.stringMatching(/`poolSize` is 4.*deadlock/),
-  });
 });
 
 test('a reader that leaves early neither stops a run nor changes its exit code', async () => {

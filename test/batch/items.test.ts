@@ -183,9 +183,7 @@ test('a query that outlives its chunk is refused', async () => {
   const club = await createClub(1);
   let leaked;
   await club.runBatch({ write: (_, { tx }) => void (leaked = tx) });
-  await expect(leaked.execute(sql`select`)).rejects.toMatchObject({
-    cause: { message: expect.stringContaining('await every query') },
-  });
+  await expect(leaked.execute(sql`select`)).rejects.toThrow('await every query');
 });
 
 test('one unreachable target holds up no other effect', async () => {

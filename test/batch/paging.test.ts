@@ -94,12 +94,12 @@ test('a run does not resume under another key, but can be started over', async (
   const club = await createClub(10);
   await expect(club.runBatch({ chunkSize: 4 }, { crashAt: { chunk: 2 } })).rejects.toThrow(Crashed);
   const rekeyed = { read: { table: members, key: [members.points, members.id] }, write: () => {} };
-  await expect(club.runBatch(rekeyed)).rejects.toThrow(/began on "members" by id/);
+  await expect(club.runBatch(rekeyed)).rejects.toThrow(/read was "members" by id/);
   expect(await club.runBatch({ chunkSize: 4 }, { again: false })).toMatchObject({ read: 10, revision: 1 });
   expect(await club.points()).toEqual({ 100: 10 });
 
   await expect(club.runBatch({ chunkSize: 4 }, { id: 'b', crashAt: { chunk: 2 } })).rejects.toThrow(Crashed);
-  await expect(club.runBatch(rekeyed, { id: 'b' })).rejects.toThrow(/began on/);
+  await expect(club.runBatch(rekeyed, { id: 'b' })).rejects.toThrow(/began when/);
   expect(await club.runBatch(rekeyed, { id: 'b', again: true })).toMatchObject({ read: 10, revision: 2 });
 });
 
@@ -152,17 +152,17 @@ test('workers that disagree about the partitions of a run miss no row', async ()
     return resolveApp({ name: club.name, jobs: { job } }, club.folder, 'The config').jobs[0];
   });
   const context = { db, job: whole, jobId: await registerJob(db, whole) };
-  const caller = { execution: EXECUTION, acquireLock: async () => true };
+  const caller = { execution: EXECUTION, version: '', acquireLock: async () => true };
   const begin = (id) => beginNextRun(context, caller, { id }, { startedAt: Date.now(), done: [], skipped: 0 });
 
   const first = await begin('a');
-  await runPart(slice, divided, first.runId, first.steps[0].stages[0][0]);
+  await runPart(slice, { ...context, job: divided }, first.runId, first.steps[0].stages[0][0]);
   expect(await completeRun(context, first.runId)).toMatchObject({ written: 10 });
 
   const second = await begin('b');
-  await planStages(slice, divided, second.runId, 'job');
-  await runPart(slice, whole, second.runId, second.steps[0].stages[0][0]);
-  await expect(completeRun(context, second.runId)).rejects.toThrow(/Only 1 of the 2 partitions/);
+  await planStages(slice, { ...context, job: divided }, second.runId, 'job');
+  await runPart(slice, context, second.runId, second.steps[0].stages[0][0]);
+  await expect(completeRun(context, second.runId)).rejects.toThrow(/partition 2 of 2 has not ended/);
   expect(await club.runBatch({}, { id: 'b' })).toMatchObject({ written: 10 });
   expect(await club.points()).toEqual({ 200: 10 });
 });

@@ -4,11 +4,8 @@ import { expect, test } from 'vitest';
 import { resolveApp } from '../../src/config/app.js';
 import { migrate } from '../../src/db/migrate.js';
 import { registerJob } from '../../src/engine/jobs.js';
-import { resumeRun } from '../../src/engine/runs.js';
-import { makeOutbox } from '../../src/expire/outbox.js';
-import { watch } from '../../src/expire/watch.js';
-import { EXECUTION } from '../support/engine.js';
-import { until } from '../support/project.js';
+import { withOutbox } from '../../src/expire/outbox.js';
+import { watchLoops } from '../../src/expire/watch.js';
 import { COLUMNS, createTeam, declare, expiring, reading, reconciling } from './team.js';
 
 const ENABLE = 'alter table orders enable row level security';
@@ -91,16 +88,10 @@ test('switched on while deadlines are being watched, it stops the watch', async 
   await migrate(db);
   const [job] = resolveApp({ name: 'app', jobs: { job: expiring() } }, team.folder, 'test').jobs;
   const jobId = await registerJob(db, job);
-  const outbox = await makeOutbox(db, job, jobId);
-  await resumeRun(db, outbox.runId, EXECUTION);
+  const [look] = watchLoops(await withOutbox({ db, job, jobId }), { onExpired: () => {} });
   const slice = { db, signal: new AbortController().signal, isOver: () => false, onCommit: () => {} };
-  let expired = 0;
-  const watching = watch(
-    slice,
-    { db, job, jobId, outbox },
-    { onExpired: (expiry) => (expired += expiry.expired) },
-  ).catch((error) => error);
-  await until(() => expired === 3);
+  await look(slice);
+  expect(await team.value('select sum(rows)::int from daybreak.checkpoints')).toBe(3);
   await team.sql(ENABLE);
-  expect((await watching).message).toMatch(/row-level security/);
+  await expect(look(slice)).rejects.toThrow(/row-level security/);
 });

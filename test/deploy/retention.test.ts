@@ -1,11 +1,8 @@
 import { expect, test } from 'vitest';
-import { resolveApp } from '../../src/config/app.js';
-import { batch } from '../../src/config/define.js';
 import { cleanUp } from '../../src/monitor/clean-up.js';
 import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
 import { readSides } from '../../src/reconcile/read/read-sides.js';
 import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
-import { createClub, members } from '../support/members.js';
 import { createProject } from '../support/project.js';
 import { HEADER } from '../support/shop.js';
 
@@ -26,44 +23,20 @@ test('published days are deleted only under retain, which keeps what is still op
     ours: { files: '0-{date}' },
     theirs: { files: '1-{date}' },
   });
-  const { db, job, jobId } = context;
+  const { job } = context;
   const stored = () => project.value('select count(*)::int from daybreak.rows');
   for (const day of [1, 2, 3]) await run(`2026-03-0${day}`);
 
   const { runId } = await beginNextDay(context, { dates: ['2026-03-04'], scheduled: false, execution: EXECUTION });
   await readSides(engine.slice, job, runId);
   await project.sql(`update daybreak.runs set state = 'failed', ended_at = now() where id = ${runId}`);
-  await cleanUp(db, job, jobId);
+  await cleanUp(context);
   expect(await stored()).toBe(4);
-  await cleanUp(db, job, jobId, FAR_FUTURE);
+  await cleanUp(context, FAR_FUTURE);
   expect(await stored()).toBe(3);
 
-  await cleanUp(db, { ...job, retain: 86_400_000 }, jobId, FAR_FUTURE);
+  await cleanUp({ ...context, job: { ...job, retain: 86_400_000 } }, FAR_FUTURE);
   expect([await stored(), await project.value('select count(*)::int from daybreak.match_blocks')]).toEqual([0, 0]);
   await expect(run('2026-03-02')).rejects.toThrow(/deleted under `retain`/);
   expect(await run('2026-03-04')).toMatchObject([{ date: '2026-03-04', matched: 1 }]);
-});
-
-test('old runs go under retain, but not the newest, nor one with items set aside', async () => {
-  const club = await createClub(1);
-  const { db } = await openEngine(club);
-  for (const day of [1, 2, 3, 4]) {
-    await club.runBatch(
-      { skipLimit: 1, process: (row) => (day === 2 ? Promise.reject(new Error('bad')) : row) },
-      { id: undefined, date: `2026-03-0${day}` },
-    );
-  }
-  const [job] = resolveApp(
-    { name: club.name, jobs: { job: batch({ read: { table: members, key: members.id }, write() {}, retain: '30d' }) } },
-    '',
-    '',
-  ).jobs;
-  const keysAfter = (...how) =>
-    cleanUp(db, ...how).then(() => club.value('select array_agg(key order by key) from daybreak.runs'));
-  expect(
-    [await keysAfter(job, 1), await keysAfter({ ...job, retain: undefined }, 1, FAR_FUTURE)].map(
-      ({ length }) => length,
-    ),
-  ).toEqual([4, 4]);
-  expect(await keysAfter(job, 1, FAR_FUTURE)).toEqual(['2026-03-02', '2026-03-04']);
 });

@@ -65,7 +65,7 @@ test('an attempt that was overtaken between chunks commits nothing more', async 
   const oneChunk = { ...slice, isOver: () => true };
   let successor;
   const overtakenDb = Object.create(db, {
-    $client: { value: { connect: async () => (await successor, db.$client.connect()) } },
+    $client: { value: { options: db.$client.options, connect: async () => (await successor, db.$client.connect()) } },
   });
   const overtaken = {
     ...slice,

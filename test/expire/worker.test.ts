@@ -78,7 +78,6 @@ test('status shows what is overdue; run, and a worker that is not paused, expire
   expect(await command('run coupons')).toMatchObject({ expired: 2000, skipped: 0 });
 
   await shop.worker('worker --config one.config.ts');
-  await until(() => shop.value(`select state = 'running' from daybreak.runs where key = 'watch'`));
   await command('pause coupons');
   await overdue('B');
   expect((await command('status')).jobs).toMatchObject([{ paused: true, backlog: { overdue: 2000 }, unfinished: [] }]);

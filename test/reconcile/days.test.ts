@@ -167,11 +167,6 @@ test("the default is yesterday in the job's zone", async () => {
 
 test('a day that was copied before it was over is copied again afterwards', async () => {
   const shop = await createShop();
-  const future = addDays(dayBefore(new Date(), 'UTC'), 3);
-  shop.settle(future);
-  expect(await shop.day(future)).toMatchObject({ provisional: true });
-
-  await shop.sql('truncate daybreak.runs cascade');
   shop.settle(MON, 'A,1.00,EUR');
   await shop.day(MON);
   await shop.sql('update daybreak.days set provisional = true');

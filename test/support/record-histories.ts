@@ -24,14 +24,15 @@ export async function recordEveryWorkflow() {
       `select points < 0 and exists (select from daybreak.days d join daybreak.runs r on r.id = run_id where state = 'finished') from members where id = 1`,
     ),
   );
-  for (const line of ['run lapse', 'pause lapse', 'pause steps']) await club.run(line);
+  for (const line of ['run lapse', 'run days', 'pause steps']) await club.run(line);
+  await client.workflow.execute('findWorker', { workflowId: `${club.name}/days/who`, taskQueue: `${club.name}/days` });
 
   const histories = new Map();
   for await (const { type, status, workflowId, runId } of client.workflow.list({
     query: `WorkflowId STARTS_WITH '${club.name}/'`,
   })) {
     histories.set(
-      `${type}-${status.name.toLowerCase()}`,
+      `${type}${workflowId.endsWith('/due') ? '-bare' : ''}-${status.name.toLowerCase()}`,
       await client.workflow.getHandle(workflowId, runId).fetchHistory(),
     );
   }

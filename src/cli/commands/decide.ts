@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os';
 import { makeDecision } from '../../service/results.js';
 import type { Action } from '../../db/schema/reconcile.js';
 import { formatAmount } from '../../money/amount.js';
@@ -31,7 +30,7 @@ export async function decide(
   rows: string[],
   options: Options,
 ): Promise<Outcome> {
-  const { by = userInfo().username, reason, to, through } = options;
+  const { by, reason, to, through } = options;
   const filter = filterFrom(options);
   const isInBulk = options.all ?? narrows(filter);
   const session = await sessionFor(invocation, await appWith(job, options));

@@ -1,5 +1,6 @@
 import { loadApp } from '../../config/load.js';
-import { examineDatabase, type Finding, finding, heapAdvice } from '../../service/doctor.js';
+import type { Session } from '../../runtime/session.js';
+import { checkSchedules, examineDatabase, type Finding, finding, heapAdvice } from '../../service/doctor.js';
 import { connectTemporal } from '../../runtime/servers.js';
 import { serversFor, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
@@ -10,13 +11,16 @@ export async function doctor(invocation: Invocation, options: CommonOptions): Pr
   const app = await loadApp(options.config);
   const servers = serversFor(invocation);
   const findings: Finding[] = [];
+  let session: Session | undefined;
   const [database, temporal] = await Promise.all([
-    finding(
-      'PostgreSQL',
-      async () => void findings.push(...(await examineDatabase(await sessionFor(invocation, app, servers)))),
-    ),
+    finding('PostgreSQL', async () => {
+      session = await sessionFor(invocation, app, servers);
+      findings.push(...(await examineDatabase(session)));
+    }),
     finding('Temporal', async () => (await connectTemporal(await servers.temporal())).connection.close()),
   ]);
+  const opened = findings.every(({ verdict }, place) => place > 1 || verdict !== 'failed') ? session : undefined;
+  if (opened && temporal.verdict === 'ok') findings.push(await finding('Schedules', () => checkSchedules(opened)));
   findings.unshift(temporal, ...(database.verdict === 'failed' ? [database] : []));
   findings.push(await finding('Memory', async () => heapAdvice()));
 

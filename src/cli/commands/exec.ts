@@ -4,12 +4,17 @@ import { delimiter } from 'node:path';
 import pg from 'pg';
 import { Refusal } from '../../base/errors.js';
 import { findPrograms } from '../../local/programs.js';
-import { serversFor } from '../connect.js';
+import { loadVariables, serversFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
-import type { Invocation } from '../invocation.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
 
 /** Runs another program with the variables that lead to the servers, which last as long as it does. */
-export async function exec(invocation: Invocation, [program = '', ...rest]: string[]): Promise<Outcome> {
+export async function exec(
+  invocation: Invocation,
+  [program = '', ...rest]: string[],
+  options: CommonOptions,
+): Promise<Outcome> {
+  await loadVariables(options);
   const servers = serversFor(invocation);
   const [url, temporal] = await Promise.all([servers.databaseUrl(), servers.temporal()]);
   const { host, port, user, password, database } = new pg.Client(url);

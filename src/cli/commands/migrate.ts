@@ -1,11 +1,12 @@
 import { migrate as applyMigrations, pendingSql } from '../../db/migrate.js';
 import { plural } from '../../base/wording.js';
-import { sessionFor } from '../connect.js';
+import { loadVariables, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson, write } from '../output.js';
 
 export async function migrate(invocation: Invocation, options: CommonOptions & { print?: boolean }): Promise<Outcome> {
+  if (!process.env['DATABASE_URL']) await loadVariables(options);
   const { db } = await sessionFor(invocation, { name: '', jobs: [] });
   if (options.print) {
     const sql = await pendingSql(db);

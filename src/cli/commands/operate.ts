@@ -1,8 +1,8 @@
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
-import { watches } from '../../config/timing.js';
+import { kindOf } from '../../config/kinds.js';
 import { cancelRuns } from '../../service/cancel.js';
-import { setPaused } from '../../runtime/schedules.js';
+import { setPaused } from '../../service/pause.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
@@ -16,15 +16,17 @@ async function setAndTell(
 ): Promise<Outcome> {
   const app = await loadApp(options.config);
   await setPaused(await sessionFor(invocation, app), job, paused);
-  const [ifPaused, ifResumed] = watches(jobNamed(app, job))
-    ? [
-        'is paused. No row expires until daybreak resume, or daybreak run.',
-        'expires rows again, the overdue ones first.',
-      ]
-    : [
-        'is paused. A run that is under way goes on; daybreak cancel stops it.',
-        'is on its schedule again, and catches up at its next wake.',
-      ];
+  const named = jobNamed(app, job);
+  const [ifPaused, ifResumed] =
+    kindOf(named).wake(named)?.starts === 'when-triggered'
+      ? [
+          'is paused. No row expires until daybreak resume, or daybreak run.',
+          'expires rows again, the overdue ones first.',
+        ]
+      : [
+          'is paused. A run that is under way goes on; daybreak cancel stops it.',
+          'is on its schedule again, and catches up now.',
+        ];
   await (options.json ? printJson({ job, paused }) : printParagraphs([`${job} ${paused ? ifPaused : ifResumed}`]));
   return {};
 }

@@ -1,6 +1,5 @@
-import { jobNamed } from '../../config/app.js';
 import { twoFilesJob } from '../../config/two-files.js';
-import { planLaunch } from '../../service/launch.js';
+import { planRun } from '../../service/start-run.js';
 import type { ReconcileResult } from '../../reconcile/results/outcome.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
@@ -25,12 +24,7 @@ export async function reconcile(
     process.env['DATABASE_URL']?.replace(/^.*@/, '') ?? '',
   );
   const session = await sessionFor(invocation, app);
-  const ran = await runHere<ReconcileResult>(
-    invocation,
-    session,
-    planLaunch(jobNamed(app, name), { date }),
-    options.migrate,
-  );
+  const ran = await runHere<ReconcileResult>(invocation, session, planRun(app, name, { date }), options.migrate);
   const outcome = await printDay(session, `${ours} against ${theirs}`, ran, options);
   if (!options.json) tell(`\nIn full: daybreak matches ${name}, or daybreak breaks ${name}`);
   return outcome;

@@ -1,7 +1,7 @@
-import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
 import { rehearse } from '../../service/dry-run.js';
-import { planLaunch, type RetryOptions, type RunOptions } from '../../service/launch.js';
+import type { RetryOptions, RunOptions } from '../../engine/job-kind.js';
+import { planRun } from '../../service/start-run.js';
 import type { Session } from '../../runtime/session.js';
 import { prepareSchema } from '../../db/migrate.js';
 import type { ExpireResult } from '../../expire/sweep-run.js';
@@ -30,7 +30,7 @@ export async function run(invocation: Invocation, jobName: string, options: Opti
   const { date, from, to, id, again } = options;
   const asked = { date, from, to, id, again };
   const app = await loadApp(options.config);
-  const launch = planLaunch(jobNamed(app, jobName), {
+  const launch = planRun(app, jobName, {
     ...asked,
     retry: options.retry,
     forgetMissing: options.forgetMissing,

@@ -1,19 +1,35 @@
 import { DateTime } from 'luxon';
 import { jobNamed } from '../../config/app.js';
 import { loadApp } from '../../config/load.js';
-import { upcomingTimes } from '../../config/timing.js';
+import { messageOf } from '../../base/errors.js';
+import { hasDatabase } from '../../local/servers.js';
+import { contextOf } from '../../runtime/session.js';
+import { scheduledTimes, upcomingTimes } from '../../service/upcoming.js';
+import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printJson, printParagraphs, table, tell } from '../output.js';
 
 export async function schedule(
-  _invocation: Invocation,
+  invocation: Invocation,
   jobName: string,
   options: CommonOptions & { from?: string; count?: number },
 ): Promise<Outcome> {
   const app = await loadApp(options.config);
-  const times = upcomingTimes(app, jobName, options);
-  const { timeZone: zone, schedule: timing } = jobNamed(app, jobName);
+  const job = jobNamed(app, jobName);
+  const { timeZone: zone, schedule: timing } = job;
+  let times = scheduledTimes(job, options);
+  // It needs no server, but only the database knows whether this month has already run under another schedule.
+  if (hasDatabase(process.cwd())) {
+    try {
+      const real = await upcomingTimes(await contextOf(await sessionFor(invocation, app), job), options);
+      const [passed] = times.filter((time) => !real.some((one) => +one === +time));
+      if (passed) tell(`It will not run at ${passed.toISOString()}, as that slot's day, week or month has run`);
+      times = real;
+    } catch (error) {
+      tell(`These times go by the config alone, as the database could not be asked: ${messageOf(error)}`);
+    }
+  }
   if (timing?.after) tell('Each run waits for the end of the one before, so these are the earliest times');
   const local = (time: Date): string =>
     DateTime.fromJSDate(time, { zone }).toFormat('ccc yyyy-MM-dd HH:mm:ss ZZ', { locale: 'en' });

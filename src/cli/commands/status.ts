@@ -42,8 +42,9 @@ function lastLine({ kind, lastDay, lastRun, backlog }: JobStatus): string {
 function jobText(status: JobStatus): string {
   const { job, kind, failing, overdue, waiting, lastDay, outOfDateFrom, unfinished } = status;
   const lines = [
-    scheduleLine(status),
-    lastLine(status),
+    status.inConfig && scheduleLine(status),
+    status.inConfig && lastLine(status),
+    ...status.problems.map(printable),
     overdue && `Overdue. ${overdue}`,
     waiting && `Waiting. ${waiting}`,
     outOfDateFrom && `Days from ${outOfDateFrom} on are out of date, as an earlier day changed`,

@@ -2,7 +2,7 @@ import { type Declaring, failOnBreaks, noMigrate, wholeNumber } from './declare.
 
 export function declareJobCommands({ program, command, configured, listing, action }: Declaring): void {
   configured('run <job>', 'run a job to its end, with a worker of its own')
-    .option('--date <date>', "the business date or slot (default: yesterday, or the schedule's latest slot)")
+    .option('--date <date>', 'the business date or slot (default: whatever is due, up to yesterday or the latest slot)')
     .option('--id <key>', 'name the run of a batch or task; the same id is the same run')
     .option('--dry-run', 'show what a batch would write and set aside, and roll it back')
     .option('--from <date>', 'the first day or slot of a range')
@@ -33,6 +33,12 @@ export function declareJobCommands({ program, command, configured, listing, acti
   configured('cancel <job>', 'stop the run that is under way')
     .option('--id <key>', 'instead, give up on this unfinished run')
     .action(action(async () => (await import('../commands/operate.js')).cancel));
+  configured('rename <old> <new>', "give a job's records to its new name").action(
+    action(async () => (await import('../commands/left-jobs.js')).rename),
+  );
+  configured('retire <job>', 'give up what a job left open when it left the config').action(
+    action(async () => (await import('../commands/left-jobs.js')).retire),
+  );
   command('init', 'write a first daybreak.config.ts').action(
     action(async () => (await import('../commands/init.js')).init),
   );
@@ -54,12 +60,13 @@ export function declareJobCommands({ program, command, configured, listing, acti
     .option('--id <key>', 'of one run')
     .option('--date <date>', 'of one day or slot')
     .action(action(async () => (await import('../commands/list.js')).setAside));
-  command('migrate', 'bring the daybreak schema up to date')
+  configured('migrate', 'bring the daybreak schema up to date')
     .option('--print', 'print the SQL instead of running it')
     .action(action(async () => (await import('../commands/migrate.js')).migrate));
   program
     .command('exec <command...>')
     .description("run a program such as psql or temporal with the servers' variables set")
+    .option('--config <file>', 'instead of daybreak.config.ts')
     .passThroughOptions()
     .action(action(async () => (await import('../commands/exec.js')).exec));
 }

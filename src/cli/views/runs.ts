@@ -1,11 +1,12 @@
 import type { DryRun } from '../../batch/dry-run.js';
 import type { RunStatus } from '../../service/runs.js';
-import type { SetAside } from '../../service/set-aside.js';
+import type { SetAside } from '../../engine/job-kind.js';
 import type { StepFigures } from '../../engine/step-figures.js';
 import { toJson } from '../../base/json.js';
 import { grouped, plural } from '../../base/wording.js';
 import type { Listing } from '../listing.js';
 import { printable, table } from '../output.js';
+import { thrownText } from './thrown.js';
 
 export function countsText({ read, written, skipped }: Pick<DryRun, 'read' | 'written' | 'skipped'>): string {
   return `${grouped(read)} read, ${grouped(written)} written, ${grouped(skipped)} set aside`;
@@ -74,6 +75,7 @@ export function runText(run: RunStatus): string {
   const withRows = steps.filter(({ rows }) => rows > 0);
   return [
     `${job} ${printable(key)}, revision ${revision}, started ${startedAt.toISOString().slice(0, 19)}Z${took}, ${stateText(run)}`,
+    run.cause && thrownText(run.cause),
     withRows.length > 0 &&
       table(['Step', '>Rows', '>Rows/s', '>Commits', '>Rollbacks', '>Skips', 'Time in'], withRows.map(stepRow)),
     slowest && slowest.ms >= 50 && `  Slowest statement, ${grouped(slowest.ms)} ms: ${printable(slowest.statement)}`,

@@ -10,7 +10,12 @@ import {
   text,
   timestamp,
   unique,
+  uuid,
+  primaryKey,
 } from 'drizzle-orm/pg-core';
+
+import type { ErrorRecord } from '../../base/error-record.js';
+import type { Timing as ScheduleTiming } from '../../calendar/timetable.js';
 
 export const daybreak = pgSchema('daybreak');
 
@@ -31,20 +36,52 @@ export const jobs = daybreak.table(
     app: text().notNull(),
     name: text().notNull(),
     kind: text().notNull(),
-    /** The workflow that last took the job's lock. It holds the turn for as long as it is open. */
-    turn: jsonb().$type<Execution>(),
-    /** When the job got its schedule. Slots before this are not its to run. */
+    /** The workflow that last took the job's lock. It holds the lock for as long as it is open. */
+    lockedBy: jsonb('locked_by').$type<Execution>(),
+    /** When a worker or a bare `daybreak run` first ran the job by its schedule. Slots before this are not owed. */
     scheduledSince: instant('scheduled_since'),
     /** The last slot that the schedule has run or passed over. */
     lastSlot: instant('last_slot'),
+    /** Whether Temporal should have a schedule for the job. */
+    hasSchedule: boolean('has_schedule').notNull().default(false),
+    scheduleRemovedAt: instant('schedule_removed_at'),
+    /** The truth about a pause. The schedule in Temporal only mirrors it. */
     paused: boolean().notNull().default(false),
+    /** Who said, and when, that the job has left the config for good. */
+    retired: jsonb().$type<{ by: string; at: string }>(),
     /** What a scheduled run is waiting for, and when it last looked. */
     waiting: jsonb().$type<{ message: string; at: number }>(),
   },
   (table) => [unique().on(table.app, table.name)],
 );
 
-export type RunState = 'running' | 'finished' | 'failed' | 'cancelled' | 'refused';
+/** Each process that does jobs' work. It renews its row every few seconds, as a lease. */
+export const workers = daybreak.table('workers', {
+  id: uuid().primaryKey(),
+  app: text().notNull(),
+  /** The version of each job that it has loaded, by the job's name. */
+  versions: jsonb().$type<Record<string, string>>().notNull(),
+  /** The fingerprint of its config's schedules. Null for `daybreak run`, which keeps none. */
+  config: text(),
+  /** The id of its Temporal namespace. Null while Temporal does not answer it. */
+  namespaceId: text('namespace_id'),
+  startedAt: instant('started_at').notNull().defaultNow(),
+  leaseEndsAt: instant('lease_ends_at').notNull(),
+});
+
+/** When each set of schedules was first deployed, which tells an old worker from a new one during a rollout. */
+export const configs = daybreak.table(
+  'configs',
+  {
+    app: text().notNull(),
+    fingerprint: text().notNull(),
+    firstSeenAt: instant('first_seen_at').notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.app, table.fingerprint] })],
+);
+
+/** `standing` is an expire job's one run that never ends. It owns the job's outbox and the rows that it has set aside. */
+export type RunState = 'running' | 'finished' | 'failed' | 'cancelled' | 'refused' | 'standing';
 
 export const runs = daybreak.table(
   'runs',
@@ -62,13 +99,20 @@ export const runs = daybreak.table(
     /** For a run of a slot, the stretch of time that is its alone. */
     windowFrom: instant('window_from'),
     windowTo: instant('window_to'),
+    /** The schedule that gave it that window. Null if that is not known. */
+    schedule: jsonb().$type<ScheduleTiming>(),
+    /** The settings that its checkpoints depend on, in the form that its kind of job keeps them. */
+    plan: jsonb(),
     execution: jsonb().$type<Execution>().notNull(),
-    /** Set while `daybreak run` drives the run: the version of the job that every step must be taken with. */
+    /** The version of the job that began or last resumed it. It stays with that version while a worker has it. */
     definition: text(),
     startedAt: instant('started_at').notNull().defaultNow(),
     endedAt: instant('ended_at'),
     result: jsonb(),
     error: text(),
+    errorRecord: jsonb('error_record').$type<ErrorRecord>(),
+    /** `retain` has deleted all but the fact that it ran. Such runs of short slots are merged into one. */
+    pruned: boolean().notNull().default(false),
   },
   (table) => [
     unique().on(table.jobId, table.key, table.revision),
@@ -86,6 +130,9 @@ export interface Timing {
   slowest?: { statement: string; ms: number };
 }
 
+/** What a lane does for its step: handle rows, divide them up, go over what was set aside, or write the export. */
+export type LanePurpose = 'rows' | 'plan' | 'retry' | 'export';
+
 export const checkpoints = daybreak.table(
   'checkpoints',
   {
@@ -94,6 +141,8 @@ export const checkpoints = daybreak.table(
       .notNull()
       .references(() => runs.id, { onDelete: 'cascade' }),
     step: text().notNull(),
+    purpose: text().$type<LanePurpose>().notNull().default('rows'),
+    /** Tells the lanes of one purpose apart, as partitions or as rounds. */
     part: integer().notNull(),
     /** Raised by every commit and every new attempt. A chunk commits only from the version that it started at. */
     version: count('version'),
@@ -111,7 +160,7 @@ export const checkpoints = daybreak.table(
     startedAt: instant('started_at').notNull().defaultNow(),
     updatedAt: instant('updated_at').notNull().defaultNow(),
   },
-  (table) => [unique().on(table.runId, table.step, table.part)],
+  (table) => [unique().on(table.runId, table.step, table.purpose, table.part)],
 );
 
 const ownedByCheckpoint = () =>
@@ -127,6 +176,7 @@ export const setAside = daybreak.table(
     /** A line number or a row's key. */
     item: text().notNull(),
     reason: text().notNull(),
+    errorRecord: jsonb('error_record').$type<ErrorRecord>(),
     /** The item as a person can read it. */
     content: text(),
     /** Set if the item was written and only its outside effect failed. */
@@ -134,7 +184,8 @@ export const setAside = daybreak.table(
     /** What a retry needs, where it cannot read the item again. */
     payload: bytes(),
     createdAt: instant('created_at').notNull().defaultNow(),
-    /** For what is tried again by itself, when that is next. */
+    /** For what is tried again by itself: how often that has failed too, and when it is next. */
+    tries: integer().notNull().default(0),
     retryAt: instant('retry_at'),
     resolvedAt: instant('resolved_at'),
   },
@@ -177,6 +228,7 @@ export const alerts = daybreak.table(
       .references(() => jobs.id),
     alert: jsonb().notNull(),
     createdAt: instant('created_at').notNull().defaultNow(),
+    tries: integer().notNull().default(0),
     nextTryAt: instant('next_try_at').notNull().defaultNow(),
     deliveredAt: instant('delivered_at'),
   },

@@ -1,10 +1,12 @@
 import type { CalendarDate } from '../../calendar/dates.js';
-import { type Caller, claimRun, requireSameDefinition } from '../../engine/caller.js';
+import type { Caller } from '../../engine/caller.js';
+import { pinVersion } from '../../engine/runs.js';
 import type { ReconcileContext } from '../context.js';
 import { publishedDays } from '../published.js';
 import { outcomeOf, type ReconcileResult } from '../results/outcome.js';
 import { refuseIfFilesAreMissing } from './missing-files.js';
 import { beginNextDay, type BegunDay } from './next-day.js';
+import { pinSettings } from './pinned-settings.js';
 import { readRequest } from './request.js';
 
 /** How far a `reconcile` workflow has come. */
@@ -25,8 +27,7 @@ export async function beginDay(
   input: unknown,
   { startedAt, after, computed, refused }: DaysProgress,
 ): Promise<NextDay> {
-  const { dates, again, askedAt, definition, scheduled = false } = readRequest(input, context.job, new Date(startedAt));
-  requireSameDefinition(caller.definition, definition);
+  const { dates, again, askedAt, scheduled = false } = readRequest(input, context.job, new Date(startedAt));
   const { execution } = caller;
   const hasLock = await caller.acquireLock();
   if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasLock ? execution : undefined);
@@ -34,7 +35,8 @@ export async function beginDay(
   const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
   const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
   if (!day) return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
-  await claimRun(context.db, day.runId, definition);
+  await pinVersion(context.db, day.runId, caller.version);
+  await pinSettings(context, day.runId);
   return { next: 'day', ...day };
 }
 

@@ -1,17 +1,24 @@
+// Which days are due of a reconciliation. A wake, a bare `daybreak run` and the overdue check all ask here.
 import { and, asc, desc, eq, gte } from 'drizzle-orm';
-import { addDays, type CalendarDate, datesFrom, dayBefore } from '../../calendar/dates.js';
-import { isOnBeat, lastSlot, timetableOf } from '../../calendar/timetable.js';
+import { addDays, type CalendarDate, datesFrom, dayBefore, endOfDay } from '../../calendar/dates.js';
+import { isTrigger, lastSlot, timetableOf } from '../../calendar/timetable.js';
 import { runs } from '../../db/schema/runs.js';
-import { markScheduled } from '../../engine/jobs.js';
+import type { Due } from '../../engine/job-kind.js';
+import { beginSchedule, expectedScheduleOf, isPaused } from '../../engine/jobs.js';
+import type { Run } from '../../engine/runs.js';
 import type { ReconcileContext } from '../context.js';
-import { findDayFiles } from './find-files.js';
-import { needsRerun, LOOK_BACK_DAYS } from './needs-rerun.js';
+import type { ReconcileJob } from '../definition.js';
 import { closedThrough } from '../published.js';
+import { findDayFiles } from './find-files.js';
+import { LOOK_BACK_DAYS, needsRerun } from './needs-rerun.js';
+import { hasBegun } from './request.js';
 
-export interface Wake {
+export interface DayWake {
   now: Date;
   /** The time that the schedule, or whoever triggered it, woke the job for. */
-  wokenFor: Date;
+  wokenFor?: Date;
+  /** When a bare `daybreak run` was asked for, if that is what this is. */
+  askedAt?: Date;
   /** The last day that this wake has dealt with. */
   after?: CalendarDate;
 }
@@ -20,47 +27,100 @@ export interface DueDay {
   date: CalendarDate;
   /** Until when, in milliseconds since the epoch, a missing file is waited for. */
   waitUntil: number;
+  /** The same for a file that is there and not yet whole, if that is later. */
+  settleUntil?: number;
+  /** It is the day that a bare run is for, and the last. */
+  isAsked?: boolean;
+  /** It is published and its files are as they were, so there is nothing to wait for. */
+  isUnchanged?: boolean;
 }
 
-/** The earliest day that the schedule owes: each slot stands for the day before it, and for any days since the last. */
-export async function nextDueDay(
-  { db, job, jobId }: ReconcileContext,
-  { now, wokenFor, after = '' }: Wake,
-): Promise<DueDay | undefined> {
-  if (!job.schedule) return undefined;
-  const timetable = timetableOf(job.schedule, job.timeZone);
-  const since = await markScheduled(db, jobId);
-  const slot = lastSlot(timetable.next, since, now);
-  const owed = slot
-    ? datesFrom(dayBefore(timetable.next(since) ?? slot, job.timeZone), dayBefore(slot, job.timeZone))
-    : [];
+type LastRun = Pick<Run, 'state' | 'params'>;
 
-  // A wake between the schedule's own is a person's trigger, and one for a slot before it began is their backfill.
-  const isBackfill =
-    wokenFor < since && timetable.next(new Date(wokenFor.getTime() - 1))?.getTime() === wokenFor.getTime();
-  const asked = isBackfill || !isOnBeat(wokenFor, timetable.wakes(now)) ? dayBefore(wokenFor, job.timeZone) : undefined;
+/** Each slot stands for the day before it, and for any days since the last. Without a schedule, each midnight is one. */
+function owedDays(job: ReconcileJob, since: Date, now: Date): { owed: CalendarDate[]; slot?: Date } {
+  const { next } = timetableOf(job.schedule, job.timeZone);
+  const slot = lastSlot(next, since, now);
+  const owed = slot ? datesFrom(dayBefore(next(since) ?? slot, job.timeZone), dayBefore(slot, job.timeZone)) : [];
+  return { owed, slot };
+}
 
-  const recent = addDays(dayBefore(now, job.timeZone), -LOOK_BACK_DAYS);
-  const lastRuns = await db
+async function lastRunsFrom({ db, jobId }: ReconcileContext, from: CalendarDate): Promise<Map<CalendarDate, LastRun>> {
+  const found = await db
     .selectDistinctOn([runs.key], { date: runs.key, state: runs.state, params: runs.params })
     .from(runs)
-    .where(and(eq(runs.jobId, jobId), gte(runs.key, [recent, ...owed.slice(0, 1)].sort()[0] ?? recent)))
+    .where(and(eq(runs.jobId, jobId), gte(runs.key, from)))
     .orderBy(asc(runs.key), desc(runs.revision));
-  const lastRunOn = new Map(lastRuns.map((run) => [run.date, run]));
+  return new Map(found.map((run) => [run.date, run]));
+}
 
+/** The first day that is owed and has no run to an end, or else the newest if it is not published. */
+export async function oldestDueDay(context: ReconcileContext, now: Date): Promise<Due | undefined> {
+  const { db, job, jobId } = context;
+  const state = job.schedule && (await expectedScheduleOf(db, jobId));
+  if (!state) return undefined;
+  const { owed } = owedDays(job, state.since, now);
+  const [lastRuns, closed] = [await lastRunsFrom(context, owed[0] ?? '9'), await closedThrough(db, jobId)];
+  const date = owed.find((one) => {
+    const runState = lastRuns.get(one)?.state ?? 'running';
+    return one > closed && (runState === 'running' || (one === owed.at(-1) && runState !== 'finished'));
+  });
+  const slot = date && timetableOf(job.schedule, job.timeZone).next(new Date(+endOfDay(date, job.timeZone) - 1));
+  return slot
+    ? { key: date, at: new Date(+slot + job.waitForFiles), message: `${date} has not been reconciled` }
+    : undefined;
+}
+
+/** The day that a person's trigger or backfill of the schedule asks for. A backfill is for a slot before it began. */
+function dayTriggered(job: ReconcileJob, since: Date, wokenFor: Date | undefined): CalendarDate | undefined {
+  if (!wokenFor) return undefined;
+  const timetable = timetableOf(job.schedule, job.timeZone);
+  const isBackfill = wokenFor < since && +timetable.latest(wokenFor) === +wokenFor;
+  const date = dayBefore(wokenFor, job.timeZone);
+  return isBackfill || isTrigger(timetable, wokenFor) ? date : undefined;
+}
+
+/** The day before a bare run. Only a schedule says how long its file may still come, but a file that is there is awaited. */
+async function dayAsked({ job }: ReconcileContext, askedAt: Date, lastRun: LastRun | undefined): Promise<DueDay> {
+  const date = dayBefore(askedAt, job.timeZone);
+  const isUnchanged = lastRun?.state === 'finished' && !needsRerun(lastRun, await findDayFiles(job, date, 'none'));
+  const slot =
+    job.schedule && timetableOf(job.schedule, job.timeZone).next(new Date(+endOfDay(date, job.timeZone) - 1));
+  const waitUntil = slot ? Math.min(+slot, +askedAt) + job.waitForFiles : 0;
+  return { date, waitUntil, settleUntil: +askedAt + job.waitForFiles, isAsked: true, isUnchanged };
+}
+
+/** The earliest day that is owed, that was asked for, or whose run could now come out differently. */
+export async function nextDueDay(
+  context: ReconcileContext,
+  { now, wokenFor, askedAt, after = '' }: DayWake,
+): Promise<DueDay | undefined> {
+  const { db, job, jobId } = context;
+  if (!job.schedule && !askedAt) return undefined;
+  const { since } = await beginSchedule(db, jobId);
+  const triggered = dayTriggered(job, since, wokenFor);
+  if (!askedAt && !triggered && (await isPaused(db, jobId))) return undefined;
+
+  const { owed, slot } = owedDays(job, since, now);
+  const yesterday = dayBefore(askedAt ?? now, job.timeZone);
+  const recent = addDays(yesterday, -LOOK_BACK_DAYS);
+  const lastRuns = await lastRunsFrom(context, [recent, ...owed.slice(0, 1)].sort()[0] ?? recent);
   const closed = await closedThrough(db, jobId);
-  const dates = new Set([...owed, ...lastRunOn.keys(), ...(asked ? [asked] : [])]);
-  for (const date of [...dates].sort().filter((one) => one > after && one > closed)) {
-    const lastRun = lastRunOn.get(date);
-    const isNewest = date === asked || (date === owed.at(-1) && asked === undefined);
-    const waitUntil = isNewest ? (date === asked ? now : (slot ?? now)).getTime() + job.waitForFiles : 0;
-    if (lastRun && date < recent) continue;
-    if (!lastRun || (date === asked && lastRun.state !== 'finished')) return { date, waitUntil };
+  const isCandidate = (date: CalendarDate): boolean =>
+    date > after && date > closed && (askedAt ? date < yesterday : hasBegun(job, date));
 
-    const found = await findDayFiles(job, date, date !== asked);
+  for (const date of [...new Set([...owed, ...lastRuns.keys(), ...(triggered ? [triggered] : [])])].sort()) {
+    const lastRun = lastRuns.get(date);
+    if (!isCandidate(date) || (lastRun && date < recent)) continue;
+    const isNewest = !askedAt && date === (triggered ?? owed.at(-1));
+    const waitUntil = isNewest ? +(triggered ? now : (slot ?? now)) + job.waitForFiles : 0;
+    if (!lastRun || (date === triggered && lastRun.state !== 'finished')) return { date, waitUntil };
+
+    // A file that has only just come is news, and is then given the time to settle.
+    const found = await findDayFiles(job, date, date === triggered ? 'none' : 'marker');
     // A manual start may have found the file missing before the schedule's own wait for it began.
-    const isAwaited = lastRun.state === 'refused' && found.problems.length > 0 && waitUntil > now.getTime();
+    const isAwaited = lastRun.state === 'refused' && found.problems.length > 0 && waitUntil > +now;
     if (isAwaited || needsRerun(lastRun, found)) return { date, waitUntil };
   }
-  return undefined;
+  return askedAt && yesterday > after ? dayAsked(context, askedAt, lastRuns.get(yesterday)) : undefined;
 }

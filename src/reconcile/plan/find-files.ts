@@ -15,7 +15,7 @@ const UPLOADS_IN_PROGRESS = ['.part', '.partial', '.filepart', '.crdownload', '.
 export interface FoundFile extends FileLocation {
   stamp: string;
   /** Nobody is still writing it. */
-  settled: boolean;
+  isSettled: boolean;
 }
 
 /** What stands in the way of reading a day's files. */
@@ -23,6 +23,9 @@ export interface FileProblem {
   side: Side;
   pattern: string;
   state: 'missing' | 'unsettled';
+  /** What is wrong. */
+  finding: string;
+  /** The same, and what to do about it. */
   message: string;
 }
 
@@ -54,7 +57,7 @@ async function findFiles(root: string, side: FilesSide, date: CalendarDate): Pro
   for (const name of names.sort()) {
     const path = resolve(root, name);
     const stats = await statOf(path);
-    if (stats) files.push({ name, path, stamp: stampOf(stats), settled: isSettled(side, path, stats) });
+    if (stats) files.push({ name, path, stamp: stampOf(stats), isSettled: isSettled(side, path, stats) });
   }
   return files;
 }
@@ -66,26 +69,35 @@ export interface DayFiles {
   stamps: Record<string, string>;
 }
 
-export async function findDayFiles(job: ReconcileJob, date: CalendarDate, mustBeSettled: boolean): Promise<DayFiles> {
+/**
+ * What a file must show before it counts as whole: nothing, where a person has named its day; its `marker`, if the side
+ * has one; or that, and otherwise that it has been left alone.
+ */
+export type Proof = 'none' | 'marker' | 'settled';
+
+export async function findDayFiles(job: ReconcileJob, date: CalendarDate, proof: Proof): Promise<DayFiles> {
   const found: DayFiles = { files: { ours: [], theirs: [] }, problems: [], stamps: {} };
   for (const side of SIDES) {
     const source = job[side];
     if ('table' in source) continue;
     const files = (found.files[side] = await findFiles(job.root, source, date));
     for (const { name, stamp } of files) found.stamps[name] = stamp;
-    const unsettled = mustBeSettled ? files.find((file) => !file.settled) : undefined;
+    const unsettled =
+      proof === 'settled' || (proof === 'marker' && source.marker) ? files.find((file) => !file.isSettled) : undefined;
     const pattern = patternFor(source, date);
     if (files.length === 0 && isBusinessDay(job.calendar, date)) {
       const [near] = source.literal ? [] : await findFiles(job.root, { ...source, files: `${source.files}.*` }, date);
       const path = resolve(job.root, pattern) + (near ? ` (which ${near.name} does not match)` : '');
-      const message = `No file for ${date} at ${path}; put it there and run the day again (a day without payments needs a file with just its header)`;
-      found.problems.push({ side, pattern, state: 'missing', message });
+      const finding = `No file for ${date} at ${path}`;
+      const message = `${finding}; put it there and run the day again (a day without payments needs a file with just its header)`;
+      found.problems.push({ side, pattern, state: 'missing', finding, message });
     } else if (unsettled) {
       const sign = source.marker ? `has no marker ${unsettled.name}${source.marker}` : 'is still being written';
       found.problems.push({
         side,
         pattern,
         state: 'unsettled',
+        finding: `${unsettled.name} ${sign}`,
         message: `${unsettled.name} ${sign}; run ${date} again once it is whole`,
       });
     }

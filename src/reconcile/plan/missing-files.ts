@@ -17,7 +17,7 @@ export async function refuseIfFilesAreMissing(
 ): Promise<void> {
   const published = new Set((await publishedDays(context.db, context.jobId)).map(({ date }) => date));
   for (const date of dates.filter((one) => !published.has(one))) {
-    const { problems, stamps } = await findDayFiles(context.job, date, false);
+    const { problems, stamps } = await findDayFiles(context.job, date, 'none');
     const message = problems[0]?.message;
     if (!message) continue;
     const refusal = new Refusal('missing-file', message);

@@ -5,9 +5,10 @@ import { briefTransaction } from '../../db/transaction.js';
 import { discardRun, getRun, latestRevision } from '../../engine/runs.js';
 import { Refusal } from '../../base/errors.js';
 import type { ReconcileContext } from '../context.js';
-import { findDayFiles } from './find-files.js';
+import { findDayFiles, type Proof } from './find-files.js';
 import { needsRerun, LOOK_BACK_DAYS } from './needs-rerun.js';
 import { type DayParams, type DayPlan, isOver, openDay, recordRefusedDay } from './open-day.js';
+import { hasBegun } from './request.js';
 import { planCorrections } from './plan-corrections.js';
 import { planGapSources, type PlannedSource, planOwnSources } from './plan-sources.js';
 import { closedThrough, type PublishedDay, publishedDays, type Source, sourcesOf } from '../published.js';
@@ -54,7 +55,7 @@ class DayPlanner {
     const pruned = this.published.findLast((day) => day.pruned)?.date ?? '';
     if (first && first <= pruned)
       throw new Refusal(
-        'missing-file',
+        'bad-request',
         `The rows of days up to ${pruned} have been deleted under \`retain\`, so ${first} cannot be run`,
       );
     const asked = new Set(dates);
@@ -82,16 +83,21 @@ class DayPlanner {
   }
 
   private correctionsFor(date: CalendarDate, looksBack: boolean): Promise<PlannedSource[]> {
-    const { dates, againBefore, scheduled } = this.request;
-    const isNewest = date >= (this.published.at(-1)?.date ?? '');
+    const { dates, againBefore } = this.request;
+    const isNewest = date >= (this.published.findLast((day) => hasBegun(this.context.job, day.date))?.date ?? '');
     const reread = againBefore ? dates.filter((one) => one <= this.closedThrough) : [];
     return planCorrections(this.context, this.published, {
       date,
       closedThrough: this.closedThrough,
       looksBack: looksBack && isNewest,
       reread,
-      scheduled,
+      proof: this.proofUnasked,
     });
+  }
+
+  /** A person who names a day vouches for its files, and for no other day's. */
+  private get proofUnasked(): Proof {
+    return this.request.scheduled ? 'settled' : 'marker';
   }
 
   private current(date: CalendarDate): PublishedDay | undefined {
@@ -120,12 +126,12 @@ class DayPlanner {
     return { sources, stamps, provisional: day.provisional && !incomplete, storedGap: stored };
   }
 
-  private async planAsked(date: CalendarDate, mayBeAgain = true): Promise<OwnPlan | undefined> {
+  private async planAsked(date: CalendarDate, isAsked = true): Promise<OwnPlan | undefined> {
     const { context, request } = this;
     const day = this.current(date);
     const stored = day ? await sourcesOf(context.db, day.runId) : [];
     const own = stored.filter((source) => source.date === date);
-    const found = await findDayFiles(context.job, date, request.scheduled);
+    const found = await findDayFiles(context.job, date, isAsked && !request.scheduled ? 'none' : this.proofUnasked);
     const { stamps } = found;
     const planned = await planOwnSources(context, this.published, { date, found, stored: own }).catch(
       async (error: unknown) => {
@@ -135,7 +141,7 @@ class DayPlanner {
       },
     );
 
-    if (!day?.publishedAt || (mayBeAgain && request.againBefore && day.publishedAt < request.againBefore)) {
+    if (!day?.publishedAt || (isAsked && request.againBefore && day.publishedAt < request.againBefore)) {
       return {
         sources: planned,
         stamps,
@@ -180,7 +186,7 @@ class DayPlanner {
     const last = this.request.dates.at(-1);
     if (!last || date > last || date < addDays(last, -LOOK_BACK_DAYS)) return undefined;
     const latest = await latestRevision(db, jobId, date);
-    const isCorrected = latest && needsRerun(latest, await findDayFiles(job, date, this.request.scheduled));
+    const isCorrected = latest && needsRerun(latest, await findDayFiles(job, date, this.proofUnasked));
     return isCorrected ? this.planUnasked(date) : undefined;
   }
 
@@ -196,13 +202,13 @@ class DayPlanner {
 
   /** A day that was passed over, and whose files are there now, comes first. */
   private async beginSkippedDayBefore(date: CalendarDate): Promise<BegunDay | undefined> {
-    const { after = '', scheduled } = this.request;
+    const { after = '' } = this.request;
     const opening = this.opening(date);
     for (const skipped of opening ? datesFrom(addDays(opening.date, 1), addDays(date, -1)) : []) {
       if (
         skipped <= after ||
         skipped <= this.closedThrough ||
-        (await findDayFiles(this.context.job, skipped, scheduled)).problems.length
+        (await findDayFiles(this.context.job, skipped, this.proofUnasked)).problems.length
       )
         continue;
       const own = await this.planUnasked(skipped);
@@ -221,7 +227,7 @@ class DayPlanner {
       from: opening ? addDays(opening.date, 1) : date,
       to: addDays(date, -1),
       stored: storedGap,
-      scheduled: this.request.scheduled,
+      proof: this.proofUnasked,
     });
     const all = [...own.sources, ...gap];
     const isRepeat = (source: PlannedSource): boolean =>

@@ -5,7 +5,7 @@ import type { Execution } from '../../db/schema/runs.js';
 import { briefTransaction } from '../../db/transaction.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
 import { lockJob } from '../../engine/jobs.js';
-import { endRun, openRun } from '../../engine/runs.js';
+import { endRun, noteError, openRun } from '../../engine/runs.js';
 import { Refusal } from '../../base/errors.js';
 import type { ReconcileContext } from '../context.js';
 import type { ReconcileJob } from '../definition.js';
@@ -87,6 +87,7 @@ export async function recordRefusedDay(
 ): Promise<DayRefused> {
   const run = { jobId, key: date, fingerprint: 'refused', params: { stamps }, execution };
   const { runId } = await briefTransaction(db, (tx) => openRun(tx, run));
+  await noteError(db, runId, refusal);
   await endRun(db, runId, 'refused', refusal.message);
   return new DayRefused(refusal, runId);
 }

@@ -5,7 +5,7 @@ import { daySources, rows, type Side, sources } from '../../db/schema/reconcile.
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReconcileContext } from '../context.js';
 import { SIDES, type TableSide } from '../definition.js';
-import { findDayFiles } from './find-files.js';
+import { findDayFiles, type Proof } from './find-files.js';
 import { fileSources, type PlannedSource, tableSource } from './plan-sources.js';
 import { type PublishedDay, type Source, sourcesOf } from '../published.js';
 import { tableQuery } from '../read/table-query.js';
@@ -19,7 +19,7 @@ export interface CorrectionRequest {
   looksBack: boolean;
   /** Closed days whose tables were asked for again, however long ago they are. */
   reread: CalendarDate[];
-  scheduled: boolean;
+  proof: Proof;
 }
 
 /** What the days so far hold of one side of one date: its last reading. */
@@ -68,7 +68,7 @@ export async function planCorrections(
   request: CorrectionRequest,
 ): Promise<PlannedSource[]> {
   const { db, job } = context;
-  const { date, closedThrough, looksBack, reread, scheduled } = request;
+  const { date, closedThrough, looksBack, reread, proof } = request;
   const before = published.filter((day) => day.date < date && !day.pruned);
   const [first, opening] = [before[0]?.date, before.at(-1)?.date];
   if (!first || !opening) return [];
@@ -106,7 +106,7 @@ export async function planCorrections(
       continue;
     }
     for (const day of closedThrough ? between(addDays(closedThrough, -CLOSED_DAYS_WATCHED), closedThrough) : []) {
-      const { files, problems } = await findDayFiles(job, day, scheduled);
+      const { files, problems } = await findDayFiles(job, day, proof);
       const [found, stored] = [files[side], readingOn(day)];
       const isUntouched = found.every(({ stamp }) => stored.some(({ file }) => file?.stamp === stamp));
       // Files that have gone may only have been archived.

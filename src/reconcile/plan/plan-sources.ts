@@ -10,7 +10,7 @@ import { statOf, surveyFile } from '../../statements/file.js';
 import { readOptions } from '../../statements/options.js';
 import type { ReconcileContext } from '../context.js';
 import { SIDES, type TableSide } from '../definition.js';
-import { type DayFiles, findDayFiles, type FoundFile } from './find-files.js';
+import { type DayFiles, findDayFiles, type FoundFile, type Proof } from './find-files.js';
 import { idArray, type PublishedDay, type Source } from '../published.js';
 import { tableQuery } from '../read/table-query.js';
 
@@ -113,7 +113,7 @@ export async function planOwnSources(
 export async function planGapSources(
   context: ReconcileContext,
   published: PublishedDay[],
-  { from, to, stored, scheduled }: { from: CalendarDate; to: CalendarDate; stored: Source[]; scheduled: boolean },
+  { from, to, stored, proof }: { from: CalendarDate; to: CalendarDate; stored: Source[]; proof: Proof },
 ): Promise<PlannedSource[]> {
   if (from > to) return [];
   const { db, job } = context;
@@ -129,7 +129,7 @@ export async function planGapSources(
     }
     for (const date of datesFrom(from, to).filter(isNew(side))) {
       try {
-        const { files, problems } = await findDayFiles(job, date, scheduled);
+        const { files, problems } = await findDayFiles(job, date, proof);
         if (problems.some((lack) => lack.side === side)) continue;
         planned.push(...(await fileSources(context, published, { date, side, found: files[side] })));
       } catch (error) {

@@ -1,6 +1,16 @@
 import { z } from 'zod';
-import { type CalendarDate, calendarDate, datesFrom, dayBefore, daysBetween } from '../../calendar/dates.js';
+import {
+  addDays,
+  type CalendarDate,
+  calendarDate,
+  datesFrom,
+  dayBefore,
+  daysBetween,
+  endOfDay,
+} from '../../calendar/dates.js';
+import { Refusal } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
+import type { ReconcileJob } from '../definition.js';
 
 const MOST_DAYS = 1000;
 
@@ -14,7 +24,7 @@ const reconcileInput = z
     again: z.boolean().optional(),
     /** When `again` was asked for. A revision published since then counts as the answer. */
     askedAt: z.iso.datetime().optional(),
-    /** Set by `daybreak run`: the version of the job that it has loaded. */
+    /** The version of the job that should begin the run, if a worker has it. */
     definition: z.string().optional(),
     /** Set by the schedule: a file that is still being written counts as missing. */
     scheduled: z.boolean().optional(),
@@ -35,12 +45,22 @@ export interface AskedDays extends Omit<ReconcileInput, 'date'> {
   dates: CalendarDate[];
 }
 
-export function readRequest(input: unknown, job: { name: string; timeZone: string }, now: Date): AskedDays {
+/** Whether a business day has begun, in the job's zone or by either side's own clock. */
+export function hasBegun({ timeZone, ours, theirs }: ReconcileJob, date: CalendarDate): boolean {
+  return [{ timeZone, cutOff: undefined }, ours, theirs].some(
+    (clock) => endOfDay(addDays(date, -1), clock.timeZone ?? timeZone, clock.cutOff) <= new Date(),
+  );
+}
+
+export function readRequest(input: unknown, job: ReconcileJob, now: Date): AskedDays {
   const { date: single = dayBefore(now, job.timeZone), ...rest } = validate(
     reconcileInput,
     input ?? {},
     `Run of ${job.name}`,
+    'bad-request',
   );
   const { from = single, to = single } = rest;
+  if (!hasBegun(job, to))
+    throw new Refusal('future', `${to} is in the future, so it has nothing to reconcile; check the date`);
   return { ...rest, from, to, dates: datesFrom(from, to) };
 }

@@ -1,6 +1,8 @@
 import { and, eq, inArray } from 'drizzle-orm';
+import { endOfDay } from '../../calendar/dates.js';
 import { daySources, type Side, sources } from '../../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
+import { waitForWriters } from '../../engine/open-writers.js';
 import { getRun } from '../../engine/runs.js';
 import { Refusal } from '../../base/errors.js';
 import { copyTable } from './copy-table.js';
@@ -10,11 +12,17 @@ import { type Source, sourcesOf } from '../published.js';
 import { refuseOverlap } from './refuse-overlap.js';
 import { storeFile } from './store-file.js';
 
-function readSource(slice: Slice, job: ReconcileJob, source: Source): Promise<boolean> {
+async function readSource(slice: Slice, job: ReconcileJob, source: Source): Promise<boolean> {
   const lane = readingOf(source);
   const side = job[source.side];
   const { file } = source;
-  if ('table' in side && !file) return workThrough(slice, lane, copyTable(job, side, source));
+  if ('table' in side && !file) {
+    const end = endOfDay(source.date, side.timeZone ?? job.timeZone, side.cutOff);
+    // A day that is not over is provisional, and is copied again.
+    if (end <= new Date())
+      await waitForWriters(slice, end, { waitMs: job.waitForWriters, setting: `jobs.${job.name}` });
+    return workThrough(slice, lane, copyTable(job, side, source));
+  }
   if ('files' in side && file)
     return storeFile(slice, lane, {
       root: job.root,

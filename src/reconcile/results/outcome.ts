@@ -40,6 +40,6 @@ export async function outcomeOf(
     const { date, revision, matched, rejected } = summary;
     return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
   });
-  const { problems } = await findDayFiles(job, last.date, false);
+  const { problems } = await findDayFiles(job, last.date, 'none');
   return { ...last, days, closed, archived: problems.map(({ pattern }) => pattern) };
 }

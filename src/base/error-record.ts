@@ -1,0 +1,64 @@
+// The form in which an error is kept in the database. It may hold rows, so it goes to no log and no workflow history.
+import { inspect } from 'node:util';
+import { DaybreakError, type ErrorCode, type ErrorFields, messageOf } from './errors.js';
+import type { Message } from './message.js';
+
+const MOST_CAUSES = 10;
+const LONGEST_TEXT = 4000;
+
+/** An error that did not come from Daybreak, with its chain of causes. */
+export interface Thrown {
+  name: string;
+  message: string;
+  code?: string;
+  /** Only the frames, one a line. */
+  stack?: string;
+  cause?: Thrown;
+}
+
+export interface ErrorRecord {
+  /** Set if Daybreak itself raised the error. */
+  own?: { code: ErrorCode; parts: Message['parts']; fields: ErrorFields };
+  thrown?: Thrown;
+}
+
+function describe(error: unknown, depth = 0): Thrown {
+  if (!(error instanceof Error))
+    return { name: typeof error, message: (typeof error === 'string' ? error : inspect(error)).slice(0, LONGEST_TEXT) };
+  const cause: unknown = error.cause ?? (error instanceof AggregateError ? error.errors[0] : undefined);
+  const frames = (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line));
+  return {
+    name: error.name,
+    message: messageOf(error).slice(0, LONGEST_TEXT),
+    code: 'code' in error && typeof error.code === 'string' ? error.code : undefined,
+    stack: frames.join('\n').slice(0, LONGEST_TEXT),
+    cause: cause === undefined || depth === MOST_CAUSES ? undefined : describe(cause, depth + 1),
+  };
+}
+
+/** The error that Daybreak's own ones wrap, if there is one. */
+export function originalOf(error: unknown): unknown {
+  return error instanceof DaybreakError ? originalOf(error.cause) : error;
+}
+
+export function recordOf(error: unknown): ErrorRecord {
+  const original = originalOf(error);
+  return {
+    own:
+      error instanceof DaybreakError ? { code: error.code, parts: error.text.parts, fields: error.fields } : undefined,
+    thrown: original === undefined ? undefined : describe(original),
+  };
+}
+
+/** As JSON that a `jsonb` column takes, which is without NUL and without half a surrogate pair. */
+export function storedRecordOf(error: unknown): string {
+  return JSON.stringify(recordOf(error), (_, value: unknown) =>
+    typeof value === 'string' ? value.replaceAll('\0', '').toWellFormed() : value,
+  );
+}
+
+/** An error like the one that was recorded, for a process other than the one that threw it. */
+export function revive({ name, message, code, stack, cause }: Thrown): Error {
+  const error = new Error(message, cause && { cause: revive(cause) });
+  return Object.assign(error, { name, stack: `${name}: ${message}\n${stack ?? ''}` }, code && { code });
+}

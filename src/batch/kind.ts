@@ -1,0 +1,129 @@
+import { and, desc, eq, inArray, sql } from 'drizzle-orm';
+import { checkFolder } from '../base/check-folder.js';
+import { plural } from '../base/wording.js';
+import { isCalendarDate } from '../calendar/dates.js';
+import { instantKey, timetableOf } from '../calendar/timetable.js';
+import type { Database } from '../db/database.js';
+import { checkpoints, runs } from '../db/schema/runs.js';
+import type { JobKind, Launch } from '../engine/job-kind.js';
+import { countSetAsideOfJob, streamSetAside } from '../engine/set-aside.js';
+import { checkKey } from './check-key.js';
+import { settingOf, type StepsContext } from './context.js';
+import type { StepsJob } from './definition.js';
+import { oldestDue } from './due-slots.js';
+import { requireSamePlan } from './pinned-plan.js';
+import { dropReplacedQueues, pruneRuns } from './prune.js';
+import { readStepsRequest, type StepsInput } from './request.js';
+import { resolveStepsJob } from './resolve.js';
+import { timetableOfJob } from './slot-use.js';
+import type { RunResult } from './steps.js';
+import { loadCoverage, reportGaps } from './stored-coverage.js';
+
+export interface StepsStatus {
+  /** Of a batch, task or sequence: the run that finished last. */
+  lastRun: RunResult | null;
+}
+
+async function check(db: Database, job: StepsJob): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const step of job.steps.filter((one) => one.kind === 'batch')) {
+    const { read, export: output } = step;
+    const setting = settingOf({ job, step });
+    if ('table' in read) warnings.push(...(await checkKey(db, `${setting}.read`, read, db.casing)));
+    else if (typeof read.file === 'string') await checkFolder(job.root, read.file, `${setting}.read`, 'read');
+    if (typeof output?.file === 'string') await checkFolder(job.root, output.file, `${setting}.export`, 'write');
+  }
+  return warnings;
+}
+
+function launch(job: StepsJob, options: StepsInput, now: Date): Launch {
+  const input = { ...options, askedAt: now.toISOString() };
+  const { id, retry, slots, stretch } = readStepsRequest(input, job, now);
+  const { keyOf, latest } = timetableOfJob(job);
+  const runsNow = job.schedule ? job.schedule.after : job.kind === 'task';
+  const unnamed = stretch ? instantKey(stretch.to) : runsNow ? instantKey(now) : keyOf(latest(now));
+  const range = [...new Set([...slots.slice(0, 1), ...slots.slice(-1)].map(keyOf))].join('..');
+  return { workflowType: job.kind, name: retry ? 'retry' : (id ?? (range || unnamed)), input };
+}
+
+/** The keys of the runs for a date, under whichever schedule they ran, or of the slot at a time. */
+async function keysOn({ db, job, jobId }: StepsContext, date: string): Promise<string[]> {
+  if (!isCalendarDate(date)) return readStepsRequest({ date }, job, new Date()).slots.map(timetableOfJob(job).keyOf);
+  const found = await db
+    .select({ key: runs.key })
+    .from(runs)
+    .where(and(eq(runs.jobId, jobId), sql`${runs.params} ->> 'date' = ${date}`));
+  return found.map(({ key }) => key);
+}
+
+/** A batch, a task, or a sequence of them. */
+export const stepsKind: JobKind<StepsJob, StepsStatus> = {
+  resolve: resolveStepsJob,
+  defaultOverdueAfter: 3_600_000,
+  check,
+  activitySlots({ steps }) {
+    const partitioned = steps.flatMap((step) =>
+      step.kind === 'batch' && step.partitions > 1 ? Math.min(step.partitions, step.concurrency) : [],
+    );
+    return partitioned.length ? Math.max(...partitioned) : 2;
+  },
+
+  launch,
+  relaunch: (job, { key }) =>
+    job.steps.some((step) => step.kind === 'task' && step.retries === 0)
+      ? undefined
+      : launch(job, { id: key }, new Date()),
+  wake({ kind, schedule, timeZone }) {
+    if (!schedule) return undefined;
+    const timetable = timetableOf(schedule, timeZone);
+    const starts = schedule.after ? 'loop' : timetable;
+    return { workflowType: 'runOnSchedule', args: [kind], text: timetable.text, starts };
+  },
+  due: oldestDue,
+  async willRun(context, after) {
+    const coverage = await loadCoverage(context, timetableOfJob(context.job), { from: after, to: new Date('9999') });
+    return (slot) => Boolean(context.job.schedule?.after ?? coverage.windowOf(slot, slot));
+  },
+
+  requireSamePlan,
+  // What it has written to the user's tables stays, so its checkpoints must too.
+  abandon: async () => undefined,
+  isMadeUpFor: ({ kind }) => kind === 'task',
+  rowsDone: (steps) => steps.reduce((count, { rows }) => count + rows, 0),
+
+  async status(context) {
+    if (!context.jobId) return { lastRun: null, warnings: [] };
+    const [last] = await context.db
+      .select()
+      .from(runs)
+      .where(and(eq(runs.jobId, context.jobId), eq(runs.state, 'finished')))
+      .orderBy(desc(runs.startedAt))
+      .limit(1);
+    const lastRun = (last?.result ?? null) as RunResult | null;
+    return { lastRun, warnings: [...(lastRun?.warnings ?? []), ...(await reportGaps(context))] };
+  },
+  problems: async () => [],
+  gauges: async ({ db, jobId }) => ({ setAside: await countSetAsideOfJob(db, jobId) }),
+  async *setAside(context, { id, date }) {
+    yield* streamSetAside(context.db, context.jobId, id ? [id] : date ? await keysOn(context, date) : undefined);
+  },
+
+  cleanUp: dropReplacedQueues,
+  prune: pruneRuns,
+
+  async openWork(db, jobId) {
+    const count = await countSetAsideOfJob(db, jobId);
+    return count ? [`${plural(count, 'item')} set aside`] : [];
+  },
+  // The one step of a batch or a task has the job's name.
+  async rename(tx, jobId, { from, to }) {
+    const isOneStep = sql`${runs.jobId} = ${jobId} and jsonb_array_length(plan -> 'steps') = 1 and plan #>> '{steps,0,name}' = ${from}
+      and (select kind from daybreak.jobs where id = ${jobId}) <> 'sequence'`;
+    const ofRuns = inArray(checkpoints.runId, tx.select({ id: runs.id }).from(runs).where(isOneStep));
+    await tx.update(checkpoints).set({ step: to }).where(ofRuns);
+    await tx
+      .update(runs)
+      .set({ plan: sql`jsonb_set(plan, '{steps,0,name}', to_jsonb(${to}::text))` })
+      .where(isOneStep);
+  },
+};

@@ -1,0 +1,44 @@
+import { and, eq } from 'drizzle-orm';
+import { checkpoints } from '../db/schema/runs.js';
+import { type Slice, workThrough } from '../engine/chunks.js';
+import { waitForWriters } from '../engine/open-writers.js';
+import { settingOf, type StepContext } from './context.js';
+import type { ChunkStep } from './definition.js';
+import { fileSource } from './file-source.js';
+import { CLOCK_SLACK_MS } from './request.js';
+import { readsWindow } from './slot-use.js';
+import type { Source, StepPlan } from './source.js';
+import { tableSource } from './table-source.js';
+
+export function sourceOf(context: StepContext<ChunkStep>): Source {
+  const { read } = context.step;
+  return 'table' in read ? tableSource(context, read) : fileSource(context, read);
+}
+
+export async function storedPartitioning({
+  db,
+  run,
+  step,
+}: Pick<StepContext, 'db' | 'run' | 'step'>): Promise<StepPlan | undefined> {
+  const [lane] = await db
+    .select({ position: checkpoints.position })
+    .from(checkpoints)
+    .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'plan')));
+  return lane?.position ? (JSON.parse(lane.position) as StepPlan) : undefined;
+}
+
+/** How the step's rows are divided, which is settled now if this is its first attempt. */
+export async function partitioningOf(slice: Slice, context: StepContext<ChunkStep>, source: Source): Promise<StepPlan> {
+  const { run, step, slot } = context;
+  const stored = await storedPartitioning(context);
+  if (stored) return stored;
+  // Only a run with an `--id` can have a window that is not over, and it takes the rows that there are.
+  if (readsWindow(step) && +slot.to <= Date.now() + CLOCK_SLACK_MS)
+    await waitForWriters(slice, slot.to, { waitMs: step.waitForWriters, setting: settingOf(context) });
+  await workThrough(slice, { runId: run.id, step: step.name, purpose: 'plan', part: 0 }, async (tx) => {
+    const plan = await source.plan(tx);
+    for (const warning of plan.warnings) slice.warn?.(warning);
+    return { position: JSON.stringify(plan), done: true, rows: 0 };
+  });
+  return partitioningOf(slice, context, source);
+}

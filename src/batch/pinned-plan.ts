@@ -1,0 +1,126 @@
+// A run keeps the settings that its checkpoints depend on. New code may resume it, but not under other such settings.
+import { isDeepStrictEqual } from 'node:util';
+import { and, eq, notInArray, sql } from 'drizzle-orm';
+import { Refusal } from '../base/errors.js';
+import type { Queryable } from '../db/database.js';
+import { checkpoints, runs } from '../db/schema/runs.js';
+import { briefTransaction } from '../db/transaction.js';
+import { nameOf, qualifiedName } from '../db/user-tables.js';
+import { fenceOffRun } from '../engine/fence.js';
+import type { Run } from '../engine/runs.js';
+import { fileOf, paramsOf, settingOf, slotOf, type StepsContext } from './context.js';
+import type { Step, StepsJob } from './definition.js';
+import { exportFormatOf } from './export-name.js';
+import type { Slot } from './options.js';
+
+/** Each setting as a message would say it. One that is left out is not known, and so not compared. */
+interface PinnedStep {
+  name: string;
+  read?: string;
+  'read.columns'?: string;
+  export?: string;
+  effect?: string;
+}
+
+export interface PinnedPlan {
+  steps: PinnedStep[];
+  /** Made by a migration from the run's checkpoints, so it lacks the steps that had not begun. */
+  isPartial?: boolean;
+}
+
+const SETTINGS = ['read', 'read.columns', 'export', 'effect'] as const;
+
+function pin({ db, job }: StepsContext, step: Step, slot: Slot): PinnedStep {
+  if (step.kind === 'task') return { name: step.name, read: 'none, as it is a task' };
+  const { name, read, export: output, effect } = step;
+  const format = output && exportFormatOf(fileOf({ job, slot }, output.file).name, settingOf({ job, step }));
+  return {
+    name,
+    ...('table' in read
+      ? { read: `${qualifiedName(read.table)} by ${read.key.map((column) => nameOf(column, db.casing)).join(', ')}` }
+      : { read: `the lines of ${fileOf({ job, slot }, read.file).name}`, 'read.columns': read.columns.join(', ') }),
+    export: output
+      ? `${format?.lines} with the columns ${output.columns.join(', ')}${output.escapeFormulas ? '' : ', formulas unescaped'}`
+      : 'not set',
+    effect: effect ? 'set' : 'not set',
+  };
+}
+
+export function planOf(context: StepsContext, steps: Step[], slot: Slot): PinnedPlan {
+  return { steps: steps.map((step) => pin(context, step, slot)) };
+}
+
+function hasFinishedBefore(run: Run): boolean {
+  return run.state === 'finished' || paramsOf(run).retries !== undefined;
+}
+
+/** A retry goes over the steps that the run had, and not over those that the job has gained since. */
+export function stepsOfRun({ steps }: StepsJob, run: Run): Step[] {
+  const pinned = (run.plan as PinnedPlan | null)?.steps;
+  return pinned && hasFinishedBefore(run)
+    ? pinned.flatMap(({ name }) => steps.filter((one) => one.name === name))
+    : steps;
+}
+
+async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[]> {
+  const found = await db
+    .selectDistinctOn([checkpoints.step], { step: checkpoints.step })
+    .from(checkpoints)
+    .where(and(eq(checkpoints.runId, runId), sql`purpose <> 'plan' and (done or "rows" > 0)`));
+  return found.map(({ step }) => step);
+}
+
+/** What has changed that the committed work depends on, if anything. */
+function describeChange(job: StepsJob, was: PinnedPlan, now: PinnedPlan, committed: string[]): string | undefined {
+  if (committed.length === 0) return undefined;
+  const namesOf = ({ steps }: PinnedPlan): string[] => steps.map(({ name }) => name);
+  const names = was.isPartial ? namesOf(now).slice(0, was.steps.length) : namesOf(now);
+  if (!isDeepStrictEqual(namesOf(was), names))
+    return `began with the steps ${namesOf(was).join(', ')}, but jobs.${job.name} now has ${job.steps.map(({ name }) => name).join(', ')}`;
+  for (const [place, step] of was.steps.entries()) {
+    const current = now.steps[place];
+    const changed = SETTINGS.find((setting) => step[setting] !== undefined && step[setting] !== current?.[setting]);
+    if (changed && committed.includes(step.name))
+      return `began when ${settingOf({ job, step })}.${changed} was ${step[changed]}, but that is now ${current?.[changed] ?? 'not set'}`;
+  }
+  return undefined;
+}
+
+function refusalOf(context: StepsContext, run: Run, committed: string[]): Refusal | undefined {
+  const { job } = context;
+  const now = planOf(context, stepsOfRun(job, run), slotOf(run));
+  const change = describeChange(job, (run.plan as PinnedPlan | null) ?? { steps: [], isPartial: true }, now, committed);
+  if (!change) return undefined;
+  const id = /^[\w.:~+-]+$/.test(run.key) ? run.key : `'${run.key.replaceAll("'", String.raw`'\''`)}'`;
+  const command = `daybreak ${hasFinishedBefore(run) ? 'retry' : 'run'} ${job.name} --id ${id}`;
+  return new Refusal(
+    'plan-changed',
+    `Run ${run.key} ${change}; put that back until \`${command}\` has finished, ` +
+      `or start it over with \`daybreak run ${job.name} --id ${id} --again\`, which repeats what it has written`,
+  );
+}
+
+/** The refusal that a run would meet under the job as it is now, if any. */
+export async function changeToPlan(context: StepsContext, run: Run): Promise<Refusal | undefined> {
+  return refusalOf(context, run, await stepsThatCommitted(context.db, run.id));
+}
+
+/** Refuses a change that committed work depends on. A step that has committed nothing simply takes its new settings. */
+export async function requireSamePlan(context: StepsContext, run: Run): Promise<void> {
+  const plan = planOf(context, stepsOfRun(context.job, run), slotOf(run));
+  if (isDeepStrictEqual(run.plan, plan)) return;
+  await briefTransaction(context.db, async (tx) => {
+    await tx.select({ id: runs.id }).from(runs).where(eq(runs.id, run.id)).for('no key update');
+    const [pinned] = await tx.select({ plan: runs.plan }).from(runs).where(eq(runs.id, run.id));
+    if (isDeepStrictEqual(pinned?.plan, plan)) return;
+    await fenceOffRun(tx, run.id);
+    const committed = await stepsThatCommitted(tx, run.id);
+    const refusal = refusalOf(context, { ...run, ...pinned }, committed);
+    if (refusal) throw refusal;
+    const was = (pinned?.plan as PinnedPlan | null)?.steps ?? [];
+    const unchanged = plan.steps.filter(({ name, read }) => was.some((one) => one.name === name && one.read === read));
+    const kept = [...committed, ...unchanged.map(({ name }) => name)];
+    await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), notInArray(checkpoints.step, kept)));
+    await tx.update(runs).set({ plan }).where(eq(runs.id, run.id));
+  });
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { Refusal } from '../base/errors.js';
+import { configName, validate } from '../base/validate.js';
+import { timetableOf } from '../calendar/timetable.js';
+import type { JobPlace } from '../engine/job-kind.js';
+import { settingOf } from './context.js';
+import { batchOptions, scheduled, type Step, type StepsJob, taskOptions } from './definition.js';
+import { exportFormatOf } from './export-name.js';
+
+interface Definition {
+  kind: string;
+  options: unknown;
+}
+
+const sequenceOptions = scheduled.extend({
+  steps: z
+    .record(
+      // JavaScript lists keys that are numbers first, which would change the order.
+      configName.regex(/\D/, 'must not be a number'),
+      z.strictObject({ kind: z.enum(['batch', 'task']), options: z.unknown() }, 'must be made by batch() or task()'),
+    )
+    .refine((steps) => Object.keys(steps).length > 0, 'must have a step'),
+});
+
+function resolveStep(name: string, { kind, options }: Definition, where: string): Step {
+  return kind === 'task'
+    ? { ...validate(taskOptions, options, where), kind, name }
+    : { ...validate(batchOptions, options, where), kind: 'batch', name };
+}
+
+function resolveSteps(definition: Definition, place: JobPlace, where: string): StepsJob {
+  if (definition.kind !== 'sequence') {
+    const step = resolveStep(place.name, definition, where);
+    const { kind, schedule, timeZone = place.timeZone } = step;
+    return { ...place, kind, schedule, timeZone, steps: [step] };
+  }
+  const { schedule, timeZone = place.timeZone, ...sequence } = validate(sequenceOptions, definition.options, where);
+  const steps = Object.entries(sequence.steps).map(([name, step]) => resolveStep(name, step, `${where}, step ${name}`));
+  const misplaced = steps.find((step) => step.schedule ?? step.timeZone);
+  if (misplaced)
+    throw new Refusal(
+      'bad-config',
+      `${where}, step ${misplaced.name}: \`schedule\` and \`timeZone\` belong on the sequence`,
+    );
+  return { ...place, kind: 'sequence', schedule, timeZone, steps };
+}
+
+/** Each slot of a day would replace the export of the one before it, or write the same lines again. */
+function refuseFileSharedBySlots({ schedule, timeZone, steps }: StepsJob, where: string): void {
+  if (timetableOf(schedule, timeZone).period) return;
+  const files = steps.flatMap((step) =>
+    step.kind === 'batch' ? [step.export?.file, 'file' in step.read ? step.read.file : undefined] : [],
+  );
+  const shared = files.find((file) => typeof file === 'string' && file.includes('{date'));
+  if (shared === undefined) return;
+  throw new Refusal(
+    'bad-config',
+    `${where}: the job runs more than once a day, so its runs would share ${String(shared)}; make \`file\` a function of the slot's \`key\``,
+  );
+}
+
+function refuseUnfitExports(job: StepsJob, where: string): void {
+  const names = new Set<string>();
+  for (const step of job.steps) {
+    const file = step.kind === 'batch' && step.export?.file;
+    if (typeof file !== 'string') continue;
+    exportFormatOf(file, settingOf({ job, step }));
+    if (names.has(file))
+      throw new Refusal('bad-config', `${where}: two steps export to ${file}, and one would replace the other's`);
+    names.add(file);
+  }
+}
+
+/** A batch, a task or a sequence of them, checked and with its defaults. */
+export function resolveStepsJob(definition: Definition, place: JobPlace, where: string): StepsJob {
+  const job = resolveSteps(definition, place, where);
+  refuseFileSharedBySlots(job, where);
+  refuseUnfitExports(job, where);
+  return job;
+}

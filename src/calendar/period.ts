@@ -1,0 +1,35 @@
+import { DateTime } from 'luxon';
+import type { CalendarDate } from './dates.js';
+
+/** Shortest first. A week runs from Monday to Sunday. */
+const PERIODS = ['day', 'week', 'month', 'quarter', 'year'] as const;
+
+export type Period = (typeof PERIODS)[number];
+
+/** Fixed, so that every process finds the same period for a schedule. */
+const SAMPLE_FROM = new Date('2024-01-01T00:00:00Z');
+const SLOTS_SAMPLED = 60;
+
+export function isSamePeriod(period: Period, one: CalendarDate, other: CalendarDate): boolean {
+  return DateTime.fromISO(one, { zone: 'utc' }).hasSame(DateTime.fromISO(other, { zone: 'utc' }), period);
+}
+
+export function shorterPeriod(one: Period, other: Period): Period {
+  return PERIODS.indexOf(one) < PERIODS.indexOf(other) ? one : other;
+}
+
+/** The longest period that never holds two slots of a schedule which fires daily or more rarely. */
+export function periodOf(slots: {
+  next: (after: Date) => Date | undefined;
+  dateOf: (slot: Date) => CalendarDate;
+}): Period {
+  let possible: Period[] = PERIODS.slice(1);
+  let slot = slots.next(SAMPLE_FROM);
+  for (let seen = 0; slot && possible.length > 0 && seen < SLOTS_SAMPLED; seen += 1) {
+    const date = slots.dateOf(slot);
+    slot = slots.next(slot);
+    const nextDate = slot && slots.dateOf(slot);
+    if (nextDate) possible = possible.filter((period) => !isSamePeriod(period, date, nextDate));
+  }
+  return possible.at(-1) ?? 'day';
+}

@@ -1,0 +1,26 @@
+import { loadApp } from '../../config/load.js';
+import { renameJob, retireJob } from '../../service/left-jobs.js';
+import { sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printJson, printParagraphs } from '../output.js';
+
+export async function rename(
+  invocation: Invocation,
+  from: string,
+  to: string,
+  options: CommonOptions,
+): Promise<Outcome> {
+  const renamed = await renameJob(await sessionFor(invocation, await loadApp(options.config)), from, to);
+  await (options.json ? printJson(renamed) : printParagraphs([`What was recorded for ${from} is now ${to}'s.`]));
+  return {};
+}
+
+export async function retire(invocation: Invocation, job: string, options: CommonOptions): Promise<Outcome> {
+  const retired = await retireJob(await sessionFor(invocation, await loadApp(options.config)), job);
+  const left = retired.left.length ? `, with ${retired.left.join(' and ')}` : '';
+  await (options.json
+    ? printJson(retired)
+    : printParagraphs([`${job} is retired${left}. Its records stay in the database.`]));
+  return {};
+}

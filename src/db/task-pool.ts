@@ -1,0 +1,52 @@
+import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
+import type pg from 'pg';
+import { cancelStatement } from './cancel-statement.js';
+import { acquireConnectionSlot } from './connection-slots.js';
+import type { Database } from './database.js';
+
+/** The pool as one task sees it. Drizzle tells a pool from a single connection by the "Pool" in its class's name. */
+class TaskPool {
+  constructor(
+    private readonly db: Database,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async connect(): Promise<Pick<pg.PoolClient, 'query' | 'release'>> {
+    const { db, signal } = this;
+    const releaseSlot = await acquireConnectionSlot(db, { signal });
+    const client = await db.$client.connect().catch((error: unknown) => {
+      releaseSlot();
+      throw error;
+    });
+    let isReleased = false;
+    const release = (destroy?: boolean | Error): void => {
+      if (isReleased) return;
+      isReleased = true;
+      signal.removeEventListener('abort', drop);
+      client.release(destroy);
+      releaseSlot();
+    };
+    const drop = (): void => {
+      void cancelStatement(client);
+      release(true);
+    };
+    signal.addEventListener('abort', drop);
+    if (signal.aborted) release();
+    signal.throwIfAborted();
+    return { query: client.query.bind(client), release };
+  }
+
+  async query(config: pg.QueryConfig, values?: unknown[]): Promise<pg.QueryResult> {
+    const client = await this.connect();
+    try {
+      return await client.query(config, values);
+    } finally {
+      client.release();
+    }
+  }
+}
+
+/** A database handle for a task. When the signal aborts, its statements are cancelled and its transactions end. */
+export function databaseForTask(db: Database, signal: AbortSignal): NodePgDatabase {
+  return drizzle({ client: new TaskPool(db, signal) as unknown as pg.Pool, casing: db.casing });
+}

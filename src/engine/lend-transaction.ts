@@ -1,0 +1,104 @@
+// The job's code gets a stand-in for the chunk's transaction, which lasts for one call and watches what is done with it.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { is, QueryPromise } from 'drizzle-orm';
+import { PermanentFailure } from '../base/errors.js';
+import { interrupt, type Transaction } from '../db/transaction.js';
+import { type Call, type CallLimit, withTimeout } from './timeout.js';
+
+type Method = (this: unknown, ...given: unknown[]) => unknown;
+
+/** The methods that lead from a transaction to a statement that writes, as in `tx.with(…).update(…).set(…)`. */
+const STARTS_A_WRITE = ['with', 'insert', 'update', 'delete', 'execute'];
+const CONTINUES_A_WRITE = ['insert', 'update', 'delete', 'values', 'set'];
+
+/** Wraps a method of one object, and leaves its prototype alone. */
+function around(target: object, name: string, wrapper: (call: Method, given: unknown[]) => unknown): void {
+  const methods = target as Record<string, Method | undefined>;
+  const original = methods[name];
+  if (typeof original === 'function') methods[name] = (...given) => wrapper(original.bind(target), given);
+}
+
+class Loan {
+  readonly tx: Transaction;
+  /** Drizzle sends a statement only when it is awaited. These are built and not yet sent. */
+  readonly unsent = new Set<object>();
+  readonly underWay = new Set<Promise<unknown>>();
+  isOver = false;
+
+  constructor(real: Transaction) {
+    const session = Object.create(real._.session) as object;
+    around(session, 'prepareQuery', (prepare, given) => this.watchSending(prepare(...given) as object));
+    this.tx = this.watchBuilding(Object.create(real, { session: { value: session } }) as Transaction);
+  }
+
+  private watchSending(prepared: object): object {
+    around(prepared, 'execute', async (execute, given) => {
+      if (this.isOver) throw new Error('A query was made through `tx` after its call had ended; await every query');
+      const sending = execute(...given) as Promise<unknown>;
+      this.underWay.add(sending);
+      return sending.finally(() => this.underWay.delete(sending));
+    });
+    return prepared;
+  }
+
+  private watchBuilding(tx: Transaction): Transaction {
+    for (const name of STARTS_A_WRITE) around(tx, name, (start, given) => this.follow(start(...given) as object));
+    around(tx, 'transaction', (begin, [work, ...rest]) =>
+      begin((savepoint: Transaction) => (work as Method)(this.watchBuilding(savepoint)), ...rest),
+    );
+    return tx;
+  }
+
+  private follow(builder: object): object {
+    if (!is(builder, QueryPromise)) {
+      // After `insert`, a `select` completes the write. Anywhere else it begins a read.
+      for (const name of [...CONTINUES_A_WRITE, ...('values' in builder ? ['select'] : [])])
+        around(builder, name, (go, given) => this.follow(go(...given) as object));
+      return builder;
+    }
+    this.unsent.add(builder);
+    // One that becomes part of another statement is asked for its SQL, and is sent with that.
+    for (const name of ['execute', 'getSQL'])
+      around(builder, name, (use, given) => (this.unsent.delete(builder), use(...given)));
+    return builder;
+  }
+}
+
+/** Lets what was started and not awaited run out first, so that it does not end the process as an unhandled rejection. */
+async function refuseUnawaited(loan: Loan, returned: unknown, { what, setting }: CallLimit): Promise<void> {
+  const promises = Array.isArray(returned) ? returned.filter((one) => one instanceof Promise) : [];
+  if (loan.unsent.size + loan.underWay.size + promises.length === 0) return;
+  await Promise.allSettled(promises);
+  do await Promise.allSettled([...loan.underWay]).then(() => nextTurn());
+  while (loan.underWay.size > 0);
+  throw new PermanentFailure(
+    'job-code',
+    `${what} of ${setting} returned without awaiting all its queries, so nothing was committed; await each, or return Promise.all of them`,
+  );
+}
+
+/**
+ * Calls the job's code with the transaction. It fails if the code leaves a query unawaited. At the timeout the code
+ * loses the transaction and its statement is cancelled, so that the caller can roll back to a savepoint and go on.
+ */
+export async function lendTransaction<Result>(
+  tx: Transaction,
+  limit: CallLimit,
+  signal: AbortSignal | undefined,
+  work: (lent: Transaction, call: Call) => Result | PromiseLike<Result>,
+): Promise<Result> {
+  const loan = new Loan(tx);
+  let ownSignal: AbortSignal | undefined;
+  try {
+    return await withTimeout(limit, signal, async (call) => {
+      ownSignal = call.signal;
+      const result = await work(loan.tx, call);
+      await refuseUnawaited(loan, result, limit);
+      return result;
+    });
+  } finally {
+    loan.isOver = true;
+    if (ownSignal?.aborted && loan.underWay.size > 0) await interrupt(tx);
+    await Promise.allSettled([...loan.underWay]);
+  }
+}

@@ -1,0 +1,71 @@
+// A row can be dated inside a window and committed after its end, by a transaction that was open then.
+import { setTimeout as delay } from 'node:timers/promises';
+import { sql } from 'drizzle-orm';
+import { Failure } from '../base/errors.js';
+import { duration } from '../calendar/duration.js';
+import { only, type Queryable, rowsOf } from '../db/database.js';
+import type { Slice } from './chunks.js';
+
+const LOOK_AGAIN_MS = 200;
+/** A transaction that has written nothing may yet, with a `now()` from before the end. One that takes longer is a reader. */
+const READERS_GRACE = sql`interval '10 seconds'`;
+
+export const waitForWritersSetting = duration.prefault('1m');
+
+interface OpenTransaction {
+  /** The same for as long as the transaction lasts. */
+  id: string;
+  who: string;
+  /** How to end it. */
+  remedy: string;
+}
+
+/** The start of another role's transaction is hidden from us, so each of those that has written may be one. */
+function openAt(db: Queryable, end: Date): Promise<OpenTransaction[]> {
+  const instant = sql`${end.toISOString()}::timestamptz`;
+  return rowsOf<OpenTransaction>(
+    db,
+    sql`select coalesce(pid || ' ' || extract(epoch from xact_start), backend_xid::text) as id,
+          concat('process ', pid, ' (user ', usename, ', application ' || nullif(application_name, ''), ')') as who,
+          concat('SELECT pg_terminate_backend(', pid, ');') as remedy
+        from pg_stat_activity
+        where datname = current_database() and pid <> pg_backend_pid() and usesysid is not null
+          and case when xact_start is null then backend_xid is not null
+            else xact_start < ${instant} and (backend_xid is not null or clock_timestamp() < ${instant} + ${READERS_GRACE}) end
+        union all
+        select transaction::text, concat('the prepared transaction ', quote_literal(gid)), 'COMMIT PREPARED or ROLLBACK PREPARED'
+        from pg_prepared_xacts where database = current_database()`,
+  );
+}
+
+/** Waits until the database's clock has passed a window's end, and the writers that were open then have finished. */
+export async function waitForWriters(
+  { db, signal }: Pick<Slice, 'db' | 'signal'>,
+  end: Date,
+  { waitMs, setting }: { waitMs: number; setting: string },
+): Promise<void> {
+  const giveUpAt = performance.now() + waitMs;
+  const { earlyMs } = only(
+    await rowsOf<{ earlyMs: number }>(
+      db,
+      sql`select ${+end} - extract(epoch from clock_timestamp())::float8 * 1000 as "earlyMs"`,
+    ),
+  );
+  if (earlyMs > Math.max(waitMs, 10_000))
+    throw new Failure('future', `By the database's clock it is not yet ${end.toISOString()}; run NTP on both machines`);
+  if (earlyMs > 0) await delay(Math.ceil(earlyMs), undefined, { signal });
+
+  let blockers = await openAt(db, end);
+  const firstSeen = new Set(blockers.map(({ id }) => id));
+  for (let [blocker] = blockers; blocker; [blocker] = blockers) {
+    if (performance.now() > giveUpAt) {
+      throw new Failure(
+        'blocked',
+        `A transaction of ${blocker.who} that was open at ${end.toISOString()} has not ended after ${waitMs / 1000} s, and its rows would be missed; ` +
+          `let it finish or end it (${blocker.remedy}), then run the job again to resume, or raise ${setting}.waitForWriters`,
+      );
+    }
+    await delay(LOOK_AGAIN_MS, undefined, { signal });
+    blockers = (await openAt(db, end)).filter(({ id }) => firstSeen.has(id));
+  }
+}

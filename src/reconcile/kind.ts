@@ -1,0 +1,144 @@
+import { and, eq, lt, sql } from 'drizzle-orm';
+import { checkFolder } from '../base/check-folder.js';
+import { Refusal } from '../base/errors.js';
+import { validate } from '../base/validate.js';
+import { plural } from '../base/wording.js';
+import { dateAt, DAY_MS } from '../calendar/dates.js';
+import { timetableOf } from '../calendar/timetable.js';
+import type { Database } from '../db/database.js';
+import { checkpoints, runs } from '../db/schema/runs.js';
+import type { JobKind, Launch, RetryOptions, RunOptions } from '../engine/job-kind.js';
+import { emptyRun } from '../engine/runs.js';
+import type { ReconcileContext } from './context.js';
+import { type ReconcileJob, reconcileOptions, SIDES } from './definition.js';
+import { oldestDueDay } from './plan/due-days.js';
+import { requireSameSettings } from './plan/pinned-settings.js';
+import { hasBegun, readRequest } from './plan/request.js';
+import { pruneDays } from './prune.js';
+import { firstStaleDay, publishedDays, summariesOf } from './published.js';
+import { indexWarnings, tableQuery } from './read/table-query.js';
+import { rejectedLines } from './results/published-days.js';
+import { countBreaks, type DaySummary } from './summary.js';
+import { futureDays } from './unpublish.js';
+
+/** After this a failed day is no longer resumed, but read afresh. */
+const RESUMABLE_FOR_MS = 7 * DAY_MS;
+
+export interface ReconcileStatus {
+  /** Of a reconciliation: the newest published day. */
+  lastDay: DaySummary | null;
+  /** The first day that has not been computed again since an earlier one changed. */
+  outOfDateFrom: string | null;
+}
+
+async function check(db: Database, job: ReconcileJob): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const name of SIDES) {
+    const [side, setting] = [job[name], `jobs.${job.name}.${name}`];
+    if ('files' in side) {
+      await checkFolder(job.root, side.files, setting, 'read');
+      continue;
+    }
+    await tableQuery(db, setting, side, job.timeZone);
+    warnings.push(...(await indexWarnings(db, setting, side)));
+  }
+  return warnings;
+}
+
+function refuseId({ name }: ReconcileJob, id: string | undefined): void {
+  if (id !== undefined)
+    throw new Refusal('bad-request', `The runs of ${name} are named by their business date; give \`date\`, not \`id\``);
+}
+
+function launch(job: ReconcileJob, options: RunOptions & RetryOptions, now: Date): Launch {
+  const { id, retry, forgetMissing: _, ...days } = options;
+  refuseId(job, id);
+  if (retry) {
+    throw new Refusal(
+      'bad-request',
+      `${job.name} reads a corrected file when its day is run again, and corrected rows with --again`,
+    );
+  }
+  const { from, to, again } = readRequest(days, job, now);
+  if (!(days.date ?? days.from))
+    return { workflowType: 'reconcileOnSchedule', name: 'due', input: { again, askedAt: now.toISOString() } };
+  const input = { ...(from === to ? { date: from } : { from, to }), again };
+  return { workflowType: 'reconcile', name: from === to ? from : `${from}..${to}`, input };
+}
+
+async function newestSummary(db: Database, jobId: number): Promise<DaySummary | undefined> {
+  return (await summariesOf(db, (await publishedDays(db, jobId)).slice(-1)))[0];
+}
+
+async function emptyAbandonedRuns({ db, jobId }: ReconcileContext, now: Date): Promise<void> {
+  const isAbandoned = sql`(${runs.state} = 'cancelled' or (${runs.state} = 'failed' and ${lt(runs.endedAt, new Date(+now - RESUMABLE_FOR_MS))}))`;
+  const hasStored = sql`exists (select from ${checkpoints} c where c.run_id = "runs"."id")`;
+  const abandoned = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.jobId, jobId), isAbandoned, hasStored));
+  for (const { id, state } of abandoned) await emptyRun(db, id, state);
+}
+
+export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
+  resolve({ options }, place, where) {
+    const own = validate(reconcileOptions, options, where);
+    return { ...own, ...place, timeZone: own.timeZone ?? place.timeZone, kind: 'reconcile' };
+  },
+  defaultOverdueAfter: 3_600_000,
+  // The run, and a wake that looks for files.
+  activitySlots: () => 2,
+  check,
+
+  launch,
+  relaunch: (job, { key }) => launch(job, { date: key }, new Date()),
+  wake({ schedule, timeZone }) {
+    const starts = schedule && timetableOf(schedule, timeZone);
+    return starts && { workflowType: 'reconcileOnSchedule', args: [], text: starts.text, starts };
+  },
+  due: oldestDueDay,
+  // Even after an edit of the schedule, each firing looks for days that are owed and files that are new.
+  willRun: async () => () => true,
+
+  requireSamePlan: requireSameSettings,
+  // A day writes only to Daybreak's own tables, so it can simply begin again.
+  abandon: emptyRun,
+  isMadeUpFor: () => false,
+  rowsDone: (steps) => steps.reduce((count, { step, rows }) => count + (step.startsWith('read ') ? rows : 0), 0),
+
+  async status({ db, jobId }) {
+    if (!jobId) return { lastDay: null, outOfDateFrom: null, warnings: [] };
+    const published = await publishedDays(db, jobId);
+    const [lastDay = null] = await summariesOf(db, published.slice(-1));
+    return { lastDay, outOfDateFrom: firstStaleDay(published)?.date ?? null, warnings: [] };
+  },
+  async problems({ db, job, jobId }) {
+    const date = (await futureDays(db, job, jobId)).at(-1);
+    return date && !hasBegun(job, date)
+      ? [`${date} is published but is in the future; run \`daybreak unpublish ${job.name} --date ${date}\``]
+      : [];
+  },
+  async gauges({ db, jobId }) {
+    const day = await newestSummary(db, jobId);
+    return { setAside: day?.rejected ?? 0, openBreaks: day?.breaks };
+  },
+  async *setAside(context, { id, date }) {
+    refuseId(context.job, id);
+    for await (const { day, source, line, id: key, reason, content } of rejectedLines(context, date))
+      yield { run: day, source, item: key ?? `line ${line}`, stage: 'read', reason, content };
+  },
+
+  cleanUp: emptyAbandonedRuns,
+  prune: ({ db, job, jobId }, before) => pruneDays(db, jobId, dateAt(before, job.timeZone)),
+
+  async openWork(db, jobId) {
+    const day = await newestSummary(db, jobId);
+    const [breaks, pending] = [day ? countBreaks(day) : 0, day?.pending ?? 0];
+    return [
+      ...(breaks ? [plural(breaks, 'open break')] : []),
+      ...(pending ? [`${plural(pending, 'row')} in transit`] : []),
+    ];
+  },
+  // Days that ran under the new name are now out of date, and the next run computes them again.
+  rename: async () => undefined,
+};

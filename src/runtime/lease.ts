@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { repeat } from '../base/repeat.js';
+import type { Job } from '../config/app.js';
+import { versionOf } from '../config/job-version.js';
+import { kindOf } from '../config/kinds.js';
+import { fingerprintOf } from '../engine/fingerprint.js';
+import {
+  endLease,
+  liveWorkers,
+  registerWorker,
+  RENEW_LEASE_EVERY_MS,
+  renewLease,
+  servingJob,
+  type WorkerRow,
+} from '../engine/workers.js';
+import { namespaceIdOf } from './servers.js';
+import type { Session } from './session.js';
+
+const ASK_TEMPORAL_EVERY_MS = 4000;
+
+/** This process's standing among the workers of its database. */
+export interface Lease {
+  worker: WorkerRow;
+  /** Whether this is the one worker that watches a job: the one that started last. */
+  isWatcherOf: (job: string) => boolean;
+  /** Settles once the lease has been given up, after `stopping` has aborted. */
+  ended: Promise<void>;
+}
+
+export async function holdLease(
+  { app, db, temporal }: Session,
+  jobs: Job[],
+  { staysUp, stopping }: { staysUp: boolean; stopping: AbortSignal },
+): Promise<Lease> {
+  const client = await temporal();
+  const schedules = jobs.map((job) => [job.name, kindOf(job).wake(job)?.text]).sort();
+  const worker: WorkerRow = {
+    id: randomUUID(),
+    app: app.name,
+    versions: Object.fromEntries(jobs.map((job) => [job.name, versionOf(job)])),
+    config: staysUp ? fingerprintOf(schedules) : null,
+    namespaceId: await namespaceIdOf(client),
+  };
+  await registerWorker(db, worker);
+  let live = await liveWorkers(db, app.name);
+
+  // A server that is away is reported by the work that needs it, and by /readyz.
+  const renewing = repeat(stopping, async () => {
+    live = await renewLease(db, worker)
+      .then(() => (staysUp ? liveWorkers(db, app.name) : live))
+      .catch(() => live);
+    return RENEW_LEASE_EVERY_MS;
+  });
+  void repeat(stopping, async () => {
+    worker.namespaceId = await namespaceIdOf(client).catch(() => null);
+    return ASK_TEMPORAL_EVERY_MS;
+  });
+  return {
+    worker,
+    isWatcherOf: (job) => servingJob(live, job)[0]?.id === worker.id,
+    ended: renewing.then(() => endLease(db, worker.id)).catch(() => undefined),
+  };
+}

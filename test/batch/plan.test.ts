@@ -1,0 +1,127 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { batch, sequence, task } from 'daybreak-jobs';
+import { expect, test } from 'vitest';
+import { addPoints, createClub, members } from '../support/members.js';
+
+const bonus = (options) =>
+  batch({ read: { table: members, key: members.id }, write: addPoints, chunkSize: 10, ...options });
+const exporting = (columns, file = 'out.csv') => bonus({ export: { file, columns } });
+const tell = task({ run() {} });
+const read = (club, name) => readFileSync(join(club.folder, name));
+
+async function stoppedMidway(job) {
+  const club = await createClub(30);
+  await expect(club.runDefinition(job, { id: 'a', crashAt: { chunk: 2 } })).rejects.toThrow('Crashed');
+  return club;
+}
+
+test.each([
+  [
+    'a renamed step',
+    { bill: bonus(), tell },
+    { charge: bonus(), tell },
+    /steps bill, tell, but jobs.job now has charge, tell/,
+  ],
+  ['steps in another order', { bill: bonus(), tell }, { tell, bill: bonus() }, /now has tell, bill/],
+  ['a step put before it', { bill: bonus() }, { tell, bill: bonus() }, /now has tell, bill/],
+  ['a batch that has become a task', { bill: bonus() }, { bill: tell }, /bill.read was "members" by id/],
+  [
+    'another export column',
+    { bill: exporting(['id']) },
+    { bill: exporting(['id', 'points']) },
+    /columns id, but .* id, points/,
+  ],
+  [
+    'another export format',
+    { bill: exporting(['id']) },
+    { bill: exporting(['id'], 'out.jsonl') },
+    /was CSV .* now JSON lines/,
+  ],
+  ['a new export', { bill: bonus() }, { bill: exporting(['id']) }, /export was not set/],
+  ['an effect taken away', { bill: bonus({ effect() {} }) }, { bill: bonus() }, /effect was set/],
+])('%s is refused mid-run, and the run finishes once that is put back', async (_, before, after, what) => {
+  const club = await stoppedMidway(sequence({ steps: before }));
+  const refusal = await club.runDefinition(sequence({ steps: after }), { id: 'a' }).catch((error) => error);
+  expect(refusal).toMatchObject({ code: 'plan-changed', message: expect.stringMatching(what) });
+  expect(refusal.message).toContain('daybreak run job --id a');
+  expect(await club.points()).toEqual({ 0: 20, 100: 10 });
+  await club.runDefinition(sequence({ steps: before }), { id: 'a' });
+  expect(await club.points()).toEqual({ 100: 30 });
+});
+
+test('new code resumes a run, and a step that has not begun takes its new settings', async () => {
+  const club = await stoppedMidway(sequence({ steps: { bill: bonus(), list: exporting(['id']) } }));
+  const list = bonus({ write() {}, export: { file: 'out.csv', columns: ['points'] } });
+  await club.runDefinition(sequence({ steps: { bill: bonus({ process: (row) => row, chunkSize: 7 }), list } }), {
+    id: 'a',
+  });
+  expect([await club.points(), String(read(club, 'out.csv'))]).toEqual([{ 100: 30 }, `points\n${'100\n'.repeat(30)}`]);
+});
+
+test('a changed plan can be started over at once', async () => {
+  const club = await stoppedMidway(exporting(['id']));
+  expect(await club.runDefinition(exporting(['points', 'id']), { id: 'a', again: true })).toMatchObject({
+    revision: 2,
+  });
+  expect(String(read(club, 'out.csv')).split('\n')).toHaveLength(32);
+});
+
+test('a retry goes over the steps that its run had', async () => {
+  const club = await createClub(3);
+  const bad = bonus({ skipLimit: 1, process: (row) => (row.id === 2 ? Promise.reject(new Error('bad')) : row) });
+  await club.runDefinition(sequence({ steps: { bill: bad } }), { id: 'a' });
+  await expect(club.runDefinition(sequence({ steps: { charge: bonus() } }), { retry: true })).rejects.toThrow(
+    /daybreak retry/,
+  );
+  expect(await club.value('select state from daybreak.runs')).toBe('finished');
+  await club.runDefinition(sequence({ steps: { first: bonus(), bill: bonus() } }), { retry: true });
+  expect(await club.points()).toEqual({ 100: 3 });
+});
+
+test('named runs of one date each keep their export', async () => {
+  const club = await createClub(1);
+  const job = exporting(['points'], 'out/m-{date}.csv.gz');
+  const results = [];
+  for (const id of ['a', 'b']) results.push(await club.runDefinition(job, { id, date: '2026-03-02' }));
+  await club.runDefinition(job, { id: 'b', again: true });
+  const files = readdirSync(join(club.folder, 'out')).map((name) => [
+    name,
+    String(gunzipSync(read(club, `out/${name}`))),
+  ]);
+  expect(Object.fromEntries(files)).toEqual({
+    'm-2026-03-02.csv.gz': 'points\n0\n',
+    'm-2026-03-02.b.csv.gz': 'points\n200\n',
+  });
+  expect(results.map(({ warnings }) => warnings)).toEqual([[], [expect.stringContaining('m-2026-03-02.b.csv.gz')]]);
+});
+
+test('an export has the format that its name promises, or is refused before any row is written', async () => {
+  const club = await createClub(1);
+  for (const file of ['a.xlsx', 'a.JSON', 'a.csv.zip', () => 'a.parquet'])
+    await expect(club.runDefinition(exporting(['id'], file), { id: 'a' })).rejects.toThrow(/does not write/);
+  expect(await club.points()).toEqual({ 0: 1 });
+  for (const file of ['a.tsv', 'a.NDJSON']) await club.runDefinition(exporting(['id', 'points'], file), { id: file });
+  expect(['a.tsv', 'a.NDJSON'].map((name) => String(read(club, name)))).toEqual([
+    'id\tpoints\n1\t0\n',
+    '{"id":1,"points":100}\n',
+  ]);
+});
+
+test('an export is not published when a failover has lost the last commit before it', async () => {
+  const club = await createClub(25);
+  await club.runDefinition(bonus({ write() {} }), { id: 'first' });
+  // The last chunk seems to commit, and leaves nothing behind.
+  await club.sql(`create function lose() returns trigger language plpgsql as $$ begin
+      delete from daybreak.export_blocks where id = (select max(id) from daybreak.export_blocks);
+      update daybreak.checkpoints set position = old.position, done = false, rows = old.rows, written = old.written where id = new.id;
+      return null; end $$;
+    create trigger lose after update on daybreak.checkpoints for each row when (new.done and new.purpose = 'rows') execute function lose()`);
+  const job = bonus({ write() {}, export: { file: 'out/a.csv', columns: ['id'] } });
+  await expect(club.runDefinition(job, { id: 'a' })).rejects.toMatchObject({ code: 'incomplete' });
+  expect(readdirSync(club.folder)).not.toContain('out');
+  await club.sql('drop trigger lose on daybreak.checkpoints');
+  await club.runDefinition(job, { id: 'a' });
+  expect(String(read(club, 'out/a.csv')).trim().split('\n')).toHaveLength(26);
+});
