@@ -1,0 +1,194 @@
+// A deploy from 0.1.0 to today's code, while a workflow of every type is under way. It needs the git history.
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import pg from 'pg';
+import { expect, test } from 'vitest';
+import { all } from '../support/books.js';
+import { createProject, ROOT, until } from '../support/project.js';
+
+const RELEASE_COMMIT = 'ea7baeb';
+const TYPES = 'batch expire expireOne reconcile reconcileOnSchedule runOnSchedule sequence task'.split(' ');
+const LINES = 30_000;
+// A zone where it is about noon, so that the date does not change and no nightly cron fires.
+const OFFSET = new Date().getUTCHours() - 12;
+const ZONE = `Etc/GMT${OFFSET < 0 ? '' : '+'}${OFFSET}`;
+const YESTERDAY = new Date(Date.now() - (24 + OFFSET) * 3_600_000).toISOString().slice(0, 10);
+
+const range = (last) => Array.from({ length: last }, (_, index) => index + 1);
+const MEMBERS = range(40);
+
+/** Builds 0.1.0 with today's dependencies, and returns its command. */
+async function buildRelease(folder) {
+  const run = (cwd, program, ...args) => promisify(execFile)(program, args, { cwd });
+  mkdirSync(folder);
+  await run(ROOT, 'git', 'archive', `--output=${join(folder, 'release.tar')}`, RELEASE_COMMIT);
+  await run(folder, 'tar', '-xf', 'release.tar');
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  await run(folder, 'npx', '--no', '--', 'tsc', '--noCheck');
+  await run(folder, process.execPath, 'scripts/finish-build.js');
+  return join(folder, 'dist/cli/main.js');
+}
+
+async function createTables({ sql, write }) {
+  await sql(`
+    create table members (id integer primary key, name text not null);
+    insert into members select n, 'Member ' || n from generate_series(1, ${MEMBERS.length}) as n;
+    create table orders (id serial primary key, at timestamptz not null);
+    create index on orders (at, id);
+    create table coupons (id integer primary key, state text not null default 'active', due timestamptz, refunds integer not null default 0);
+    create index on coupons (due) where state = 'active';
+    create table handled (step text, run text, item integer);
+    alter table handled add constraint frozen check (step <> 'interest' or item not in (7, 33))`);
+  // The long text makes their file more than one chunk.
+  const lines = range(LINES).map((n) => `R${n},1.00,EUR,${'x'.repeat(300)}`);
+  write('ours-2026-03-02.csv', ['reference,amount,currency', ...range(LINES).map((n) => `R${n},1.00,EUR`)]);
+  write('theirs-2026-03-02.csv', ['reference,amount,currency,text', ...lines]);
+}
+
+/** Makes each job wait part of the way through its work, with earlier chunks committed. */
+async function closeGates(project) {
+  const holder = new pg.Client(project.url);
+  await holder.connect();
+  project.defer(() => holder.end());
+  await holder.query(`select pg_advisory_lock(1);
+    create function wait_at_gate() returns trigger language plpgsql as
+      $$ begin perform pg_advisory_xact_lock_shared(1); return new; end $$;
+    create trigger gate before insert on handled for each row
+      when (new.step = 'backup' or new.step in ('roster', 'interest', 'byHand', 'remind', 'fees') and new.item in (13, 33))
+      execute function wait_at_gate();
+    create trigger gate before update on daybreak.checkpoints for each row
+      when (new.step = 'read theirs' and old.rows > 0 and new.rows > old.rows) execute function wait_at_gate()`);
+  const waiting = `from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
+  return {
+    reachedBy: (count) => until(async () => (await project.value(`select count(*)::integer ${waiting}`)) === count),
+    /** PostgreSQL does not notice that a waiting statement's process has gone, so those statements are ended first. */
+    async remove() {
+      await until(async () => (await project.sql(`select pg_terminate_backend(pid) ${waiting}`)).length === 0);
+      await holder.query('drop function wait_at_gate cascade; select pg_advisory_unlock_all()');
+    },
+  };
+}
+
+test('every workflow that 0.1.0 began goes on under this release, with each row once', async () => {
+  const project = await createProject();
+  const { name, folder, sql, value } = project;
+  const oldCommand = await buildRelease(join(folder, 'release'));
+  cpSync(join(ROOT, 'test/slow/upgrade.config.js'), join(folder, 'daybreak.config.js'));
+  await createTables(project);
+  const env = { APP_NAME: name, APP_ZONE: ZONE };
+  const startOld = (line) => project.spawn(process.execPath, [oldCommand, ...line.split(' ')], env);
+  const temporal = await project.temporal();
+  const start = (type, job, label, input) =>
+    temporal.workflow.start(type, {
+      workflowId: `${name}/${job}/${label}`,
+      taskQueue: `${name}/${job}`,
+      args: [input],
+    });
+  const handled = (step) => value('select array(select item from handled where step = $1 order by 1)', [step]);
+  const takeOrders = () =>
+    sql(`insert into orders (at) select now() + interval '2 seconds' from generate_series(1, 20)`);
+  const listRunning = () =>
+    all(temporal.workflow.list({ query: `WorkflowId STARTS_WITH '${name}/' and ExecutionStatus = 'Running'` }));
+  const handleOf = ({ workflowId, runId }) => temporal.workflow.getHandle(workflowId, runId);
+  const untilAsleep = (type) =>
+    until(async () => {
+      const found = (await listRunning()).find((workflow) => workflow.type === type);
+      return found && (await handleOf(found).fetchHistory()).events.at(-1).timerStartedEventAttributes;
+    });
+
+  // 0.1.0 gets everything under way.
+  const oldWorker = startOld('worker');
+  await until(() => oldWorker.output.stderr.includes('Worker ready'));
+  expect(await (await start('batch', 'interest', 'a', { id: 'a' })).result()).toMatchObject({ skipped: 2 });
+  await sql('alter table handled drop constraint frozen');
+  const gates = await closeGates(project);
+  const oldRun = startOld('run byHand --id a');
+  const begun = {
+    roster: await start('batch', 'roster', 'a', { id: 'a' }),
+    interest: await start('batch', 'interest', 'retry', { id: 'a', retry: true }),
+    byHand: temporal.workflow.getHandle(`${name}/byHand/a`),
+    monthEnd: await start('sequence', 'monthEnd', 'a', { id: 'a' }),
+    backup: await start('task', 'backup', 'a', { id: 'a' }),
+    settlement: await start('reconcile', 'settlement', '2026-03-02', { date: '2026-03-02' }),
+  };
+  await takeOrders();
+  await temporal.schedule.getHandle(`${name}/bank`).trigger();
+  // Those six, the second partition of the roster, and a slot of the fees.
+  await gates.reachedBy(8);
+  await untilAsleep('reconcileOnSchedule');
+  await until(async () => (await handled('poll')).length > 0);
+  await sql(`insert into coupons (id, due) values (1, now() + interval '29 seconds')`);
+  await untilAsleep('expireOne');
+
+  for (const { child } of [oldWorker, oldRun]) child.kill('SIGTERM');
+  await Promise.all([oldWorker.ended, oldRun.ended]);
+  await gates.remove();
+  const inherited = await listRunning();
+  expect([...new Set(inherited.map(({ type }) => type))].sort()).toEqual(TYPES);
+  const inheritedOf = (job, type) =>
+    handleOf(inherited.find((workflow) => workflow.type === type && workflow.taskQueue === `${name}/${job}`));
+  const midWay = { roster: 20, interest: 38, byHand: 10, invoice: 40, remind: 10, tell: 0, backup: 0, fees: 10 };
+  for (const [step, count] of Object.entries(midWay)) expect((await handled(step)).length, step).toBe(count);
+  const pollsBefore = (await handled('poll')).length;
+
+  // While no worker is up, orders come and a coupon falls due.
+  await takeOrders();
+  await sql('insert into coupons (id, due) values (2, now())');
+  await project.worker('worker', env);
+  for (const side of ['ours', 'theirs'])
+    project.write(`${side}-${YESTERDAY}.csv`, ['reference,amount,currency', 'A,1.00,EUR']);
+
+  /** A history that today's code cannot follow leaves its workflow open for ever, so that is looked for meanwhile. */
+  async function expectToReplay(handle) {
+    const { events } = await handle.fetchHistory();
+    const failures = events.flatMap((event) => event.workflowTaskFailedEventAttributes?.failure?.message ?? []);
+    expect(
+      failures.filter((message) => /determinis/i.test(message)),
+      handle.workflowId,
+    ).toEqual([]);
+  }
+  async function resultOf(handle) {
+    await until(async () => (await handle.describe()).status.name !== 'RUNNING', 120_000).finally(() =>
+      expectToReplay(handle),
+    );
+    return handle.result();
+  }
+
+  for (const job of ['roster', 'interest', 'byHand'])
+    expect(await resultOf(begun[job]), job).toMatchObject({ key: 'a', revision: 1, written: 40, skipped: 0 });
+  await resultOf(begun.monthEnd);
+  await resultOf(begun.backup);
+  for (const step of ['roster', 'interest', 'byHand', 'invoice', 'remind'])
+    expect(await handled(step), step).toEqual(MEMBERS);
+  expect([await handled('tell'), await handled('backup')]).toEqual([[1], [1]]);
+  const roster = readFileSync(join(folder, 'roster.csv'), 'utf8').trim().split(/\r?\n/);
+  expect(roster).toEqual(['id,name', ...MEMBERS.map((id) => `${id},Member ${id}`)]);
+
+  const whole = { revision: 1, ours: { rows: LINES }, theirs: { rows: LINES }, matched: LINES };
+  expect(await resultOf(begun.settlement)).toMatchObject(whole);
+  expect(await resultOf(inheritedOf('bank', 'reconcileOnSchedule'))).toMatchObject({ reconciled: [YESTERDAY] });
+  expect(await sql(`select summary -> 'matched' as matched from daybreak.report_days where job = 'bank'`)).toEqual([
+    { matched: 1 },
+  ]);
+
+  // The schedules go on: the slot that was cut short, those that passed meanwhile, and new ones.
+  expect(await resultOf(inheritedOf('fees', 'batch'))).toMatchObject({ written: 20 });
+  await takeOrders();
+  await until(async () => (await handled('fees')).includes(60));
+  expect(await handled('fees')).toEqual(range(60));
+  await until(async () => (await handled('poll')).length > pollsBefore + 1);
+  // A task runs at least once, so only the run that the deploy cut short may have come twice.
+  expect(await value(`select count(*) - count(distinct run) <= 1 from handled where step = 'poll'`)).toBe(true);
+
+  // The sweep may reach the first coupon before its own workflow does.
+  expect(await resultOf(inheritedOf('coupons', 'expireOne'))).toBeOneOf(['expired', 'no longer live']);
+  await sql(`insert into coupons (id, due) values (3, now() + interval '1 second')`);
+  await until(() => value(`select bool_and(state = 'expired') from coupons`));
+  expect(await value('select array_agg(refunds) from coupons')).toEqual([1, 1, 1]);
+
+  for (const workflow of inherited) await expectToReplay(handleOf(workflow));
+  const { code, stdout } = await project.run('status --check', env);
+  expect(code, stdout).toBe(0);
+}, 600_000);
