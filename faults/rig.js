@@ -1,7 +1,7 @@
 // Servers and workers that can be killed, and started again at the same addresses.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, openSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, openSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -11,9 +11,11 @@ import { localDatabaseUrl, planPostgres } from '../dist/local/postgres.js';
 import { fetchPrograms, findPrograms } from '../dist/local/programs.js';
 import { startServerProcess } from '../dist/local/server-process.js';
 import { planTemporal } from '../dist/local/temporal.js';
+import { until } from './until.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const GUARD = 'and version = ${version} for no key update';
+const STARTS_WITHIN_MS = 90_000;
 
 export async function startServer(folder, name) {
   const programs = findPrograms(name) ?? (await fetchPrograms(name));
@@ -21,12 +23,17 @@ export async function startServer(folder, name) {
   let running;
   const start = () => (running = startServerProcess(plan, join(folder, `${name}.log`))).ready;
   await start();
+  /** SIGQUIT is PostgreSQL's way to crash: every process ends at once, and the next start recovers from the log. */
+  const kill = () => (process.kill(running.pid, name === 'postgres' ? 'SIGQUIT' : 'SIGKILL'), running.exited);
   return {
     address: name === 'postgres' ? localDatabaseUrl(folder, plan.address.port) : `127.0.0.1:${plan.address.port}`,
-    /** SIGQUIT is PostgreSQL's way to crash: every process ends at once, and the next start recovers from the log. */
-    async crash() {
-      process.kill(running.pid, name === 'postgres' ? 'SIGQUIT' : 'SIGKILL');
-      await running.exited;
+    crash: () => kill().then(start),
+    /** For Temporal, which keeps everything in one SQLite database. */
+    async crashAndForget() {
+      await kill();
+      const files = readdirSync(folder).filter((file) => file.startsWith(`${name}.db`));
+      if (files.length === 0) throw new Error(`The data of ${name} is no longer where this expects it`);
+      for (const file of files) rmSync(join(folder, file));
       await start();
     },
     stop: () => (running.stop(), running.exited),
@@ -69,25 +76,39 @@ async function startRelay(address) {
 }
 
 /** A worker that is started again whenever it exits, as an orchestrator would. */
-export async function keepWorker(folder, number, build = ROOT) {
+export async function keepWorker(folder, number, release, build = ROOT) {
   const relay = await startRelay(process.env.TEMPORAL_ADDRESS);
-  const env = { ...process.env, TEMPORAL_ADDRESS: relay.address };
-  const log = openSync(join(folder, `worker-${number}.log`), 'a');
+  const logFile = join(folder, `worker-${number}.log`);
+  const log = openSync(logFile, 'a');
   const args = [join(build, 'dist/cli/main.js'), 'worker', '--config', join(ROOT, 'faults/daybreak.config.js')];
   let child;
+  let logStart;
   let isWanted = true;
-  const start = () =>
-    (child = spawn(process.execPath, args, { env, stdio: ['ignore', log, log] })).on('exit', () =>
-      setTimeout(() => isWanted && start(), 500),
-    );
+  function start() {
+    const settings = {
+      TEMPORAL_ADDRESS: relay.address,
+      FAULTS_FOLDER: folder,
+      FAULTS_RELEASE: JSON.stringify(release),
+    };
+    logStart = statSync(logFile).size;
+    child = spawn(process.execPath, args, { env: { ...process.env, ...settings }, stdio: ['ignore', log, log] });
+    child.on('exit', () => setTimeout(() => isWanted && start(), 500));
+  }
+  const isAlive = () => child.exitCode === null && child.signalCode === null;
+  const end = async (signal) => child.kill(signal) && once(child, 'exit');
   start();
   return {
     cutOffFor: relay.cutFor,
     pid: () => child.pid,
     signal: (name) => child.kill(name),
-    async stop() {
-      isWanted = false;
-      if (child.kill('SIGKILL')) await once(child, 'exit');
-    },
+    /** Returns when the process has gone. The one that follows it has this release. */
+    replace: (next) => ((release = next), end('SIGTERM')),
+    ready: () =>
+      until(
+        `worker ${number} to start`,
+        () => isAlive() && readFileSync(logFile).includes('Worker ready', logStart),
+        STARTS_WITHIN_MS,
+      ),
+    stop: () => ((isWanted = false), end('SIGKILL')),
   };
 }

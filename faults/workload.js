@@ -1,17 +1,13 @@
-import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+// The app's tables, and what it puts in them.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runJob } from 'daybreak-jobs/testing';
-import { addDays } from '../dist/calendar/dates.js';
-import { resolveApp } from '../dist/config/app.js';
-import { listBreaks, listMatches } from '../dist/service/results.js';
-import { openSession } from '../dist/runtime/session.js';
-import { configIn } from './daybreak.config.js';
+import { DateTime } from 'luxon';
 
 export const MEMBERS = 6000;
+export const ACCOUNTS = 120;
 const PAYMENTS_A_DAY = 3000;
 
-export const dateOf = (round) => addDays('2020-01-01', round);
+export const dateOf = (round) => DateTime.utc(2020, 1, 1).plus({ days: round }).toISODate();
 
 export async function createTables(db) {
   await db.query(`
@@ -20,7 +16,13 @@ export async function createTables(db) {
     create table coupons (id integer primary key, state text not null, due timestamptz not null, refunds integer not null default 0);
     create index on coupons (due) where state = 'active';
     create table payments (id integer primary key, reference text not null, amount numeric not null, at timestamptz not null);
-    create index on payments (at)`);
+    create index on payments (at);
+    create table accounts (id integer primary key, name text not null, tier text not null);
+    insert into accounts select n, 'name' || n, 'tier' || n from generate_series(1, ${ACCOUNTS}) as n;
+    create table orders (id serial primary key, at timestamptz not null default now());
+    create index on orders (at, id);
+    create table handled (work text not null, run text not null, item integer not null);
+    create index on handled (work, run)`);
 }
 
 /** Few enough for a workflow each in most rounds, and a mass in every fourth. Safe to repeat. */
@@ -45,41 +47,7 @@ export function saveSettlement(folder, round) {
   writeFileSync(join(folder, `${dateOf(round)}.csv`), lines.join('\n'));
 }
 
-/** As many rounds of each job, on another database, with no fault. */
-export async function runUndisturbed(db, databaseUrl, folder, rounds) {
-  const run = (job, options) => runJob(configIn(folder), job, { databaseUrl, ...options });
-  await createTables(db);
-  for (let round = 0; round < rounds.bonus; round++) await run('bonus', { id: String(round) });
-  for (let round = 0; round < rounds.coupons; round++) await issueCoupons(db, round, 0);
-  await run('coupons');
-  for (let round = 0; round < rounds.settlement; round++) await takePayments(db, round);
-  await run('settlement', { from: dateOf(0), to: dateOf(rounds.settlement - 1) });
-}
-
-/** Every row of every result, each as a short hash. */
-export async function* resultsIn(db, databaseUrl, folder) {
-  const hashOf = (row) => createHash('md5').update(JSON.stringify(row)).digest('base64');
-  for (const table of ['id, points from members', 'id, state, refunds from coupons'])
-    yield* (await db.query(`select ${table}`)).rows.map(hashOf);
-  const session = await openSession(resolveApp(configIn(folder), folder, 'faults'), {
-    databaseUrl: async () => databaseUrl,
-  });
-  for await (const match of listMatches(session, 'settlement')) yield hashOf(match);
-  for await (const open of listBreaks(session, 'settlement', { pending: true })) yield hashOf(open);
-  await session.close();
-}
-
-function effectsIn(folder) {
-  const lines = readFileSync(join(folder, 'effects'), 'utf8').trim().split('\n');
-  return lines.map((line) => line.split(' by '));
-}
-
-/** The process that is working on the batch. */
-export const latestSender = (folder) => Number(effectsIn(folder).at(-1)[1]);
-
-/** An effect may be repeated, but only with the same key, and none may be missing. */
-export function checkEffects(folder, rounds) {
-  const lines = effectsIn(folder).map(([effect]) => effect);
-  const distinct = new Set(lines).size;
-  return { effectsWrong: Math.abs(distinct - rounds * MEMBERS), effectsRepeated: lines.length - distinct };
+/** The order is dated now, and nobody sees it until it commits. Several statements in one query are one transaction. */
+export function takeOrder(db, commitAfterSeconds = 0) {
+  return db.query(`insert into orders default values; select pg_sleep(${commitAfterSeconds})`);
 }
