@@ -1,0 +1,93 @@
+// Two environments that share a Temporal namespace and a config's name, and servers that were not the ones meant.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createClub } from '../support/members.js';
+import { until } from '../support/project.js';
+
+const NIGHTLY = `bonus: bonus({ schedule: { cron: '0 2 * * *' }, partitions: 2, chunkSize: 10 })`;
+
+/** Production, with a worker up, and the variables that lead to a staging database. */
+async function createBoth() {
+  const [production, staging] = await Promise.all([createClub(40), createClub(40)]);
+  production.configure(
+    `${NIGHTLY}, once: task({ retries: 0, run: ({ db }) => db.execute(sql\`update members set points = points + 1\`) })`,
+  );
+  const worker = await production.worker();
+  return { production, staging, worker, onStaging: { DATABASE_URL: staging.url } };
+}
+
+test("a run reaches its own database while another's worker shares the task queue", async () => {
+  const { production, staging, onStaging } = await createBoth();
+  for (const line of ['run bonus --id a', 'run once --id a', 'run once --id b'])
+    expect(await production.run(line, onStaging)).toMatchObject({ code: 0 });
+  expect([await production.points(), await staging.points()]).toEqual([{ 0: 40 }, { 102: 40 }]);
+  expect(await production.sql('select from daybreak.runs')).toEqual([]);
+});
+
+test("a second database's worker and its pause are refused, until the first has gone", async () => {
+  const { production, worker, onStaging } = await createBoth();
+  expect(await production.run('worker', onStaging)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('another database'),
+  });
+  expect(await production.run('pause bonus', onStaging)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('another database'),
+  });
+  worker.child.kill('SIGKILL');
+  await production.worker('worker', onStaging);
+});
+
+test("a run that only another database's worker polls for is refused", async () => {
+  const { production, staging } = await createBoth();
+  production.write('start.mjs', [
+    `import { connect } from '${new URL('../../dist/client.js', import.meta.url)}';`,
+    `const client = await connect({ name: '${production.name}', jobs: { once: { kind: 'task', options: { run() {} } } } });`,
+    `await client.run('once').catch((error) => console.log(error.code)); await client.close();`,
+  ]);
+  const { stdout } = await production.spawn(process.execPath, ['start.mjs'], { DATABASE_URL: staging.url }).ended;
+  expect([stdout, await production.points()]).toEqual(['wrong-server\n', { 0: 40 }]);
+});
+
+test('a private Temporal is refused for a database whose workers use another', async () => {
+  const club = await createClub(1);
+  club.configure(NIGHTLY);
+  await club.worker();
+  expect(await club.run('pause bonus', { TEMPORAL_ADDRESS: '' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('another Temporal'),
+  });
+  expect(await club.run('pause bonus', { TEMPORAL_ADDRESS: '', TEMPORAL_API_KEY: 'key' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('TEMPORAL_API_KEY is set'),
+  });
+  expect(await club.value('select paused from daybreak.jobs')).toBe(false);
+});
+
+test('a pause in the database holds and is mirrored, and one made in Temporal is taken over', async () => {
+  const club = await createClub(1);
+  club.configure(NIGHTLY);
+  await club.worker();
+  const schedule = (await club.temporal()).schedule.getHandle(`${club.name}/bonus`);
+  await club.sql('update daybreak.jobs set paused = true');
+  await until(async () => (await schedule.describe()).state.paused);
+  await schedule.unpause('by hand');
+  await until(() => club.value('select not paused from daybreak.jobs'));
+});
+
+test('migrate and exec use the database that the config loads the variables of', async () => {
+  const club = await createClub(1);
+  const { DATABASE_URL, TEMPORAL_ADDRESS } = club.env;
+  club.write(
+    'daybreak.config.ts',
+    `Object.assign(process.env, ${JSON.stringify({ DATABASE_URL, TEMPORAL_ADDRESS })}); export default { name: 'a', jobs: {} };`,
+  );
+  const unset = { DATABASE_URL: '', TEMPORAL_ADDRESS: '' };
+  await club.run('migrate', unset);
+  expect((await club.run('exec -- node -p process.env.PGDATABASE', unset)).stdout.trim()).toBe(club.name);
+  expect([
+    await club.value('select count(*) > 0 from daybreak.migrations'),
+    existsSync(join(club.folder, '.daybreak')),
+  ]).toEqual([true, false]);
+});
