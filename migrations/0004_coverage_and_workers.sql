@@ -26,6 +26,7 @@ ALTER TABLE "daybreak"."runs" ADD COLUMN "schedule" jsonb;--> statement-breakpoi
 ALTER TABLE "daybreak"."runs" ADD COLUMN "plan" jsonb;--> statement-breakpoint
 ALTER TABLE "daybreak"."runs" ADD COLUMN "error_record" jsonb;--> statement-breakpoint
 ALTER TABLE "daybreak"."runs" ADD COLUMN "pruned" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "daybreak"."sources" ADD COLUMN "window" jsonb;--> statement-breakpoint
 ALTER TABLE "daybreak"."set_aside" ADD COLUMN "error_record" jsonb;--> statement-breakpoint
 ALTER TABLE "daybreak"."set_aside" ADD COLUMN "tries" integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 

@@ -5,8 +5,9 @@ import { type Execution, runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { passSlot } from '../engine/jobs.js';
 import { createRun, latestRevision, resumeRun, type Run } from '../engine/runs.js';
+import { statOf } from '../statements/file.js';
 import type { ChosenRun } from './choose-run.js';
-import { paramsOf, type RunParams, slotOf, type StepsContext } from './context.js';
+import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext } from './context.js';
 import type { NewSlot } from './due-slots.js';
 import { wouldReplaceExport } from './export-name.js';
 import { changeToPlan, planOf } from './pinned-plan.js';
@@ -61,7 +62,7 @@ async function createFirstRevision(context: StepsContext, asked: NewSlot, execut
 function createNextRevision(context: StepsContext, run: Run, execution: Execution): Promise<number> {
   const { db, job, jobId } = context;
   const { key, windowFrom, windowTo, schedule } = run;
-  const { retries: _, forgetMissing: __, ...params } = paramsOf(run);
+  const { retries: _, forgetMissing: __, lostWrites: ___, ...params } = paramsOf(run);
   const plan = planOf(context, job.steps, slotOf(run));
   const next = { jobId, key, fingerprint: '', params, plan, windowFrom, windowTo, schedule, execution };
   return createRun(db, next, run.revision + 1);
@@ -79,6 +80,17 @@ async function reopenForRetry(
     await saveParams(tx, run, { forgetMissing, retries: (paramsOf(run).retries ?? 0) + 1 });
     await resumeRun(tx, run.id, execution);
   });
+}
+
+/** A file that has been written to since its run finished may have been read before it was whole. */
+async function filesChangedSince({ job }: StepsContext, run: Run): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const step of job.steps) {
+    const file = step.kind === 'batch' && 'file' in step.read && fileOf({ job, slot: slotOf(run) }, step.read.file);
+    if (file && Number((await statOf(file.path))?.mtimeMs) > Number(run.endedAt))
+      warnings.push(`${file.name} has changed since run ${run.key} read it; --again reads all of it once more`);
+  }
+  return warnings;
 }
 
 /** Begins or resumes a run and returns its id, or returns the result of one that has finished. */
@@ -104,6 +116,6 @@ export async function beginRun(
   if (run.state !== 'finished') await resumeRun(db, run.id, execution);
   else if (request.retry && result.skipped > 0 && Number(run.endedAt) < +request.now)
     await reopenForRetry(context, run, request, execution);
-  else return { ...result, job: job.name };
+  else return { ...result, job: job.name, warnings: [...result.warnings, ...(await filesChangedSince(context, run))] };
   return run.id;
 }

@@ -172,7 +172,10 @@ async function chooseBare(context: StepsContext, request: StepsRequest, progress
     };
   }
 
-  const own = await chooseForSlot(context, request, latest.to, progress);
+  // Under an edited schedule, the latest slot can be one from before the runs that there are. It was never owed.
+  const newest = await newestCovering(context);
+  const isPast = newest && Number(newest.windowTo) > +latest.to && Number(newest.windowTo) <= +now;
+  const own = isPast ? { run: newest } : await chooseForSlot(context, request, latest.to, progress);
   if (cutShort && !('run' in own && own.run.id === cutShort.id))
     return { run: cutShort, isLast: false, isCatchUp: true };
   const state = await scheduleStateOf(db, jobId);

@@ -21,6 +21,8 @@ export interface RunParams {
   forgetMissing?: boolean;
   /** The slot for which a bare run resumed this one, and started none of its own. */
   standsInFor?: string;
+  /** A write came after its chunk had committed, so the run cannot be trusted, only started over. */
+  lostWrites?: boolean;
   /** Its exports have its key in their names, as another run of its date has the plain ones. */
   exportsUnderKey?: boolean;
 }

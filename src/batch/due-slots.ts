@@ -9,7 +9,7 @@ import type { CatchUp, Covered, OwedSlot } from './coverage.js';
 import type { StepsJob } from './definition.js';
 import type { Slot } from './options.js';
 import type { StepsInput } from './request.js';
-import { timetableOfJob } from './slot-use.js';
+import { readsFileOfSlot, timetableOfJob } from './slot-use.js';
 import { loadCoverage, newestCovering } from './stored-coverage.js';
 
 /** A long wait is taken in pieces, so that a changed config or a pause is noticed. */
@@ -46,7 +46,9 @@ export async function nextOwedSlot(
   const coverage = await loadCoverage(context, timetable, { from: owedAfter, to: now }, assumed);
   const owed = coverage.nextOwed(owedAfter, now, catchUp);
   const { keyOf, dateOf, timing } = timetable;
-  return owed && { ...owed, key: keyOf(owed.slot), date: dateOf(owed.slot), timing, isOwed: true };
+  // A window that reaches back takes in the rows of the slots that were passed over, but not their files.
+  const own = owed && readsFileOfSlot(context.job) && coverage.windowOf(owed.slot, now);
+  return owed && { ...owed, ...own, key: keyOf(owed.slot), date: dateOf(owed.slot), timing, isOwed: true };
 }
 
 /** A run of an `after` schedule, whose window begins where the last one's ended. */

@@ -2,12 +2,13 @@ import { errorText, messageOf, PermanentFailure } from '../base/errors.js';
 import { data, message } from '../base/message.js';
 import type { Transaction } from '../db/transaction.js';
 import { BadItem, isolate } from '../engine/isolate.js';
-import { lendTransaction } from '../engine/lend-transaction.js';
+import { lendTransaction, type LoanTerms } from '../engine/lend-transaction.js';
 import type { SetAsideItem } from '../engine/set-aside.js';
 import type { Stopwatch } from '../engine/stopwatch.js';
 import { type Call, CallTimedOut } from '../engine/timeout.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
+import { noteLostWrites } from './lost-writes.js';
 import type { Entry } from './source.js';
 
 export type Item = Record<string, unknown>;
@@ -43,6 +44,10 @@ export function overSkipLimit(context: StepContext<ChunkStep>, { item, error }: 
     message`Item ${data(item)} failed with ${errorText(error)}, and ${limit} to be set aside; fix it or raise the limit, then run the job again to resume`,
     { cause: error },
   );
+}
+
+function termsOf(context: StepContext, what: string, timeout: number): LoanTerms {
+  return { timeout, what, setting: settingOf(context), onLateWrite: () => noteLostWrites(context) };
 }
 
 /** The calls share one loan of the transaction, which would cost more than they do. Each has the whole timeout. */
@@ -83,11 +88,9 @@ async function processAll(
     }
   }
 
-  await lendTransaction(tx, { timeout, what: '`process`', setting: settingOf(context) }, signal, processEach).catch(
-    (error: unknown) => {
-      throw error instanceof CallTimedOut ? new BadItem(index, error) : error;
-    },
-  );
+  await lendTransaction(tx, termsOf(context, '`process`', timeout), signal, processEach).catch((error: unknown) => {
+    throw error instanceof CallTimedOut ? new BadItem(index, error) : error;
+  });
   return written;
 }
 
@@ -108,7 +111,7 @@ export async function handleEntries(
       const written = await stopwatch.time('process', () => processAll(context, some, handling));
       if (!write || written.items.length === 0) return written;
       await stopwatch.time('write', () =>
-        lendTransaction(tx, { timeout, what: '`write`', setting: settingOf(context) }, signal, (lent, call) =>
+        lendTransaction(tx, termsOf(context, '`write`', timeout), signal, (lent, call) =>
           // A copy, which `write` is free to sort or empty.
           write(written.items.slice(), { ...slot, tx: lent, signal: call.signal }),
         ),

@@ -1,15 +1,16 @@
 // A run keeps the settings that its checkpoints depend on. New code may resume it, but not under other such settings.
 import { isDeepStrictEqual } from 'node:util';
 import { and, eq, notInArray, sql } from 'drizzle-orm';
+import { PgDialect } from 'drizzle-orm/pg-core';
 import { Refusal } from '../base/errors.js';
-import type { Queryable } from '../db/database.js';
+import type { Casing, Queryable } from '../db/database.js';
 import { checkpoints, runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { nameOf, qualifiedName } from '../db/user-tables.js';
 import { fenceOffRun } from '../engine/fence.js';
 import type { Run } from '../engine/runs.js';
 import { fileOf, paramsOf, settingOf, slotOf, type StepsContext } from './context.js';
-import type { Step, StepsJob } from './definition.js';
+import type { Step, StepsJob, TableReading } from './definition.js';
 import { exportFormatOf } from './export-name.js';
 import type { Slot } from './options.js';
 
@@ -19,7 +20,10 @@ interface PinnedStep {
   read?: string;
   'read.columns'?: string;
   export?: string;
+  write?: string;
   effect?: string;
+  /** Its SQL without the values, which may come from the clock. */
+  'read.where'?: string;
 }
 
 export interface PinnedPlan {
@@ -28,11 +32,26 @@ export interface PinnedPlan {
   isPartial?: boolean;
 }
 
-const SETTINGS = ['read', 'read.columns', 'export', 'effect'] as const;
+const SETTINGS = ['read', 'read.columns', 'read.where', 'export', 'write', 'effect'] as const;
+
+function shapeOfWhere({ where }: TableReading, slot: Slot, casing: Casing | undefined): string {
+  const condition = typeof where === 'function' ? where(slot) : where;
+  return condition ? new PgDialect({ casing }).sqlToQuery(condition).sql.replace(/\$\d+(?:, \$\d+)*/g, '?') : 'not set';
+}
+
+/** Whether a `where` only adds conditions to another, as to leave out a bad row. No row behind a checkpoint is then missed. */
+function narrows(was: string, now: string): boolean {
+  if (was === 'not set') return true;
+  const conditionsOf = (where: string): string[] => where.replace(/[()]/g, '').split(' and ');
+  const alternativesIn = (where: string): number => where.split(/ or |\bnot \(/).length;
+  return (
+    conditionsOf(was).every((one) => conditionsOf(now).includes(one)) && alternativesIn(now) <= alternativesIn(was)
+  );
+}
 
 function pin({ db, job }: StepsContext, step: Step, slot: Slot): PinnedStep {
   if (step.kind === 'task') return { name: step.name, read: 'none, as it is a task' };
-  const { name, read, export: output, effect } = step;
+  const { name, read, export: output, write, effect } = step;
   const format = output && exportFormatOf(fileOf({ job, slot }, output.file).name, settingOf({ job, step }));
   return {
     name,
@@ -42,6 +61,8 @@ function pin({ db, job }: StepsContext, step: Step, slot: Slot): PinnedStep {
     export: output
       ? `${format?.lines} with the columns ${output.columns.join(', ')}${output.escapeFormulas ? '' : ', formulas unescaped'}`
       : 'not set',
+    ...('table' in read && { 'read.where': shapeOfWhere(read, slot, db.casing) }),
+    write: write ? 'set' : 'not set',
     effect: effect ? 'set' : 'not set',
   };
 }
@@ -71,7 +92,12 @@ async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[
 }
 
 /** What has changed that the committed work depends on, if anything. */
-function describeChange(job: StepsJob, was: PinnedPlan, now: PinnedPlan, committed: string[]): string | undefined {
+function describeChange(
+  job: StepsJob,
+  was: PinnedPlan,
+  now: PinnedPlan,
+  { committed, isRetry }: { committed: string[]; isRetry: boolean },
+): string | undefined {
   if (committed.length === 0) return undefined;
   const namesOf = ({ steps }: PinnedPlan): string[] => steps.map(({ name }) => name);
   const names = was.isPartial ? namesOf(now).slice(0, was.steps.length) : namesOf(now);
@@ -79,7 +105,12 @@ function describeChange(job: StepsJob, was: PinnedPlan, now: PinnedPlan, committ
     return `began with the steps ${namesOf(was).join(', ')}, but jobs.${job.name} now has ${job.steps.map(({ name }) => name).join(', ')}`;
   for (const [place, step] of was.steps.entries()) {
     const current = now.steps[place];
-    const changed = SETTINGS.find((setting) => step[setting] !== undefined && step[setting] !== current?.[setting]);
+    const changed = SETTINGS.find((setting) => {
+      const [before, after = 'not set'] = [step[setting], current?.[setting]];
+      if (before === undefined || before === after) return false;
+      // A retry looks its rows up by their keys, so no `where` can make it miss one unnoticed.
+      return setting !== 'read.where' || !(isRetry || narrows(before, after));
+    });
     if (changed && committed.includes(step.name))
       return `began when ${settingOf({ job, step })}.${changed} was ${step[changed]}, but that is now ${current?.[changed] ?? 'not set'}`;
   }
@@ -89,7 +120,10 @@ function describeChange(job: StepsJob, was: PinnedPlan, now: PinnedPlan, committ
 function refusalOf(context: StepsContext, run: Run, committed: string[]): Refusal | undefined {
   const { job } = context;
   const now = planOf(context, stepsOfRun(job, run), slotOf(run));
-  const change = describeChange(job, (run.plan as PinnedPlan | null) ?? { steps: [], isPartial: true }, now, committed);
+  const change = describeChange(job, (run.plan as PinnedPlan | null) ?? { steps: [], isPartial: true }, now, {
+    committed,
+    isRetry: hasFinishedBefore(run),
+  });
   if (!change) return undefined;
   const id = /^[\w.:~+-]+$/.test(run.key) ? run.key : `'${run.key.replaceAll("'", String.raw`'\''`)}'`;
   const command = `daybreak ${hasFinishedBefore(run) ? 'retry' : 'run'} ${job.name} --id ${id}`;
@@ -118,7 +152,9 @@ export async function requireSamePlan(context: StepsContext, run: Run): Promise<
     const refusal = refusalOf(context, { ...run, ...pinned }, committed);
     if (refusal) throw refusal;
     const was = (pinned?.plan as PinnedPlan | null)?.steps ?? [];
-    const unchanged = plan.steps.filter(({ name, read }) => was.some((one) => one.name === name && one.read === read));
+    const unchanged = plan.steps.filter((step) =>
+      was.some((one) => one.name === step.name && one.read === step.read && one['read.where'] === step['read.where']),
+    );
     const kept = [...committed, ...unchanged.map(({ name }) => name)];
     await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), notInArray(checkpoints.step, kept)));
     await tx.update(runs).set({ plan }).where(eq(runs.id, run.id));

@@ -29,11 +29,13 @@ export function isNamedBySlot(file: string | ((slot: Slot) => string)): boolean 
   return typeof file === 'string' ? file.includes('{date') : looksAtSlot(file);
 }
 
+export function readsFileOfSlot({ steps }: StepsJob): boolean {
+  return steps.some((step) => step.kind === 'batch' && 'file' in step.read && isNamedBySlot(step.read.file));
+}
+
 /** Whether each slot has rows of its own, which no other slot's run would handle. */
-export function usesSlot({ steps }: StepsJob): boolean {
-  return steps.some(
-    (step) => step.kind === 'batch' && ('file' in step.read ? isNamedBySlot(step.read.file) : readsWindow(step)),
-  );
+export function usesSlot(job: StepsJob): boolean {
+  return readsFileOfSlot(job) || job.steps.some((step) => step.kind === 'batch' && readsWindow(step));
 }
 
 /** Whether the job has fixed slots, each of which is owed. */

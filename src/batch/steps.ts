@@ -9,6 +9,7 @@ import { paramsOf, type RunParams, slotOf, type StepContext, stepNamed, type Ste
 import type { ChunkStep, Step } from './definition.js';
 import { dropStagedExport, publishExport } from './export-file.js';
 import { exportFileOf } from './export-name.js';
+import { refuseIfWritesWereLost } from './lost-writes.js';
 import { runPartition } from './partition.js';
 import { partitioningOf, sourceOf, storedPartitioning } from './partitioning.js';
 import { stepsOfRun } from './pinned-plan.js';
@@ -75,6 +76,7 @@ async function requireStagesDone(
   before?: Pick<Part, 'step' | 'purpose' | 'part'>,
 ): Promise<void> {
   const { db, job } = context;
+  refuseIfWritesWereLost(job, run);
   const lanes = await db.select().from(checkpoints).where(eq(checkpoints.runId, run.id));
   const isSame = (one: Pick<Part, 'step' | 'purpose' | 'part'>, other = before): boolean =>
     one.step === other?.step && one.purpose === other.purpose && one.part === other.part;

@@ -1,6 +1,6 @@
 import { databaseForTask } from '../db/task-pool.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
-import { withTimeout } from '../engine/timeout.js';
+import { lendTransaction } from '../engine/lend-transaction.js';
 import { settingOf, type StepContext } from './context.js';
 import type { TaskStep } from './definition.js';
 
@@ -8,15 +8,17 @@ import type { TaskStep } from './definition.js';
 export function runTask(slice: Slice, context: StepContext<TaskStep>): Promise<boolean> {
   const { db, run, step, slot } = context;
   const limit = { timeout: step.timeout, what: 'The task', setting: settingOf(context) };
+  const ending = new AbortController();
   return workThrough(
     slice,
     { runId: run.id, step: step.name, part: 0 },
     async () => ({ position: null, done: true, rows: 0 }),
     async ({ done }) => {
       if (!done)
-        await withTimeout(limit, slice.signal, ({ signal }) =>
-          step.run({ ...slot, db: databaseForTask(db, signal), signal }),
-        );
+        await lendTransaction(databaseForTask(db, ending.signal), limit, slice.signal, (lent, { signal }) => {
+          signal.addEventListener('abort', () => ending.abort(signal.reason));
+          return step.run({ ...slot, db: lent, signal });
+        });
       return true;
     },
   );

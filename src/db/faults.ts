@@ -1,4 +1,4 @@
-import { codeOf, messageOf, PassingError } from '../base/errors.js';
+import { codeOf, messageOf, PassingError, PermanentFailure } from '../base/errors.js';
 
 // Connection faults, deadlocks and serialization failures, a shortage of resources, shutdowns and cancelled
 // statements, a lock that timed out, a transaction ended for idling, and a primary that has just become a replica.
@@ -24,6 +24,13 @@ export function isTransient(error: unknown): boolean {
   const code = codeOf(error) ?? '';
   if (serverErrorIn(error)) return TRANSIENT_STATE.test(code);
   return NETWORK_FAULT.test(code) || isDriverFault(error);
+}
+
+export function swallowedError(): PermanentFailure {
+  return new PermanentFailure(
+    'job-code',
+    'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
+  );
 }
 
 export function isLockTimeout(error: unknown): boolean {

@@ -3,6 +3,7 @@ import type pg from 'pg';
 import { cancelStatement } from './cancel-statement.js';
 import { acquireConnectionSlot } from './connection-slots.js';
 import type { Database } from './database.js';
+import { swallowedError } from './faults.js';
 
 /** The pool as one task sees it. Drizzle tells a pool from a single connection by the "Pool" in its class's name. */
 class TaskPool {
@@ -11,7 +12,7 @@ class TaskPool {
     private readonly signal: AbortSignal,
   ) {}
 
-  async connect(): Promise<Pick<pg.PoolClient, 'query' | 'release'>> {
+  async connect(): Promise<Pick<TaskPool, 'query'> & { release: () => void }> {
     const { db, signal } = this;
     const releaseSlot = await acquireConnectionSlot(db, { signal });
     const client = await db.$client.connect().catch((error: unknown) => {
@@ -33,7 +34,13 @@ class TaskPool {
     signal.addEventListener('abort', drop);
     if (signal.aborted) release();
     signal.throwIfAborted();
-    return { query: client.query.bind(client), release };
+    const query = async (config: pg.QueryConfig, values?: unknown[]): Promise<pg.QueryResult> => {
+      const result = await client.query(config, values);
+      // PostgreSQL answers so, and raises nothing, when the transaction had been aborted.
+      if (config.text === 'commit' && result.command === 'ROLLBACK') throw swallowedError();
+      return result;
+    };
+    return { query, release };
   }
 
   async query(config: pg.QueryConfig, values?: unknown[]): Promise<pg.QueryResult> {

@@ -12,10 +12,10 @@ export interface TransactionOptions {
   onStatement?: (text: string, ms: number) => void;
 }
 
-const connections = new WeakMap<Transaction, pg.PoolClient>();
+const connections = new WeakMap<object, pg.PoolClient>();
 
 /** Cancels the statement that one of our own transactions is running, if any. */
-export async function interrupt(tx: Transaction): Promise<void> {
+export async function interrupt(tx: object): Promise<void> {
   const client = connections.get(tx);
   if (client) await cancelStatement(client);
 }

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { isTransient, serverErrorIn } from '../db/faults.js';
+import { isTransient, serverErrorIn, swallowedError } from '../db/faults.js';
 import type { Transaction } from '../db/transaction.js';
 import { codeOf, JobError, PermanentFailure, Refusal } from '../base/errors.js';
 import { CallTimedOut } from './timeout.js';
@@ -28,11 +28,7 @@ export function mayBeAnItemsFault(error: unknown): boolean {
 }
 
 function explained(error: unknown): unknown {
-  if (codeOf(error) !== TRANSACTION_ABORTED) return error;
-  return new PermanentFailure(
-    'job-code',
-    'The job caught an SQL error and went on, but that aborts the transaction; let it throw, or use tx.transaction()',
-  );
+  return codeOf(error) === TRANSACTION_ABORTED ? swallowedError() : error;
 }
 
 export interface Isolation<Item, Result> {

@@ -1,9 +1,20 @@
 // The job's code gets a stand-in for the chunk's transaction, which lasts for one call and watches what is done with it.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { promiseHooks } from 'node:v8';
 import { is, QueryPromise } from 'drizzle-orm';
+import type { NodePgDatabase } from 'drizzle-orm/node-postgres';
+import pTimeout from 'p-timeout';
 import { PermanentFailure } from '../base/errors.js';
-import { interrupt, type Transaction } from '../db/transaction.js';
+import { interrupt } from '../db/transaction.js';
 import { type Call, type CallLimit, withTimeout } from './timeout.js';
+
+export interface LoanTerms extends CallLimit {
+  /** Called if a write comes after the call had seemed to succeed, and so is lost. */
+  onLateWrite?: () => Promise<void>;
+}
+
+const CALLBACKS_GRACE_MS = 2000;
+const MOST_PROMISES_WATCHED = 100;
 
 type Method = (this: unknown, ...given: unknown[]) => unknown;
 
@@ -19,21 +30,30 @@ function around(target: object, name: string, wrapper: (call: Method, given: unk
 }
 
 class Loan {
-  readonly tx: Transaction;
+  readonly tx: NodePgDatabase;
   /** Drizzle sends a statement only when it is awaited. These are built and not yet sent. */
   readonly unsent = new Set<object>();
   readonly underWay = new Set<Promise<unknown>>();
+  sent = 0;
+  hasUnawaited = false;
   isOver = false;
+  onLateWrite: LoanTerms['onLateWrite'];
 
-  constructor(real: Transaction) {
+  constructor(real: NodePgDatabase) {
     const session = Object.create(real._.session) as object;
-    around(session, 'prepareQuery', (prepare, given) => this.watchSending(prepare(...given) as object));
-    this.tx = this.watchBuilding(Object.create(real, { session: { value: session } }) as Transaction);
+    around(session, 'prepareQuery', (prepare, given) =>
+      this.watchSending(prepare(...given) as object, (given[0] as { sql: string }).sql),
+    );
+    this.tx = this.watchBuilding(Object.create(real, { session: { value: session } }) as NodePgDatabase);
   }
 
-  private watchSending(prepared: object): object {
+  private watchSending(prepared: object, statement: string): object {
     around(prepared, 'execute', async (execute, given) => {
-      if (this.isOver) throw new Error('A query was made through `tx` after its call had ended; await every query');
+      if (this.isOver) {
+        if (!/^\s*select\b/i.test(statement)) await this.onLateWrite?.();
+        throw new Error('A query was made through `tx` after its call had ended; await every query');
+      }
+      this.sent += 1;
       const sending = execute(...given) as Promise<unknown>;
       this.underWay.add(sending);
       return sending.finally(() => this.underWay.delete(sending));
@@ -41,10 +61,10 @@ class Loan {
     return prepared;
   }
 
-  private watchBuilding(tx: Transaction): Transaction {
+  private watchBuilding(tx: NodePgDatabase): NodePgDatabase {
     for (const name of STARTS_A_WRITE) around(tx, name, (start, given) => this.follow(start(...given) as object));
     around(tx, 'transaction', (begin, [work, ...rest]) =>
-      begin((savepoint: Transaction) => (work as Method)(this.watchBuilding(savepoint)), ...rest),
+      begin((savepoint: NodePgDatabase) => (work as Method)(this.watchBuilding(savepoint)), ...rest),
     );
     return tx;
   }
@@ -64,38 +84,61 @@ class Loan {
   }
 }
 
+/**
+ * Code that has returned without a single query may have left its work to callbacks that wait for something else first,
+ * as `rows.forEach(async …)` does. So what it started is given a moment to show that.
+ */
+async function callWatchingCallbacks<Result>(loan: Loan, call: () => Result | PromiseLike<Result>): Promise<Result> {
+  const started: Promise<unknown>[] = [];
+  const stop = promiseHooks.onInit((promise) => started.length < MOST_PROMISES_WATCHED && started.push(promise));
+  let returned: Result | PromiseLike<Result>;
+  try {
+    returned = call();
+  } finally {
+    (stop as () => void)();
+  }
+  const result = await returned;
+  if (loan.sent > 0 || started.length === 0) return result;
+  await pTimeout(Promise.allSettled(started), { milliseconds: CALLBACKS_GRACE_MS, message: false });
+  loan.hasUnawaited = loan.sent > 0;
+  return result;
+}
+
 /** Lets what was started and not awaited run out first, so that it does not end the process as an unhandled rejection. */
 async function refuseUnawaited(loan: Loan, returned: unknown, { what, setting }: CallLimit): Promise<void> {
   const promises = Array.isArray(returned) ? returned.filter((one) => one instanceof Promise) : [];
-  if (loan.unsent.size + loan.underWay.size + promises.length === 0) return;
+  if (!loan.hasUnawaited && loan.unsent.size + loan.underWay.size + promises.length === 0) return;
   await Promise.allSettled(promises);
   do await Promise.allSettled([...loan.underWay]).then(() => nextTurn());
   while (loan.underWay.size > 0);
   throw new PermanentFailure(
     'job-code',
-    `${what} of ${setting} returned without awaiting all its queries, so nothing was committed; await each, or return Promise.all of them`,
+    `${what} of ${setting} returned without awaiting all its queries; await each, or return Promise.all of them`,
   );
 }
 
 /**
- * Calls the job's code with the transaction. It fails if the code leaves a query unawaited. At the timeout the code
- * loses the transaction and its statement is cancelled, so that the caller can roll back to a savepoint and go on.
+ * Calls the job's code with a transaction, or a task with its database. It fails if the code leaves a query unawaited.
+ * At the timeout the code loses the transaction and its statement is cancelled, so that the caller can roll back to a
+ * savepoint and go on.
  */
-export async function lendTransaction<Result>(
-  tx: Transaction,
-  limit: CallLimit,
+export async function lendTransaction<Lent extends NodePgDatabase, Result>(
+  tx: Lent,
+  terms: LoanTerms,
   signal: AbortSignal | undefined,
-  work: (lent: Transaction, call: Call) => Result | PromiseLike<Result>,
+  work: (lent: Lent, call: Call) => Result | PromiseLike<Result>,
 ): Promise<Result> {
   const loan = new Loan(tx);
   let ownSignal: AbortSignal | undefined;
   try {
-    return await withTimeout(limit, signal, async (call) => {
+    const result = await withTimeout(terms, signal, async (call) => {
       ownSignal = call.signal;
-      const result = await work(loan.tx, call);
-      await refuseUnawaited(loan, result, limit);
-      return result;
+      const returned = await callWatchingCallbacks(loan, () => work(loan.tx as Lent, call));
+      await refuseUnawaited(loan, returned, terms);
+      return returned;
     });
+    loan.onLateWrite = terms.onLateWrite;
+    return result;
   } finally {
     loan.isOver = true;
     if (ownSignal?.aborted && loan.underWay.size > 0) await interrupt(tx);

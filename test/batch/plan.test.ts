@@ -2,12 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { batch, sequence, task } from 'daybreak-jobs';
+import { and, gt, ne } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { addPoints, createClub, members } from '../support/members.js';
 
 const bonus = (options) =>
   batch({ read: { table: members, key: members.id }, write: addPoints, chunkSize: 10, ...options });
 const exporting = (columns, file = 'out.csv') => bonus({ export: { file, columns } });
+const where = (condition) => bonus({ read: { table: members, key: members.id, where: condition } });
 const tell = task({ run() {} });
 const read = (club, name) => readFileSync(join(club.folder, name));
 
@@ -40,6 +42,12 @@ test.each([
     /was CSV .* now JSON lines/,
   ],
   ['a new export', { bill: bonus() }, { bill: exporting(['id']) }, /export was not set/],
+  [
+    'a wider where',
+    { bill: where(gt(members.id, 0)) },
+    { bill: where(undefined) },
+    /read.where was .* > \?, but that is now not set/,
+  ],
   ['an effect taken away', { bill: bonus({ effect() {} }) }, { bill: bonus() }, /effect was set/],
 ])('%s is refused mid-run, and the run finishes once that is put back', async (_, before, after, what) => {
   const club = await stoppedMidway(sequence({ steps: before }));
@@ -58,6 +66,13 @@ test('new code resumes a run, and a step that has not begun takes its new settin
     id: 'a',
   });
   expect([await club.points(), String(read(club, 'out.csv'))]).toEqual([{ 100: 30 }, `points\n${'100\n'.repeat(30)}`]);
+});
+
+test('a where may be narrowed mid-run', async () => {
+  const club = await stoppedMidway(where(gt(members.id, 0)));
+  expect(await club.runDefinition(where(and(gt(members.id, 0), ne(members.id, 15))), { id: 'a' })).toMatchObject({
+    written: 29,
+  });
 });
 
 test('a changed plan can be started over at once', async () => {

@@ -120,6 +120,34 @@ test.each(
   expect([Object.keys(await ledger.runs()).length, await ledger.wrong()]).toEqual([Math.min(runs.length, 3), 0]);
 });
 
+test.each(['0 23 L * *', '0 23 15 * *', '0 4 * * MON'])(
+  'a bare run under the edited cron %s runs no slot from before the first',
+  async (cron) => {
+    const ledger = await createLedger();
+    await runAt(ledger, everyRow({ schedule: { cron: '0 4 1 * *' } }), '2025-03-01T09:00Z');
+    await runAt(ledger, everyRow({ schedule: { cron } }), '2025-03-01T10:00Z');
+    expect(await ledger.runs()).toEqual({ '2025-03-01T04:00': 744 });
+  },
+);
+
+test('the files of slots that were passed over are reported, and can be run; so is one that has changed', async () => {
+  const ledger = await createLedger();
+  for (const day of [1, 2, 3]) ledger.write(`2025-03-0${day}.csv`, ['id', day]);
+  const job = tally({
+    schedule: { cron: '0 3 * * *', catchUp: 'latest' },
+    read: { file: '{date}.csv', columns: ['id'] },
+  });
+  await runAt(ledger, job, '2025-03-01T03:01Z');
+  expect((await runAt(ledger, job, '2025-03-03T03:01Z')).warnings).toEqual([
+    expect.stringContaining('--date 2025-03-02'),
+  ]);
+  expect(await ledger.runJob(job, { date: '2025-03-02' })).toMatchObject({ written: 1, warnings: [] });
+  ledger.write('2025-03-02.csv', ['id', 2, 22]);
+  expect((await ledger.runJob(job, { date: '2025-03-02' })).warnings).toEqual([
+    expect.stringContaining('has changed since'),
+  ]);
+});
+
 test('a bare run makes up for the nights since the first, and the job is overdue until it does', async () => {
   const ledger = await createLedger();
   await runAt(ledger, daily(3), '2025-03-10T03:01Z');

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { batch, defineConfig, expire, task } from 'daybreak-jobs';
 import { runJob } from 'daybreak-jobs/testing';
 import { eq, sql } from 'drizzle-orm';
@@ -17,6 +18,10 @@ test.each([
   ['builders that are dropped', (rows, { tx }) => rows.forEach((row) => add(tx, row))],
   ['async callbacks', (rows, { tx }) => rows.forEach(async (row) => void (await add(tx, row)))],
   ['promises in an array', (rows, { tx }) => rows.map(async (row) => (await new Promise(setImmediate), add(tx, row)))],
+  [
+    'callbacks that wait first',
+    (rows, { tx }) => rows.forEach(async (row) => void (await delay(50), await add(tx, row))),
+  ],
   ['a raw statement', (_, { tx }) => void tx.execute(sql`update members set points = 100`)],
   ['a builder in a savepoint', (rows, { tx }) => tx.transaction(async (inner) => void add(inner, rows[0]))],
   ['an insert from a select', (_, { tx }) => void tx.insert(members).select(tx.select().from(members))],
@@ -24,6 +29,34 @@ test.each([
   const club = await createClub(3);
   await expect(club.runBatch({ write, skipLimit: 10 })).rejects.toThrow(/without awaiting/);
   expect(await club.points()).toEqual({ 0: 3 });
+});
+
+test('a write that comes after its chunk has committed takes the success back', async () => {
+  const club = await createClub(3);
+  let late;
+  const write = async ([first, second], { tx }) => {
+    await add(tx, first);
+    late ??= () => add(tx, second);
+  };
+  await expect(
+    club.runBatch({ write, chunkSize: 2, process: async (row) => (await late?.().catch(() => {}), row) }),
+  ).rejects.toThrow();
+  await expect(club.runBatch({})).rejects.toThrow('after its chunk had committed');
+  expect(await club.runBatch({}, { again: true })).toMatchObject({ revision: 2, written: 3 });
+});
+
+test.each([
+  ['leaves a query unawaited', ({ db }) => void add(db, { id: 1 }), /without awaiting/],
+  ['does so in a transaction', ({ db }) => db.transaction(async (tx) => void add(tx, { id: 1 })), /without awaiting/],
+  [
+    'swallows an SQL error',
+    ({ db }) => db.transaction((tx) => tx.execute(sql`select 1 / 0`).catch(() => {})),
+    /caught an SQL error/,
+  ],
+])('a task that %s fails', async (_, run, message) => {
+  const club = await createClub(1);
+  const error = await club.runDefinition(task({ run })).catch((thrown) => thrown);
+  expect(error.message).toMatch(message);
 });
 
 test('a builder that is part of another statement, or awaited with others, counts as sent', async () => {

@@ -53,6 +53,16 @@ test('only a day that is named is read without its marker', async () => {
   expect(await published(books)).toEqual([march(2), march(4)]);
 });
 
+test.each([0, 2])('days join end to end when the zone is changed, with a lookBack of %i', async (lookBack) => {
+  const books = await createBooks({ lookBack });
+  const moved = await books.reconfigured({ timeZone: 'Pacific/Auckland' });
+  const days = [2, 3, 4, 5, 6, 7, 8];
+  for (const day of days) await books.pay(day, `R${day},1.00`);
+  for (const day of days) books.settle(day, `R${day},1.00`);
+  for (const day of days) await (day === 5 || day === 6 ? moved : books).run(day);
+  expect([await books.open(), (await books.matches()).length]).toEqual([[], 7]);
+});
+
 test('a future day is refused, even one that needs no file', async () => {
   const books = await createBooks({ calendar: { weekend: ['sat', 'sun'] } });
   setClock(`${march(6)}T12:00Z`);

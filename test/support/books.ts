@@ -60,14 +60,19 @@ export async function createBooks({ ours, theirs, ...options } = {}) {
     },
     theirs: { files: '{date}*', currency: 'EUR', ...theirs },
   };
-  const config = defineConfig({ name: project.name, jobs: { books: reconcile({ ...sides, ...options }) } });
-  const run = (day, how) =>
-    runJob(config, 'books', { databaseUrl: project.url, root: project.folder, date: march(day), ...how });
+  const configWith = (changes) =>
+    defineConfig({ name: project.name, jobs: { books: reconcile({ ...sides, ...options, ...changes }) } });
+  const config = configWith();
+  const runner = (of) => (day, how) =>
+    runJob(of, 'books', { databaseUrl: project.url, root: project.folder, date: march(day), ...how });
+  const run = runner(config);
   const client = await clientOf(project, config);
   const books = {
     ...project,
     client,
     run,
+    /** The same job after a deploy that changes some of its settings. */
+    reconfigured: (changes) => ({ run: runner(configWith(changes)) }),
     /** Each row is `reference,amount[,batch]`. */
     async pay(day, ...rows) {
       const when = typeof day === 'number' ? `${march(day)} 12:00Z` : day;

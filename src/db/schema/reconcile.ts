@@ -39,6 +39,12 @@ export interface SourceFacts {
   sections: { account: string; id: string; currency?: string; opening?: string; closing?: string }[];
 }
 
+/** The instants `from <= x < to`, as ISO times. */
+export interface DayWindow {
+  from: string;
+  to: string;
+}
+
 /** One file, or one day of a table, as it was read. Later revisions use it again without reading anything. */
 export const sources = daybreak.table(
   'sources',
@@ -58,6 +64,8 @@ export const sources = daybreak.table(
     corrects: boolean().notNull().default(false),
     /** Of a table's rows, once a look-back has needed it. */
     digest: text(),
+    /** The time that a day of a table covers. Null for a file, and where it is not known. */
+    window: jsonb().$type<DayWindow>(),
   },
   (table) => [index().on(table.runId), index('sources_sha256_index').on(sql`(file ->> 'sha256')`)],
 );

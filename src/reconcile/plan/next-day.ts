@@ -238,7 +238,8 @@ class DayPlanner {
       ...own.sources,
       ...(await this.correctionsFor(date, looksBack)),
     ];
-    const plan = { ...own, date, openingRunId: opening?.runId ?? null, sources };
+    const readAgain = this.request.againBefore ? this.request.dates : [];
+    const plan = { ...own, date, openingRunId: opening?.runId ?? null, sources, readAgain };
     return { runId: await openDay(this.context, plan, this.request.execution), date, optional };
   }
 }

@@ -9,6 +9,7 @@ import { endRun, noteError, openRun } from '../../engine/runs.js';
 import { Refusal } from '../../base/errors.js';
 import type { ReconcileContext } from '../context.js';
 import type { ReconcileJob } from '../definition.js';
+import { joinedWindow } from './day-window.js';
 import type { PlannedSource } from './plan-sources.js';
 
 /** What a run keeps so that the schedule can tell whether the day's files have been touched since. */
@@ -22,6 +23,8 @@ export interface DayPlan extends DayParams {
   sources: PlannedSource[];
   /** Stored table rows were copied before the day was over. */
   provisional: boolean;
+  /** The days that the request reads afresh. */
+  readAgain: CalendarDate[];
 }
 
 /** Whether no table of the job can get any more rows for a date. */
@@ -32,7 +35,8 @@ export function isOver(job: ReconcileJob, date: CalendarDate): boolean {
 }
 
 /** Begins or resumes the revision that a plan describes. */
-export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, execution: Execution): Promise<number> {
+export function openDay(context: ReconcileContext, plan: DayPlan, execution: Execution): Promise<number> {
+  const { db, job, jobId } = context;
   const { date, openingRunId, stamps } = plan;
   const copiesTable = plan.sources.some((source) => source.date === date && !source.file && !source.id);
   const provisional = plan.provisional || (copiesTable && !isOver(job, date));
@@ -55,12 +59,13 @@ export function openDay({ db, job, jobId }: ReconcileContext, plan: DayPlan, exe
     await tx.insert(days).values({ runId, openingRunId, provisional });
     for (const { id, date: ofDate, side, name, fingerprint: print, file, corrects } of plan.sources) {
       const source = { date: ofDate, side, name, fingerprint: print, file, corrects };
+      const window = id || file ? null : await joinedWindow(tx, context, { ...source, runId }, plan.readAgain);
       const sourceId =
         id ??
         only(
           await tx
             .insert(sources)
-            .values({ ...source, runId })
+            .values({ ...source, runId, window })
             .returning({ id: sources.id }),
         ).id;
       await tx.insert(daySources).values({ runId, sourceId });

@@ -49,7 +49,7 @@ async function hasTableChanged(
   };
   const query = await tableQuery(db, `jobs.${job.name}.${side}`, table, job.timeZone);
   const now = digestOf(
-    sql`select * from (${query.rowsOn(date)} offset 0) as day where key is not null and amount <> 'NaN' and (currency in ('EUR', 'USD') or currency ~ ${CURRENCY_CODE.source})`,
+    sql`select * from (${query.rowsOn(date, stored?.window)} offset 0) as day where key is not null and amount <> 'NaN' and (currency in ('EUR', 'USD') or currency ~ ${CURRENCY_CODE.source})`,
   );
   const then =
     stored?.digest ??

@@ -47,7 +47,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
         case when key is null then ${UNUSABLE + 'the id is null'}
           when amount is null or amount = 'NaN' then ${UNUSABLE + 'the amount is null or not a number'}
           else coalesce(written_currency, ${UNUSABLE + 'the currency is null'}) end as currency
-      from (${query.rowsOn(source.date)} offset 0) as day`;
+      from (${query.rowsOn(source.date, source.window)} offset 0) as day`;
     const store = storeRows(source.id, {
       rows,
       currencyCode: sql`case when starts_with(currency, ${UNUSABLE}) then currency else ${currencyCodeOf(sql`currency`)} end`,

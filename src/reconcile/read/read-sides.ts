@@ -1,5 +1,4 @@
 import { and, eq, inArray } from 'drizzle-orm';
-import { endOfDay } from '../../calendar/dates.js';
 import { daySources, type Side, sources } from '../../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import { waitForWriters } from '../../engine/open-writers.js';
@@ -8,6 +7,7 @@ import { Refusal } from '../../base/errors.js';
 import { copyTable } from './copy-table.js';
 import { readingOf } from '../day.js';
 import { type ReconcileJob, SIDES } from '../definition.js';
+import { plainWindow } from '../plan/day-window.js';
 import { type Source, sourcesOf } from '../published.js';
 import { refuseOverlap } from './refuse-overlap.js';
 import { storeFile } from './store-file.js';
@@ -17,7 +17,7 @@ async function readSource(slice: Slice, job: ReconcileJob, source: Source): Prom
   const side = job[source.side];
   const { file } = source;
   if ('table' in side && !file) {
-    const end = endOfDay(source.date, side.timeZone ?? job.timeZone, side.cutOff);
+    const end = new Date((source.window ?? plainWindow({ job }, source.side, source.date)).to);
     // A day that is not over is provisional, and is copied again.
     if (end <= new Date())
       await waitForWriters(slice, end, { waitMs: job.waitForWriters, setting: `jobs.${job.name}` });

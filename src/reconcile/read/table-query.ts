@@ -4,6 +4,7 @@ import { type Database, type Queryable, rowsOf } from '../../db/database.js';
 import { canHaveIndexes, createIndexAdvice, factsOf } from '../../db/indexes.js';
 import { checkRowSecurity } from '../../db/row-security.js';
 import { checkColumnTimeZone, requireKnownZone } from '../../db/time-zones.js';
+import type { DayWindow } from '../../db/schema/reconcile.js';
 import { checked, nameOf, typesOf } from '../../db/user-tables.js';
 import { Refusal } from '../../base/errors.js';
 import { digitsOf, knownCurrencies } from '../../money/currency.js';
@@ -17,7 +18,7 @@ const TIME_TYPES = ['timestamp with time zone', LOCAL_TIMESTAMP, 'date'];
 /** The user's table, read as rows of one side. */
 export interface TableQuery {
   /** Selects key, reference, amount, currency, written_currency, at and details for a business day. */
-  rowsOn: (date: CalendarDate) => SQL;
+  rowsOn: (date: CalendarDate, window?: DayWindow | null) => SQL;
   /** Selects the references of rows that `where` leaves out. */
   cancelled: SQL;
   datesWithRows: (from: CalendarDate, to: CalendarDate) => Promise<CalendarDate[]>;
@@ -126,10 +127,10 @@ export async function tableQuery(
   await checkRowSecurity(db, setting, side);
 
   return {
-    rowsOn: (date) => sql`
+    rowsOn: (date, window) => sql`
       select ${side.id}::text as key, ${reference} as reference, ${amountOf(side, currency)} as amount, ${currency} as currency,
         ${writtenCurrency} as written_currency, ${instant} as at, ${details} as details
-      from ${side.table} where ${between(date, date)} and ${isWanted}`,
+      from ${side.table} where ${window && atType !== 'date' ? isWithin(side, atType, new Date(window.from), new Date(window.to)) : between(date, date)} and ${isWanted}`,
     cancelled: sql`select ${reference} from ${side.table} where ${isWanted} is not true`,
     datesWithRows: async (from, to) => {
       const day = businessDayOf(instant, zone, atType === 'date' ? undefined : cutOff);
