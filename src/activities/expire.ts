@@ -1,3 +1,4 @@
+import type { Beat } from '../calendar/timetable.js';
 import { beginSweep, type BegunExpiring } from '../expire/begin.js';
 import { checkExpireJob } from '../expire/check.js';
 import type { ExpireJob } from '../expire/definition.js';
@@ -13,7 +14,12 @@ import { announceEnd } from './runs.js';
 
 export interface ExpireActivities {
   /** `startedAt` names the run. `wokenFor` is set if the schedule started it. */
-  beginExpiring: (input: unknown, startedAt: number, wokenFor?: number) => Promise<BegunExpiring | undefined>;
+  beginExpiring: (
+    input: unknown,
+    startedAt: number,
+    wokenFor?: number,
+    beats?: Beat[],
+  ) => Promise<BegunExpiring | undefined>;
   /** False if there is more to expire. */
   sweepOverdue: (runId: number) => Promise<ExpireResult | false>;
   expireEntity: (id: string) => Promise<Standing>;
@@ -27,9 +33,9 @@ export function expireActivities(host: JobHost<ExpireJob>): ExpireActivities {
     reportExpiry({ ...slice, onExpired: (lateMs) => metrics?.expired(lateMs) });
 
   return {
-    beginExpiring: (input, startedAt, wokenFor) =>
+    beginExpiring: (input, startedAt, wokenFor, beats) =>
       attempt(host, { input }, async (context, _, caller) => {
-        const times = { startedAt: new Date(startedAt), wokenFor: wokenFor ? new Date(wokenFor) : undefined };
+        const times = { startedAt: new Date(startedAt), wokenFor: wokenFor ? new Date(wokenFor) : undefined, beats };
         return beginSweep(await withOutbox(context), caller, input, times);
       }),
     sweepOverdue: (runId) =>

@@ -1,5 +1,6 @@
 import { plural } from '../base/wording.js';
 import type { CalendarDate } from '../calendar/dates.js';
+import type { Beat } from '../calendar/timetable.js';
 import { noteWaiting } from '../engine/jobs.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import { matchDay } from '../reconcile/match/match-day.js';
@@ -33,7 +34,7 @@ export interface ReconcileActivities {
   /** One activity, as each trip through Temporal costs a small day more than its work. False if there is more to match. */
   matchAndPublish: (runId: number, input: unknown, progress: DaysProgress) => Promise<ReconcileResult | null | false>;
   findDueDay: (
-    wake: { now: number; wokenFor?: number; after?: CalendarDate },
+    wake: { now: number; wokenFor?: number; beats?: Beat[]; after?: CalendarDate },
     bare?: BareRun,
   ) => Promise<NamedDueDay | undefined>;
   checkFiles: (
@@ -70,12 +71,13 @@ export function reconcileActivities(host: JobHost<ReconcileJob>): ReconcileActiv
         await announceDay(runId, summary);
         return resultIfLast(context, summary.date, input, progress);
       }),
-    findDueDay: ({ now, wokenFor, after }, bare) =>
+    findDueDay: ({ now, wokenFor, beats, after }, bare) =>
       attempt(host, { input: bare }, async (context) => {
         await noteWaiting(context.db, context.jobId, undefined);
         const day = await nextDueDay(context, {
           now: new Date(now),
           wokenFor: wokenFor ? new Date(wokenFor) : undefined,
+          beats,
           askedAt: bare ? new Date(bare.askedAt) : undefined,
           after,
         });

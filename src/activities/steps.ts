@@ -3,6 +3,7 @@ import { nextWakeStep } from '../batch/due-slots.js';
 import { beginNextRun, type NextRun, type SlotsProgress } from '../batch/next-run.js';
 import type { StepsInput } from '../batch/request.js';
 import { completeRun, type Part, planStages, runPart, type RunResult } from '../batch/steps.js';
+import type { Beat } from '../calendar/timetable.js';
 import { latestRevision } from '../engine/runs.js';
 import { workflowIdOf } from '../temporal/names.js';
 import { attempt } from './attempt.js';
@@ -17,7 +18,12 @@ export interface StepsActivities {
   runPart: (runId: number, part: Part) => Promise<boolean>;
   finishRun: (runId: number) => Promise<RunResult>;
   hasRun: (key: string) => Promise<boolean>;
-  findDueSlot: (wake: { now: number; wokenFor?: number; failed?: string }) => Promise<DueSlot | undefined>;
+  findDueSlot: (wake: {
+    now: number;
+    wokenFor?: number;
+    beats?: Beat[];
+    failed?: string;
+  }) => Promise<DueSlot | undefined>;
 }
 
 export function stepsActivities(host: JobHost<StepsJob>): StepsActivities {
@@ -35,9 +41,9 @@ export function stepsActivities(host: JobHost<StepsJob>): StepsActivities {
         return result;
       }),
     hasRun: (key) => attempt(host, {}, async ({ db, jobId }) => (await latestRevision(db, jobId, key)) !== undefined),
-    findDueSlot: ({ now, wokenFor, failed }) =>
+    findDueSlot: ({ now, wokenFor, beats, failed }) =>
       attempt(host, {}, async (context) => {
-        const wake = { now: new Date(now), wokenFor: wokenFor ? new Date(wokenFor) : undefined, failed };
+        const wake = { now: new Date(now), wokenFor: wokenFor ? new Date(wokenFor) : undefined, beats, failed };
         const due = await nextWakeStep(context, wake);
         if (!due || 'sleepMs' in due) return due;
         // During a rollout, the version that found the slot due is the one to begin it.

@@ -1,11 +1,11 @@
 // Which run a request is for next, given those that there are. It only reads, so a dry run can ask too.
-import { and, asc, eq, sql } from 'drizzle-orm';
+import { and, asc, eq, isNotNull, notInArray, sql } from 'drizzle-orm';
 import { Refusal } from '../base/errors.js';
 import { dateAt } from '../calendar/dates.js';
 import { instantKey } from '../calendar/timetable.js';
 import { runs } from '../db/schema/runs.js';
 import { scheduleStateOf } from '../engine/jobs.js';
-import { IS_LATEST_REVISION, latestRevision, type Run, unfinishedRuns } from '../engine/runs.js';
+import { IS_LATEST_REVISION, IS_UNFINISHED, latestRevision, type Run } from '../engine/runs.js';
 import { paramsOf, slotOf, type StepsContext } from './context.js';
 import type { Coverage, Covered } from './coverage.js';
 import { firstDue, type NewSlot, nextOwedSlot, type RunOrSlot, slotAfter } from './due-slots.js';
@@ -83,6 +83,8 @@ async function chooseForSlot(
   if (!run) return { slot: plain };
   if (own) return { run };
   // Its time is part of another slot's run.
+  const repeated = run.pruned && (await latestRevision(db, jobId, plain.key));
+  if (repeated && !repeated.windowTo && +slotOf(repeated).to === +plain.to) return { run: repeated };
   if (request.again && run.pruned) return { slot: { ...plain, revision: run.revision + 1 } };
   if (run.pruned || isBare(request)) return { run };
   if (job.kind === 'task') return runWithKey(context, plain);
@@ -134,14 +136,17 @@ async function chooseRetry({ db, jobId }: StepsContext, { done }: Progress): Pro
   return run && { run, isLast: !another };
 }
 
-/** Oldest first. A task that has failed is made up for by its next run. */
-async function slotsCutShort({ db, job, jobId }: StepsContext, { done }: Progress): Promise<Run[]> {
-  const unfinished = await unfinishedRuns(db, jobId);
-  return unfinished
-    .filter(
-      ({ key, state, windowTo }) => windowTo && !done.includes(key) && (job.kind !== 'task' || state === 'running'),
+/** The two oldest. A task that has failed is made up for by its next run. */
+function slotsCutShort({ db, job, jobId }: StepsContext, { done }: Progress): Promise<Run[]> {
+  const isCutShort = job.kind === 'task' ? eq(runs.state, 'running') : IS_UNFINISHED;
+  return db
+    .select()
+    .from(runs)
+    .where(
+      and(eq(runs.jobId, jobId), isCutShort, IS_LATEST_REVISION, isNotNull(runs.windowTo), notInArray(runs.key, done)),
     )
-    .sort((one, other) => Number(one.windowTo) - Number(other.windowTo));
+    .orderBy(asc(runs.windowTo))
+    .limit(2);
 }
 
 /** A batch that handles the same rows on any day. Resuming its run is this day's work, and a fresh one would repeat it. */
@@ -150,8 +155,11 @@ async function chooseWholeTable(context: StepsContext, request: StepsRequest, pr
   const [run, another] = await slotsCutShort(context, progress);
   if (run) return { run, isLast: !another, isCatchUp: Boolean(another), standsInFor: key };
   const last = await newestCovering(context);
-  const hasStoodIn = last && paramsOf(last).standsInFor === key && !request.again;
-  return { ...(hasStoodIn ? { run: last } : await chooseForSlot(context, request, to, progress)), isLast: true };
+  // A run whose command was stopped is still open in Temporal, and finishes while this request waits for the lock.
+  const hasJustResumed = last && last.startedAt < request.now && Number(last.endedAt) >= +request.now;
+  if (last && !request.again && (hasJustResumed || paramsOf(last).standsInFor === key))
+    return { run: last, isLast: true, standsInFor: key };
+  return { ...(await chooseForSlot(context, request, to, progress)), isLast: true };
 }
 
 /** Runs that were cut short, then the slots that are owed, and last the latest slot. */

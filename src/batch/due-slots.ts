@@ -1,6 +1,6 @@
 // What is due of a batch, task or sequence. A wake, a bare `daybreak run` and the overdue check all ask here.
 import { dateAt } from '../calendar/dates.js';
-import { instantKey, isTrigger, timetableOf, type Timing } from '../calendar/timetable.js';
+import { instantKey, isTrigger, timetableOf, type Timing, type Woken } from '../calendar/timetable.js';
 import type { Due } from '../engine/job-kind.js';
 import { beginSchedule, expectedScheduleOf, isPaused, type ScheduleState } from '../engine/jobs.js';
 import { type Run, unfinishedRuns } from '../engine/runs.js';
@@ -63,6 +63,11 @@ function dueAfter(last: Run | undefined, after: number): number {
   return last ? Math.max(Number(last.endedAt ?? last.startedAt) + after, Number(last.windowTo)) + 1 : 0;
 }
 
+/** A task with `retries: 0` is never called twice unless a person asks. */
+export function mayResumeUnasked({ steps }: StepsJob): boolean {
+  return !steps.some((step) => step.kind === 'task' && step.retries === 0);
+}
+
 /** A slot of the schedule whose run is under way, or was when its workflow was lost. */
 async function runUnderWay({ db, jobId }: StepsContext, { since }: ScheduleState): Promise<Run | undefined> {
   return (await unfinishedRuns(db, jobId)).findLast(
@@ -73,7 +78,7 @@ async function runUnderWay({ db, jobId }: StepsContext, { since }: ScheduleState
 /** The first thing that the schedule has to do by `now`. A slot that has failed is left to a person. */
 export async function firstDue(context: StepsContext, state: ScheduleState, now: Date): Promise<RunOrSlot | undefined> {
   const { job } = context;
-  const run = await runUnderWay(context, state);
+  const run = mayResumeUnasked(job) && (await runUnderWay(context, state));
   if (run) return { run };
   if (!job.schedule?.after) {
     const slot = await nextOwedSlot(context, state, now);
@@ -102,10 +107,9 @@ export async function oldestDue(context: StepsContext, now: Date): Promise<Due |
   return { key, at, message: `No run has finished since ${key} fell due` };
 }
 
-export interface SlotWake {
+/** Only the first question of a wake says what it was woken for. */
+export interface SlotWake extends Woken {
   now: Date;
-  /** What the schedule woke the job for. Only the first question of a wake has it. */
-  wokenFor?: Date;
   /** The key of the slot whose run has just failed to begin. It stays owed, for the next wake. */
   failed?: string;
 }
@@ -115,12 +119,12 @@ export type WakeStep = { key: string; input: StepsInput } | { sleepMs: number };
 /** What a wake should do next, if anything. */
 export async function nextWakeStep(
   context: StepsContext,
-  { now, wokenFor, failed }: SlotWake,
+  { now, wokenFor, beats, failed }: SlotWake,
 ): Promise<WakeStep | undefined> {
   const { db, job, jobId } = context;
   if (!job.schedule) return undefined;
   const timetable = timetableOf(job.schedule, job.timeZone);
-  const isTriggered = !job.schedule.after && isTrigger(timetable, wokenFor);
+  const isTriggered = wokenFor && !job.schedule.after && isTrigger(timetable, { wokenFor, beats });
   if (!isTriggered && (await isPaused(db, jobId))) return undefined;
 
   const askedAt = now.toISOString();

@@ -10,7 +10,7 @@ import { countSetAsideOfJob, streamSetAside } from '../engine/set-aside.js';
 import { checkKey } from './check-key.js';
 import { settingOf, type StepsContext } from './context.js';
 import type { StepsJob } from './definition.js';
-import { oldestDue } from './due-slots.js';
+import { mayResumeUnasked, oldestDue } from './due-slots.js';
 import { requireSamePlan } from './pinned-plan.js';
 import { dropReplacedQueues, pruneRuns } from './prune.js';
 import { readStepsRequest, type StepsInput } from './request.js';
@@ -69,10 +69,7 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   },
 
   launch,
-  relaunch: (job, { key }) =>
-    job.steps.some((step) => step.kind === 'task' && step.retries === 0)
-      ? undefined
-      : launch(job, { id: key }, new Date()),
+  relaunch: (job, { key }) => (mayResumeUnasked(job) ? launch(job, { id: key }, new Date()) : undefined),
   wake({ kind, schedule, timeZone }) {
     if (!schedule) return undefined;
     const timetable = timetableOf(schedule, timeZone);

@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { Refusal } from '../base/errors.js';
 import { data, message } from '../base/message.js';
+import { hasFreeSlot, withConnectionSlot } from '../db/connection-slots.js';
 import { type Database, type Queryable, rowsOf } from '../db/database.js';
 import { checkRowSecurity } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
@@ -48,9 +49,13 @@ function tableReader(
       const after = entries.at(-1)?.key ?? position;
       await checkPage(tx, isLast ? null : after);
       // The first chunk shows whether reading ahead is safe. If that fails, the page is read again in its own turn.
-      const goesAhead = readsAhead && tablesRead && !isLast && after !== null;
+      const goesAhead = readsAhead && tablesRead && !isLast && after !== null && hasFreeSlot(db);
       ahead = goesAhead
-        ? { after, limit: wanted, page: pageAfter(db, after, wanted).catch(() => undefined) }
+        ? {
+            after,
+            limit: wanted,
+            page: withConnectionSlot(db, {}, () => pageAfter(db, after, wanted)).catch(() => undefined),
+          }
         : undefined;
       if (readsAhead) tablesRead ??= await lockedTables(tx, 'AccessShareLock');
       return { entries, bytesPerRow: bytes / entries.length || 1, isLast, positionAfter: () => after };

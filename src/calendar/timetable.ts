@@ -163,7 +163,15 @@ export function timetableOf({ cron, every, after }: Omit<Timing, 'timeZone'> = {
   return timetable;
 }
 
+/** How Temporal's schedule started a workflow. */
+export interface Woken {
+  /** The time that it was started for, which after an outage is long before now. */
+  wokenFor?: Date;
+  /** The schedule's own times as they were then; the config may have others by now. A wake of 0.1.0 has none. */
+  beats?: Beat[];
+}
+
 /** Whether a wake falls between the schedule's own, which makes it a person's `temporal schedule trigger`. */
-export function isTrigger(timetable: Timetable, wokenFor: Date | undefined): wokenFor is Date {
-  return wokenFor !== undefined && !isOnBeat(wokenFor, timetable.wakes(wokenFor));
+export function isTrigger(timetable: Timetable, { wokenFor, beats }: Woken): boolean {
+  return wokenFor !== undefined && !isOnBeat(wokenFor, beats ?? timetable.wakes(wokenFor));
 }

@@ -8,7 +8,35 @@ export const DEFAULT_POOL_SIZE = 16;
 export const SMALLEST_POOL_SIZE = 2;
 const SHARE_FOR_LONG_WORK = 0.75;
 
-const semaphores = new WeakMap<pg.Pool, Semaphore>();
+interface Slots {
+  all: Semaphore;
+  /** One fewer, so that urgent work has a slot however slow the rest is. */
+  ordinary: Semaphore;
+}
+
+const slotsByPool = new WeakMap<pg.Pool, Slots>();
+
+function slotsOf({ $client: pool }: Database): Slots {
+  const { max } = pool.options;
+  const count = Math.max(1, Math.min(Math.floor(max * SHARE_FOR_LONG_WORK) + 1, max - 1));
+  const slots = slotsByPool.get(pool) ?? { all: new Semaphore(count), ordinary: new Semaphore(Math.max(1, count - 1)) };
+  slotsByPool.set(pool, slots);
+  return slots;
+}
+
+export function hasFreeSlot(db: Database): boolean {
+  const { all, ordinary } = slotsOf(db);
+  return !all.isLocked() && !ordinary.isLocked();
+}
+
+async function waitForSlot({ all, ordinary }: Slots, isUrgent = false): Promise<() => void> {
+  const [, releaseOrdinary] = isUrgent ? [] : await ordinary.acquire();
+  const [, release] = await all.acquire(1, isUrgent ? 1 : 0);
+  return () => {
+    release();
+    releaseOrdinary?.();
+  };
+}
 
 export interface Waiter {
   signal?: AbortSignal;
@@ -17,15 +45,12 @@ export interface Waiter {
 }
 
 /** Returns the function that gives the slot back. */
-export function acquireConnectionSlot({ $client: pool }: Database, { signal, isUrgent }: Waiter): Promise<() => void> {
+export function acquireConnectionSlot(db: Database, { signal, isUrgent }: Waiter): Promise<() => void> {
   signal?.throwIfAborted();
-  const semaphore =
-    semaphores.get(pool) ?? new Semaphore(Math.max(1, Math.floor(pool.options.max * SHARE_FOR_LONG_WORK)));
-  semaphores.set(pool, semaphore);
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(signal?.reason as Error);
     signal?.addEventListener('abort', giveUp);
-    void semaphore.acquire(1, isUrgent ? 1 : 0).then(([, release]) => {
+    void waitForSlot(slotsOf(db), isUrgent).then((release) => {
       signal?.removeEventListener('abort', giveUp);
       if (signal?.aborted) release();
       else resolve(release);

@@ -38,6 +38,10 @@ export interface Isolation<Item, Result> {
   timeout: number;
   /** Blames an item that hangs without giving it the whole timeout by itself, as it will get that later. */
   blamesEarly?: boolean;
+  /** Stops at a call that hangs, so that the caller can commit and free its locks before the search goes on. */
+  stopsAtHang?: boolean;
+  /** These items are a group that such a stop has left. */
+  isSearching?: boolean;
   /** Throws to give up. */
   onBad: (item: Item, error: unknown) => void;
   signal?: AbortSignal;
@@ -46,21 +50,27 @@ export interface Isolation<Item, Result> {
   checksConstraints?: boolean;
 }
 
-/** Does the work for all items but the bad ones, which it finds by halving. Returns what each call that held gave. */
+/**
+ * Does the work for all items but the bad ones, which it finds by halving. Returns what each call that held gave,
+ * and the groups that `stopsAtHang` has left untried.
+ */
 export async function isolate<Item, Result>(
   tx: Transaction,
   all: Item[],
   isolation: Isolation<Item, Result>,
-): Promise<{ results: Result[]; rolledBack: boolean }> {
-  const { work, onBad, signal, timeout, blamesEarly } = isolation;
+): Promise<{ results: Result[]; rolledBack: boolean; untried: Item[][] }> {
+  const { work, onBad, signal, timeout, blamesEarly, stopsAtHang, isSearching = false } = isolation;
   const { isItemsFault = mayBeAnItemsFault, checksConstraints = true } = isolation;
   const results: Result[] = [];
   const searchTimeout = Math.min(timeout, Math.max(1000, timeout * SHARE_OF_TIMEOUT_IN_A_SEARCH));
   let rolledBack = false;
-  let hasHung = false;
+  let hasHung = isSearching;
+  let hasStopped = false;
+  const untried: Item[][] = [];
 
   async function attempt(items: Item[]): Promise<void> {
     if (items.length === 0) return;
+    if (hasStopped) return void untried.push(items);
     await tx.execute(
       sql.raw(
         results.length && checksConstraints ? 'savepoint items; set constraints all deferred' : 'savepoint items',
@@ -81,6 +91,7 @@ export async function isolate<Item, Result>(
       rolledBack = true;
       const bad = thrown instanceof BadItem ? thrown.index : items.length === 1 ? 0 : undefined;
       hasHung ||= error instanceof CallTimedOut && bad === undefined;
+      if (stopsAtHang && error instanceof CallTimedOut) hasStopped = true;
       const cut = bad ?? items.length >> 1;
       await attempt(items.slice(0, cut));
       if (bad !== undefined) onBad(items[bad] as Item, error);
@@ -89,5 +100,5 @@ export async function isolate<Item, Result>(
   }
 
   await attempt(all);
-  return { results, rolledBack };
+  return { results, rolledBack, untried };
 }

@@ -13,27 +13,28 @@ const READERS_GRACE = sql`interval '10 seconds'`;
 export const waitForWritersSetting = duration.prefault('1m');
 
 interface OpenTransaction {
-  /** The same for as long as the transaction lasts. */
-  id: string;
+  /** Its virtual id, until it is prepared, and its real one, once it has written. */
+  ids: string[];
   who: string;
   /** How to end it. */
   remedy: string;
 }
 
-/** The start of another role's transaction is hidden from us, so each of those that has written may be one. */
+/** The start of another role's transaction is hidden from us, so each of those may have been open at the end. */
 function openAt(db: Queryable, end: Date): Promise<OpenTransaction[]> {
   const instant = sql`${end.toISOString()}::timestamptz`;
   return rowsOf<OpenTransaction>(
     db,
-    sql`select coalesce(pid || ' ' || extract(epoch from xact_start), backend_xid::text) as id,
+    sql`select array_remove(array[virtualxid, backend_xid::text], null) as ids,
           concat('process ', pid, ' (user ', usename, ', application ' || nullif(application_name, ''), ')') as who,
           concat('SELECT pg_terminate_backend(', pid, ');') as remedy
-        from pg_stat_activity
-        where datname = current_database() and pid <> pg_backend_pid() and usesysid is not null
-          and case when xact_start is null then backend_xid is not null
-            else xact_start < ${instant} and (backend_xid is not null or clock_timestamp() < ${instant} + ${READERS_GRACE}) end
+        from pg_stat_activity join pg_locks using (pid)
+        where locktype = 'virtualxid' and virtualxid = virtualtransaction
+          and datname = current_database() and pid <> pg_backend_pid() and usesysid is not null
+          and (xact_start is null or xact_start < ${instant})
+          and (backend_xid is not null or clock_timestamp() < ${instant} + ${READERS_GRACE})
         union all
-        select transaction::text, concat('the prepared transaction ', quote_literal(gid)), 'COMMIT PREPARED or ROLLBACK PREPARED'
+        select array[transaction::text], concat('the prepared transaction ', quote_literal(gid)), 'COMMIT PREPARED or ROLLBACK PREPARED'
         from pg_prepared_xacts where database = current_database()`,
   );
 }
@@ -56,7 +57,6 @@ export async function waitForWriters(
   if (earlyMs > 0) await delay(Math.ceil(earlyMs), undefined, { signal });
 
   let blockers = await openAt(db, end);
-  const firstSeen = new Set(blockers.map(({ id }) => id));
   for (let [blocker] = blockers; blocker; [blocker] = blockers) {
     if (performance.now() > giveUpAt) {
       throw new Failure(
@@ -65,7 +65,8 @@ export async function waitForWriters(
           `let it finish or end it (${blocker.remedy}), then run the job again to resume, or raise ${setting}.waitForWriters`,
       );
     }
+    const awaited = new Set(blockers.flatMap(({ ids }) => ids));
     await delay(LOOK_AGAIN_MS, undefined, { signal });
-    blockers = (await openAt(db, end)).filter(({ id }) => firstSeen.has(id));
+    blockers = (await openAt(db, end)).filter(({ ids }) => ids.some((id) => awaited.has(id)));
   }
 }

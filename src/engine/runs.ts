@@ -14,7 +14,7 @@ const NO_ERROR = { error: null, errorRecord: null };
 export const IS_LATEST_REVISION = sql`not exists (
   select from ${runs} as later where (later.job_id, later.key) = (${runs.jobId}, ${runs.key}) and later.revision > ${runs.revision})`;
 
-const IS_UNFINISHED = sql`${runs.state} in ('running', 'failed', 'refused')`;
+export const IS_UNFINISHED = sql`${runs.state} in ('running', 'failed', 'refused')`;
 
 export type Run = typeof runs.$inferSelect;
 

@@ -43,14 +43,14 @@ export async function leaseEndOf(db: Queryable, id: string): Promise<Date | unde
   return worker?.at;
 }
 
-/** The one that started last comes first. */
+/** Those whose config was deployed last come first, and of them the one that started last. */
 export function liveWorkers(db: Queryable, app: string): Promise<LiveWorker[]> {
   return db
     .select({ ...getTableColumns(workers), deployedAt: configs.firstSeenAt })
     .from(workers)
     .leftJoin(configs, and(eq(configs.app, workers.app), eq(configs.fingerprint, workers.config)))
     .where(and(eq(workers.app, app), gt(workers.leaseEndsAt, sql`now()`)))
-    .orderBy(desc(workers.startedAt));
+    .orderBy(desc(configs.firstSeenAt), desc(workers.startedAt));
 }
 
 /** Of the workers that stay up, those that have a job. */

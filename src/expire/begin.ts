@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { validate } from '../base/validate.js';
-import { instantKey, isTrigger, timetableOf } from '../calendar/timetable.js';
+import { instantKey, isTrigger, timetableOf, type Woken } from '../calendar/timetable.js';
 import type { Caller } from '../engine/caller.js';
 import type { JobContext } from '../engine/job-kind.js';
 import { beginSchedule, isPaused, type ScheduleState } from '../engine/jobs.js';
@@ -42,11 +42,11 @@ export async function slotOwed(
   return slot && slot <= now ? slot : undefined;
 }
 
-async function isWakeDue(context: ExpireContext, wokenFor: Date | undefined): Promise<boolean> {
+async function isWakeDue(context: ExpireContext, woken: Woken): Promise<boolean> {
   const { db, job, jobId } = context;
   if (!job.schedule) return false;
-  if (isTrigger(timetableOf(job.schedule, job.timeZone), wokenFor)) return true;
-  const now = new Date(Math.max(Date.now(), Number(wokenFor ?? 0)));
+  if (isTrigger(timetableOf(job.schedule, job.timeZone), woken)) return true;
+  const now = new Date(Math.max(Date.now(), Number(woken.wokenFor ?? 0)));
   return !(await isPaused(db, jobId)) && (await slotOwed(context, await beginSchedule(db, jobId), now)) !== undefined;
 }
 
@@ -55,13 +55,13 @@ export async function beginSweep(
   context: ExpireContext,
   { execution, version }: Caller,
   input: unknown,
-  { startedAt, wokenFor }: { startedAt: Date; wokenFor?: Date },
+  { startedAt, ...woken }: { startedAt: Date } & Woken,
 ): Promise<BegunExpiring | undefined> {
   const { db, job, jobId } = context;
   const { watch, scheduled, retry } = validate(expireInput, input ?? {}, `Run of ${job.name}`, 'bad-request');
   const key = instantKey(startedAt);
   const begun = await latestRevision(db, jobId, key);
-  if (watch || (!begun && scheduled && !(await isWakeDue(context, wokenFor)))) return undefined;
+  if (watch || (!begun && scheduled && !(await isWakeDue(context, woken)))) return undefined;
   if (retry && !begun) await wakeSetAside(context);
   if (begun) await resumeRun(db, begun.id, execution);
   const runId = begun?.id ?? (await createRun(db, { jobId, key, fingerprint: '', execution }, 1));

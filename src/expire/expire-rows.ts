@@ -24,6 +24,8 @@ export interface Expiry {
   failed: FailedRow[];
   rolledBack: boolean;
   bytesPerRow?: number;
+  /** After a hook has hung: groups of ids to try next, each in a transaction of its own. */
+  untried: string[][];
 }
 
 export interface ExpiringOptions {
@@ -34,9 +36,11 @@ export interface ExpiringOptions {
   signal?: AbortSignal;
   /** Others are waiting, and a row that seems to hang will be given the whole timeout when it is tried again. */
   blamesEarly?: boolean;
+  /** The rows are one of the `untried` groups. */
+  isSearching?: boolean;
 }
 
-function isOneOf({ id }: ExpireJob, ids: string[]): SQL {
+export function isOneOf({ id }: ExpireJob, ids: string[]): SQL {
   return sql`${id} = any(${sql.param(ids)})`;
 }
 
@@ -51,7 +55,7 @@ export async function expireWithHooks(
   tx: Transaction,
   job: ExpireJob,
   which: SQL,
-  { checkpointId, isVisit = false, signal, blamesEarly }: ExpiringOptions,
+  { checkpointId, isVisit = false, signal, blamesEarly, isSearching }: ExpiringOptions,
 ): Promise<Expiry & { rows: Record<string, unknown>[] }> {
   const locked = await rowsOf<{ id: string; until: number }>(
     tx,
@@ -60,13 +64,15 @@ export async function expireWithHooks(
   );
   const failed: FailedRow[] = [];
   let lockTimeout = HOOKS_LOCK_TIMEOUT;
-  const { results, rolledBack } = await isolate(
+  const { results, rolledBack, untried } = await isolate(
     tx,
     locked.map(({ id }) => id),
     {
       signal,
       timeout: job.timeout,
       blamesEarly,
+      isSearching,
+      stopsAtHang: !isVisit,
       checksConstraints: !isVisit,
       // A row that is set aside is tried again by itself, so even a fault that will pass is better blamed on its row.
       isItemsFault: (error) => {
@@ -102,6 +108,7 @@ export async function expireWithHooks(
     lateMs,
     failed,
     rolledBack,
+    untried,
     bytesPerRow: bytesPerRow(expired),
   };
 }
@@ -128,7 +135,7 @@ async function expireAtOnce(tx: Transaction, job: ExpireJob, which: SQL): Promis
     );
     if (stillDue) throw leavesWhereTrue(job);
     await tx.execute(sql`set local lock_timeout to default; set constraints all immediate`);
-    return { expired, lateMs, failed: [], rolledBack: false };
+    return { expired, lateMs, failed: [], rolledBack: false, untried: [] };
   } catch (error) {
     if (!isLockTimeout(error) && !mayBeAnItemsFault(error)) throw error;
     await tx.execute(sql`rollback to savepoint at_once`);

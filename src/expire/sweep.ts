@@ -3,7 +3,7 @@ import { settleAll } from '../base/settle-all.js';
 import { ChunkSizer } from '../engine/chunk-size.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { type Places, scanDuePlaces } from './due-places.js';
-import { expireRows, type Expiry } from './expire-rows.js';
+import { expireRows, type Expiry, isOneOf } from './expire-rows.js';
 import { noteFailedRows, resolveFailedRows } from './failing-rows.js';
 import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
 
@@ -38,12 +38,17 @@ export async function sweep(
     let size = sizer.size(null);
     let places: Places;
     let uncounted: Expiry | undefined;
+    /** The search for a row whose hook hangs. It outlasts the slice, or the next sweep would begin it again. */
+    const untried: string[][] = [];
+    let suspects: string[] | undefined;
     const counting = {
       ...slice,
+      isOver: () => untried.length === 0 && slice.isOver(),
       isUrgent: true,
       onCommit: (...commit: Parameters<Slice['onCommit']>) => {
         slice.onCommit(...commit);
         dealtWith += (uncounted?.expired ?? 0) + (uncounted?.failed.length ?? 0);
+        untried.unshift(...(uncounted?.untried ?? []));
         if (uncounted) onExpired(uncounted);
       },
     };
@@ -53,21 +58,27 @@ export async function sweep(
       async (tx, _, stopwatch) => {
         const start = performance.now();
         // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
-        const which = sql`ctid = any((select ${places.array})::tid[])`;
+        const which = suspects ? isOneOf(job, suspects) : sql`ctid = any((select ${places.array})::tid[])`;
         const expiry = await stopwatch.time('write', () =>
           expireRows(tx, job, which, {
             checkpointId: async () => outbox.checkpointId,
             signal: slice.signal,
             blamesEarly,
+            isSearching: suspects !== undefined,
           }),
         );
         await noteFailedRows(tx, context, expiry.failed);
         uncounted = expiry;
         const { expired, rolledBack, bytesPerRow } = expiry;
-        size = sizer.next(size, { rows: places.count, ms: performance.now() - start, rolledBack, bytesPerRow });
+        if (!suspects)
+          size = sizer.next(size, { rows: places.count, ms: performance.now() - start, rolledBack, bytesPerRow });
         return { position: null, done: false, rows: expired, written: expired, rolledBack };
       },
-      async () => (places = due.take(size)).count > 0 && (mayGoOn?.() ?? true),
+      async () => {
+        suspects = untried.shift();
+        if (!suspects) places = due.take(size);
+        return (suspects !== undefined || places.count > 0) && (mayGoOn?.() ?? true);
+      },
     );
   }
 

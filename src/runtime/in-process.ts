@@ -73,7 +73,9 @@ function runWorkflow(host: JobHost<Job>, hooks: CommitHooks, workflowType: strin
     isCancelled: () => false,
     evenIfCancelled: (work) => work(),
   };
-  return (WORKFLOWS[workflowType] ?? runSlots)(runner, input as never);
+  const workflow = WORKFLOWS[workflowType];
+  if (!workflow) throw new Error(`The workflow ${workflowType} cannot run without Temporal`);
+  return workflow(runner, input as never);
 }
 
 /** Throws the error that made the workflow fail, and not the form of it that is fit for a history. */

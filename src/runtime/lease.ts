@@ -21,7 +21,7 @@ const ASK_TEMPORAL_EVERY_MS = 4000;
 /** This process's standing among the workers of its database. */
 export interface Lease {
   worker: WorkerRow;
-  /** Whether this is the one worker that watches a job: the one that started last. */
+  /** Whether this is the one worker that watches a job: of those with the newest config, the last to start. */
   isWatcherOf: (job: string) => boolean;
   /** Settles once the lease has been given up, after `stopping` has aborted. */
   ended: Promise<void>;
@@ -33,12 +33,12 @@ export async function holdLease(
   { staysUp, stopping }: { staysUp: boolean; stopping: AbortSignal },
 ): Promise<Lease> {
   const client = await temporal();
-  const schedules = jobs.map((job) => [job.name, kindOf(job).wake(job)?.text]).sort();
+  const outline = jobs.map((job) => [job.name, versionOf(job), kindOf(job).wake(job)?.text]).sort();
   const worker: WorkerRow = {
     id: randomUUID(),
     app: app.name,
     versions: Object.fromEntries(jobs.map((job) => [job.name, versionOf(job)])),
-    config: staysUp ? fingerprintOf(schedules) : null,
+    config: staysUp ? fingerprintOf(outline) : null,
     namespaceId: await namespaceIdOf(client),
   };
   await registerWorker(db, worker);

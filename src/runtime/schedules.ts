@@ -10,6 +10,7 @@ import {
   WorkflowExecutionAlreadyStartedError,
 } from '@temporalio/client';
 import { Failure } from '../base/errors.js';
+import type { Beat } from '../calendar/timetable.js';
 import { kindOf } from '../config/kinds.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 import type { AnyJob, JobContext, Wake } from '../engine/job-kind.js';
@@ -30,6 +31,7 @@ type Definition = Pick<ScheduleOptions, 'spec' | 'action' | 'policies'>;
 interface WakeMemo {
   origin?: Origin;
   fingerprint?: string;
+  beats?: Beat[];
 }
 
 export function memoOf({ action }: Pick<ScheduleDescription | Definition, 'action'>): WakeMemo {
@@ -54,7 +56,7 @@ export function definitionOf(job: AnyJob, { workflowType, args, text, starts }: 
       workflowId: workflowIdOf(job, 'wake'),
       taskQueue: queueOf(job),
       staticSummary: `Run what is due of ${job.name}: ${text}`,
-      memo: { origin, fingerprint: fingerprintOf([spec, workflowType, args, origin]) } satisfies WakeMemo,
+      memo: { origin, beats, fingerprint: fingerprintOf([spec, workflowType, args, origin]) } satisfies WakeMemo,
     },
     policies: { overlap: ScheduleOverlapPolicy.SKIP, catchupWindow: '365 days' },
   };

@@ -13,7 +13,9 @@ import { findJob, lockJob, type StoredJob } from '../engine/jobs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { liveWorkers } from '../engine/workers.js';
 import { removeSchedule } from '../runtime/schedule-keeper.js';
+import { deleteSchedule } from '../runtime/schedules.js';
 import type { Session } from '../runtime/session.js';
+import { queueOf } from '../temporal/names.js';
 
 export interface LeftJob {
   job: StoredJob;
@@ -90,12 +92,11 @@ async function absorb(tx: Transaction, job: StoredJob, newer: StoredJob): Promis
   }
   for (const table of [runs, alerts]) await tx.update(table).set({ jobId: job.id }).where(eq(table.jobId, newer.id));
   await tx.delete(jobs).where(eq(jobs.id, newer.id));
-  const { hasSchedule, paused, kind } = newer;
+  const { paused, kind } = newer;
   await tx
     .update(jobs)
     .set({
       kind,
-      hasSchedule,
       paused: paused || job.paused,
       scheduledSince: job.scheduledSince ?? newer.scheduledSince,
     })
@@ -115,7 +116,7 @@ export async function renameJob(session: Session, from: string, to: string): Pro
       'bad-request',
       `${from} is a ${job.kind} job and ${to} a ${kind} job, so it cannot have its records`,
     );
-  if (job.hasSchedule) await removeSchedule(session, job);
+  const temporal = job.hasSchedule ? await session.temporal() : undefined;
 
   await briefTransaction(db, async (tx) => {
     const ids = [job.id, ...(newer ? [newer.id] : [])];
@@ -126,12 +127,20 @@ export async function renameJob(session: Session, from: string, to: string): Pro
     if (newer) await absorb(tx, job, newer);
     await tx
       .update(jobs)
-      .set({ name: to, retired: null, lockedBy: null, scheduleRemovedAt: null })
+      .set({
+        name: to,
+        retired: null,
+        lockedBy: null,
+        hasSchedule: newer?.hasSchedule ?? false,
+        scheduleRemovedAt: null,
+      })
       .where(eq(jobs.id, job.id));
     await tx
       .update(runs)
       .set({ result: sql`jsonb_set(${runs.result}, '{job}', to_jsonb(${to}::text))` })
       .where(and(inArray(runs.jobId, ids), sql`${runs.result} ? 'job'`));
+    // Last, so that a rename which is refused leaves the schedule as it was.
+    if (temporal) await deleteSchedule(temporal, queueOf(job));
   });
   return { from, to };
 }

@@ -77,7 +77,13 @@ async function isOfThisDatabase(session: Session, handle: WorkflowHandle): Promi
 }
 
 export async function startRun(session: Session, { job, launch }: PlannedRun): Promise<{ workflowId: string }> {
-  const { handle } = await startOrJoin(session, job, await stamped(session, launch));
+  const { handle, joined } = await startOrJoin(session, job, await stamped(session, launch));
+  if (joined && !(await isOfThisDatabase(session, handle))) {
+    throw new Refusal(
+      'wrong-server',
+      `The workflow ${handle.workflowId} is under way for another database; check DATABASE_URL, or give this environment its own TEMPORAL_NAMESPACE`,
+    );
+  }
   return { workflowId: handle.workflowId };
 }
 

@@ -20,7 +20,9 @@ export async function sweepOverdue(
   startedAt = runner.wokenFor ?? runner.startedAt,
 ): Promise<ExpireResult | null> {
   const step = runner.step<ExpireActivities>;
-  const begun = await step('Begin').beginExpiring(input, startedAt, runner.wokenFor).catch(rethrowCause(runner));
+  const begun = await step('Begin')
+    .beginExpiring(input, startedAt, runner.wokenFor, runner.beats)
+    .catch(rethrowCause(runner));
   if (!begun) return null;
   const { runId, watch } = begun;
   if (watch) return endWatch(runner, runId);

@@ -70,7 +70,7 @@ export async function reconcileDueDays(
   const { reconciled, days, failures } = progress;
   let asked: ReconcileResult | undefined;
   for (;;) {
-    const wake = { now: Date.now(), wokenFor: runner.wokenFor, after: progress.after };
+    const wake = { now: Date.now(), wokenFor: runner.wokenFor, beats: runner.beats, after: progress.after };
     const day = await runner
       .step<ReconcileActivities>('Find the next day that is due')
       .findDueDay(wake, bare)

@@ -18,7 +18,12 @@ export async function runDueSlots(
   for (let since = Date.now(); ; wokenFor = undefined) {
     if (runner.isHistoryLong()) return runner.continueAsNew(kind, { failed, failure });
     const now = Math.max(Date.now(), wokenFor ?? 0);
-    const due = await step('Find the next slot that is due').findDueSlot({ now, wokenFor, failed });
+    const due = await step('Find the next slot that is due').findDueSlot({
+      now,
+      wokenFor,
+      beats: runner.beats,
+      failed,
+    });
     if (!due) break;
     if ('sleepMs' in due) {
       await runner.sleep(due.sleepMs, 'Wait for the next slot');

@@ -1,11 +1,14 @@
 // The workflows in this folder give the order of steps once. A `Runner` carries them out: Temporal's, or `runJob`'s.
 import { ApplicationFailure, TemporalFailure, TimeoutFailure } from '@temporalio/common';
 import type { RunActivities } from '../activities/runs.js';
+import type { Beat } from '../calendar/timetable.js';
 
 export interface Runner {
   startedAt: number;
   /** The time that a schedule started the workflow for, which after an outage is long before now. */
   wokenFor?: number;
+  /** The times at which that schedule fired by itself. */
+  beats?: Beat[];
   /** Activities under a name that the Web UI shows. `timeout` is for one that may outlast the default. */
   step: <Activities>(summary: string, timeout?: number) => Activities;
   /** Runs things side by side. The first to fail stops the others, and nothing is still running when this throws. */

@@ -46,6 +46,7 @@ export function temporalRunner(): Runner {
   return {
     startedAt: startTime.getTime(),
     wokenFor: typedSearchAttributes.get(SCHEDULED_START)?.getTime(),
+    beats: memo?.beats as Runner['beats'],
     step,
     together,
     child: <Result>(type: string, workflowId: string, input: unknown) =>

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { nextWakeStep } from '../../src/batch/due-slots.js';
 import { resolveApp } from '../../src/config/app.js';
 import { registerJob } from '../../src/engine/jobs.js';
+import { waitForWriters } from '../../src/engine/open-writers.js';
 import { cleanUp } from '../../src/monitor/clean-up.js';
 import { healthOf } from '../../src/monitor/health.js';
 import { clientOf } from '../support/books.js';
@@ -143,6 +144,8 @@ test('the files of slots that were passed over are reported, and can be run; so 
   ]);
   expect(await ledger.runJob(job, { date: '2025-03-02' })).toMatchObject({ written: 1, warnings: [] });
   ledger.write('2025-03-02.csv', ['id', 2, 22]);
+  // A file's time is only good to a tick of the kernel's clock.
+  await ledger.sql(`update daybreak.runs set ended_at = ended_at - interval '1 second'`);
   expect((await ledger.runJob(job, { date: '2025-03-02' })).warnings).toEqual([
     expect.stringContaining('has changed since'),
   ]);
@@ -203,6 +206,14 @@ test('after resuming an unscheduled batch, a bare run starts no fresh one that d
   expect(await ledger.runs()).toEqual({ '2025-03-09': 744, '2025-03-13': 744 });
 });
 
+test('nor if the stopped run finished while the bare run waited for it', async () => {
+  const ledger = await createLedger();
+  await runAt(ledger, everyRow(), '2025-03-10T09:00Z');
+  await ledger.sql(`update daybreak.runs set started_at = '2025-03-10 09:00Z', ended_at = '2025-03-11 09:05Z'`);
+  for (const time of ['09:00', '10:00']) await runAt(ledger, everyRow(), `2025-03-11T${time}Z`);
+  expect(await ledger.runs()).toEqual({ '2025-03-09': 744 });
+});
+
 test('unless its where uses the slot, so that the days since are owed', async () => {
   const ledger = await createLedger();
   await expect(runAt(ledger, tally(), '2025-03-10T09:00Z', { crashAt: { chunk: 1 } })).rejects.toThrow('Crashed');
@@ -219,6 +230,28 @@ test('an id names one run, and takes no slot its name', async () => {
   await ledger.runJob(tally(), { id: '2025-03-13', date: '2025-03-13' });
   await ledger.runJob(tally(), { date: '2025-03-13' });
   expect([Object.values(await ledger.runs()), await ledger.wrong()]).toEqual([[24, 24, 24, 24], 0]);
+});
+
+test('a wake from before its cron was moved is not taken for a trigger', async () => {
+  const ledger = await createLedger();
+  setClock('2025-03-10T03:30Z');
+  const context = await contextOf(ledger, task({ schedule: { cron: '0 5 1 * *' }, run() {} }));
+  const wakeFor = (time) =>
+    nextWakeStep(context, { now: new Date(), wokenFor: new Date(time), beats: [{ every: 86_400, offset: 3 * 3600 }] });
+  expect(await wakeFor('2025-03-10T03:00Z')).toBeUndefined();
+  expect(await wakeFor('2025-03-10T03:29Z')).toMatchObject({ input: { id: '2025-03-10T03:29:00Z' } });
+});
+
+test.each([
+  [0, undefined],
+  [1, '2025-03-10T03:00'],
+])('a wake resumes a lost task that has %i retries: %s', async (retries, resumed) => {
+  const ledger = await createLedger();
+  const job = task({ schedule: { cron: '0 3 * * *' }, retries, run() {} });
+  await wake(ledger, job, '2025-03-10T02:00Z');
+  await wake(ledger, job, '2025-03-10T03:00Z');
+  await ledger.sql(`update daybreak.runs set state = 'running'`);
+  expect((await nextWakeStep(await contextOf(ledger, job), { now: new Date() }))?.key).toBe(resumed);
 });
 
 test('a date without a slot is refused', async () => {
@@ -258,6 +291,17 @@ test.each([
   expect(await ledger.wrong()).toBe(24);
 });
 
+test('a short slot that retain has merged resumes when it is run again', async () => {
+  const ledger = await createLedger();
+  const job = tally({ schedule: { every: '12h' }, retain: '30d', chunkSize: 4 });
+  await ledger.runJob(job, { from: '2025-03-02', to: '2025-03-04' });
+  await cleanUp(await contextOf(ledger, job), new Date('2100-01-01'));
+  const again = { date: '2025-03-03T00:00Z', again: true };
+  await expect(ledger.runJob(job, { ...again, crashAt: { chunk: 2 } })).rejects.toThrow('Crashed');
+  expect(await ledger.runJob(job, again)).toMatchObject({ key: '2025-03-03T00:00:00Z', written: 12 });
+  expect(await ledger.wrong()).toBe(12);
+});
+
 test('retain remembers a named run, and leaves one with items set aside whole', async () => {
   const ledger = await createLedger();
   const job = tally({
@@ -280,11 +324,11 @@ test('a slot whose record an earlier release has pruned is not run again unasked
   await expect(ledger.runJob(daily(3), { date: '2025-03-03' })).rejects.toMatchObject({ code: 'already-covered' });
 });
 
-async function openWriter(ledger) {
+async function openWriter(ledger, statement = 'insert into events (at) values (now())') {
   const writer = new pg.Client({ connectionString: ledger.url, application_name: 'checkout' });
   await writer.connect();
   ledger.defer(() => writer.end());
-  await writer.query('begin; insert into events (at) values (now())');
+  await writer.query(`begin; ${statement}`);
   const { rows } = await writer.query(`select ceil(extract(epoch from clock_timestamp()))::float8 * 1000 as slot`);
   return { writer, date: new Date(rows[0].slot).toISOString() };
 }
@@ -304,6 +348,18 @@ test('a row that is dated inside a slot and commits after its end is waited for'
   );
   await writer.query('commit');
   expect(await running).toMatchObject({ written: 1 });
+});
+
+test("so is another role's transaction that has not written yet", async () => {
+  const ledger = await createLedger();
+  await ledger.sql(`create role ${ledger.name}`);
+  const { writer, date } = await openWriter(ledger, 'select 1');
+  const { db } = await openEngine(ledger);
+  const waiting = db.transaction(async (tx) => {
+    await tx.execute(`set local role ${ledger.name}`);
+    await waitForWriters({ db: tx }, new Date(date), { waitMs: 0, setting: 'job' });
+  });
+  await expect(waiting).rejects.toThrow(`process ${writer.processID} `);
 });
 
 test('after a bounded wait the run fails, names the blocker, and can be resumed', async () => {

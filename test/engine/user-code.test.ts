@@ -139,6 +139,7 @@ test('a row on which onExpired hangs is set aside and unlocked, and the others e
   const club = await createClub(8);
   await club.sql('alter table members add due timestamptz default now()');
   const table = pgTable('members', { id: integer(), points: integer(), due: timestamp({ withTimezone: true }) });
+  const hungIn = [];
   const job = expire({
     table,
     id: table.id,
@@ -146,9 +147,15 @@ test('a row on which onExpired hangs is set aside and unlocked, and the others e
     where: eq(table.points, 0),
     set: { points: -1 },
     timeout: '300ms',
-    onExpired: (rows) => hasSeven(rows) && forEver,
+    async onExpired(rows, { tx }) {
+      if (!hasSeven(rows)) return;
+      hungIn.push((await tx.execute(sql`select pg_current_xact_id()::text as id`)).rows[0].id);
+      await forEver;
+    },
   });
   expect(await club.runDefinition(job)).toMatchObject({ expired: 7, skipped: 1 });
+  // The search hangs on 8, 4, 2 and 1 rows, and no transaction keeps its locks through two of those.
+  expect([hungIn.length, new Set(hungIn).size]).toEqual([4, 4]);
   expect(await club.sql('select id from members where points = 0 for update nowait')).toEqual([{ id: 7 }]);
 });
 

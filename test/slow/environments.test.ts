@@ -50,6 +50,19 @@ test("a run that only another database's worker polls for is refused", async () 
   expect([stdout, await production.points()]).toEqual(['wrong-server\n', { 0: 40 }]);
 });
 
+test('starting a run that is under way for another database is refused', async () => {
+  const [production, staging] = await Promise.all([createClub(1), createClub(1)]);
+  production.write('start.mjs', [
+    `import { connect } from '${new URL('../../dist/client.js', import.meta.url)}';`,
+    `const client = await connect({ name: '${production.name}', jobs: { once: { kind: 'task', options: { run() {} } } } });`,
+    `console.log(await client.start('once', { id: 'a' }).then(() => 'started', (error) => error.code)); await client.close();`,
+  ]);
+  const said = [];
+  for (const { url } of [production, production, staging])
+    said.push((await production.spawn(process.execPath, ['start.mjs'], { DATABASE_URL: url }).ended).stdout);
+  expect(said).toEqual(['started\n', 'started\n', 'wrong-server\n']);
+});
+
 test('a private Temporal is refused for a database whose workers use another', async () => {
   const club = await createClub(1);
   club.configure(NIGHTLY);

@@ -79,7 +79,7 @@ test('many slow jobs share a bounded pool, and all finish', async () => {
   await until(
     async () =>
       (await club.value('select count(*)::int from daybreak.runs')) === 8 &&
-      (await count(`wait_event = 'advisory'`)) === 3,
+      (await count(`wait_event = 'advisory'`)) === 2,
   );
   expect(await count(`application_name = 'daybreak'`)).toBeLessThanOrEqual(4 + 2);
   await gate.open();

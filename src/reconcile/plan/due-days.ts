@@ -1,7 +1,7 @@
 // Which days are due of a reconciliation. A wake, a bare `daybreak run` and the overdue check all ask here.
 import { and, asc, desc, eq, gte } from 'drizzle-orm';
 import { addDays, type CalendarDate, datesFrom, dayBefore, endOfDay } from '../../calendar/dates.js';
-import { isTrigger, lastSlot, timetableOf } from '../../calendar/timetable.js';
+import { isTrigger, lastSlot, timetableOf, type Woken } from '../../calendar/timetable.js';
 import { runs } from '../../db/schema/runs.js';
 import type { Due } from '../../engine/job-kind.js';
 import { beginSchedule, expectedScheduleOf, isPaused } from '../../engine/jobs.js';
@@ -13,10 +13,8 @@ import { findDayFiles } from './find-files.js';
 import { LOOK_BACK_DAYS, needsRerun } from './needs-rerun.js';
 import { hasBegun } from './request.js';
 
-export interface DayWake {
+export interface DayWake extends Woken {
   now: Date;
-  /** The time that the schedule, or whoever triggered it, woke the job for. */
-  wokenFor?: Date;
   /** When a bare `daybreak run` was asked for, if that is what this is. */
   askedAt?: Date;
   /** The last day that this wake has dealt with. */
@@ -72,12 +70,12 @@ export async function oldestDueDay(context: ReconcileContext, now: Date): Promis
 }
 
 /** The day that a person's trigger or backfill of the schedule asks for. A backfill is for a slot before it began. */
-function dayTriggered(job: ReconcileJob, since: Date, wokenFor: Date | undefined): CalendarDate | undefined {
+function dayTriggered(job: ReconcileJob, since: Date, { wokenFor, beats }: Woken): CalendarDate | undefined {
   if (!wokenFor) return undefined;
   const timetable = timetableOf(job.schedule, job.timeZone);
   const isBackfill = wokenFor < since && +timetable.latest(wokenFor) === +wokenFor;
   const date = dayBefore(wokenFor, job.timeZone);
-  return isBackfill || isTrigger(timetable, wokenFor) ? date : undefined;
+  return isBackfill || isTrigger(timetable, { wokenFor, beats }) ? date : undefined;
 }
 
 /** The day before a bare run. Only a schedule says how long its file may still come, but a file that is there is awaited. */
@@ -93,12 +91,12 @@ async function dayAsked({ job }: ReconcileContext, askedAt: Date, lastRun: LastR
 /** The earliest day that is owed, that was asked for, or whose run could now come out differently. */
 export async function nextDueDay(
   context: ReconcileContext,
-  { now, wokenFor, askedAt, after = '' }: DayWake,
+  { now, askedAt, after = '', ...woken }: DayWake,
 ): Promise<DueDay | undefined> {
   const { db, job, jobId } = context;
   if (!job.schedule && !askedAt) return undefined;
   const { since } = await beginSchedule(db, jobId);
-  const triggered = dayTriggered(job, since, wokenFor);
+  const triggered = dayTriggered(job, since, woken);
   if (!askedAt && !triggered && (await isPaused(db, jobId))) return undefined;
 
   const { owed, slot } = owedDays(job, since, now);
