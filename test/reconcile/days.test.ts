@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { addDays, dayBefore } from '../../src/calendar/dates.js';
+import { dayBefore } from '../../src/calendar/dates.js';
 import { createShop, HEADER, NO_BREAKS } from '../support/shop.js';
 
 const [MON, TUE, WED] = ['2026-03-02', '2026-03-03', '2026-03-04'];
