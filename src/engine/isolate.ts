@@ -84,10 +84,10 @@ export async function isolate<Item, Result>(
     } catch (thrown) {
       const error = explained(thrown instanceof BadItem ? thrown.cause : thrown);
       if (signal?.aborted || !isItemsFault(error)) throw error;
-      // If the connection is gone this fails too, and the first error says why.
+      // If the connection is gone this fails too. That will pass, and must not be hidden behind an item's error.
       await tx
         .execute(sql`rollback to savepoint items; release savepoint items`)
-        .catch(() => Promise.reject(error as Error));
+        .catch((lost: unknown) => Promise.reject((isTransient(lost) && !isTransient(error) ? lost : error) as Error));
       rolledBack = true;
       const bad = thrown instanceof BadItem ? thrown.index : items.length === 1 ? 0 : undefined;
       hasHung ||= error instanceof CallTimedOut && bad === undefined;

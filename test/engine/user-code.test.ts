@@ -159,6 +159,20 @@ test('a row on which onExpired hangs is set aside and unlocked, and the others e
   expect(await club.sql('select id from members where points = 0 for update nowait')).toEqual([{ id: 7 }]);
 });
 
+test('a connection that is lost while a call hangs is tried again, and does not fail the run', async () => {
+  const club = await createClub(8);
+  let wasCut = false;
+  async function write(rows, { tx }) {
+    if (!hasSeven(rows)) return void (await Promise.all(rows.map((row) => add(tx, row))));
+    const [{ pid }] = (await tx.execute(sql`select pg_backend_pid() as pid`)).rows;
+    wasCut ||= await club.value('select pg_terminate_backend($1)', [pid]);
+    await forEver;
+  }
+  const job = batch({ read: { table: members, key: members.id }, timeout: '500ms', skipLimit: 1, write });
+  expect(await club.runDefinition(job)).toMatchObject({ written: 7, skipped: 1 });
+  expect([wasCut, await club.points()]).toEqual([true, { 0: 1, 100: 7 }]);
+});
+
 test("a task's transaction ends at its timeout", async () => {
   const club = await createClub(1);
   const run = ({ db }) =>
