@@ -131,7 +131,7 @@ export class ScheduleKeeper {
       const isPersonsDoing = isOurs && !isMirrored(found);
       if (isPersonsDoing) await setPausedFlag(db, jobId, (paused = found.state.paused));
       if (!isMirrored(found) || found.state.paused !== paused)
-        await mirrorPause(handle, paused, isPersonsDoing ? found.state.note : '');
+        await mirrorPause(handle, found, paused, isPersonsDoing ? found.state.note : '');
     }
     if (!paused && (hasChanged || !this.hasWoken.has(job.name))) await wakeIfDue(this.session, context, wake);
     this.hasWoken.add(job.name);

@@ -97,12 +97,21 @@ export function isMirrored({ state }: ScheduleDescription): boolean {
   return state.note?.endsWith(MIRRORED) ?? false;
 }
 
-/** Of the pauses, resumes and triggers that reach a schedule together, Temporal heeds only the last, and says nothing. */
-export async function mirrorPause(handle: ScheduleHandle, paused: boolean, reason = ''): Promise<void> {
+/**
+ * Of the pauses, resumes and triggers that reach a schedule together, Temporal heeds only the last, and says nothing.
+ * So this looks, and tries again, unless a person has set the state since `found` was read: that is the later wish.
+ */
+export async function mirrorPause(
+  handle: ScheduleHandle,
+  found: ScheduleDescription,
+  paused: boolean,
+  reason = '',
+): Promise<void> {
   const note = `${reason} ${MIRRORED}`.trim();
   for (let tries = 0; tries < TRIES_TO_PAUSE; tries += 1) {
     await (paused ? handle.pause(note) : handle.unpause(note));
-    if ((await handle.describe()).state.paused === paused) return;
+    const now = await handle.describe();
+    if (now.state.paused === paused || (!isMirrored(now) && now.state.note !== found.state.note)) return;
   }
   throw new Failure(
     'unreachable',

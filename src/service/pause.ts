@@ -27,6 +27,6 @@ export async function setPaused(session: Session, jobName: string, paused: boole
   // The database decides. If the schedule is not there, a worker will make it in this state.
   await setPausedFlag(db, context.jobId, paused);
   if (!schedule) return;
-  await mirrorPause(handle, paused, `${paused ? 'Paused' : 'Resumed'} by ${session.actor().name}`);
+  await mirrorPause(handle, schedule, paused, `${paused ? 'Paused' : 'Resumed'} by ${session.actor().name}`);
   if (!paused) await wakeIfDue(session, context, wake);
 }
