@@ -40,7 +40,7 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
     hasReferences: statement.hasReferences,
     rejected: rejectedLines.length,
     accounts: sections.slice(0, MOST_SECTIONS_SHOWN),
-    layout: statement.layout(),
+    layout: {},
     firstLines: firstLines.map(({ identity: __, number: ___, ...line }) => ({
       ...line,
       amount: formatAmount(line.amount, line.currency),

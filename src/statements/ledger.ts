@@ -5,7 +5,7 @@ import { type Amount, areEqual, CurrencySums, formatAmount, negate, sum } from '
 import { CURRENCY_CODE } from '../money/currency.js';
 import { bareAccount, noSuchAccount } from './accounts.js';
 import type { ReadOptions } from './options.js';
-import type { Batch, Findings, Section, Statement, StatementLine } from './statement.js';
+import type { Batch, Findings, Reading, Section, Statement, StatementLine } from './statement.js';
 
 const MOST_SECTIONS = 100_000;
 const MOST_FAULTS = 20;
@@ -209,7 +209,8 @@ export class Ledger {
       yield this.take();
     };
     const findings = (): Findings => ({ ...this.found, totals: this.net.totals(), net: this.net.totals() });
-    return { format, layout: () => ({}), hasReferences: true, batches: batches.call(this), findings };
+    const reading = (): Reading => ({ settings: { format }, proved: [], assumed: [] });
+    return { format, reading, hasReferences: true, batches: batches.call(this), findings };
   }
 
   private take(): Batch {

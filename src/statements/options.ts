@@ -47,7 +47,10 @@ export const readOptions = z.strictObject({
   encoding: z.enum(['utf-8', 'utf-16le', 'utf-16be', 'windows-1250', 'windows-1251', 'windows-1252']).optional(),
   /** How many unreadable lines a file may have before it is refused. */
   rejectLimit,
+  /** Pins a bank format or a processor, so that a file of any other is refused. */
+  format: z.string().toLowerCase().optional(),
 });
 
 export type ReadOptions = z.output<typeof readOptions>;
+export type ReadSettings = z.input<typeof readOptions>;
 export type ColumnRole = keyof ReadOptions['columns'];

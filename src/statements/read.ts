@@ -1,13 +1,13 @@
 import { Refusal } from '../base/errors.js';
 import { message, setting } from '../base/message.js';
-import { readBai2 } from './bai2.js';
-import { readCamt053 } from './camt053.js';
-import { readTable } from './csv/read.js';
-import { firstLines, openSheet, type Sheet } from './csv/sheet.js';
+import { readBai2 } from './formats/bai2.js';
+import { readCamt053 } from './formats/camt.js';
+import { readTable } from './formats/tables.js';
+import { firstLines } from './table/sheet.js';
 import { readText, type SurveyedFile } from './file.js';
 import { Ledger } from './ledger.js';
-import { readMt940 } from './mt940.js';
-import { readOfx } from './ofx.js';
+import { readMt940 } from './formats/mt940.js';
+import { readOfx } from './formats/ofx.js';
 import type { ReadOptions } from './options.js';
 import type { Batch, RejectedLine, Statement } from './statement.js';
 import { worksheetsOf } from './xlsx.js';
@@ -44,15 +44,15 @@ async function* withinRejectLimit(
 }
 
 /** The one sheet of a workbook that is a statement. */
-async function statementSheet(file: SurveyedFile, options: ReadOptions): Promise<Sheet> {
+async function statementSheet(file: SurveyedFile, options: ReadOptions): Promise<Statement> {
   const all = await worksheetsOf(file);
   const named = all.filter(
     ({ name }) => options.sheet === undefined || name.toLowerCase() === options.sheet.toLowerCase(),
   );
-  const sheets: { name: string; sheet: Sheet }[] = [];
+  const sheets: { name: string; sheet: Statement }[] = [];
   const refusals: Refusal[] = [];
   for (const { name, text } of named.slice(0, MOST_SHEETS_TRIED)) {
-    await openSheet({ name: file.name, text, isGrid: true }, { ...options, separator: ',' }).then(
+    await readTable({ name: file.name, text, isGrid: true }, { ...options, separator: ',' }).then(
       (sheet) => sheets.push({ name, sheet }),
       (error: unknown) => (error instanceof Refusal ? refusals.push(error) : Promise.reject(error as Error)),
     );
@@ -68,7 +68,7 @@ async function statementSheet(file: SurveyedFile, options: ReadOptions): Promise
 }
 
 async function openStatement(file: SurveyedFile, options: ReadOptions): Promise<Statement> {
-  if (file.isZip) return readTable('xlsx', await statementSheet(file, options), options);
+  if (file.isZip) return statementSheet(file, options);
   const text = (): AsyncGenerator<string, void> => readText(file, options.encoding);
   const beginning = (await firstLines(text())).join('\n').slice(0, 64_000);
   const bank = BANK_FORMATS.find(({ begins }) => begins.test(beginning));
@@ -82,7 +82,7 @@ async function openStatement(file: SurveyedFile, options: ReadOptions): Promise<
       `${file.name} is XML or a web page, but no camt.053 or OFX statement, or one that is cut off; fetch it again`,
       { file: file.name },
     );
-  return readTable('csv', await openSheet({ name: file.name, text, isGrid: false }, options), options);
+  return readTable({ name: file.name, text, isGrid: false }, options);
 }
 
 /** Opens a statement for streaming. The same file and options always give the same lines. */

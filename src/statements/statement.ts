@@ -1,18 +1,29 @@
 import type { Message } from '../base/message.js';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Amount, Totals } from '../money/amount.js';
+import type { ReadSettings } from './options.js';
 
 /** What only some sources say of a payment. */
 export interface Details {
   account?: string;
   /** charge, refund, dispute, fee, payout, or else the source's own word. */
   kind?: string;
+  /** What the payment cost. One that was given back is negative. */
   fee?: Amount;
+  /** What the account's balance moved by, where that may differ from `amount`. */
   net?: Amount;
+  /** What the payer sent or was charged, signed like `amount`, before any conversion. */
+  payerAmount?: Amount;
+  payerCurrency?: string;
+  /** Who paid, or was paid. */
+  party?: string;
+  partyAccount?: string;
+  /** The processor's transfer to the bank that this line is part of. */
+  payout?: string;
   valueDate?: CalendarDate;
   /** Names the rows that settle together, such as a payout. */
   group?: string;
-  /** Every reference that it carries, by what the source calls it. `reference` is the best of them. */
+  /** Every reference that it carries, by what the source calls it; the merchant's own is `merchant`. `reference` is the best. */
   references?: Record<string, string>;
 }
 
@@ -77,10 +88,20 @@ export interface Findings {
   sections: Section[];
 }
 
+/** How a file was read, and on what grounds. */
+export interface Reading {
+  /** The settings under which this file, and any like it, is read this way with nothing left to find out. */
+  settings: Partial<ReadSettings>;
+  /** Sentences on what the file's own figures show to be right. */
+  proved: string[];
+  /** Sentences on what was taken from names and habits alone. */
+  assumed: string[];
+}
+
 export interface Statement {
-  format: 'csv' | 'xlsx' | 'camt053' | 'mt940' | 'bai2' | 'ofx';
-  /** How a table is being read: its separator, columns and so on. */
-  layout: () => Record<string, string>;
+  format: 'csv' | 'xlsx' | 'camt052' | 'camt053' | 'camt054' | 'mt940' | 'bai2' | 'ofx';
+  /** Complete once `batches` has ended. */
+  reading: () => Reading;
   hasReferences: boolean;
   /** Throws a `Refusal` where the file proves unreadable, which may be at its very end. */
   batches: AsyncGenerator<Batch, void>;

@@ -1,9 +1,9 @@
 // OFX 1 (SGML) and 2 (XML). Banks mix the two, so an element that holds a value need not be closed in either.
 import { decodeXML } from 'entities';
-import { data, message } from '../base/message.js';
-import { readAmount } from './csv/spelled-amounts.js';
-import type { Ledger } from './ledger.js';
-import { compactDate, LONGEST_RECORD, tooLong } from './lines.js';
+import { data, message } from '../../base/message.js';
+import { readAmount } from '../table/spelled-amounts.js';
+import type { Ledger } from '../ledger.js';
+import { compactDate, LONGEST_RECORD, tooLong } from '../lines.js';
 
 const STATEMENTS = new Set(['STMTRS', 'CCSTMTRS', 'INVSTMTRS']);
 const KINDS: Record<string, string> = { FEE: 'fee', SRVCHG: 'fee' };

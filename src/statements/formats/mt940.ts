@@ -1,10 +1,10 @@
 // SWIFT MT940, with the envelopes, preambles and extra tags that banks put around it.
-import { daysBetween } from '../calendar/dates.js';
-import { data, message } from '../base/message.js';
-import { type Amount, negate } from '../money/amount.js';
-import { readAmount } from './csv/spelled-amounts.js';
-import type { Entry, Ledger, Money } from './ledger.js';
-import { compactDate, linesOf, LONGEST_RECORD, tooLong } from './lines.js';
+import { daysBetween } from '../../calendar/dates.js';
+import { data, message } from '../../base/message.js';
+import { type Amount, negate } from '../../money/amount.js';
+import { readAmount } from '../table/spelled-amounts.js';
+import type { Entry, Ledger, Money } from '../ledger.js';
+import { compactDate, linesOf, LONGEST_RECORD, tooLong } from '../lines.js';
 
 const TAG = /^(?:.{0,200}\{4:)?\p{Cc}?:(20|21|25P?|28C?|6[02][FM]|61|64|65|86|NS):(.*)$/su;
 const BALANCE = /^([CD])\d{6}([A-Z]{3}) ?(\d+(?:[,.]\d*)?)$/;

@@ -1,9 +1,9 @@
 // BAI2, the Cash Management Balance Reporting Specifications, version 2.
-import { data, message } from '../base/message.js';
-import { type Amount, fromUnits } from '../money/amount.js';
-import { digitsOf } from '../money/currency.js';
-import type { Ledger, Money } from './ledger.js';
-import { compactDate, linesOf, LONGEST_RECORD, tooLong } from './lines.js';
+import { data, message } from '../../base/message.js';
+import { type Amount, fromUnits } from '../../money/amount.js';
+import { digitsOf } from '../../money/currency.js';
+import type { Ledger, Money } from '../ledger.js';
+import { compactDate, linesOf, LONGEST_RECORD, tooLong } from '../lines.js';
 
 const RECORD_START = /^(?:0[123]|16|49|88|9[89]),/;
 // A slash ends a record, but may also stand in a text, so what follows it must look like a record too.

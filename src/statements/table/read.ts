@@ -8,7 +8,7 @@ import { isNotBooked, isStripeReport } from './details.js';
 import { type Formats, formatsOf } from './formats.js';
 import { PaymentReader, Unreadable } from './payments.js';
 import type { CsvRecord } from './records.js';
-import { cellAt, isFiller, type Sheet } from './sheet.js';
+import { cellAt, isFiller, openSheet, type Sheet, type TableText } from './sheet.js';
 import { checkTotal, isLabelledTotal, isRunningFigure } from './summary-rows.js';
 
 const LONGEST_KEPT_CONTENT = 1000;
@@ -128,7 +128,9 @@ async function* readBatches(
   yield batch;
 }
 
-export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: ReadOptions): Promise<Statement> {
+export async function readTable(table: TableText, options: ReadOptions): Promise<Statement> {
+  const sheet = await openSheet(table, options);
+  const format = table.isGrid ? 'xlsx' : 'csv';
   const { account, ignoreKinds } = options;
   const wantedAccount = account && bareAccount(account);
   const otherAccounts = new Set<string>();
@@ -177,14 +179,6 @@ export async function readTable(format: 'csv' | 'xlsx', sheet: Sheet, options: R
       faults: [],
       sections: [],
     }),
-    layout: () => ({
-      ...(format === 'csv' && { separator: sheet.separator }),
-      ...(formats.decimal.choice && { decimal: formats.decimal.choice }),
-      ...(formats.dates.choice && { dateFormat: formats.dates.choice }),
-      ...Object.fromEntries(
-        Object.entries(sheet.columns).map(([role, at]) => [`columns.${role}`, sheet.names[at] ?? '']),
-      ),
-      ...(isStripeReport(sheet) && !options.columns.reference && { 'columns.reference': "the best of Stripe's ids" }),
-    }),
+    reading: () => ({ settings: {}, proved: [], assumed: [] }),
   };
 }

@@ -1,10 +1,10 @@
 // ISO 20022 camt.053, versions 02 and later.
-import { isCalendarDate } from '../calendar/dates.js';
-import { data, message } from '../base/message.js';
-import { type Amount, areEqual, isZero, negate, Sum, sum } from '../money/amount.js';
-import { readAmount } from './csv/spelled-amounts.js';
-import type { Entry, Ledger, Money } from './ledger.js';
-import { readXml, type XmlReader } from './xml.js';
+import { isCalendarDate } from '../../calendar/dates.js';
+import { data, message } from '../../base/message.js';
+import { type Amount, areEqual, isZero, negate, Sum, sum } from '../../money/amount.js';
+import { readAmount } from '../table/spelled-amounts.js';
+import type { Entry, Ledger, Money } from '../ledger.js';
+import { readXml, type XmlReader } from '../xml.js';
 
 const LONGEST_VALUE = 10_000;
 const MOST_PATHS = 2000;
