@@ -18,4 +18,13 @@ export type { EffectContext } from './engine/effects.js';
 export { type ErrorCode, Failure, JobError, PassingError, Refusal } from './base/errors.js';
 export type { ExpireOptions } from './expire/definition.js';
 export type { ExpiryInTheApp } from './expire/in-the-app.js';
+export { type Amount, negate, sum } from './money/amount.js';
 export type { ReconcileOptions } from './reconcile/definition.js';
+export {
+  defineFormat,
+  defineLayout,
+  type Format,
+  type FormatLayout,
+  type FormatPayment,
+  type FormatResult,
+} from './statements/table/format.js';

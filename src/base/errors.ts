@@ -32,6 +32,8 @@ export interface ErrorFields {
   line?: number;
   /** The settings that the message names. */
   settings?: string[];
+  /** Command-line arguments that read a refused file, given only where the file's own figures prove them. */
+  suggestedFlags?: string[];
 }
 
 export abstract class DaybreakError extends Error {

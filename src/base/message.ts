@@ -47,7 +47,7 @@ export function setting(name: string): Message {
   return new Message([{ setting: name }]);
 }
 
-/** The messages with a comma between each two. */
-export function listOf(items: Message[]): Message {
-  return new Message(items.flatMap(({ parts }, place) => (place ? [', ', ...parts] : parts)));
+/** The messages with `between` between each two. */
+export function listOf(items: Message[], between = ', '): Message {
+  return new Message(items.flatMap(({ parts }, place) => (place ? [between, ...parts] : parts)));
 }

@@ -1,56 +1,74 @@
 import { Refusal } from '../base/errors.js';
-import { type ReadOptions, readOptions } from '../statements/options.js';
 import { validate } from '../base/validate.js';
+import { flagName, KEYED_FLAGS } from '../statements/flags.js';
+import { type ReadOptions, readOptions } from '../statements/options.js';
 
-/** The settings that have a flag of the same name. */
-const SETTINGS = [
-  'account',
-  'sheet',
-  'checkBalances',
-  'currency',
-  'decimal',
-  'dateFormat',
-  'separator',
-  'encoding',
-  'rejectLimit',
-] as const;
+const asIs = (value: string): string => value;
+const lowerCase = (value: string): string => value.toLowerCase();
+const trueOrFalse = (value: string): boolean | string => ({ true: true, false: false })[value.toLowerCase()] ?? value;
+
+/** The settings that have a flag of the same name, and how each reads its value. */
+const SETTINGS = {
+  account: asIs,
+  sheet: asIs,
+  checkBalances: trueOrFalse,
+  currency: asIs,
+  decimal: asIs,
+  dateFormat: (value: string) => value.toUpperCase(),
+  separator: (value: string) => value.replace(/^(?:tab|\\t)$/, '\t'),
+  encoding: lowerCase,
+  rejectLimit: Number,
+  format: asIs,
+  debitSign: lowerCase,
+  creditSign: lowerCase,
+  balanceSign: lowerCase,
+  feeEffect: lowerCase,
+  unlabelledTotals: trueOrFalse,
+  tableNumber: Number,
+};
+
+type KeyedSetting = keyof typeof KEYED_FLAGS;
+type Flag = keyof typeof SETTINGS | (typeof KEYED_FLAGS)[KeyedSetting];
 
 /** Each holds `VALUE` for both files, or `ours:VALUE` and `theirs:VALUE` for one. */
-export type ReadFlags = Partial<Record<'column' | (typeof SETTINGS)[number], string[]>>;
+export type ReadFlags = Partial<Record<Flag, string[]>>;
 
-export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs'): ReadOptions {
-  const values = (flag: keyof ReadFlags): string[] =>
+const EXAMPLES: Record<KeyedSetting, string> = {
+  columns: 'amount=Betrag',
+  directions: 'debit=S',
+  statuses: 'booked=paid',
+  labels: 'total=Celkem',
+};
+
+function columnIn(value: string): string | number | false {
+  return value === 'false' ? false : /^\d{1,3}$/.test(value) ? Number(value) : value;
+}
+
+/** The flags outrank `base`, which is a job's settings. */
+export function readOptionsFrom(flags: ReadFlags, side?: 'ours' | 'theirs', base?: ReadOptions): ReadOptions {
+  const values = (flag: Flag): string[] =>
     (flags[flag] ?? []).flatMap((value) => {
       const [, only, rest = ''] = /^(?:(ours|theirs):)?(.*)$/s.exec(value) ?? [];
       return only && only !== side ? [] : [rest];
     });
-  const last = (flag: keyof ReadFlags): string | undefined => values(flag).at(-1);
-  const columns = values('column').map((mapping): [string, string | false] => {
-    const [, role, name] = /^(\w+)=(.+)$/.exec(mapping) ?? [];
-    if (!role || !name)
-      throw new Refusal('bad-request', '--column takes a role and a header name, as in --column amount=Betrag');
-    return [role, name === 'false' ? false : name];
-  });
-  const rejectLimit = last('rejectLimit');
-  const options = {
-    columns: Object.fromEntries(columns),
-    currency: last('currency'),
-    account: last('account'),
-    sheet: last('sheet'),
-    checkBalances: last('checkBalances') !== 'false',
-    decimal: last('decimal'),
-    dateFormat: last('dateFormat')?.toUpperCase(),
-    separator: last('separator')?.replace(/^(?:tab|\\t)$/, '\t'),
-    encoding: last('encoding')?.toLowerCase(),
-    rejectLimit: rejectLimit === undefined ? undefined : Number(rejectLimit),
-  };
+  const options: Record<string, unknown> = { ...base };
+  for (const [name, read] of Object.entries(SETTINGS))
+    for (const value of values(name as Flag)) options[name] = read(value);
+  for (const [name, flag] of Object.entries(KEYED_FLAGS) as [KeyedSetting, Flag][]) {
+    for (const pair of values(flag)) {
+      const [, key, value = ''] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
+      if (!key) throw new Refusal('bad-request', `--${flag} takes a pair, as in --${flag} ${EXAMPLES[name]}`);
+      const earlier = (options[name] ?? {}) as Record<string, string[] | undefined>;
+      options[name] = { ...earlier, [key]: name === 'columns' ? columnIn(value) : [...(earlier[key] ?? []), value] };
+    }
+  }
   return validate(readOptions, options, 'Options', 'bad-request');
 }
 
 /** The flag that stands for a setting in a command that has no config. */
 export function flagOf(setting: string): string | undefined {
-  const [name, role] = setting.split('.');
-  if (name === 'columns' && role) return `--column ${role}=NAME`;
-  if (!SETTINGS.some((one) => one === setting)) return undefined;
-  return `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const [name = '', key] = setting.split('.');
+  if (key && name in KEYED_FLAGS)
+    return `--${KEYED_FLAGS[name as KeyedSetting]} ${key}=${name === 'columns' ? 'NAME' : 'WORD'}`;
+  return setting in SETTINGS ? flagName(setting) : undefined;
 }

@@ -10,6 +10,11 @@ export function negate(amount: Amount): Amount {
   return amount.startsWith('-') ? amount.slice(1) : `-${amount}`;
 }
 
+/** The amount without its sign. */
+export function magnitude(amount: Amount): Amount {
+  return amount.startsWith('-') ? amount.slice(1) : amount;
+}
+
 export function isZero(amount: Amount): boolean {
   return !/[1-9]/.test(amount);
 }

@@ -1,23 +1,35 @@
 import { formatAmount } from '../money/amount.js';
 import { surveyFile } from './file.js';
+import { flagsFor } from './flags.js';
 import type { ReadOptions } from './options.js';
 import { readStatement } from './read.js';
-import type { Findings, RejectedLine, StatementLine } from './statement.js';
+import type { Findings, Reading, RejectedLine, StatementLine } from './statement.js';
 
 const FIRST_LINES = 5;
 const MOST_SECTIONS_SHOWN = 100;
 
-export interface Inspection extends Omit<Findings, 'totals' | 'sections' | 'faults'> {
+export interface Inspection extends Omit<Findings, 'totals' | 'sections' | 'faults'>, Reading {
   format: string;
   /** What a reconciliation matches: more than `entries` where a batch entry has details. */
   lines: number;
   rejected: number;
   hasReferences: boolean;
   accounts: Findings['sections'];
+  /** `settings` as text, with one key for each column. */
   layout: Record<string, string>;
+  /** `settings` as command-line arguments. */
+  flags: string[];
   firstLines: StatementLine[];
   faults: string[];
   rejectedLines: (Omit<RejectedLine, 'reason'> & { reason: string })[];
+}
+
+function layoutOf({ columns = {}, ...settings }: Reading['settings']): Record<string, string> {
+  const ofColumns = Object.entries(columns).map(([role, name]) => [`columns.${role}`, name] as const);
+  const entries = [...Object.entries(settings), ...ofColumns].filter(([, value]) => typeof value !== 'object');
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, JSON.stringify(value).replace(/^"(.*)"$/, () => value as string)]),
+  );
 }
 
 /** Reads a whole file exactly as a reconciliation would, and stores nothing. */
@@ -32,6 +44,9 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
     rejectedLines.push(...batch.rejected);
   }
   const { totals: _, sections, ...findings } = statement.findings();
+  const { proved, assumed, settings: all } = statement.reading();
+  const format = typeof all.format === 'object' ? undefined : all.format;
+  const settings = JSON.parse(JSON.stringify({ ...all, format })) as Reading['settings'];
   return {
     format: statement.format,
     ...findings,
@@ -40,7 +55,11 @@ export async function inspectFile(path: string, options: ReadOptions): Promise<I
     hasReferences: statement.hasReferences,
     rejected: rejectedLines.length,
     accounts: sections.slice(0, MOST_SECTIONS_SHOWN),
-    layout: {},
+    proved,
+    assumed,
+    settings,
+    flags: flagsFor(settings),
+    layout: layoutOf(settings),
     firstLines: firstLines.map(({ identity: __, number: ___, ...line }) => ({
       ...line,
       amount: formatAmount(line.amount, line.currency),

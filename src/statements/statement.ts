@@ -15,6 +15,8 @@ export interface Details {
   /** What the payer sent or was charged, signed like `amount`, before any conversion. */
   payerAmount?: Amount;
   payerCurrency?: string;
+  /** The account's balance after it. */
+  balance?: Amount;
   /** Who paid, or was paid. */
   party?: string;
   partyAccount?: string;
@@ -70,6 +72,8 @@ export interface Section {
 export interface Fault {
   line: number;
   finding: Message;
+  /** The figures would agree with the other sign. */
+  isMirrored?: boolean;
 }
 
 /** What a whole file comes to. */

@@ -1,21 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Refusal } from '../../src/base/errors.js';
-import { inspectFile } from '../../src/statements/inspect.js';
-import { readOptions } from '../../src/statements/options.js';
+import { checkCase, inspectBytes as inspect } from '../support/tables.js';
 
 const HEADER = 'reference,amount,currency';
-const folder = mkdtempSync(join(tmpdir(), 'daybreak-csv-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function inspect(bytes, options = {}) {
-  writeFileSync(join(folder, 'input.csv'), bytes);
-  return inspectFile(join(folder, 'input.csv'), readOptions.parse(options));
-}
 
 const CASES = [
   {
@@ -185,6 +174,7 @@ const CASES = [
   },
   {
     name: 'a reversed debit',
+    options: { debitSign: 'plus' },
     file: ['Ref,Debit,Credit,Ccy', 'A,5.00,,GBP', 'B,7.00,,GBP', 'A,-5.00,,GBP'],
     gives: { net: { GBP: '-7.00' } },
   },
@@ -214,14 +204,14 @@ const CASES = [
   {
     name: 'two amount columns',
     file: [`${HEADER},Amount`, 'A,1.00,EUR,2.00'],
-    refuses: /2 columns could be the amount/,
+    refuses: /could each be the money.*columns\.amount/,
   },
   { name: 'the currency is in the header', file: ['Ref,Amount (SEK)', 'A,1.50'], gives: { net: { SEK: '1.50' } } },
   { name: 'no currency anywhere', file: ['Ref,Amount', 'A,$1.50'], refuses: /currency/ },
   {
     name: 'a total that is off',
     file: [HEADER, 'A,10.00,EUR', 'TOTAL:,30.00,'],
-    refuses: /line 3.*total.*30\.00.*10\.00/,
+    gives: { entries: 1, faults: [expect.stringMatching(/line 3.*total.*30\.00.*10\.00/)] },
   },
   {
     name: 'a total for each currency',
@@ -231,7 +221,7 @@ const CASES = [
   {
     name: 'a total above a footer is still checked',
     file: [HEADER, 'A,1.00,EUR', 'Total,2.00,EUR', 'End of report'],
-    refuses: /total/,
+    gives: { entries: 1, rejected: 0, faults: [expect.stringMatching(/total/)] },
   },
   {
     name: 'a company called Total',
@@ -241,7 +231,7 @@ const CASES = [
   {
     name: 'a subtotal is no payment',
     file: [HEADER, 'A,1.00,EUR', 'Subtotal,1.00,EUR', 'B,2.00,EUR'],
-    gives: { net: { EUR: '3.00' }, rejected: 1 },
+    gives: { net: { EUR: '3.00' }, rejected: 0, faults: [] },
   },
   {
     name: 'two stray quotes',
@@ -256,7 +246,7 @@ const CASES = [
   {
     name: 'a total with a date',
     file: [HEADER, 'A,10.00,EUR', 'Total for 02/03/2026,15.00,EUR'],
-    refuses: /line 3.*total/,
+    gives: { entries: 1, faults: [expect.stringMatching(/line 3.*total/)] },
   },
   {
     name: 'a total with a count',
@@ -266,18 +256,18 @@ const CASES = [
   {
     name: 'a total on top',
     file: [HEADER, 'Total,15.00,EUR', 'A,10.00,EUR', 'B,5.00,EUR'],
-    refuses: /line 2 is the total/,
+    refuses: /line 2.*the total of the lines below/,
   },
   {
     name: 'a total halfway',
     file: [HEADER, 'A,1.00,EUR', 'B,2.00,EUR', 'Total,3.00,EUR', 'C,4.00,EUR'],
-    gives: { net: { EUR: '7.00' }, rejected: 1 },
+    gives: { net: { EUR: '7.00' }, rejected: 0, faults: [] },
   },
   {
     name: 'balances and counts',
     options: { currency: 'EUR' },
     file: [HEADER, 'Balance b/f,9.00,', 'A,1.00,', 'Total général,1.00,', 'Solde au 02/03/2026,10.00,', 'Rows,1,'],
-    gives: { net: { EUR: '1.00' }, rejected: 3 },
+    gives: { net: { EUR: '1.00' }, rejected: 0, balanced: true },
   },
   {
     name: 'the last payment is to TotalEnergies',
@@ -297,11 +287,7 @@ const CASES = [
   { name: 'an endless line', file: [HEADER, 'x'.repeat(1_200_000)], refuses: /line 2.*million characters/ },
 ];
 
-test.each(CASES)('$name', async ({ file, gives, refuses, options, encoding = 'utf8', newline = '\n' }) => {
-  const reading = inspect(Buffer.from(file.map((line) => line + newline).join(''), encoding), options);
-  if (refuses) await expect(reading).rejects.toThrow(refuses);
-  else expect(await reading).toMatchObject(gives);
-});
+test.each(CASES)('$name', checkCase);
 
 test('an accent on the last line of a long file decides its encoding', async () => {
   const text = [HEADER, ...Array(20_000).fill('A,1.00,EUR'), 'B,é,EUR'].join('\n');

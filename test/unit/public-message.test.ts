@@ -40,7 +40,7 @@ test('data is left out whatever quotes it holds, also when one error repeats ano
 test.each([
   ['the reason for an unreadable line', 'reference,amount\nA,secret\n', 2],
   ['the reason why a total cannot be checked', 'reference,amount\nA,1.00\nTotal,secret\n', 3],
-  ['a suggested mapping', 'secret,other\nA1,1.50\n', 1],
+  ['a column that is shown', 'secret,other\nA1,1.50\n', 1],
 ])('%s is redacted inside a refusal', async (_, content, line) => {
   const folder = mkdtempSync(join(tmpdir(), 'daybreak-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -1,17 +1,45 @@
+import { Refusal } from '../../base/errors.js';
 import { inspectFile } from '../../statements/inspect.js';
+import { type ReadOptions, readOptions } from '../../statements/options.js';
 import { grouped, plural } from '../../base/wording.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, printParagraphs, table } from '../output.js';
 import { flagOf, type ReadFlags, readOptionsFrom } from '../read-flags.js';
 
+async function jobSettings({ job: given, config }: CommonOptions & { job?: string }): Promise<ReadOptions | undefined> {
+  if (!given) return undefined;
+  // A config brings in the whole library, which `inspect` otherwise does without.
+  const [{ loadApp }, { jobNamed }] = await Promise.all([
+    import('../../config/load.js'),
+    import('../../config/app.js'),
+  ]);
+  const [name = '', side = 'theirs'] = given.split(':');
+  const job = jobNamed(await loadApp(config), name);
+  const source = job.kind === 'reconcile' && (side === 'ours' || side === 'theirs') ? job[side] : undefined;
+  if (source && 'files' in source) return readOptions.strip().parse(source);
+  throw new Refusal(
+    'bad-request',
+    `${name} reads no statements as \`${side}\`; give --job JOB or JOB:ours for a side with \`files\``,
+  );
+}
+
+/** Quoted for a POSIX shell, so that a column's name stays text when it is pasted. */
+function shellWord(word: string): string {
+  return /^[\w=.,/:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function listed(heading: string, sentences: string[]): string | false {
+  return sentences.length > 0 && `${heading}:\n${sentences.map((one) => `  ${printable(one)}`).join('\n')}`;
+}
+
 export async function inspect(
   invocation: Invocation,
   file: string,
-  options: CommonOptions & ReadFlags,
+  options: CommonOptions & ReadFlags & { job?: string },
 ): Promise<Outcome> {
   invocation.adviceOn = flagOf;
-  const found = await inspectFile(file, readOptionsFrom(options));
+  const found = await inspectFile(file, readOptionsFrom(options, undefined, await jobSettings(options)));
   if (options.json) {
     await printJson(found);
   } else {
@@ -28,13 +56,13 @@ export async function inspect(
     const accounts = found.accounts
       .slice(0, 10)
       .map((one) => [one.account, one.id, grouped(one.opening ?? ''), grouped(one.closing ?? ''), one.currency ?? '']);
-    const layout = Object.entries(found.layout).map(([setting, value]) => [setting, JSON.stringify(value)]);
+    const settings = Object.entries(found.settings).map(([name, value]) => `${name}: ${JSON.stringify(value)},`);
     const rejected = found.rejectedLines.map(({ line, reason }) => [String(line), reason]);
     await printParagraphs([
       `${printable(file)}: ${found.format}, ${plural(found.entries, 'entry', 'entries')}${net.length ? `, net ${net.join(', ')}` : ''}`,
-      found.balanced === true && found.faults.length === 0 && 'Opening + entries = closing.',
-      found.faults.length > 0 &&
-        `A reconciliation would refuse it:\n${found.faults.map((fault) => `  ${printable(fault)}`).join('\n')}`,
+      listed('A reconciliation would refuse it', found.faults),
+      listed('Proved', found.proved),
+      listed('Assumed', found.assumed),
       found.lines > 0 &&
         !found.hasReferences &&
         'No column was taken for the reference; name one with --column reference=NAME.',
@@ -42,10 +70,11 @@ export async function inspect(
         `With the details of batch entries, that is ${plural(found.lines, 'line')} to match.`,
       found.notBooked > 0 && `Left out as pending or declined: ${plural(found.notBooked, 'entry', 'entries')}.`,
       accounts.length > 0 && table(['Account', 'Statement', '>Opening', '>Closing', ''], accounts),
-      layout.length > 0 && table(['Read with', ''], layout),
       first.length > 0 && table(['>Line', 'Reference', '>Amount', 'Currency', 'Date', 'Kind', 'Text'], first),
       rejected.length > 0 &&
         `${plural(found.rejected, 'unreadable line')}:\n${table(['>Line', 'Why it is set aside'], rejected)}`,
+      listed('To pin this reading, put beside `files`', settings),
+      listed('Or give', [found.flags.map(shellWord).join(' ')].filter(Boolean)),
     ]);
   }
   return { setAside: found.rejected };

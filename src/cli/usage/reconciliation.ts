@@ -10,9 +10,10 @@ function withReadFlags(command: Command): Command {
   return command
     .option(
       '--column <role=name>',
-      'map a column: reference, amount, debit, credit, direction, currency, date, text, …',
+      'map a column, by name or position from 1: reference, amount, debit, credit, direction, currency, date, text, …',
       collect,
     )
+    .option('--format <name>', 'refuse a file of any other format, such as camt053, adyen or csv', collect)
     .option('--currency <code>', 'for lines that name none', collect)
     .option('--account <number>', 'read only this account of the file', collect)
     .option('--sheet <name>', 'of a workbook', collect)
@@ -20,7 +21,20 @@ function withReadFlags(command: Command): Command {
     .option('--decimal <mark>', '. or ,', collect)
     .option('--date-format <order>', 'DMY, MDY or YMD', collect)
     .option('--separator <character>', 'such as ; or tab', collect)
-    .option('--encoding <name>', 'such as windows-1250', collect)
+    .option('--encoding <name>', 'such as windows-1250 or shift_jis', collect)
+    .option('--debit-sign <plus|minus>', 'how ordinary money out is written in a column of debits', collect)
+    .option('--credit-sign <plus|minus>', 'how ordinary money in is written', collect)
+    .option('--balance-sign <plus|minus>', 'minus where the balance is what is owed', collect)
+    .option('--fee-effect <subtract|add|none>', 'what the fee, as written, does to the amount', collect)
+    .option('--direction <debit|credit=word>', "the file's own word for a direction", collect)
+    .option('--status <booked|notBooked=word>', "the file's own word for a status", collect)
+    .option('--label <balance|total=words>', "the file's own label of a row that is no payment", collect)
+    .option(
+      '--unlabelled-totals <true|false>',
+      "whether a row without the others' date or reference is a total",
+      collect,
+    )
+    .option('--table-number <n>', 'of a file that has several tables', collect)
     .option('--reject-limit <lines>', 'unreadable lines allowed in a file (default 100)', collect);
 }
 
@@ -67,9 +81,9 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     .option(...noMigrate)
     .addHelpText('after', '\nPut ours: or theirs: before a value to apply it to one file, as in --decimal theirs:,')
     .action(action(async () => (await import('../commands/reconcile.js')).reconcile));
-  withReadFlags(command('inspect <file>', 'show how a statement is read; needs no server')).action(
-    action(async () => (await import('../commands/inspect.js')).inspect),
-  );
+  withReadFlags(command('inspect <file>', 'show how a statement is read; needs no server'))
+    .option('--job <job[:side]>', "start from the settings of a job's `theirs`, or of JOB:ours")
+    .action(action(async () => (await import('../commands/inspect.js')).inspect));
   listing('matches <job>', 'list every current match')
     .option('--date <date>', 'made on one day')
     .action(action(async () => (await import('../commands/list.js')).matches));

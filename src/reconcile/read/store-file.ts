@@ -72,7 +72,7 @@ async function* readChunks(
   if (fault && options.checkBalances) {
     throw new Refusal(
       'bad-file',
-      message`${name} does not balance, so entries are missing or wrong (line ${fault.line}: ${fault.finding}); fetch it again or, if this bank's figures are never right, set ${setting('checkBalances')} to false`,
+      message`${name} does not balance with its own figures, so entries are missing or misread (line ${fault.line}: ${fault.finding}); fetch it again or, if this source's figures are never right, set ${setting('checkBalances')} to false`,
       { file: name, line: fault.line },
     );
   }

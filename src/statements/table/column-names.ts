@@ -1,50 +1,75 @@
+// What columns are usually called. A name only proposes a reading: the file's own figures, or a setting, overrule it.
+import { isKnownCurrency } from '../../money/currency.js';
 import type { ColumnRole } from '../options.js';
-
-/** The form in which names are compared: no case, accents, punctuation or spaces. */
-export function plain(name: string): string {
-  return name
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, '');
-}
-
-function names(list: string): string[] {
-  return list.split(',').map(plain);
-}
+import { currencyOfMark } from './spelled-amounts.js';
+import { plain, plainList } from './words.js';
 
 /** Where a header has several names of one list, the earlier one wins. */
 export const USUAL_NAMES: Record<ColumnRole, string[]> = {
-  reference: names(`reference, ref, payment reference, payment ref, merchant reference, transaction reference,
+  reference: plainList(`reference, ref, payment reference, payment ref, merchant reference, transaction reference,
     reference number, reference no, reference id, ref no, end to end id, referenz, referencia, referentie, riferimento,
     order id, order number, payment id, transaction id, txn id, id`),
-  amount: names(`amount, transaction amount, payment amount, amt, betrag, montant, importe, importo, bedrag, valor,
-    belopp, beløb, kwota, umsatz, gross, gross amount, settlement amount, settled amount, net, net amount, value`),
-  debit: names(`debit, debits, debit amount, withdrawal, withdrawals, withdrawal amount, paid out, money out, soll,
-    debet, debito, addebiti`),
-  credit: names(`credit, credits, credit amount, deposit, deposits, deposit amount, paid in, money in, haben,
-    credito, accrediti`),
-  direction: names(`debit/credit, credit/debit, debit or credit, credit or debit, dr/cr, cr/dr, d/c, c/d,
+  amount: plainList(`amount, transaction amount, payment amount, amt, betrag, montant, importe, importo, bedrag, valor,
+    belopp, beløb, beløp, kwota, umsatz, gross, gross amount, brutto, bruto, settlement amount, settled amount, net,
+    net amount, value, billing amount, credit/debit amount`),
+  debit: plainList(`debit, debits, debit amount, withdrawal, withdrawals, withdrawal amount, paid out, money out, soll,
+    debet, debito, addebiti, belastung, addebito, outflow, amount debit, lastschrift, dare, uscite`),
+  credit: plainList(`credit, credits, credit amount, deposit, deposits, deposit amount, paid in, money in, haben,
+    credito, accrediti, gutschrift, accredito, inflow, amount credit, avere, entrate`),
+  direction: plainList(`debit/credit, credit/debit, debit or credit, credit or debit, dr/cr, cr/dr, d/c, c/d,
     debit credit indicator, credit debit indicator, CdtDbtInd, af bij, soll/haben, soll/haben-kennzeichen, s/h,
-    balance impact, in/out`),
-  currency: names(`currency, currency code, ccy, curr, cur, transaction currency, payment currency,
-    settlement currency, währung, waehrung, devise, moneda, moeda, divisa, munt, waluta`),
-  date: names(`date, booking date, booked on, settled on, settled at, settlement date, transaction date, posting date,
-    posted date, payment date, date completed, completed date, value date, captured at, created, created utc, created at, datum,
-    buchungstag, datum verrichting, buchungsdatum, date opération, fecha`),
-  text: names(`description, details, narrative, memo, remittance information, text, verwendungszweck, beschreibung,
-    libellé, omschrijving, concepto, descrizione, note, notes`),
-  fee: names('fee, fees, fee amount, gebühr'),
-  net: names('net, net amount'),
-  kind: names('reporting category, kind'),
-  group: names('automatic payout id, payout id, batch, batch id, group'),
-  account: names('account, account number, account id'),
+    balance impact, in/out, debit/credit flag, credit/debit flag, debit/kredit, credit/debet`),
+  currency: plainList(`currency, currency code, ccy, curr, cur, transaction currency, payment currency,
+    settlement currency, währung, waehrung, devise, moneda, moeda, divisa, munt, waluta, account currency, moneta,
+    valuta, měna`),
+  date: plainList(`date, booking date, booked on, settled on, settled at, settlement date, transaction date,
+    posting date, posted date, payment date, date completed, completed date, value date, captured at, created,
+    created utc, created at, datum, buchungstag, datum verrichting, buchungsdatum, date opération, fecha`),
+  text: plainList(`description, details, narrative, memo, remittance information, text, verwendungszweck, beschreibung,
+    libellé, omschrijving, concepto, descrizione, note, notes, narration, transaction description, buchungstext`),
+  fee: plainList('fee, fees, fee amount, gebühr, gebühren, commission, processing fee, transaction fee'),
+  net: plainList('net, net amount, netto, neto'),
+  tax: plainList('fee tax, tax on fee, tax, vat, gst'),
+  kind: plainList('reporting category, kind'),
+  group: plainList('automatic payout id, payout id, batch, batch id, group'),
+  payout: plainList('automatic payout id, payout id, settlement id'),
+  account: plainList('account, account number, account id'),
   // A "transaction id" may be the payment's, and then a second line with it is a duplicate to report, not an overlap.
-  id: names('balance transaction id'),
-  status: names('status, state, booking status'),
+  id: plainList('balance transaction id'),
+  status: plainList(`status, booking status, payment status, transaction status, state, statut, stato, estado, état,
+    state type, info`),
+  balance: plainList(`balance, running balance, running bal, closing balance, account balance, balance after, saldo,
+    solde, kontostand, saldo nach buchung, saldo na trn, saldo na mutatie`),
+  party: plainList(`counterparty, counterparty name, counter party, party, payer, payer name, payee, payee name,
+    beneficiary, partner name, customer name, naam tegenpartij, name zahlungsbeteiligter,
+    begünstigter/zahlungspflichtiger, beguenstigter/zahlungspflichtiger, auftraggeber/empfänger,
+    empfänger/zahlungspflichtiger, empfänger`),
+  partyAccount: plainList(`counterparty iban, counterparty account, counterparty account number, party account,
+    payer iban, payer account, payee iban, payee account, partner iban, beneficiary iban, tegenrekening,
+    tegenrekening iban/bban, rekeningnummer tegenpartij, iban zahlungsbeteiligter, kontonummer/iban`),
+  payerAmount: plainList('payer amount, original amount, orig amount, foreign amount, local amount, originalbetrag'),
+  payerCurrency: plainList(`payer currency, original currency, orig currency, foreign currency, local currency,
+    originalwährung`),
 };
 
-/** Columns that sometimes give the direction of the money, and sometimes the kind of card. */
-export const MAYBE_DIRECTION = names('type, transaction type, entry type, direction, indicator, sign');
+/** Names that mean other things too: `Valuta` is also a value date, and `State` a part of an address. */
+export const NAMES_TO_CONFIRM = new Set(plainList('valuta, state, estado, stato, état, state type, info'));
+/** Names that give way to a pair of debit and credit columns. */
+export const VAGUE_AMOUNT_NAMES = plainList('value, net, net amount');
+/** Beside a column called Amount, one of these may be what was booked, in another currency or after fees. */
+export const SETTLED_AMOUNT_NAMES = plainList(
+  'settlement amount, settled amount, billing amount, billed amount, converted amount, booked amount',
+);
+/** Says that a column is the payer's side of a conversion, and not the account's. */
+export const FOREIGN_NAME = /orig|foreign|fremd|local|exchange|^fx/;
+export const GROSS_NAME = /^(?:gross|brut)/;
 
-export const DEBIT_WORDS = new Set(names('d, dr, db, dbit, debit, debet, af, s, soll, out'));
-export const CREDIT_WORDS = new Set(names('c, cr, crdt, credit, bij, h, haben, in'));
+/** The ways to read a name: as it stands, and without a currency, as in "Amount (EUR)" or "Betrag in €". */
+export function splitColumnName(name: string): { bases: string[]; currency?: string } {
+  const [, base = '', mark = ''] = /^(.+?)[\s_([（]+([a-z]{3}|\p{Sc}|円|kr|zł|kč)[)\]）]?$/iu.exec(name.trim()) ?? [];
+  const currency = currencyOfMark(mark);
+  const isCurrency = currency ? isKnownCurrency(currency) : mark !== '';
+  if (!isCurrency) return { bases: [plain(name.replace(/\((?:UTC|GMT)\)/i, ''))] };
+  // The "in" belongs to the currency in "Betrag in EUR", and to the name in "Paid In (SEK)".
+  return { bases: [plain(base), plain(base.replace(/[\s_]in$/i, ''))], currency };
+}

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors.js';
 import { data, type Message, message, setting } from '../../base/message.js';
+import { cellAt } from './cells.js';
 import type { CsvRecord } from './records.js';
-import { cellAt } from './sheet.js';
 
 export interface ConventionRules<Choice extends string> {
   /** The option that settles the question. */
@@ -25,6 +25,8 @@ interface Sighting {
  * way decides it, however far down that cell is.
  */
 export class Convention<Choice extends string> {
+  /** No cell decided the choice. */
+  isPresumed = false;
   private decidedBy: Sighting | undefined;
 
   constructor(
@@ -43,6 +45,7 @@ export class Convention<Choice extends string> {
     }
     const { choices, read, presume } = this.rules;
     this.choice = presume(unclear.cell, unclear.record);
+    this.isPresumed = this.choice !== undefined;
     if (this.choice) return;
     const readAs = (choice: Choice): Message => data(read(unclear.cell, choice) ?? '');
     throw new Refusal(
@@ -72,9 +75,9 @@ export class Convention<Choice extends string> {
     for (const record of records) {
       if (record.cells.length > width) continue;
       for (const column of columns) {
+        if (record.cells[column] === previous) continue;
+        previous = record.cells[column];
         const cell = cellAt(record, column);
-        if (cell === previous) continue;
-        previous = cell;
         const one = read(cell, choices[0]);
         const other = read(cell, choices[1]);
         if (one === other) continue;

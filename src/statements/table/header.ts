@@ -1,154 +1,141 @@
+// Finds where a table begins and what separates its cells.
 import { Refusal } from '../../base/errors.js';
-import { data, listOf, type Message, message, setting } from '../../base/message.js';
-import { isKnownCurrency } from '../../money/currency.js';
-import type { ColumnRole, ReadOptions } from '../options.js';
-import { plain, USUAL_NAMES } from './column-names.js';
+import { message, setting } from '../../base/message.js';
+import type { ReadOptions } from '../options.js';
+import { anyAmountIn, contentOfCell, looksLikeDate, looksLikePayment } from './cells.js';
+import { columnsOf, moneyColumns, Names, type NamedColumns } from './columns.js';
 import { cellsOf } from './records.js';
-import { currencyOfMark } from './spelled-amounts.js';
-import { likeliestHeader, suggestMapping } from './suggest-mapping.js';
+import { labelIn } from './labels.js';
 
-const SEPARATORS = [',', ';', '\t', '|'];
-/** With two candidates for one of these, a wrong choice would be a wrong result. */
-const DECISIVE_ROLES: ColumnRole[] = ['reference', 'amount', 'debit', 'credit', 'direction', 'currency'];
-const ROLES = Object.keys(USUAL_NAMES) as ColumnRole[];
+// Least likely inside a cell first, which settles a tie: `A;1,50` has two cells either way.
+const SEPARATORS = ['\t', ';', '|', ','];
 const HEADER_WITHIN_LINES = 100;
 const LONGEST_HEADER = 20_000;
-const MOST_COLUMNS_NAMED = 30;
 
-export type Columns = Partial<Record<ColumnRole, number>>;
-
-export interface HeaderLine {
+/** One line, split by one separator. */
+export interface SplitLine {
   line: number;
   separator: string;
-  names: string[];
+  cells: string[];
 }
 
-export interface Header extends HeaderLine {
-  columns: Columns;
-}
-
-/** Splits "Amount (EUR)", "amount_eur" or "Betrag in €" into its name and its currency. */
-export function splitColumnName(name: string): { base: string; currency?: string } {
-  const [, base = '', mark = ''] = /^(.+?)(?:[\s_]+in)?[\s_([]+([a-z]{3}|[€£$])[)\]]?$/i.exec(name.trim()) ?? [];
-  const currency = currencyOfMark(mark);
-  if (currency && isKnownCurrency(currency)) return { base: plain(base), currency };
-  return { base: plain(mark === '$' ? base : name.replace(/\((?:UTC|GMT)\)/i, '')) };
-}
-
-/** Every column that could play the role, best first; several where the header repeats the best name. */
-function candidatesFor(role: ColumnRole, names: string[], mapped: ReadOptions['columns']): number[] {
-  const where = (test: (name: string) => boolean): number[] => names.flatMap((name, at) => (test(name) ? [at] : []));
-  const wanted = mapped[role];
-  if (wanted === false) return [];
-  if (wanted) return where((name) => plain(name) === plain(wanted));
-
-  const taken =
-    role === 'net' || role === 'id' || role === 'group'
-      ? []
-      : Object.values(mapped).flatMap((name) => (name ? [plain(name)] : []));
-  const free = where((name) => !taken.includes(plain(name)));
-  for (const spell of [plain, (name: string): string => splitColumnName(name).base]) {
-    const spelled = names.map(spell);
-    const best = USUAL_NAMES[role].find((usual) => free.some((at) => spelled[at] === usual));
-    if (best) return free.filter((at) => spelled[at] === best);
-  }
-  return [];
-}
-
-function columnsOf(names: string[], mapped: ReadOptions['columns']): Columns {
-  const columns: Columns = {};
-  for (const role of ROLES) {
-    const [at] = candidatesFor(role, names, mapped);
-    if (at !== undefined) columns[role] = at;
-  }
-  const amountIsVague = /^(?:value|net|netamount)$/.test(plain(names[columns.amount ?? -1] ?? ''));
-  const hasBothSides = columns.debit !== undefined && columns.credit !== undefined;
-  if (!mapped.amount && (mapped.debit || mapped.credit || (hasBothSides && amountIsVague))) delete columns.amount;
-  // One side alone is more likely half of a pair whose other name is unknown, and would lose every other payment.
-  if (columns.amount !== undefined || !(hasBothSides || mapped.debit || mapped.credit)) {
-    delete columns.debit;
-    delete columns.credit;
-  }
-  if (columns.amount === undefined) delete columns.direction;
-  return columns;
-}
-
-export function amountColumns({ amount, debit, credit }: Columns): number[] {
-  return [amount, debit, credit].filter((at) => at !== undefined);
-}
-
-/** A summary above the table ("Amount,1200.00") can name a column, but has a number beside it. */
-function score({ names, columns }: Header): number {
-  const hasNumber = names.some((name) => /^[-+(]?\d[\d.,' ]*\)?$/.test(name));
-  return Object.keys(columns).length + (amountColumns(columns).length ? 10 : 0) - (hasNumber ? 1.5 : 0);
-}
-
-/** A header's names, for a message. The line may prove to be a payment, so they count as data. */
-export function namesIn({ names }: HeaderLine): Message {
-  return listOf(names.slice(0, MOST_COLUMNS_NAMED).map((name) => data(name)));
-}
-
-function checkColumns(header: Header, name: string, mapped: ReadOptions['columns']): void {
-  const place = `${name} line ${header.line}`;
-  const where = { file: name, line: header.line };
-  for (const role of ROLES) {
-    const count = candidatesFor(role, header.names, mapped).length;
-    if (mapped[role] && count === 0) {
-      throw new Refusal(
-        'bad-file',
-        message`${place}: ${setting(`columns.${role}`)} names "${mapped[role]}", but the columns are ${namesIn(header)}`,
-        where,
-      );
-    }
-    if (count > 1 && role in header.columns && DECISIVE_ROLES.includes(role)) {
-      throw new Refusal(
-        'bad-file',
-        message`${place}: ${count} columns could be the ${role}; give them different names and set ${setting(`columns.${role}`)}`,
-        where,
-      );
-    }
-  }
+export interface Header {
+  /** Of the header or, if there is none, of whatever is above the first payment. */
+  line: number;
+  separator: string;
+  /** All empty if the table has no header. */
+  names: Names;
 }
 
 /** Each of the first lines, split by each separator. */
-export function* candidateHeaders(lines: string[], given: string | undefined): Generator<HeaderLine, void> {
-  for (const [index, text] of lines.slice(0, HEADER_WITHIN_LINES).entries()) {
-    if (!text.trim() || text.length > LONGEST_HEADER) continue;
-    for (const separator of given ? [given] : SEPARATORS) {
-      yield { line: index + 1, separator, names: cellsOf(text, separator).map((cell) => cell.trim()) };
-    }
-  }
+export function splitLines(lines: string[], given: string | undefined): SplitLine[] {
+  return lines.slice(0, HEADER_WITHIN_LINES).flatMap((text, index) => {
+    if (!text.trim() || text.length > LONGEST_HEADER) return [];
+    return (given ? [given] : SEPARATORS).map((separator) => ({
+      line: index + 1,
+      separator,
+      cells: cellsOf(text, separator).map(contentOfCell),
+    }));
+  });
 }
 
-/** The header is the line, under whichever separator, that names the most columns a statement has. */
-export function findHeader(lines: string[], name: string, options: ReadOptions): Header {
-  let best: Header | undefined;
-  for (const candidate of candidateHeaders(lines, options.separator)) {
-    const header = { ...candidate, columns: columnsOf(candidate.names, options.columns) };
-    const isWider = best?.line === header.line && header.names.length > best.names.length;
-    if (!best || score(header) > score(best) || (isWider && score(header) === score(best))) best = header;
+export function headerAt({ line, separator, cells }: SplitLine): Header {
+  return { line, separator, names: new Names(cells) };
+}
+
+/** The widest first. A header of one name says nothing of the separator, and a comma is the usual one. */
+export function byWidth(one: SplitLine, other: SplitLine): number {
+  return other.cells.length - one.cells.length || Number(other.separator === ',') - Number(one.separator === ',');
+}
+
+function hasFigures(cells: string[]): boolean {
+  return cells.some((cell) => /\d/.test(cell) && (anyAmountIn(cell) !== undefined || looksLikeDate(cell)));
+}
+
+/** A position says nothing of whether a line is a header. */
+function byNameOnly(named: NamedColumns): NamedColumns {
+  return Object.fromEntries(Object.entries(named).filter(([, wanted]) => typeof wanted !== 'number'));
+}
+
+/** Names money and, beside it, a date or a reference. A header of a summary, such as `Currency,Amount`, does not. */
+export function headsPayments(cells: string[], named: NamedColumns): boolean {
+  if (hasFigures(cells)) return false;
+  const columns = columnsOf(new Names(cells), byNameOnly(named));
+  const saysWhich = columns.date !== undefined || columns.reference !== undefined || columns.text !== undefined;
+  return moneyColumns(columns).length > 0 && saysWhich;
+}
+
+/** The line that names money and the most other columns. A summary (`Amount,1200.00`) has a number beside its name. */
+function headerByNames(candidates: SplitLine[], named: NamedColumns): SplitLine | undefined {
+  const scored = candidates.flatMap((candidate) => {
+    const columns = columnsOf(new Names(candidate.cells), byNameOnly(named));
+    const score = Object.keys(columns).length - (hasFigures(candidate.cells) ? 1.5 : 0);
+    return moneyColumns(columns).length ? [{ ...candidate, score }] : [];
+  });
+  return scored.sort((one, other) => other.score - one.score || one.line - other.line || byWidth(one, other))[0];
+}
+
+/** The lines that hold figures, under the separator and at the width at which they fill the most cells. */
+function body(candidates: SplitLine[]): SplitLine[] {
+  const rows = candidates.filter(({ cells }) => cells.length > 1 && hasFigures(cells) && !cells.some(labelIn));
+  const dated = rows.filter(({ cells }) => looksLikePayment(cells));
+  const groups = new Map<string, SplitLine[]>();
+  for (const row of dated.length ? dated : rows) {
+    const key = `${row.separator}${row.cells.length}`;
+    groups.set(key, [...(groups.get(key) ?? []), row]);
   }
-  if (!best) {
+  const size = (group: SplitLine[]): number => group.flatMap(({ cells }) => cells.filter(Boolean)).length;
+  return [...groups.values()].sort((one, other) => size(other) - size(one))[0] ?? [];
+}
+
+/** For a table whose names are unknown, or that has none: the header is the line of words above the payments. */
+function headerByShape(candidates: SplitLine[]): Header | undefined {
+  const [model] = body(candidates);
+  if (!model) {
+    const filled = ({ cells }: SplitLine): number => cells.filter(Boolean).length;
+    const [fullest] = candidates.toSorted((one, other) => filled(other) - filled(one));
+    return fullest && headerAt(fullest);
+  }
+  const { separator } = model;
+  const isWide = ({ cells }: SplitLine): boolean =>
+    cells.filter(Boolean).length > model.cells.filter(Boolean).length / 2;
+  const above = candidates.filter((one) => one.separator === separator && one.line < model.line && isWide(one));
+  const header = above.findLast(({ cells }) => cells.length > 1 && !hasFigures(cells));
+  if (header) return headerAt(header);
+  const first = above.find(({ cells }) => cells.length >= model.cells.length || looksLikePayment(cells)) ?? model;
+  return { line: first.line - 1, separator, names: new Names(model.cells.map(() => '')) };
+}
+
+export function findHeader(candidates: SplitLine[], file: string, { columns }: ReadOptions): Header {
+  const [named, shaped] = [headerByNames(candidates, columns), headerByShape(candidates)];
+  if (
+    named &&
+    moneyColumns(columnsOf(new Names(named.cells), columns)).some((at) => anyAmountIn(named.cells[at] ?? ''))
+  ) {
     throw new Refusal(
       'bad-file',
-      `${name} is empty or has no header row; fetch it again (a day without payments still has a header)`,
-      { file: name },
+      message`${file} line ${named.line} is a payment, and no header; give each column's position, from 1, as in ${setting('columns.amount')}`,
+      { file, line: named.line },
     );
   }
-  checkColumns(best, name, options.columns);
-  if (amountColumns(best.columns).length === 0) {
-    const header =
-      Object.keys(best.columns).length > 1
-        ? best
-        : (likeliestHeader([...candidateHeaders(lines, options.separator)]) ?? best);
-    const advice =
-      suggestMapping(header, lines) ??
-      message`the file needs a header row, and an unusual name goes in ${setting('columns.amount')}, or ${setting('columns.debit')} and ${setting('columns.credit')}`;
-    throw new Refusal(
-      'bad-file',
-      message`${name} line ${header.line}: no amount column among ${namesIn(header)}; ${advice}`,
-      { file: name, line: header.line },
-    );
-  }
-  return best;
+  // A lone name of money in a title does not outrank a wider header further down.
+  const isInTitle = named && shaped && named.line < shaped.line && !headsPayments(named.cells, columns);
+  const header = named && !(isInTitle && hasFigures(named.cells)) ? headerAt(named) : shaped;
+  if (header) return header;
+  throw new Refusal(
+    'bad-file',
+    `${file} is empty or has no header row; fetch it again (a day without payments still has a header)`,
+    { file },
+  );
+}
+
+/** Some programs end every record but the header with a separator. That is a habit only if most records have it. */
+export function widthOf({ line, separator, names }: Header, lines: string[]): number {
+  const { length } = names.written;
+  const sample = lines
+    .slice(line)
+    .map((text) => cellsOf(text, separator))
+    .filter((cells) => cells.join('').trim());
+  const padded = sample.filter((cells) => cells.length > length && !cells.slice(length).join('').trim());
+  return padded.length > sample.length / 2 ? Math.min(...padded.map((cells) => cells.length)) : length;
 }

@@ -2,10 +2,11 @@ import { Refusal } from '../../base/errors.js';
 import { message, setting } from '../../base/message.js';
 import { readText, type SurveyedFile } from '../file.js';
 import type { ReadOptions } from '../options.js';
-import { plain } from './column-names.js';
-import { candidateHeaders, namesIn } from './header.js';
+import { cellAt, isFiller } from './cells.js';
+import { byWidth, headerAt, splitLines, widthOf } from './header.js';
 import { readRecords } from './records.js';
-import { cellAt, firstLines, isFiller, widthOf } from './sheet.js';
+import { firstLines } from './sheet.js';
+import { plain } from './words.js';
 
 /** A record of any CSV file, under the names that were asked for. */
 export interface NamedRecord {
@@ -37,24 +38,24 @@ export async function* readNamedColumns(
   const lines = await firstLines(readText(file, options.encoding));
   const placesIn = (names: string[]): number[] => columns.map((column) => placesOf(column, names)[0] ?? -1);
   const found = (names: string[]): number => placesIn(names).filter((place) => place >= 0).length;
-  const [header] = [...candidateHeaders(lines, options.separator)].sort(
-    (one, other) =>
-      found(other.names) - found(one.names) || one.line - other.line || other.names.length - one.names.length,
+  const [best] = splitLines(lines, options.separator).sort(
+    (one, other) => found(other.cells) - found(one.cells) || one.line - other.line || byWidth(one, other),
   );
-  if (!header)
+  if (!best)
     throw new Refusal('bad-file', `${file.name} is empty or has no header row; fetch it again`, { file: file.name });
-  const places = placesIn(header.names);
+  const [header, names] = [headerAt(best), best.cells];
+  const places = placesIn(names);
   const missing = columns.find((_, index) => places[index] === -1);
   if (missing) {
     throw new Refusal(
       'bad-file',
-      message`${file.name} line ${header.line}: no column "${missing}" among ${namesIn(header)}; correct the file or ${setting('read.columns')}`,
+      message`${file.name} line ${header.line}: no column "${missing}" among ${header.names.listed}; correct the file or ${setting('read.columns')}`,
       { file: file.name, line: header.line },
     );
   }
 
   const unclear = columns.find(
-    (column, index) => placesOf(column, header.names).length > 1 || places.indexOf(places[index] ?? -1) !== index,
+    (column, index) => placesOf(column, names).length > 1 || places.indexOf(places[index] ?? -1) !== index,
   );
   if (unclear)
     throw new Refusal(
@@ -67,14 +68,12 @@ export async function* readNamedColumns(
   const layout = { name: file.name, separator: header.separator, firstLine: header.line + 1 };
   for await (const records of readRecords(readText(file, options.encoding), layout)) {
     yield records
-      .filter((record) => !isFiller(record, header))
+      .filter((record) => !isFiller(record, names))
       .map((record) => {
         const values = Object.fromEntries(columns.map((column, index) => [column, cellAt(record, places[index])]));
         const { length } = record.cells;
         const fault =
-          length < fewest || length > most
-            ? `${length} fields, where the header has ${header.names.length}`
-            : undefined;
+          length < fewest || length > most ? `${length} fields, where the header has ${names.length}` : undefined;
         return { line: record.line, values, fault };
       });
   }

@@ -1,184 +1,171 @@
+// Reads a table: through a processor's format if its header is one's, or else by a layout that its figures prove or leave unopposed.
 import { Refusal } from '../../base/errors.js';
 import { message, setting } from '../../base/message.js';
-import { areEqual, CurrencySums, negate, sum, type Totals } from '../../money/amount.js';
-import { bareAccount, MOST_ACCOUNTS_NAMED, noSuchAccount } from '../accounts.js';
 import type { ReadOptions } from '../options.js';
-import type { Batch, Statement, StatementLine } from '../statement.js';
-import { isNotBooked, isStripeReport } from './details.js';
-import { type Formats, formatsOf } from './formats.js';
-import { PaymentReader, Unreadable } from './payments.js';
-import type { CsvRecord } from './records.js';
-import { cellAt, isFiller, openSheet, type Sheet, type TableText } from './sheet.js';
-import { checkTotal, isLabelledTotal, isRunningFigure } from './summary-rows.js';
+import type { Batch, Fault, Findings, Reading, Statement } from '../statement.js';
+import { moneyColumns } from './columns.js';
+import { columnSettings, readingOf, withLayout } from './describe-reading.js';
+import { FormatRows, notOfFormat, recognise, type Recognised } from './format-rows.js';
+import type { Format } from './format.js';
+import { currencyReader, LayoutRows } from './layout-rows.js';
+import { proposeLayout } from './layout.js';
+import { prove } from './prove.js';
+import type { RowReader } from './rows.js';
+import { openSheet, type Sheet, type TableText } from './sheet.js';
+import { readAmount } from './spelled-amounts.js';
+import { DateConvention, decimalConvention, type Spelling } from './spelling.js';
+import { type Evidence, TableReader } from './table-reader.js';
+import { TellingColumns } from './telling-columns.js';
+import { noAmountColumn, noHeader } from './unknown-columns.js';
+import { combined } from './verdict.js';
+import { WantedLines } from './wanted-lines.js';
 
-const LONGEST_KEPT_CONTENT = 1000;
-// One total for each currency, and notes below them.
-const MOST_CLOSING_ROWS = 300;
-
-interface Tally {
-  /** Of every line, which is what a total row is checked against. */
-  all: CurrencySums;
-  /** What to add to that for the lines of other accounts or ignored kinds, and for fees. */
-  leftOut: CurrencySums;
-  fees: CurrencySums;
-  entries: number;
-  notBooked: number;
-  isWanted: (line: StatementLine) => boolean;
+/** One of the two ways to read a table. */
+interface Approach {
+  rows: RowReader;
+  spelling: Spelling;
+  /** Adds to the evidence what only this approach can check. */
+  check?: (reader: TableReader, evidence: Evidence) => void;
+  describe: (reading: Reading, evidence: Evidence) => Reading;
 }
 
-/** Some banks put the rest of a description on a row of its own. */
-function continuesText(record: CsvRecord, { columns }: Sheet): boolean {
-  if (columns.date === undefined || columns.text === undefined || columns.text === 0 || cellAt(record, columns.date))
-    return false;
-  return record.cells.every((cell, column) => column === columns.text || cell.trim() === '');
-}
-
-async function* readBatches(
-  sheet: Sheet,
-  formats: Formats,
-  reader: PaymentReader,
-  tally: Tally,
-): AsyncGenerator<Batch, void> {
-  const net = tally.all;
-  let batch: Batch = { lines: [], rejected: [] };
-  let rejected = 0;
-  // A row labelled as the total is one only if no payment follows it, so it waits here with whatever follows.
-  let closingRows: CsvRecord[] = [];
-
-  function read(record: CsvRecord): StatementLine | Unreadable {
-    return isRunningFigure(record, sheet)
-      ? new Unreadable('a subtotal, balance or count, not a payment')
-      : reader.payment(record);
-  }
-
-  let payments = 0;
-  let leadingTotal: StatementLine | undefined;
-
-  /** A row labelled as a total with payments below it is a payment, unless its amount gives it away. */
-  function readInnerTotal(record: CsvRecord): StatementLine | Unreadable {
-    const payment = read(record);
-    if (payment instanceof Unreadable) return payment;
-    if (payments === 0) leadingTotal = payment;
-    const isSumSoFar = payments > 1 && areEqual(payment.amount, net.totals()[payment.currency] ?? '0');
-    return isSumSoFar ? new Unreadable('the total of the lines above it, not a payment') : payment;
-  }
-
-  function take(record: CsvRecord, payment = read(record)): void {
-    if (payment instanceof Unreadable) {
-      const content = record.cells.join(sheet.separator).slice(0, LONGEST_KEPT_CONTENT);
-      batch.rejected.push({ line: record.line, reason: payment.reason, content });
-      rejected += 1;
-    } else {
-      const { currency, amount, details } = payment;
-      net.add(currency, amount);
-      payments += 1;
-      if (details && !tally.isWanted(payment)) return tally.leftOut.add(currency, negate(amount));
-      if (details?.net) tally.fees.add(currency, sum([details.net, negate(amount)]));
-      batch.lines.push(payment);
-      tally.entries += 1;
-    }
-  }
-
-  for await (const records of sheet.records()) {
-    await formats.decimal.settle(records, sheet.records);
-    await formats.dates.settle(records, sheet.records);
-    for (const record of records) {
-      if (isFiller(record, sheet)) continue;
-      if (record.spansLines) reader.checkNothingSwallowed(record);
-      if (isNotBooked(record, sheet)) {
-        tally.notBooked += 1;
-        continue;
-      }
-      if (payments > 0 && continuesText(record, sheet) && !isLabelledTotal(record, sheet)) {
-        const last = batch.lines.at(-1);
-        if (last) last.text += ` ${cellAt(record, sheet.columns.text)}`;
-        continue;
-      }
-      const mayClose = isLabelledTotal(record, sheet) || (closingRows.length > 0 && read(record) instanceof Unreadable);
-      if (mayClose && closingRows.length < MOST_CLOSING_ROWS) {
-        closingRows.push(record);
-        continue;
-      }
-      if (closingRows.length) {
-        for (const held of closingRows) take(held, isLabelledTotal(held, sheet) ? readInnerTotal(held) : read(held));
-        closingRows = [];
-      }
-      take(record);
-    }
-    yield batch;
-    batch = { lines: [], rejected: [] };
-  }
-
-  if (
-    leadingTotal &&
-    payments > 2 &&
-    areEqual(sum([leadingTotal.amount, leadingTotal.amount]), net.totals()[leadingTotal.currency] ?? '0')
-  ) {
-    throw new Refusal(
-      'bad-file',
-      `${sheet.name} line ${leadingTotal.line} is the total of the lines below it; move it to the end, or remove it`,
-      { file: sheet.name, line: leadingTotal.line },
-    );
-  }
-  const check = { sheet, reader, net: net.totals(), rejected };
-  for (const record of closingRows) {
-    if (isLabelledTotal(record, sheet)) checkTotal(record, check);
-    else take(record);
-  }
-  yield batch;
-}
-
-export async function readTable(table: TableText, options: ReadOptions): Promise<Statement> {
-  const sheet = await openSheet(table, options);
-  const format = table.isGrid ? 'xlsx' : 'csv';
-  const { account, ignoreKinds } = options;
-  const wantedAccount = account && bareAccount(account);
-  const otherAccounts = new Set<string>();
-  let hasAccount = false;
-  const isWanted = ({ details }: StatementLine): boolean => {
-    const own = account && bareAccount(details?.account ?? '');
-    const isOurs = !account || own === wantedAccount;
-    hasAccount ||= isOurs;
-    if (!isOurs && otherAccounts.size < MOST_ACCOUNTS_NAMED) otherAccounts.add(own ?? '');
-    return isOurs && !ignoreKinds.includes(details?.kind ?? '');
+function byFormat(sheet: Sheet, recognised: Recognised, options: ReadOptions): Approach {
+  const rows = new FormatRows(sheet, recognised, options);
+  const { name } = recognised.format;
+  return {
+    rows,
+    spelling: rows.spelling,
+    check: ({ sums }, evidence) => {
+      evidence.totals = combined([evidence.totals, rows.wholeFileChecks(sums, sheet.line)]);
+    },
+    describe: ({ settings, proved, assumed }) => ({
+      settings: { ...settings, format: typeof options.format === 'object' ? options.format : name },
+      proved,
+      assumed: options.format ? assumed : [`It is a report of the format "${name}", going by its header.`, ...assumed],
+    }),
   };
-  async function* batches(): AsyncGenerator<Batch, void> {
-    yield* readBatches(sheet, formats, new PaymentReader(sheet, formats, options), tally);
-    if (otherAccounts.size && !hasAccount) throw noSuchAccount(sheet.name, otherAccounts);
-  }
-  if (account && sheet.columns.account === undefined)
+}
+
+async function byLayout(sheet: Sheet, options: ReadOptions): Promise<Approach> {
+  const proposed = proposeLayout(sheet, options);
+  const { date, account } = proposed.columns;
+  const dates = new DateConvention(sheet, date === undefined ? [] : [date], options.dateFormat);
+  // A file that has no known money and unclear dates is refused for the money, which matters more.
+  const isNamed = moneyColumns(proposed.columns).length > 0;
+  await dates
+    .settle(sheet.sample, sheet.records)
+    .catch((error: unknown) => (isNamed ? Promise.reject(error as Error) : undefined));
+  const proof = prove(sheet, proposed, options, dates);
+  const { layout } = proof;
+  const { columns, debitSign, creditSign, feeEffect } = layout;
+  if (moneyColumns(columns).length === 0) throw noAmountColumn(sheet);
+  if (!isNamed && !sheet.names.written.some(Boolean) && columns.direction === undefined && columns.status === undefined)
+    throw noHeader(sheet, {
+      columns: columnSettings(sheet, { ...proof, layout: { ...layout, ruledOut: [] } }),
+      debitSign,
+      creditSign,
+      feeEffect,
+    });
+  if (options.account && account === undefined) {
     throw new Refusal(
       'bad-file',
       message`${sheet.name} has no account column; set ${setting('columns.account')}, or leave out ${setting('account')}`,
       { file: sheet.name },
     );
-  const formats = await formatsOf(sheet, options);
-  const tally = {
-    all: new CurrencySums(),
-    leftOut: new CurrencySums(),
-    fees: new CurrencySums(),
-    entries: 0,
-    notBooked: 0,
-    isWanted,
+  }
+  const currencyIn = currencyReader(sheet, layout, {
+    given: options.currency,
+    isColumnGiven: Boolean(options.columns.currency),
+  });
+  const figures = [...moneyColumns(columns), columns.fee, columns.net, columns.balance].filter(
+    (at) => at !== undefined,
+  );
+  const decimal = decimalConvention(sheet, figures, options.decimal, (record) => rows.currencyOf(record));
+  const spelling = { dates, decimal };
+  const rows: LayoutRows = new LayoutRows({
+    sheet,
+    layout,
+    spelling,
+    currencyIn,
+    tellingColumns: new TellingColumns(sheet, layout),
+  });
+  return {
+    rows,
+    spelling,
+    describe: (reading, evidence) => withLayout(reading, { sheet, proof, rows, evidence, options }),
   };
-  const added = (...parts: CurrencySums[]): Totals => {
-    const sums = new CurrencySums();
-    for (const [currency, amount] of parts.flatMap((part) => Object.entries(part.totals()))) sums.add(currency, amount);
-    return sums.totals();
+}
+
+/** Where every balance is off by just its sign, the cause is in the reading, and no line is missing. */
+function faultsIn(evidence: Evidence): Fault[] {
+  const { faults } = combined(Object.values(evidence));
+  const [first] = faults;
+  if (!first || !faults.every(({ isMirrored }) => isMirrored) || evidence.runningBalance.held > 0) return faults;
+  const advice = message`; set ${setting('balanceSign')} to "minus" if the balance is what is owed, or else correct the signs, as with ${setting('creditSign')}`;
+  return [{ line: first.line, finding: message`${first.finding}${advice}` }, ...faults.slice(1)];
+}
+
+/** The formats that the settings allow. One who names a debit, a credit or a direction has said how to read the file. */
+function formatsFor({ format, columns }: ReadOptions, known: Format[]): Format[] {
+  if (typeof format === 'object') return [format];
+  if (format) return known.filter(({ name }) => name === format);
+  return columns.debit || columns.credit || columns.direction ? [] : known;
+}
+
+export async function readTableWith(known: Format[], table: TableText, options: ReadOptions): Promise<Statement> {
+  const formats = formatsFor(options, known);
+  let recognised: Recognised | undefined;
+  const sheet = await openSheet(table, options, (candidates) => {
+    recognised = recognise(candidates, formats);
+    if (!recognised && options.format && formats[0]) throw notOfFormat(table.name, formats[0]);
+    return recognised?.header;
+  });
+  const { rows, spelling, check, describe } = recognised
+    ? byFormat(sheet, recognised, options)
+    : await byLayout(sheet, options);
+  const { decimal, dates } = spelling;
+  await decimal.settle(sheet.sample, sheet.records);
+  const amountIn = (cell: string): string | undefined =>
+    readAmount(cell, decimal.choice ?? '.') ?? (decimal.choice ? undefined : readAmount(cell, ','));
+  const reader = new TableReader(sheet, rows, options, amountIn);
+  const wanted = new WantedLines(reader, options);
+  let ending: { findings: Findings; reading: Reading } | undefined;
+
+  async function* batches(): AsyncGenerator<Batch, void> {
+    for await (const records of sheet.records()) {
+      await decimal.settle(records, sheet.records);
+      await dates.settle(records, sheet.records);
+      yield wanted.of(reader.read(records));
+    }
+    const { batch, evidence } = reader.end(true);
+    const last = wanted.of(batch);
+    check?.(reader, evidence);
+    reader.refuseWhatIsOpen();
+    dates.checkYears();
+    wanted.checkAccount(sheet.name);
+    const balances = combined([evidence.runningBalance, evidence.statedBalances]);
+    const balanced = balances.held + balances.broken > 0 ? balances.broken === 0 : null;
+    ending = {
+      findings: {
+        ...wanted.findings(),
+        notBooked: reader.notBooked,
+        balanced,
+        faults: faultsIn(evidence),
+        sections: [],
+      },
+      reading: describe(readingOf(sheet, spelling, evidence, options), evidence),
+    };
+    yield last;
+  }
+  const ended = (): NonNullable<typeof ending> => {
+    if (!ending) throw new Error('The table has not been read to its end');
+    return ending;
   };
   return {
-    format,
-    hasReferences: sheet.columns.reference !== undefined || isStripeReport(sheet),
+    format: table.isGrid ? 'xlsx' : 'csv',
+    hasReferences: rows.hasReferences,
     batches: batches(),
-    findings: () => ({
-      entries: tally.entries,
-      notBooked: tally.notBooked,
-      totals: added(tally.all, tally.leftOut),
-      net: added(tally.all, tally.leftOut, tally.fees),
-      balanced: null,
-      faults: [],
-      sections: [],
-    }),
-    reading: () => ({ settings: {}, proved: [], assumed: [] }),
+    findings: () => ended().findings,
+    reading: () => ended().reading,
   };
 }

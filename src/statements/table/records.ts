@@ -7,6 +7,8 @@ export interface CsvRecord {
   line: number;
   cells: string[];
   spansLines: boolean;
+  /** The file ends in this record, and not after it. */
+  lacksLineEnd?: boolean;
 }
 
 function lineBreaksIn(cells: string[]): number {
@@ -38,7 +40,7 @@ export function quoteRefusal(name: string, line: number): Refusal {
   return new Refusal(
     'bad-file',
     `${name} line ${line}: a quote opens a field and does not close at its end, which would swallow the lines after it; ` +
-      'close the quote, and write a quote inside a field twice',
+      'fetch the file again if it is cut off, or close the quote, and write a quote inside a field twice',
     { file: name, line },
   );
 }
@@ -74,5 +76,6 @@ export async function* readRecords(
     if (rest.includes('\n')) throw quoteRefusal(name, line);
     throw tooLong(name, line);
   }
-  yield parse(rest, false);
+  // The parser allows a space after a closing quote before a line end, but not before the end of the file.
+  yield parse(rest.replace(/"[ ]+$/, '"'), false).map((record) => ({ ...record, lacksLineEnd: true }));
 }

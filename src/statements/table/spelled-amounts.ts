@@ -10,20 +10,48 @@ const GROUPED = {
   '.': /^(\d*|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?$/,
   ',': /^(\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,(\d*))?$/,
 };
-const MARK = /(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩]|(?<![a-z])[a-z]{3}(?![a-z])/i;
+// A Japanese encoding has the yen sign where others have the backslash.
+const LOCAL_SIGNS = String.raw`(?:US|CA|AU|NZ|HK|MX|NT|[ACRS])?\$|\p{Sc}|[円元원\\]`;
+const LOCAL_WORDS = String.raw`(?:kr|zł|kč|ft|lei|лв|руб|грн|tl|rp|rm|rs|s?fr)\.?|R(?= ?\d)|S/`;
+const MARK = new RegExp(String.raw`${LOCAL_SIGNS}|(?<!\p{L})(?:${LOCAL_WORDS}|[a-z]{3})(?!\p{L})`, 'iu');
+const LOCAL_MARK = new RegExp(`^(?:${LOCAL_SIGNS}|${LOCAL_WORDS})$`, 'iu');
 const SIGNED = /^(?:\((?<bracketed>.+)\)|(?<before>[-+])?(?<digits>.+?)(?<after>-|CR|DR)?)$/i;
 
-// `$` and `¥` alone belong to several currencies, so they name none.
-const SYMBOLS: Record<string, string> = { '€': 'EUR', '£': 'GBP', '₹': 'INR', '₩': 'KRW', US$: 'USD', R$: 'BRL' };
+// `$`, `¥` and `kr` belong to several currencies, so they name none.
+const SYMBOLS: Record<string, string> = {
+  '€': 'EUR',
+  '£': 'GBP',
+  '₹': 'INR',
+  '₩': 'KRW',
+  원: 'KRW',
+  円: 'JPY',
+  US$: 'USD',
+  R$: 'BRL',
+  ZŁ: 'PLN',
+  KČ: 'CZK',
+  FT: 'HUF',
+  '₽': 'RUB',
+  '₺': 'TRY',
+  '₪': 'ILS',
+  '฿': 'THB',
+  '₫': 'VND',
+  '₴': 'UAH',
+  '₦': 'NGN',
+};
+
+/** A currency's sign that does not say which currency it is. */
+export function isSharedSign(mark: string): boolean {
+  return LOCAL_MARK.test(mark) && currencyOfMark(mark) === undefined;
+}
 
 export function currencyOfMark(mark: string): string | undefined {
   const upper = mark.toUpperCase();
-  return SYMBOLS[upper] ?? (/^[A-Z]{3}$/.test(upper) ? upper : undefined);
+  return SYMBOLS[upper] ?? (/^[A-Z]{3}$/.test(upper) && !LOCAL_MARK.test(mark) ? upper : undefined);
 }
 
 function markIn(cell: string): string {
   const [mark = ''] = MARK.exec(cell) ?? [];
-  return /^[a-z]{3}$/i.test(mark) && !isKnownCurrency(mark.toUpperCase()) ? '' : mark;
+  return /^[a-z]{3}$/i.test(mark) && !LOCAL_MARK.test(mark) && !isKnownCurrency(mark.toUpperCase()) ? '' : mark;
 }
 
 /** The currency of an amount that is written with one, such as `€ 5` or `5.00 CHF`. */

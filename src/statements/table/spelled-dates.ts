@@ -1,6 +1,6 @@
 import { Info } from 'luxon';
 import { addDays, type CalendarDate, fullYear, isCalendarDate } from '../../calendar/dates.js';
-import { plain } from './column-names.js';
+import { plain } from './words.js';
 
 export type DateOrder = 'DMY' | 'MDY' | 'YMD';
 
@@ -47,7 +47,7 @@ export function withoutTime(cell: string): string {
 /** What a cell means in a file that writes dates in this order. A time is dropped: the date stays as written. */
 export function readDate(cell: string, order: DateOrder): CalendarDate | undefined {
   const text = withoutTime(cell);
-  const [, digits] = /^(\d{5}(?=[.,]\d+$)|\d+$)/.exec(text) ?? [];
+  const [, digits] = /^(\d{5}(?=[.,]\d+$)|\d{14}(?=[.[])|\d+$)/.exec(text) ?? [];
   if (digits) return fromDigits(digits, order);
 
   const numbers = text.match(/\d+/g) ?? [];

@@ -1,0 +1,69 @@
+// What makes a cell unfit to be a payment's amount, currency, reference or status, whichever way its table is read.
+import { data, listOf, message, setting } from '../../base/message.js';
+import { CURRENCY_CODE } from '../../money/currency.js';
+import type { ReadOptions } from '../options.js';
+import type { CsvRecord } from './records.js';
+import { Unreadable } from './rows.js';
+import { refusalAt, type Sheet } from './sheet.js';
+import { currencyOfMark, hasExponent, isSharedSign } from './spelled-amounts.js';
+import { USUAL_STATUSES, vocabulary } from './words.js';
+
+const LONGEST_REFERENCE = 1000;
+const ROUNDED_REFERENCE = /^\d(?:[.,]\d+)?E\+\d\d$/;
+
+export function notAnAmount(cell: string): Unreadable {
+  return new Unreadable(
+    hasExponent(cell)
+      ? message`a spreadsheet rounded the amount to ${data(cell)}`
+      : message`${data(cell)} is not an amount`,
+  );
+}
+
+export function referenceFault(reference: string): Unreadable | undefined {
+  if (reference.length > LONGEST_REFERENCE)
+    return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
+  if (!ROUNDED_REFERENCE.test(reference)) return undefined;
+  return new Unreadable(message`a spreadsheet rounded the reference to ${data(reference)}`);
+}
+
+export function widthFault(
+  { cells }: CsvRecord,
+  { names, width, isGrid }: Sheet,
+  fewest: number,
+): Unreadable | undefined {
+  if (cells.length <= width && (cells.length >= fewest || isGrid)) return undefined;
+  const which = cells.length > width ? 'many' : 'few';
+  return new Unreadable(`too ${which} fields: ${cells.length}, where the header has ${names.written.length}`);
+}
+
+/** Gives the code of the currency that a cell names, or the empty string if it names none. It remembers each cell. */
+export function currencyCellReader(): (cell: string) => string | Unreadable {
+  const known = new Map<string, string>();
+  return (cell) => {
+    let code = known.get(cell);
+    if (code !== undefined) return code;
+    code = isSharedSign(cell) ? '' : (currencyOfMark(cell) ?? cell.toUpperCase());
+    if (code && !CURRENCY_CODE.test(code)) return new Unreadable(message`${data(cell)} is not a currency code`);
+    known.set(cell, code);
+    return code;
+  };
+}
+
+/** Tells whether a status means that money moved, and refuses the file at one that is not known either way. */
+export function statusReader(
+  sheet: Sheet,
+  own: ReadOptions['statuses'],
+  othersInFile: () => string[] = () => [],
+): (status: string, line: number) => boolean {
+  const meaningOf = vocabulary(USUAL_STATUSES, own);
+  return (status, line) => {
+    const meaning = meaningOf(status);
+    if (meaning) return meaning === 'booked';
+    const unknown = [...new Set([status, ...othersInFile()])].filter((word) => !meaningOf(word)).slice(0, 10);
+    throw refusalAt(
+      sheet,
+      line,
+      message`it is not known whether money moved under the status ${listOf(unknown.map((word) => data(word)))}; put each in ${setting('statuses.booked')} or ${setting('statuses.notBooked')}, or set ${setting('columns.status')} to false if every row counts`,
+    );
+  };
+}

@@ -1,0 +1,57 @@
+import type { CsvRecord } from './records.js';
+import { readAmount } from './spelled-amounts.js';
+import { readDate } from './spelled-dates.js';
+
+/** Visible ASCII other than a quote. Nearly every cell begins and ends with one, and this test is far cheaper than `trim`. */
+function isPlainEdge(code: number): boolean {
+  return code > 34 && code < 127;
+}
+
+/**
+ * A cell's content. Exports wrap it as `="007"` to stop a spreadsheet from treating it as a number, and a space before
+ * an opening quote leaves the quotes in the cell.
+ */
+export function contentOfCell(written: string): string {
+  if (isPlainEdge(written.charCodeAt(0)) && isPlainEdge(written.charCodeAt(written.length - 1))) return written;
+  return (/^(?:\s*=|\s+)"(.*)"\s*$/s.exec(written)?.[1] ?? written).trim();
+}
+
+export function cellAt({ cells }: Pick<CsvRecord, 'cells'>, column: number | undefined): string {
+  return column === undefined ? '' : contentOfCell(cells[column] ?? '');
+}
+
+/** An empty row, or the header again at the top of a page. */
+export function isFiller(record: CsvRecord, names: string[]): boolean {
+  const { cells } = record;
+  const first = cellAt(record, 0);
+  if (first.length > 1 && first !== names[0] && first === cells[0]) return false;
+  const isBlank = cells.every((cell) => cell.trim() === '' || cell === '\x1a');
+  return isBlank || names.every((name, column) => cellAt(record, column) === name);
+}
+
+/** For a look at a file before its decimal mark is known. */
+export function anyAmountIn(cell: string): string | undefined {
+  return readAmount(cell, '.') ?? readAmount(cell, ',');
+}
+
+/** For a look at a file before its date order is known. A bare number could be anything, so it needs a century. */
+export function looksLikeDate(cell: string): boolean {
+  return (
+    /^[\p{L}., ]{0,20}\d{1,4}\D{1,12}\d|^20\d{6}$/u.test(cell) &&
+    (readDate(cell, 'DMY') ?? readDate(cell, 'MDY')) !== undefined &&
+    (!/\D/.test(cell) || anyAmountIn(cell) === undefined)
+  );
+}
+
+/** A date, and an amount beside it. */
+export function looksLikePayment(cells: string[]): boolean {
+  const contents = cells.map(contentOfCell);
+  return contents.some(looksLikeDate) && contents.some((cell) => !looksLikeDate(cell) && anyAmountIn(cell));
+}
+
+/** The different things that a column holds, up to one more than `most`. */
+export function valuesIn(records: CsvRecord[], column: number, most = Infinity): string[] {
+  const values = new Set<string>();
+  for (const record of records) if (values.add(cellAt(record, column)).size > most) break;
+  return [...values];
+}

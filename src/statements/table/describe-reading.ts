@@ -1,0 +1,125 @@
+// Says how a table was read: the settings that would pin it, what its figures prove, and what is only assumed.
+import { plural } from '../../base/wording.js';
+import type { ColumnRole, ReadOptions, ReadSettings } from '../options.js';
+import type { Reading } from '../statement.js';
+import { moneyColumns } from './columns.js';
+import type { LayoutRows } from './layout-rows.js';
+import type { Proof } from './prove.js';
+import type { Sheet } from './sheet.js';
+import type { Spelling } from './spelling.js';
+import type { Evidence } from './table-reader.js';
+
+const PROOFS: Record<keyof Evidence, (count: number) => string> = {
+  runningBalance: (count) =>
+    `Each running balance follows from the one before and the payments between (${plural(count, 'step')}).`,
+  statedBalances: () => 'The opening balance and the payments lead to the closing balance.',
+  totals: (count) => `The payments add up to the file's own ${count === 1 ? 'total' : `${count} totals`}.`,
+  net: (count) => `Gross − fee = net, on ${plural(count, 'line')} with a fee.`,
+};
+const SETTLED: Record<string, string> = {
+  money: 'which columns hold the money',
+  balance: 'which column is the balance',
+  direction: 'which way each amount goes',
+  debitSign: 'the sign of a debit',
+  creditSign: 'the sign of a credit',
+  fee: 'what the fee does to the balance',
+  status: 'which rows count',
+};
+const FEE_EFFECTS = {
+  subtract: 'taken from the amount',
+  add: 'added to the amount, with its minus',
+  none: 'already in the amount',
+};
+
+function holds(evidence: Evidence, kind: keyof Evidence): boolean {
+  return evidence[kind].held > 0 && evidence[kind].broken === 0;
+}
+
+/** What any table's reading has, a processor's too. */
+export function readingOf(
+  sheet: Sheet,
+  { decimal, dates }: Spelling,
+  evidence: Evidence,
+  options: ReadOptions,
+): Reading {
+  const kinds = Object.keys(PROOFS) as (keyof Evidence)[];
+  const { rejectLimit: _, checkBalances: __, ignoreKinds: ___, columns, format, ...given } = options;
+  const settings = {
+    ...given,
+    separator: sheet.isGrid ? undefined : sheet.separator,
+    decimal: decimal.choice,
+    dateFormat: dates.choice,
+    columns: Object.keys(columns).length ? columns : undefined,
+    format,
+  };
+  return {
+    settings,
+    proved: kinds.filter((kind) => holds(evidence, kind)).map((kind) => PROOFS[kind](evidence[kind].held)),
+    assumed: [
+      decimal.isPresumed && 'The dot is the decimal mark, as is usual with this separator and currency.',
+      dates.isPresumed && 'The day comes before the month, as is usual in dates with dots.',
+    ].filter((sentence) => sentence !== false),
+  };
+}
+
+export function columnSettings({ names }: Sheet, { layout }: Proof): NonNullable<ReadSettings['columns']> {
+  const played = Object.entries(layout.columns).map(([role, place]) => [role, names.settingFor(place)]);
+  const ruledOut = layout.ruledOut.filter((role) => layout.columns[role] === undefined).map((role) => [role, false]);
+  return Object.fromEntries([...played, ...ruledOut]) as Record<ColumnRole, string | number | false>;
+}
+
+/** Adds what a table that is read by the roles of its columns has besides. */
+export function withLayout(
+  reading: Reading,
+  {
+    sheet,
+    proof,
+    rows,
+    evidence,
+    options,
+  }: { sheet: Sheet; proof: Proof; rows: LayoutRows; evidence: Evidence; options: ReadOptions },
+): Reading {
+  const { layout, settled } = proof;
+  const { columns, directions, statuses } = layout;
+  const { signs } = rows.amounts;
+  const nameOf = (place: number): string => sheet.names.describe(place).render();
+  const isBalanced = holds(evidence, 'runningBalance') || holds(evidence, 'statedBalances');
+  const isGiven = Boolean(options.columns.amount ?? options.columns.debit ?? options.columns.credit);
+  const money = moneyColumns(columns).map(nameOf).join(' and ');
+  const isAsWritten = columns.amount !== undefined && columns.direction === undefined;
+  const assumed = [
+    !isBalanced && !isGiven && `The money is in ${money}, going by the name alone.`,
+    !isBalanced && isAsWritten && !layout.creditSign && 'A positive amount is money in.',
+    !isBalanced && !layout.debitSign && signs.debit === 'minus' && 'Every debit has a minus, so none is a reversal.',
+    !isBalanced && !layout.creditSign && signs.credit === 'minus' && 'Every credit has a minus, so none is a reversal.',
+    isBalanced && !options.balanceSign && 'The balance is what the account holds, and not what is owed on it.',
+    !layout.feeEffect && rows.fees.effect && `The fee is ${FEE_EFFECTS[rows.fees.effect]}.`,
+    columns.date !== undefined &&
+      !options.columns.date &&
+      !sheet.names.usual('date').length &&
+      `The date is in ${nameOf(columns.date)}, going by its values.`,
+    columns.currency !== undefined &&
+      !options.columns.currency &&
+      !sheet.names.usual('currency').length &&
+      `The currency is in ${nameOf(columns.currency)}, going by its values.`,
+    columns.date === undefined &&
+      layout.datedBy !== undefined &&
+      `The lines have no date, as ${nameOf(layout.datedBy)} needs \`dateFormat\`.`,
+    reading.proved.length === 0 && 'No line is missing, as the file has no balance or total that holds.',
+  ];
+  const shown = settled.map((question) => SETTLED[question]).join(', ');
+  return {
+    settings: {
+      ...reading.settings,
+      format: 'csv',
+      columns: columnSettings(sheet, proof),
+      debitSign: signs.debit,
+      creditSign: isAsWritten ? layout.creditSign : signs.credit,
+      feeEffect: rows.fees.effect,
+      directions,
+      statuses,
+    },
+    proved: [...reading.proved, ...(shown && reading.proved.length ? [`That shows ${shown}.`] : [])],
+    assumed: [...assumed.filter((sentence) => typeof sentence === 'string'), ...reading.assumed],
+  };
+}

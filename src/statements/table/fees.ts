@@ -1,0 +1,92 @@
+// What a row's fee and net columns do to the account's balance.
+import { data, message, setting } from '../../base/message.js';
+import { type Amount, areEqual, isZero, magnitude, negate, sum } from '../../money/amount.js';
+import type { Details, Fault } from '../statement.js';
+import { anyAmountIn, cellAt } from './cells.js';
+import { GROSS_NAME } from './column-names.js';
+import type { Convention } from './convention.js';
+import type { Layout } from './layout.js';
+import type { CsvRecord } from './records.js';
+import { Unreadable } from './rows.js';
+import { refusalAt, type Sheet } from './sheet.js';
+import { type DecimalMark, readAmount } from './spelled-amounts.js';
+import { emptyVerdict, record as recordCheck } from './verdict.js';
+
+export function netFault(line: number, gross: Amount, fee: Amount, net: Amount): Fault {
+  return { line, finding: message`the net ${data(net)} is not the gross ${data(gross)} less the fee ${data(fee)}` };
+}
+
+export class Fees {
+  readonly checks = emptyVerdict();
+  /** What no setting or proof gave is taken from the first fee on money that came in. */
+  effect: Layout['feeEffect'];
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly layout: Layout,
+    private readonly decimal: Convention<DecimalMark>,
+  ) {
+    const { amount, net } = layout.columns;
+    this.effect = layout.feeEffect ?? (net !== undefined && net === amount ? 'none' : undefined);
+  }
+
+  read(record: CsvRecord, amount: Amount): Pick<Details, 'fee' | 'net'> | Unreadable {
+    const { columns } = this.layout;
+    const [fee, net] = [this.figure(record, columns.fee), this.figure(record, columns.net)];
+    if (fee === null || net === null) return new Unreadable(`the ${fee === null ? 'fee' : 'net'} is not an amount`);
+    if (net !== undefined && columns.net !== columns.amount) return this.withNet(record, amount, fee, net);
+    if (fee === undefined || isZero(fee)) return { fee };
+    const effect = this.effectOn(record, amount, fee);
+    if (effect === 'none') return { fee: magnitude(fee), net: amount };
+    const cost = effect === 'subtract' ? fee : negate(fee);
+    return { fee: cost, net: sum([amount, negate(cost)]) };
+  }
+
+  /** Null for a cell that holds something else. */
+  private figure(record: CsvRecord, column: number | undefined): Amount | undefined | null {
+    const cell = cellAt(record, column);
+    return cell === '' || cell === '-' ? undefined : (this.decimal.read(cell, record.line) ?? null);
+  }
+
+  /** The net says what moved, so the fee is only checked: with either sign, and with or without its tax. */
+  private withNet(record: CsvRecord, amount: Amount, fee: Amount | undefined, written: Amount): Details {
+    const { columns, creditSign } = this.layout;
+    const isTurned =
+      columns.direction === undefined ? creditSign === 'minus' : amount.startsWith('-') && !written.startsWith('-');
+    const net = isTurned ? negate(written) : written;
+    if (columns.fee === undefined) return { net };
+    const cost = sum([amount, negate(net)]);
+    const tax = readAmount(cellAt(record, columns.tax), this.decimal.choice ?? '.') ?? '0';
+    const stated = [fee ?? '0', sum([fee ?? '0', tax])];
+    if (!isZero(cost) || !(isZero(fee ?? '0') || this.effect === 'none')) {
+      const holds = stated.some((one) => areEqual(magnitude(one), magnitude(cost)));
+      recordCheck(this.checks, holds, () => netFault(record.line, amount, fee ?? '0', net));
+    }
+    return { fee: isZero(cost) && fee ? magnitude(fee) : cost, net };
+  }
+
+  /**
+   * A processor takes its fee out of the money that comes in, so that is assumed. With money that goes out, banks
+   * differ: some charge the fee on top, and some show one that is already in the amount.
+   */
+  private effectOn(record: CsvRecord, amount: Amount, fee: Amount): NonNullable<Layout['feeEffect']> {
+    const { layout, sheet } = this;
+    if (layout.feeEffect || this.effect === 'none') return layout.feeEffect ?? 'none';
+    const effectOf = (one: Amount): 'add' | 'subtract' => (one.startsWith('-') ? 'add' : 'subtract');
+    const comesIn = (one: Amount | undefined): boolean => one !== undefined && !one.startsWith('-') && !isZero(one);
+    if (comesIn(amount) && (this.effect ??= effectOf(fee)) === effectOf(fee)) return this.effect;
+    if (!comesIn(amount) && GROSS_NAME.test(sheet.names.plain[layout.columns.amount ?? -1] ?? '')) {
+      const feeOf = (one: CsvRecord): Amount => anyAmountIn(cellAt(one, layout.columns.fee)) ?? '0';
+      const model = this.effect
+        ? undefined
+        : sheet.sample.find((one) => comesIn(anyAmountIn(cellAt(one, layout.columns.amount))) && !isZero(feeOf(one)));
+      this.effect ??= model && effectOf(feeOf(model));
+      if (this.effect) return this.effect;
+    }
+    throw refusalAt(
+      sheet,
+      record.line,
+      message`nothing in the file shows whether the fee ${data(fee)} is already in the amount ${data(amount)}; set ${setting('feeEffect')} to "subtract" or "add" if the balance moves by the amount minus or plus the fee as written, or to "none" if by the amount alone`,
+    );
+  }
+}

@@ -1,0 +1,296 @@
+// Recognises a processor's report by its header, and reads its rows through the processor's format.
+import { Refusal } from '../../base/errors.js';
+import { data, message, setting } from '../../base/message.js';
+import { type Amount, areEqual, isZero, magnitude, negate, sum } from '../../money/amount.js';
+import { contentOf, identityOf } from '../ledger.js';
+import type { ColumnRole, ReadOptions } from '../options.js';
+import type { Details, StatementLine } from '../statement.js';
+import { currencyCellReader, notAnAmount, referenceFault, statusReader, widthFault } from './cell-checks.js';
+import { cellAt } from './cells.js';
+import { type Columns, givenColumns, Names } from './columns.js';
+import { netFault } from './fees.js';
+import type { Format, FormatLayout, FormatPayment, FormatResult } from './format.js';
+import type { SplitLine } from './header.js';
+import type { CsvRecord } from './records.js';
+import {
+  type Figure,
+  NOT_BOOKED,
+  type RowMeaning,
+  type RowReader,
+  type RowShape,
+  StatedTotal,
+  Unreadable,
+} from './rows.js';
+import { refusalAt, type Sheet } from './sheet.js';
+import { DateConvention, decimalConvention, type Spelling } from './spelling.js';
+import type { Sums } from './sums.js';
+import { emptyVerdict, record as recordCheck, type Verdict } from './verdict.js';
+import { plain } from './words.js';
+
+const EXACT_AMOUNT = /^-?\d+(?:\.\d+)?$/;
+const PLAIN_DETAILS = [
+  'account',
+  'kind',
+  'net',
+  'valueDate',
+  'group',
+  'payout',
+  'balance',
+  'party',
+  'partyAccount',
+] as const;
+const NO_FIGURE = /^(?:|-|\.\.\.)$/;
+/** The user's `columns` replace what the format says of these. */
+const TEXT_ROLES = [
+  'reference',
+  'text',
+  'kind',
+  'group',
+  'payout',
+  'account',
+  'id',
+  'status',
+  'party',
+  'partyAccount',
+  'currency',
+] as const;
+
+export interface Recognised {
+  format: Format;
+  layout: FormatLayout;
+  header: SplitLine;
+  /** Where each of the layout's columns is, if the file has it. */
+  places: Map<string, number>;
+}
+
+function placesOf({ texts, amounts, dates }: FormatLayout, names: string[]): Map<string, number> {
+  const places = new Map<string, number>();
+  for (const [key, spellings] of Object.entries({ ...texts, ...amounts, ...dates })) {
+    const place = [spellings]
+      .flat()
+      .map((name) => names.indexOf(plain(name)))
+      .find((at) => at >= 0);
+    if (place !== undefined) places.set(key, place);
+  }
+  return places;
+}
+
+/** The first line that is the header of one of these formats. */
+export function recognise(candidates: SplitLine[], formats: Format[]): Recognised | undefined {
+  for (const header of candidates) {
+    if (header.cells.length < 2 || /^[-+]?\d/.test(header.cells.find(Boolean) ?? '0')) continue;
+    const names = header.cells.map(plain);
+    for (const format of formats)
+      for (const layout of format.layouts) {
+        if (names.length < layout.recognisedBy.length) continue;
+        const places = placesOf(layout, names);
+        if (layout.recognisedBy.every((keys) => [keys].flat().some((key) => places.has(key))))
+          return { format, layout, header, places };
+      }
+  }
+  return undefined;
+}
+
+export function notOfFormat(file: string, { name, layouts: [layout] }: Format): Refusal {
+  const columns = { ...layout?.texts, ...layout?.amounts, ...layout?.dates };
+  const needed = layout?.recognisedBy.map((keys) => `"${[columns[[keys].flat()[0] ?? '']].flat()[0]}"`) ?? [];
+  return new Refusal(
+    'bad-file',
+    message`${file} is not of the ${setting('format')} "${name}", whose header has columns such as ${needed.join(', ')}; fetch the right report, or correct the setting`,
+    { file },
+  );
+}
+
+/** Leaves out what is empty. */
+function detailsOf(payment: FormatPayment): Details {
+  const { amount, payerAmount, payerCurrency, references: all } = payment;
+  const details: Details = { fee: payment.fee ?? payment.includedFee };
+  for (const field of PLAIN_DETAILS) if (payment[field]) details[field] = payment[field];
+  if (payerAmount && payerCurrency) {
+    details.payerAmount = amount.startsWith('-') ? negate(magnitude(payerAmount)) : magnitude(payerAmount);
+    details.payerCurrency = payerCurrency.toUpperCase();
+  }
+  // A report has several references, so one that a spreadsheet has rounded is left out and the payment kept.
+  for (const [name, value] of Object.entries(all ?? {}))
+    if (value && !referenceFault(value)) (details.references ??= {})[name] = value;
+  return details;
+}
+
+export class FormatRows implements RowReader {
+  readonly shape: RowShape;
+  readonly hasReferences = true;
+  readonly netChecks = emptyVerdict();
+  readonly spelling: Spelling;
+  private readonly own: Columns;
+  private readonly columns: Record<'texts' | 'amounts' | 'dates', [key: string, place: number | undefined][]>;
+  private readonly isBooked: ReturnType<typeof statusReader>;
+  private readonly currencyIn = currencyCellReader();
+  private readonly kinds = new Map<string, Set<string>>();
+  private readonly fewestFields: number;
+  private currency: string | undefined;
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly recognised: Recognised,
+    private readonly options: ReadOptions,
+  ) {
+    const { layout, places } = recognised;
+    const of = (keys: object): [string, number | undefined][] => Object.keys(keys).map((key) => [key, places.get(key)]);
+    this.columns = { texts: of(layout.texts), amounts: of(layout.amounts), dates: of(layout.dates) };
+    const own = (this.own = givenColumns(new Names(recognised.header.cells), options.columns));
+    const present = (all: (number | undefined)[]): number[] => all.filter((place) => place !== undefined);
+    const money = present([...this.columns.amounts.map(([, place]) => place), own.amount]);
+    const dates = present([...this.columns.dates.map(([, place]) => place), own.date]);
+    const currencyOf = (record: CsvRecord): string | undefined =>
+      cellAt(record, places.get('currency')).toUpperCase() || options.currency;
+    this.spelling = {
+      decimal: decimalConvention(sheet, money, options.decimal, currencyOf),
+      dates: new DateConvention(sheet, dates, options.dateFormat ?? layout.dateFormat),
+    };
+    const balance = options.columns.balance === false ? undefined : places.get('balance');
+    this.shape = { money, date: dates[0], balance, hasDatedSummaries: false };
+    this.isBooked = statusReader(sheet, options.statuses);
+    this.fewestFields =
+      Math.max(...present(layout.recognisedBy.flatMap((keys) => keys).map((key) => places.get(key)))) + 1;
+    this.currency = options.currency;
+  }
+
+  read(record: CsvRecord): RowMeaning | RowMeaning[] {
+    const results = widthFault(record, this.sheet, this.fewestFields) ?? this.resultsOf(record, true);
+    if (results instanceof Unreadable) return results;
+    const meanings = results.map((result) => this.meaningOf(record, result));
+    return meanings.length === 1 && meanings[0] ? meanings[0] : meanings;
+  }
+
+  figuresOf(record: CsvRecord): Figure[] {
+    const payment = this.paymentIn(record);
+    if (!payment) return [];
+    const amount = this.own.amount === undefined ? payment.amount : this.amountAt(record, this.own.amount);
+    return typeof amount === 'string' ? [{ amount, isOneSided: false }] : [];
+  }
+
+  currencyOf(record: CsvRecord): string | undefined {
+    return this.paymentIn(record)?.currency?.toUpperCase() || undefined;
+  }
+
+  end(): void {}
+
+  /** What the format has to say against the whole file. */
+  wholeFileChecks(sums: Sums, line: number): Verdict {
+    const verdict = emptyVerdict();
+    const { layout } = this.recognised;
+    if (!layout.check || this.own.currency !== undefined) return verdict;
+    for (const [currency, kinds] of this.kinds) {
+      const finding = layout.check({ net: sums.subtotals(currency).net, kinds });
+      recordCheck(verdict, finding === undefined, () => ({ line, finding: message`in ${currency}, ${finding ?? ''}` }));
+    }
+    return verdict;
+  }
+
+  private paymentIn(record: CsvRecord): FormatPayment | undefined {
+    const results = this.resultsOf(record, false);
+    return results instanceof Unreadable ? undefined : results.find((result) => 'amount' in result);
+  }
+
+  private amountAt(record: CsvRecord, place: number | undefined): Amount | undefined | Unreadable {
+    const cell = cellAt(record, place);
+    return NO_FIGURE.test(cell) ? undefined : (this.spelling.decimal.read(cell, record.line) ?? notAnAmount(cell));
+  }
+
+  /** A total may have its label where the date belongs, so the dates are read only if `withDates`. */
+  private resultsOf(record: CsvRecord, withDates: boolean): FormatResult[] | Unreadable {
+    const row: Record<string, string | undefined> = {};
+    let hasMoney = false;
+    for (const [key, place] of this.columns.texts) row[key] = cellAt(record, place);
+    for (const [key, place] of this.columns.amounts) {
+      const amount = this.amountAt(record, place);
+      if (amount instanceof Unreadable) return amount;
+      row[key] = amount;
+      hasMoney ||= amount !== undefined;
+    }
+    for (const [key, place] of withDates ? this.columns.dates : []) {
+      const cell = cellAt(record, place);
+      row[key] = cell ? this.spelling.dates.read(cell, record.line) : undefined;
+      if (cell && !row[key]) return new Unreadable(message`${data(cell)} is not a date`);
+    }
+    if (!hasMoney) return new Unreadable('the amount is empty');
+    const { layout, places, format } = this.recognised;
+    try {
+      return [layout.read(row as Record<string, string>, (key) => places.has(key))].flat();
+    } catch (cause) {
+      const where = { file: this.sheet.name, line: record.line, cause };
+      const thrown = data(cause instanceof Error ? cause.message : String(cause), 300);
+      throw new Refusal(
+        'bad-file',
+        message`${where.file} line ${where.line}: the format "${format.name}" threw ${thrown}`,
+        where,
+      );
+    }
+  }
+
+  private meaningOf(record: CsvRecord, result: FormatResult): RowMeaning {
+    if (typeof result !== 'object' || result === null) throw this.badResult(record, 'nothing');
+    if ('notBooked' in result) return NOT_BOOKED;
+    if ('unreadable' in result) return new Unreadable(result.unreadable);
+    if ('total' in result) return new StatedTotal(result.total, (this.currency = result.currency.toUpperCase()));
+    const payment = { ...result };
+    for (const field of ['amount', 'fee', 'includedFee', 'net', 'balance', 'payerAmount'] as const) {
+      const value: unknown = payment[field];
+      if (value === undefined ? field === 'amount' : typeof value !== 'string' || !EXACT_AMOUNT.test(value))
+        throw this.badResult(record, `an inexact \`${field}\``);
+    }
+    for (const role of TEXT_ROLES)
+      if (this.options.columns[role] !== undefined) payment[role] = this.ownCell(record, role);
+    if (payment.status !== undefined && !this.isBooked(payment.status, record.line)) return NOT_BOOKED;
+    return this.settleFee(record, payment) ?? this.lineOf(record, payment);
+  }
+
+  private ownCell(record: CsvRecord, role: ColumnRole): string | undefined {
+    return this.own[role] === undefined ? undefined : cellAt(record, this.own[role]);
+  }
+
+  private badResult({ line }: CsvRecord, what: string): Refusal {
+    return refusalAt(
+      this.sheet,
+      line,
+      `the format "${this.recognised.format.name}" gave ${what}; its \`read\` must give amounts as text, such as '-12.50'`,
+    );
+  }
+
+  /** Checks or works out the net, and only then puts the user's choice of amount and date in place of the format's. */
+  private settleFee(record: CsvRecord, payment: FormatPayment): Unreadable | undefined {
+    const { amount, fee, net } = payment;
+    if (fee !== undefined && net !== undefined && !(isZero(fee) && areEqual(amount, net))) {
+      const holds = areEqual(sum([amount, negate(fee)]), net);
+      recordCheck(this.netChecks, holds, () => netFault(record.line, amount, fee, net));
+    }
+    if (fee !== undefined) payment.net ??= sum([amount, negate(fee)]);
+    const date = this.ownCell(record, 'date');
+    if (date !== undefined) payment.date = date ? this.spelling.dates.read(date, record.line) : undefined;
+    if (date && !payment.date) return new Unreadable(message`${data(date)} is not a date`);
+    if (this.own.amount === undefined) return undefined;
+    const chosen = this.amountAt(record, this.own.amount) ?? new Unreadable('the amount is empty');
+    if (chosen instanceof Unreadable) return chosen;
+    payment.net ??= amount;
+    payment.amount = chosen;
+    // The fee and the balances are not in the currency of the user's choosing.
+    if (this.own.currency !== undefined) payment.fee = payment.net = payment.balance = undefined;
+    return undefined;
+  }
+
+  private lineOf({ line }: CsvRecord, payment: FormatPayment): StatementLine | Unreadable {
+    const { amount, id } = payment;
+    const currency = this.currencyIn(payment.currency || (this.currency ?? ''));
+    if (currency instanceof Unreadable) return currency;
+    if (!currency && this.recognised.places.has('currency')) return new Unreadable('the currency is empty');
+    if (!currency) throw refusalAt(this.sheet, line, message`it names no currency; set ${setting('currency')}`);
+    const details = detailsOf(payment);
+    const reference = payment.reference ?? Object.values(details.references ?? {})[0] ?? '';
+    const { date = null, text = '' } = payment;
+    const read: StatementLine = { line, reference, amount, currency, date, text, details };
+    if (id) read.identity = identityOf(details.account, id, contentOf(read));
+    const kinds = this.kinds.get(currency) ?? new Set<string>();
+    this.kinds.set(currency, kinds.size < 100 ? kinds.add(details.kind ?? '') : kinds);
+    return referenceFault(read.reference) ?? read;
+  }
+}

@@ -1,0 +1,75 @@
+// The labels of rows that sum other rows up. A label alone drops no money: `SummaryRows` checks the row's figure.
+import { isKnownCurrency } from '../../money/currency.js';
+
+export interface Label {
+  kind: 'opening' | 'closing' | 'balance' | 'total' | 'note';
+  /** A payee or a description could be called so too. */
+  isAmbiguous: boolean;
+  /** It may sum the money in, or the money out, alone. */
+  isOneSided: boolean;
+  currency?: string;
+}
+
+const BALANCE = '(?:ledger |book |account )?balance';
+const SALDO = '(?:saldo|solde|kontostand)';
+const TOTAL = '(?:totals?|sum|summe|gesamt(?:summe|betrag)?|totaal|totale|totaux)';
+const LABELS: [Label['kind'], string, ('ambiguous' | 'one-sided')?][] = [
+  [
+    'opening',
+    `(?:opening|starting|start|beginning|previous|initial) ${BALANCE}|balance (?:b/[fd]|(?:brought )?forward)|` +
+      `brought forward|(?:ancien |alter |anfangs|begin|start|er[oö]ffnungs)${SALDO}|` +
+      `${SALDO} (?:anterior|initial|inicial|iniziale|pr[eé]c[eé]dente?)|inn?g[aå]ende saldo`,
+  ],
+  [
+    'closing',
+    `(?:closing|ending|end|final) ${BALANCE}|balance (?:c/[fd]|carried forward)|carried forward|` +
+      `(?:nouveau |neuer |end|eind|schluss)${SALDO}|${SALDO} finale?|utg[aå]ende saldo`,
+  ],
+  ['closing', 'new balance', 'ambiguous'],
+  ['balance', `${SALDO} do dia|tagessaldo|(?:daily|end of day) balance|s a l d o`],
+  ['balance', `${BALANCE}|${SALDO}`, 'ambiguous'],
+  [
+    'total',
+    `turnover|(?:${TOTAL}|turnover) (?:of )?(?:debits?|credits?|deposits|withdrawals|in|out|soll|haben)|` +
+      `(?:debits?|credits?) (?:total|turnover)|total des (?:mouvements|op[eé]rations)`,
+    'one-sided',
+  ],
+  [
+    'total',
+    `sub-? ?total|zwischensumme|sous-total|(?:grand|net|daily|report) ${TOTAL}|` +
+      `${TOTAL} (?:amount|net|settled|payments|transactions|general)`,
+  ],
+  ['total', TOTAL, 'ambiguous'],
+  [
+    'note',
+    String.raw`(?:number|no\.?) of \w+|rows|records|(?:row |record )?count|eof|end(?: of \w+)?|` +
+      `(?:available|current) balance|credit limit`,
+    'ambiguous',
+  ],
+];
+// What may follow: a currency, or a phrase such as "for 2 March" or "(12 payments)", but not the rest of a company's name.
+const REST = String.raw`(?: \(?(?<currency>[a-z]{3})\)?| (?:(?:for|of|on|as|at|du|au|al|am|des|fur|per|vom) (?=.*\d)|\(|\d+[ ./-]).*)? ?(?::.*)?`;
+const PATTERNS = LABELS.map(([, words]) => new RegExp(`^(?:${words})${REST}$`, 'i'));
+/** Nearly every cell fails this one test, which is far cheaper than all of `PATTERNS`. */
+const MAY_BE_A_LABEL = new RegExp(`^(?:${LABELS.map(([, words]) => words).join('|')})`, 'i');
+const LONGEST_LABEL = 100;
+/** The same for every row's reference, which nearly always has a digit in its first word, as no label does. */
+const DIGIT_IN_FIRST_WORD = /^[\w-]*\d/;
+
+export function labelIn(cell: string): Label | undefined {
+  if (cell.length > LONGEST_LABEL || DIGIT_IN_FIRST_WORD.test(cell) || !MAY_BE_A_LABEL.test(cell)) return undefined;
+  const text = cell.normalize('NFKD').replace(/\p{M}/gu, '').replace(/\s+/g, ' ');
+  for (const [index, [kind, , trait]] of LABELS.entries()) {
+    const found = PATTERNS[index]?.exec(text);
+    const currency = found?.groups?.['currency']?.toUpperCase();
+    if (found && (!currency || isKnownCurrency(currency)))
+      return { kind, currency, isAmbiguous: trait === 'ambiguous', isOneSided: trait === 'one-sided' };
+  }
+  return undefined;
+}
+
+/** A label that names a balance and can mean nothing else. */
+export function balanceLabelIn(cell: string): Label | undefined {
+  const label = /ance|ldo|lde|ward|stand/i.test(cell) ? labelIn(cell) : undefined;
+  return label && !label.isAmbiguous && label.kind !== 'total' ? label : undefined;
+}

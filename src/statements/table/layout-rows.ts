@@ -1,0 +1,201 @@
+// Reads a row by the roles of its columns.
+import { data, message, setting } from '../../base/message.js';
+import { type Amount, magnitude, negate } from '../../money/amount.js';
+import { contentOf, identityOf } from '../ledger.js';
+import type { ColumnRole } from '../options.js';
+import type { Details, StatementLine } from '../statement.js';
+import { currencyCellReader, referenceFault, statusReader, widthFault } from './cell-checks.js';
+import { cellAt, valuesIn } from './cells.js';
+import { splitColumnName } from './column-names.js';
+import { moneyColumns } from './columns.js';
+import { Fees } from './fees.js';
+import { kindsBy } from './kinds.js';
+import type { Layout } from './layout.js';
+import type { CsvRecord } from './records.js';
+import { type Figure, NOT_BOOKED, type RowMeaning, type RowReader, type RowShape, Unreadable } from './rows.js';
+import { refusalAt, type Sheet } from './sheet.js';
+import { SignedAmounts } from './signed-amounts.js';
+import { currencyInAmount, readAmount } from './spelled-amounts.js';
+import type { Spelling } from './spelling.js';
+import type { TellingColumns } from './telling-columns.js';
+import type { Verdict } from './verdict.js';
+import { NOT_BOOKED_WORDS, plain } from './words.js';
+
+const DETAIL_ROLES: ColumnRole[] = [
+  'fee',
+  'net',
+  'kind',
+  'group',
+  'payout',
+  'account',
+  'id',
+  'balance',
+  'party',
+  'partyAccount',
+  'payerAmount',
+];
+const kindOf = kindsBy({ charge: ['payment', 'sale'], dispute: ['chargeback'] });
+
+/** Finds a row's currency: in its amount, in the name of the amount's column, in a column of currencies, or in the setting. */
+export function currencyReader(
+  { names }: Sheet,
+  { columns }: Layout,
+  { given, isColumnGiven }: { given: string | undefined; isColumnGiven: boolean },
+): (record: CsvRecord, amount?: Amount) => string | undefined | Unreadable {
+  const money = moneyColumns(columns);
+  const inHeader = money.map((column) => splitColumnName(names.written[column] ?? '').currency).find(Boolean);
+  // A debit and a credit may each have a column of their own, as in `Debit currency`.
+  const ownColumns = money.map((column) => names.plain.indexOf(`${names.plain[column]}currency`));
+  const isHeaderFirst = inHeader !== undefined && !isColumnGiven;
+  const places = isHeaderFirst
+    ? []
+    : columns.currency === undefined
+      ? ownColumns.filter((at) => at >= 0)
+      : [columns.currency];
+  const codeIn = currencyCellReader();
+  return (record, amount) => {
+    const stated = codeIn(cellAt(record, places[0]) || cellAt(record, places[1]));
+    if (stated instanceof Unreadable) return stated;
+    for (const column of money) {
+      const written = cellAt(record, column);
+      // A cell that is the very amount need not be searched for a currency.
+      const marked = written === amount ? undefined : currencyInAmount(written);
+      if (marked && stated && marked !== stated)
+        return new Unreadable(`the amount is in ${marked}, the currency ${stated}`);
+      if (marked) return marked;
+    }
+    return stated || (inHeader ?? given);
+  };
+}
+
+export interface LayoutContext {
+  sheet: Sheet;
+  layout: Layout;
+  spelling: Spelling;
+  currencyIn: ReturnType<typeof currencyReader>;
+  /** A trial of a layout has none. */
+  tellingColumns?: TellingColumns;
+}
+
+export class LayoutRows implements RowReader {
+  readonly shape: RowShape;
+  readonly hasReferences: boolean;
+  readonly netChecks: Verdict;
+  readonly amounts: SignedAmounts;
+  readonly fees: Fees;
+  private readonly isBooked: ReturnType<typeof statusReader>;
+  private readonly payerCurrencyIn = currencyCellReader();
+  private readonly fewestFields: number;
+  private readonly hasDetails: boolean;
+  private readonly textFollowsAmount: boolean;
+
+  constructor(private readonly context: LayoutContext) {
+    const { sheet, layout, spelling } = context;
+    const { columns } = layout;
+    const { reference, amount = 0, currency = 0, direction = 0, text, balance, status = -1 } = columns;
+    this.shape = {
+      money: moneyColumns(columns),
+      date: layout.datedBy,
+      reference,
+      text,
+      balance,
+      hasDatedSummaries: true,
+    };
+    this.hasReferences = reference !== undefined;
+    this.amounts = new SignedAmounts(sheet, layout, spelling.decimal);
+    this.fees = new Fees(sheet, layout, spelling.decimal);
+    this.netChecks = this.fees.checks;
+    this.isBooked = statusReader(sheet, layout.statuses, () => valuesIn(sheet.sample, status, 20));
+    this.fewestFields = Math.max(reference ?? 0, amount, currency, direction) + 1;
+    this.hasDetails = DETAIL_ROLES.some((role) => columns[role] !== undefined);
+    this.textFollowsAmount = sheet.separator === ',' && !sheet.isGrid && text === amount + 1;
+  }
+
+  read(record: CsvRecord): RowMeaning {
+    const { sheet, layout, spelling, currencyIn, tellingColumns } = this.context;
+    const { columns } = layout;
+    const { line } = record;
+    const misshapen = widthFault(record, sheet, this.fewestFields);
+    if (misshapen) return misshapen;
+    const status = cellAt(record, columns.status);
+    if (status && this.isLeftOut(record, status)) return NOT_BOOKED;
+    const dateCell = cellAt(record, columns.date);
+    const date = dateCell ? spelling.dates.read(dateCell, line) : null;
+    if (date === undefined && NOT_BOOKED_WORDS.has(plain(dateCell))) return NOT_BOOKED;
+
+    const amount = this.amounts.read(record);
+    if (amount instanceof Unreadable) return amount;
+    const currency = currencyIn(record, amount);
+    if (currency instanceof Unreadable) return currency;
+    if (currency === undefined) {
+      if (columns.currency !== undefined) return new Unreadable('the currency is empty');
+      throw refusalAt(
+        sheet,
+        line,
+        message`it names no currency; set ${setting('currency')} or ${setting('columns.currency')}`,
+      );
+    }
+    const text = cellAt(record, columns.text);
+    if (this.textFollowsAmount && /^\d{3}\.\d+$/.test(text) && /^-?\d{1,3}$/.test(amount))
+      return new Unreadable('a comma in the amount has split it over two fields; put the amount in quotes');
+    if (date === undefined) return new Unreadable(message`${data(dateCell)} is not a date`);
+    const reference = cellAt(record, columns.reference);
+    const payment: StatementLine = { line, reference, amount, currency, date, text };
+    const fault = referenceFault(reference) ?? (this.hasDetails ? this.addDetails(record, payment) : undefined);
+    if (!fault) tellingColumns?.see(record, amount);
+    return fault ?? payment;
+  }
+
+  figuresOf(record: CsvRecord): Figure[] {
+    return this.amounts.figuresOf(record);
+  }
+
+  currencyOf(record: CsvRecord): string | undefined {
+    const currency = this.context.currencyIn(record);
+    return currency instanceof Unreadable ? undefined : currency;
+  }
+
+  end(): void {
+    this.context.tellingColumns?.end();
+    this.amounts.end();
+  }
+
+  /** A footer or another table's header may have anything in the status column, so only money needs a known status. */
+  private isLeftOut(record: CsvRecord, status: string): boolean {
+    try {
+      return !this.isBooked(status, record.line);
+    } catch (error) {
+      if (this.figuresOf(record).length) throw error;
+      return false;
+    }
+  }
+
+  private addDetails(record: CsvRecord, line: StatementLine): Unreadable | undefined {
+    const { columns } = this.context.layout;
+    const { decimal } = this.context.spelling;
+    const text = (role: ColumnRole): string | undefined => cellAt(record, columns[role]) || undefined;
+    const figure = (role: ColumnRole): Amount | undefined =>
+      text(role) && readAmount(text(role) ?? '', decimal.choice ?? '.');
+    const fees = this.fees.read(record, line.amount);
+    if (fees instanceof Unreadable) return fees;
+    const [payerAmount, payerCurrency] = [figure('payerAmount'), this.payerCurrencyIn(text('payerCurrency') ?? '')];
+    const details: Details = {
+      account: text('account'),
+      kind: kindOf(text('kind') ?? ''),
+      fee: fees.fee,
+      net: fees.net,
+      group: text('group'),
+      payout: text('payout'),
+      balance: figure('balance'),
+      party: text('party'),
+      partyAccount: text('partyAccount'),
+    };
+    if (payerAmount && payerCurrency && typeof payerCurrency === 'string') {
+      details.payerAmount = line.amount.startsWith('-') ? negate(magnitude(payerAmount)) : magnitude(payerAmount);
+      details.payerCurrency = payerCurrency;
+    }
+    if (text('id')) line.identity = identityOf(details.account, text('id'), contentOf(line));
+    line.details = details;
+    return undefined;
+  }
+}

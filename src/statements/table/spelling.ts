@@ -1,0 +1,92 @@
+// How a file spells its amounts and dates, which is decided once for the file and never for a cell.
+import { LRUCache } from 'lru-cache';
+import { data, message, setting } from '../../base/message.js';
+import { type CalendarDate, daysBetween } from '../../calendar/dates.js';
+import { digitsOf } from '../../money/currency.js';
+import { Convention } from './convention.js';
+import type { CsvRecord } from './records.js';
+import { refusalAt, type Sheet } from './sheet.js';
+import { type DecimalMark, readAmount } from './spelled-amounts.js';
+import { type DateOrder, readDate, withoutTime } from './spelled-dates.js';
+
+/** More different dates than this cannot lie within a year. */
+const DAYS_IN_A_YEAR = 365;
+
+export interface Spelling {
+  decimal: Convention<DecimalMark>;
+  dates: DateConvention;
+}
+
+export function decimalConvention(
+  sheet: Sheet,
+  columns: number[],
+  given: DecimalMark | undefined,
+  currencyOf: (record: CsvRecord) => string | undefined,
+): Convention<DecimalMark> {
+  // Places that write a decimal comma do not separate with one. That alone is too weak, so the currency must agree.
+  function presume(cell: string, record: CsvRecord): DecimalMark | undefined {
+    const currency = currencyOf(record);
+    const agrees = currency !== undefined && digitsOf(currency) === (cell.includes('.') ? 3 : 0);
+    return sheet.separator === ',' && agrees ? '.' : undefined;
+  }
+  const rules = { setting: 'decimal', columns, width: sheet.width, read: readAmount, presume };
+  return new Convention<DecimalMark>(sheet.name, { ...rules, choices: ['.', ','] }, given);
+}
+
+/** A statement has few distinct dates and very many lines. `notice` sees each of them. */
+function rememberingDates(notice: (text: string) => void): typeof readDate {
+  const known = new LRUCache<string, string, { text: string; order: DateOrder }>({
+    max: 10_000,
+    memoMethod: (_, __, { context }) => {
+      notice(context.text);
+      return readDate(context.text, context.order) ?? '';
+    },
+  });
+  let last: { cell: string; order: DateOrder; date: string | undefined } | undefined;
+  return (cell, order) => {
+    if (last?.cell !== cell || last.order !== order) {
+      const text = withoutTime(cell);
+      last = { cell, order, date: known.memo(order + text, { context: { text, order } }) || undefined };
+    }
+    return last.date;
+  };
+}
+
+function daysSpanned(dates: (CalendarDate | undefined)[]): number {
+  const sorted = dates.filter((date) => date !== undefined).sort();
+  return sorted.length < dates.length ? Infinity : daysBetween(sorted[0] ?? '', sorted.at(-1) ?? '');
+}
+
+export class DateConvention extends Convention<DateOrder> {
+  /** Dates such as 26.03.02, whose year could stand at either end. */
+  private readonly shortDates: Set<string>;
+
+  constructor(
+    private readonly sheet: Sheet,
+    columns: number[],
+    private readonly given: DateOrder | undefined,
+  ) {
+    const shortDates = new Set<string>();
+    const read = rememberingDates((text) => {
+      if (shortDates.size <= DAYS_IN_A_YEAR && /^\d\d\D{1,2}\d\d?\D{1,2}\d\d\D?$/.test(text)) shortDates.add(text);
+    });
+    // Where dates are written with dots, the day comes before the month.
+    const presume = (cell: string): DateOrder | undefined => (/^\d+\. ?\d+\./.test(cell) ? 'DMY' : undefined);
+    const rules = { setting: 'dateFormat', columns, width: sheet.width, read, presume };
+    super(sheet.name, { ...rules, choices: ['DMY', 'MDY'] }, given);
+    this.shortDates = shortDates;
+  }
+
+  /** Call after the last record. Refuses dates that lie years apart as they were read, and together with the year first. */
+  checkYears(): void {
+    const cells = [...this.shortDates];
+    if (this.given || cells.length < 2) return;
+    const spanned = (order: DateOrder): number => daysSpanned(cells.map((cell) => readDate(cell, order)));
+    if (spanned(this.choice ?? 'DMY') < DAYS_IN_A_YEAR || spanned('YMD') >= DAYS_IN_A_YEAR) return;
+    throw refusalAt(
+      this.sheet,
+      this.sheet.line + 1,
+      message`dates such as ${data(cells[0] ?? '')} and ${data(cells[1] ?? '')} lie years apart, unless the year comes first; set ${setting('dateFormat')} to "YMD" or "${this.choice ?? 'DMY'}"`,
+    );
+  }
+}

@@ -1,0 +1,85 @@
+// Checks a table's payments against the balances that it states in rows of their own, or above its header.
+import { data, message } from '../../base/message.js';
+import { type Amount, areEqual, negate, sum } from '../../money/amount.js';
+import type { SplitLine } from './header.js';
+import { labelIn } from './labels.js';
+import type { Sums } from './sums.js';
+import { emptyVerdict, record, type Verdict } from './verdict.js';
+
+const MOST_BALANCES = 100_000;
+
+export interface StatedBalance {
+  line: number;
+  kind: 'opening' | 'closing' | 'balance';
+  balance: Amount;
+  currency?: string;
+}
+
+/** `netBefore` is that of the payments listed above it. */
+type PlacedBalance = StatedBalance & { netBefore: Amount; isAboveHeader: boolean };
+
+/** Each figure stands after its label's colon, in the next cell, or below it. */
+export function balancesAbove(above: SplitLine[], read: (cell: string) => Amount | undefined): StatedBalance[] {
+  return above.flatMap(({ line, cells }, index) =>
+    cells.flatMap((cell, column): StatedBalance[] => {
+      const { kind, currency } = labelIn(cell) ?? {};
+      if (kind !== 'opening' && kind !== 'closing') return [];
+      const next = above[index + 1];
+      const below = next?.line === line + 1 && column > 0 ? next.cells[column] : undefined;
+      const places = [/:([^:]+)$/.exec(cell)?.[1], cells.slice(column + 1).find(Boolean), below];
+      const balance = places.map((text) => read(text?.trim() ?? '')).find(Boolean);
+      return balance ? [{ line, kind, balance, currency }] : [];
+    }),
+  );
+}
+
+export class StatedBalances {
+  private readonly stated: PlacedBalance[] = [];
+  /** The lines of the balances that were held against another. */
+  readonly checked = new Set<number>();
+
+  constructor(private readonly sums: Sums) {}
+
+  add(stated: StatedBalance, isAboveHeader = false): void {
+    const netBefore = this.sums.subtotals(stated.currency).net;
+    if (this.stated.length < MOST_BALANCES) this.stated.push({ ...stated, netBefore, isAboveHeader });
+  }
+
+  verdict({ isWhole, isNewestFirst }: { isWhole: boolean; isNewestFirst: boolean }): Verdict {
+    const verdict = emptyVerdict();
+    const check = (from: StatedBalance, to: StatedBalance, moved: Amount): void => {
+      const change = sum([to.balance, negate(from.balance)]);
+      this.checked.add(from.line).add(to.line);
+      record(verdict, areEqual(change, moved), () => ({
+        line: to.line,
+        finding: message`the balance is off from that of line ${from.line} + the payments between by ${data(sum([change, negate(moved)]))}`,
+        isMirrored: areEqual(change, negate(moved)),
+      }));
+    };
+    const named = new Set([...this.sums.currencies, ...this.stated.flatMap(({ currency }) => currency ?? [])]);
+    for (const currency of named.size > 1 ? named : [undefined]) {
+      const own = this.stated.filter((one) => one.currency === (currency ?? one.currency));
+      const [opening, closing] = (['opening', 'closing'] as const).map((kind) => onlyOne(own, kind));
+      if (opening && closing && isWhole) check(opening, closing, this.sums.subtotals(currency).net);
+      const rows = own.filter(({ isAboveHeader }) => !isAboveHeader);
+      if (opening && closing && rows.every(({ kind }) => kind !== 'balance')) continue;
+      const isReversed = rows[0]?.kind === 'closing' || (rows[0]?.kind === 'balance' && isNewestFirst);
+      if (isReversed) rows.reverse();
+      for (const [index, to] of rows.entries()) {
+        const from = rows[index - 1];
+        // An opening balance below a closing one may be another account's.
+        if (!from || (from.kind === 'closing' && to.kind === 'opening')) continue;
+        const between = sum([to.netBefore, negate(from.netBefore)]);
+        check(from, to, isReversed ? negate(between) : between);
+      }
+    }
+    return verdict;
+  }
+}
+
+/** The file's one opening or closing balance, which it may state both above the header and in a row. */
+function onlyOne(stated: PlacedBalance[], kind: StatedBalance['kind']): PlacedBalance | undefined {
+  const [first, ...others] = stated.filter((one) => one.kind === kind);
+  const isRepeated = first?.isAboveHeader && others.length === 1 && areEqual(first.balance, others[0]?.balance ?? '0');
+  return others.length === 0 || isRepeated ? first : undefined;
+}

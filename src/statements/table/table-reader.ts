@@ -1,0 +1,184 @@
+// Takes a table's records in order, gives its lines, and holds them against whatever figures the table states.
+import { type Amount, areEqual, isZero, magnitude, sum } from '../../money/amount.js';
+import type { ReadOptions } from '../options.js';
+import type { Batch, StatementLine } from '../statement.js';
+import { anyAmountIn, cellAt, contentOfCell, isFiller, looksLikeDate } from './cells.js';
+import {
+  beginsAnotherTable,
+  checkNotCutOff,
+  checkNothingSwallowed,
+  type EarlierPayments,
+  holdsMoneyInText,
+  isPaymentOfAnyTable,
+} from './damage.js';
+import type { CsvRecord } from './records.js';
+import { NOT_BOOKED, type RowMeaning, type RowReader, StatedTotal, Unreadable } from './rows.js';
+import { RunningBalances } from './running-balance.js';
+import { secondTable, type Sheet } from './sheet.js';
+import { SummaryRows } from './summary-rows.js';
+import { Sums } from './sums.js';
+import type { Verdict } from './verdict.js';
+
+const LONGEST_KEPT_CONTENT = 1000;
+const LONGEST_CONTINUED_TEXT = 10_000;
+
+/** What each kind of figure in a table says of its payments. */
+export type Evidence = Record<'runningBalance' | 'statedBalances' | 'totals' | 'net', Verdict>;
+
+export class TableReader {
+  readonly sums = new Sums();
+  notBooked = 0;
+  /** Lines beyond the first of a row, in the same currency, which make no entry of their own. */
+  readonly parts = new WeakSet<StatementLine>();
+  private readonly summaries: SummaryRows;
+  private readonly runningBalances = new RunningBalances();
+  private readonly earlier: EarlierPayments = { fewestFields: Infinity };
+  private batch: Batch = { lines: [], rejected: [] };
+  private position = 0;
+  private dates: { first?: string; last?: string } = {};
+  /** The header of a table below this one, which ends it. */
+  private nextHeader: number | undefined;
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly rows: RowReader,
+    private readonly options: ReadOptions,
+    private readonly amountIn: (cell: string) => Amount | undefined,
+  ) {
+    this.summaries = new SummaryRows({ sheet, rows, options, amountIn, sums: this.sums });
+  }
+
+  /** The last line is kept back for the next call, as its text may go on in the next record. */
+  read(records: CsvRecord[]): Batch {
+    const { written } = this.sheet.names;
+    for (const record of records) if (!isFiller(record, written)) this.readRecord(record);
+    const { batch } = this;
+    const last = batch.lines.at(-1);
+    const isOpen = last !== undefined && (last.number ?? last.line) === this.position;
+    this.batch = { lines: isOpen ? batch.lines.splice(-1) : [], rejected: [] };
+    return batch;
+  }
+
+  /** Call once, after the last record, or with `isWhole` false after a sample. */
+  end(isWhole: boolean): { batch: Batch; evidence: Evidence } {
+    const { summaries } = this;
+    const { first = '', last = '' } = this.dates;
+    if (isWhole) summaries.end();
+    const statedBalances = summaries.balances.verdict({ isWhole, isNewestFirst: first > last });
+    for (const record of summaries.unconfirmed)
+      this.setAside(
+        record,
+        new Unreadable('it is labelled as a balance or a total, but nothing shows that it is not a payment'),
+      );
+    const runningBalance = this.runningBalances.verdict();
+    const evidence = { runningBalance, statedBalances, totals: summaries.totals.verdict, net: this.rows.netChecks };
+    return { batch: this.batch, evidence };
+  }
+
+  /** Call after `end`. Throws if the whole file leaves open how it is to be read. */
+  refuseWhatIsOpen(): void {
+    this.rows.end();
+    this.summaries.refuseSuspects();
+    const { amount, net } = this.sums.subtotals();
+    // A summary above the header may be a table too, whose one row comes to what the payments do.
+    const isSum = (cell: string): boolean =>
+      [amount, net].some(
+        (total) => areEqual(magnitude(this.amountIn(cell) ?? '0'), magnitude(total)) && !isZero(total),
+      );
+    for (const [header, row, another] of this.sheet.tablesAbove)
+      if (header && (another || !row?.cells.some(isSum))) throw secondTable(this.sheet, header.line, this.sheet.line);
+  }
+
+  private readRecord(record: CsvRecord): void {
+    const { sheet, rows } = this;
+    if (this.nextHeader) {
+      if (this.options.tableNumber || !isPaymentOfAnyTable(record)) return;
+      throw secondTable(sheet, sheet.line, this.nextHeader);
+    }
+    if (record.spansLines) checkNothingSwallowed(record, sheet, rows.shape);
+    if (record.lacksLineEnd) checkNotCutOff(record, sheet, this.earlier);
+    const summary = this.summaries.take(record);
+    if (summary === 'summary') return;
+    this.takeAll(record, summary ?? rows.read(record));
+  }
+
+  private takeAll(record: CsvRecord, meaning: RowMeaning | RowMeaning[]): void {
+    if (meaning instanceof Unreadable) return this.takeUnreadable(record, meaning);
+    if (!Array.isArray(meaning)) return this.take(record, meaning);
+    const currencies = new Set<string>();
+    for (const part of meaning) {
+      if (typeof part === 'object' && 'line' in part && currencies.size === currencies.add(part.currency).size)
+        this.parts.add(part);
+      this.take(record, part);
+    }
+  }
+
+  private take(record: CsvRecord, meaning: RowMeaning): void {
+    if (meaning === NOT_BOOKED) {
+      const currency = this.rows.currencyOf(record);
+      if (currency) this.sums.addNotBooked(currency, sum(this.rows.figuresOf(record).map(({ amount }) => amount)));
+      this.notBooked += 1;
+    } else if (meaning instanceof Unreadable) this.setAside(record, meaning);
+    else if (meaning instanceof StatedTotal)
+      this.summaries.totals.addToWhole(record.line, meaning.amount, meaning.currency);
+    else this.takePayment(record, meaning);
+  }
+
+  private takePayment(record: CsvRecord, payment: StatementLine): void {
+    for (const above of this.summaries.release() ?? []) this.takeAll(above, this.rows.read(above));
+    const { line, amount, currency, date, details } = payment;
+    if (details && this.rows.shape.balance !== undefined) {
+      const { opening } = this.summaries;
+      const { account } = details;
+      if (opening && this.sums.count === 0)
+        this.runningBalances.add({ line, currency, date, account, moved: '0', balance: opening });
+      const balance = details.balance && this.summaries.held(details.balance);
+      this.runningBalances.add({ line, currency, date, account, moved: details.net ?? amount, balance });
+    }
+    this.sums.add(currency, amount, details?.net);
+    this.summaries.notePayment(payment);
+    if (date) this.dates.first ??= date;
+    if (date) this.dates.last = date;
+    this.earlier.last = record;
+    this.earlier.fewestFields = Math.min(this.earlier.fewestFields, record.cells.length);
+    this.batch.lines.push(this.numbered(payment));
+  }
+
+  /** A row that is no payment may be a footer, a detail, the rest of a text or a balance, none of which holds money. */
+  private takeUnreadable(record: CsvRecord, unreadable: Unreadable): void {
+    const { money, date, text, reference, balance } = this.rows.shape;
+    if (beginsAnotherTable(record, this.options)) return void (this.nextHeader = record.line);
+    const cells = record.cells.map(contentOfCell);
+    const filled = cells.flatMap((cell, column) => (cell && cell !== '-' ? [column] : []));
+    if (filled.some((column) => money.includes(column)) || cells.length > this.sheet.width)
+      return this.setAside(record, unreadable);
+    if (filled.length === 1 && filled[0] === text && text !== 0 && date !== undefined) {
+      const last = this.batch.lines.at(-1);
+      if (last && last.text.length < LONGEST_CONTINUED_TEXT) last.text += ` ${cellAt(record, text)}`;
+      return;
+    }
+    const others = filled
+      .filter((column) => column !== balance && column !== date)
+      .map((column) => cells[column] ?? '');
+    const hasBalance = this.amountIn(cellAt(record, balance)) !== undefined;
+    if (hasBalance && others.every((cell) => isZero(anyAmountIn(cell) ?? '0'))) return;
+    const beginsAsPayment =
+      date === undefined
+        ? filled.length > 1 || (cells.length > 1 && /^\S+$/.test(cellAt(record, reference)))
+        : looksLikeDate(cellAt(record, date));
+    const isShifted = cells.length < this.earlier.fewestFields && cells.some(looksLikeDate) && others.some(anyAmountIn);
+    if (beginsAsPayment || isShifted || holdsMoneyInText(cells[0] ?? '')) this.setAside(record, unreadable);
+  }
+
+  private setAside({ line, cells }: CsvRecord, { reason }: Unreadable): void {
+    const content = cells.join(this.sheet.separator).slice(0, LONGEST_KEPT_CONTENT);
+    this.batch.rejected.push(this.numbered({ line, reason, content }));
+  }
+
+  /** Gives a number to whatever cannot take its place in the order from its line alone. */
+  private numbered<Item extends { line: number; number?: number }>(item: Item): Item {
+    this.position = Math.max(item.line, this.position + 1);
+    if (this.position !== item.line) item.number = this.position;
+    return item;
+  }
+}

@@ -1,0 +1,74 @@
+// Checks a table's payments against its totals and subtotals.
+import { data, message } from '../../base/message.js';
+import { type Amount, areEqual, isZero, magnitude, sum } from '../../money/amount.js';
+import type { Fault } from '../statement.js';
+import type { Figure } from './rows.js';
+import { since, type Subtotals, type Sums } from './sums.js';
+import { emptyVerdict, record, type Verdict } from './verdict.js';
+
+export interface TotalRow {
+  line: number;
+  figures: Figure[];
+  currency?: string;
+}
+
+function addsUpTo(figures: Figure[], sums: Subtotals): boolean {
+  const stated = sum(figures.map(({ amount }) => amount));
+  // A spreadsheet's sum of a column takes in the rows that were declined.
+  if ([sums.amount, sums.net, sum([sums.amount, sums.notBooked])].some((found) => areEqual(stated, found))) return true;
+  const isOneSide = ({ amount, isOneSided }: Figure): boolean =>
+    isOneSided && [sums.in, sums.out].some((side) => areEqual(magnitude(amount), magnitude(side)));
+  return figures.every(isOneSide);
+}
+
+function totalFault(line: number, stated: Amount, found: Amount): Fault {
+  return { line, finding: message`the total is ${data(stated)}, but the lines add up to ${data(found)}` };
+}
+
+export class TotalRows {
+  readonly verdict: Verdict = emptyVerdict();
+  /** By currency: where the sums stood at the last total, and at the one before with other payments above it. */
+  private readonly marks = new Map<string | undefined, { count: number; last: Subtotals; before?: Subtotals }>();
+  private readonly ofWholeFile: TotalRow[] = [];
+
+  constructor(private readonly sums: Sums) {}
+
+  /** Whether the row sums all the payments above it, or those since the last total. */
+  sumsUp({ figures, currency }: TotalRow): boolean {
+    const now = this.sums.subtotals(currency);
+    const start = this.sectionStart(currency);
+    return addsUpTo(figures, now) || (start !== undefined && addsUpTo(figures, since(start, now)));
+  }
+
+  /** One that stands above every payment is a total of the whole file. */
+  add(row: TotalRow): void {
+    const { currency } = row;
+    if (this.sums.count === 0) return void this.ofWholeFile.push(row);
+    this.check(row, this.sumsUp(row));
+    const before = this.sectionStart(currency);
+    this.marks.set(currency, { count: this.sums.count, last: this.sums.subtotals(currency), before });
+  }
+
+  /** Adds to what the file says that its net in a currency is. */
+  addToWhole(line: number, amount: Amount, currency: string): void {
+    const row = this.ofWholeFile.find((one) => one.currency === currency);
+    if (row) row.figures.push({ amount, isOneSided: false });
+    else this.ofWholeFile.push({ line, currency, figures: [{ amount, isOneSided: false }] });
+  }
+
+  /** Call after the file's last record. */
+  end(): void {
+    for (const row of this.ofWholeFile) this.check(row, addsUpTo(row.figures, this.sums.subtotals(row.currency)));
+  }
+
+  private sectionStart(currency: string | undefined): Subtotals | undefined {
+    const mark = this.marks.get(currency);
+    return mark?.count === this.sums.count ? mark.before : mark?.last;
+  }
+
+  private check({ line, figures, currency }: TotalRow, holds: boolean): void {
+    const stated = sum(figures.map(({ amount }) => amount));
+    if (holds && isZero(stated) && this.sums.count === 0) return;
+    record(this.verdict, holds, () => totalFault(line, stated, this.sums.subtotals(currency).amount));
+  }
+}

@@ -1,0 +1,37 @@
+// The refusals of a table whose money no name or setting points to.
+import { Refusal } from '../../base/errors.js';
+import { data, listOf, message, setting } from '../../base/message.js';
+import { flagsFor } from '../flags.js';
+import type { ReadSettings } from '../options.js';
+import { valuesIn } from './cells.js';
+import type { Sheet } from './sheet.js';
+
+const MOST_COLUMNS_SHOWN = 60;
+const VALUES_SHOWN = 3;
+
+/** Shows each column with a few of its values, for a person to choose from. */
+export function noAmountColumn({ name, line, names, sample }: Sheet): Refusal {
+  const columns = names.written.slice(0, MOST_COLUMNS_SHOWN).map((heading, place) => {
+    const values = valuesIn(sample, place, VALUES_SHOWN).filter(Boolean).slice(0, VALUES_SHOWN);
+    const shown = values.length ? listOf(values.map((value) => data(value, 24))) : 'empty';
+    return message`\n  ${place + 1}${heading ? message` ${data(heading)}` : ''}: ${shown}`;
+  });
+  return new Refusal(
+    'bad-file',
+    message`${name} line ${Math.max(line, 1)}: no amount column is known by its name or shown by a balance; give its name or position in ${setting('columns.amount')}, or ${setting('columns.debit')} and ${setting('columns.credit')}. The columns are:${listOf(columns, '')}`,
+    { file: name, line: Math.max(line, 1) },
+  );
+}
+
+/**
+ * Without a header, nothing would show that tomorrow's file has its columns in another order, so a proof is offered
+ * for the user to pin, and not acted on.
+ */
+export function noHeader({ name, line }: Sheet, proved: Partial<ReadSettings>): Refusal {
+  const flags = flagsFor(proved);
+  return new Refusal(
+    'bad-file',
+    message`${name} has no header, but its running balance shows where the money is; set ${data(JSON.stringify(proved), 1000)}, or give ${data(flags.join(' '), 1000)}`,
+    { file: name, line: line + 1, suggestedFlags: flags },
+  );
+}

@@ -1,0 +1,65 @@
+// Keeps the lines of the account and the kinds that a job asked for, and adds them up.
+import { CurrencySums, negate } from '../../money/amount.js';
+import { bareAccount, MOST_ACCOUNTS_NAMED, noSuchAccount } from '../accounts.js';
+import type { ReadOptions } from '../options.js';
+import type { Batch, Findings, StatementLine } from '../statement.js';
+import type { TableReader } from './table-reader.js';
+
+export class WantedLines {
+  private entries = 0;
+  /** Few lines are left out, so it is cheaper to add those up than the rest. */
+  private readonly leftOut = { totals: new CurrencySums(), net: new CurrencySums() };
+  private readonly currencies = new Set<string>();
+  private readonly otherAccounts = new Set<string>();
+  private hasAccount = false;
+
+  constructor(
+    private readonly reader: TableReader,
+    private readonly options: Pick<ReadOptions, 'account' | 'ignoreKinds'>,
+  ) {}
+
+  of(batch: Batch): Batch {
+    return { ...batch, lines: batch.lines.filter((line) => this.take(line)) };
+  }
+
+  checkAccount(fileName: string): void {
+    if (this.otherAccounts.size && !this.hasAccount) throw noSuchAccount(fileName, this.otherAccounts);
+  }
+
+  findings(): Pick<Findings, 'entries' | 'totals' | 'net'> {
+    const totalsOf = (part: 'amount' | 'net', leftOut: CurrencySums): Findings['totals'] => {
+      const [sums, less] = [new CurrencySums(), leftOut.totals()];
+      for (const currency of this.currencies) {
+        sums.add(currency, this.reader.sums.subtotals(currency)[part]);
+        sums.add(currency, negate(less[currency] ?? '0'));
+      }
+      return sums.totals();
+    };
+    return {
+      entries: this.entries,
+      totals: totalsOf('amount', this.leftOut.totals),
+      net: totalsOf('net', this.leftOut.net),
+    };
+  }
+
+  private take(line: StatementLine): boolean {
+    const { amount, currency, details } = line;
+    if (details && !this.isWanted(line)) {
+      this.leftOut.totals.add(currency, amount);
+      this.leftOut.net.add(currency, details.net ?? amount);
+      return false;
+    }
+    this.currencies.add(currency);
+    if (!details || !this.reader.parts.has(line)) this.entries += 1;
+    return true;
+  }
+
+  private isWanted({ details }: StatementLine): boolean {
+    const { account, ignoreKinds } = this.options;
+    const own = account && bareAccount(details?.account ?? '');
+    const isOurs = !account || own === bareAccount(account);
+    this.hasAccount ||= isOurs;
+    if (!isOurs && this.otherAccounts.size < MOST_ACCOUNTS_NAMED) this.otherAccounts.add(own ?? '');
+    return isOurs && !ignoreKinds.includes(details?.kind ?? '');
+  }
+}

@@ -1,0 +1,66 @@
+// The words that cells use for a direction or a status. Users add their own in `directions` and `statuses`.
+
+/** The form in which names and words are compared: no case, accents, punctuation or spaces. */
+export function plain(name: string): string {
+  return name
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+/** Like `plain`, except that a cell of punctuation alone, such as `+`, stays what it is. */
+export function wordOf(cell: string): string {
+  return plain(cell) || cell.trim();
+}
+
+export function plainList(list: string): string[] {
+  return list.split(',').map(wordOf);
+}
+
+/** These say "money out" under any heading. */
+export const CLEAR_DEBIT_WORDS = new Set(
+  plainList(`dr, dbit, debit, debet, debito, soll, belastung, lastschrift, addebito, cargo, withdrawal, out, outflow,
+    outgoing, money out, paid out, expense, af, ausgabe, ausgang, uscita, 支出, 出金, 출금, расход`),
+);
+export const DEBIT_WORDS = new Set([...CLEAR_DEBIT_WORDS, ...plainList('d, db, s, -')]);
+export const CREDIT_WORDS = new Set(
+  plainList(`c, cr, crdt, credit, credito, kredit, k, h, haben, gutschrift, accredito, abono, deposit, in, inflow,
+    incoming, money in, paid in, income, bij, einnahme, eingang, entrata, 收入, 入金, 입금, приход, +`),
+);
+/** Kinds of payment that take money out of a merchant's account. */
+export const OUTGOING_KINDS = new Set(plainList('refund, refunds, chargeback, dispute, remboursement, reembolso'));
+
+export const BOOKED_WORDS = new Set(
+  plainList(`booked, posted, cleared, settled, completed, complete, paid, paid out, succeeded, success, successful,
+    captured, processed, executed, reconciled, ok, gebucht, umsatz gebucht, abgeschlossen, ausgeführt, terminé,
+    comptabilisé, completato, completata, contabilizzato, eseguito, approvato, completado, voltooid, concluído,
+    zakończono, bokförd, bogført, bokført, udført, utförd`),
+);
+export const NOT_BOOKED_WORDS = new Set(
+  plainList(`pending, declined, failed, reverted, denied, authorised, authorized, autorizzato, cancelled, canceled, rejected, expired,
+    void, voided, refused, unpaid, abandoned, vorgemerkt, umsatz vorgemerkt, ausstehend, abgelehnt, fehlgeschlagen,
+    en attente, refusé, annulé, in sospeso, rifiutato, annullato, pendiente, rechazado, cancelado, in behandeling,
+    geweigerd, geannuleerd, reserverad, reserveret, reservert`),
+);
+
+/** Tells which of two meanings a cell has. The user's words outrank the usual ones. */
+export function vocabulary<Meaning extends string>(
+  usual: Record<Meaning, Iterable<string>>,
+  own: Partial<Record<Meaning, string[]>> = {},
+): (cell: string) => Meaning | undefined {
+  const meanings = new Map<string, Meaning>();
+  for (const lists of [usual, own])
+    for (const [meaning, words] of Object.entries(lists) as [Meaning, Iterable<string> | undefined][])
+      for (const word of words ?? []) meanings.set(wordOf(word), meaning);
+  // Cells are remembered as they are written, since a column repeats a few of them very often.
+  const written = new Map<string, Meaning | undefined>();
+  return (cell) => {
+    if (written.has(cell)) return written.get(cell);
+    const meaning = meanings.get(wordOf(cell));
+    if (written.size < 1000) written.set(cell, meaning);
+    return meaning;
+  };
+}
+
+export const USUAL_DIRECTIONS = { debit: DEBIT_WORDS, credit: CREDIT_WORDS };
+export const USUAL_STATUSES = { booked: [...BOOKED_WORDS, ''], notBooked: NOT_BOOKED_WORDS };
