@@ -2,13 +2,13 @@ import { isAscii } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
-import { pipeline, type Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
 import { codeOf, type ErrorCode, messageOf, Refusal } from '../base/errors.js';
 import { message, setting } from '../base/message.js';
 
-const LARGEST_GB = 16;
+export const LARGEST_GB = 16;
 const SURVEYED_BLOCK_BYTES = 1 << 20;
 /** Small enough that what is made of a piece is garbage before the next collection. */
 const PIECE_BYTES = 1 << 16;
@@ -19,6 +19,8 @@ export interface FileLocation {
   path: string;
   /** The path as the user wrote it. */
   name: string;
+  /** The bytes of a file that lies within the zip at `path`. */
+  unpacked?: () => AsyncIterable<Buffer>;
 }
 
 export interface SurveyedFile extends FileLocation {
@@ -64,13 +66,42 @@ function through(source: Readable, transform: NodeJS.ReadWriteStream & Readable)
   return pipeline(source, transform, () => undefined);
 }
 
-async function openBytes({ path, name }: FileLocation, blockBytes: number): Promise<Readable> {
-  if (!(await stat(path)).isFile())
-    throw new Refusal('bad-file', `${name} is a folder or a pipe; give the path of a saved file`, { file: name });
+async function isGzip(path: string): Promise<boolean> {
   const handle = await open(path);
   const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
+  return buffer.readUInt16BE() === GZIP_MARK;
+}
+
+/** Whether its bytes are on the disk as they are read: not gzipped, and not within a zip. */
+export async function isStoredPlainly(file: FileLocation): Promise<boolean> {
+  try {
+    return !file.unpacked && !(await isGzip(file.path));
+  } catch (error) {
+    throw explain(error, file);
+  }
+}
+
+async function openBytes({ path, name, unpacked }: FileLocation, blockBytes: number): Promise<Readable> {
+  if (unpacked) return Readable.from(unpacked(), { objectMode: false });
+  if (!(await stat(path)).isFile())
+    throw new Refusal('bad-file', `${name} is a folder or a pipe; give the path of a saved file`, { file: name });
+  const isPacked = await isGzip(path);
   const bytes = createReadStream(path, { highWaterMark: blockBytes });
-  return buffer.readUInt16BE() === GZIP_MARK ? through(bytes, createGunzip({ chunkSize: blockBytes })) : bytes;
+  return isPacked ? through(bytes, createGunzip({ chunkSize: blockBytes })) : bytes;
+}
+
+/** The file's unpacked bytes, in pieces. */
+export async function* readBytes(file: FileLocation): AsyncGenerator<Buffer, void> {
+  try {
+    yield* (await openBytes(file, PIECE_BYTES)) as AsyncIterable<Buffer, void>;
+  } catch (error) {
+    throw explain(error, file);
+  }
+}
+
+export async function firstBytesOf(file: FileLocation): Promise<Buffer> {
+  for await (const piece of readBytes(file)) return piece;
+  return Buffer.alloc(0);
 }
 
 function continuesUtf8(decoder: InstanceType<typeof TextDecoder>, block?: Buffer): boolean {
@@ -116,6 +147,7 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
   return {
     path: file.path,
     name: file.name,
+    ...(file.unpacked && { unpacked: file.unpacked }),
     sha256: hash.digest('hex'),
     isUtf8: isUtf8 && continuesUtf8(utf8),
     isZip,
@@ -124,7 +156,10 @@ export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
 }
 
 /** The file's text in pieces, with every line end as `\n`. A byte-order mark outranks `encoding`. */
-export async function* readText(file: SurveyedFile, encoding?: string): AsyncGenerator<string, void> {
+export async function* readText(
+  file: FileLocation & Pick<SurveyedFile, 'isUtf8'>,
+  encoding?: string,
+): AsyncGenerator<string, void> {
   const decoder = new DecodeStream({
     transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : 'windows-1252'),
   });

@@ -1,30 +1,20 @@
 import { createHash } from 'node:crypto';
 import { Refusal } from '../base/errors.js';
 import { data, type Message, message, setting } from '../base/message.js';
-import { type Amount, areEqual, CurrencySums, formatAmount, negate, sum } from '../money/amount.js';
+import { CurrencySums, formatAmount, isZero, Sum } from '../money/amount.js';
 import { CURRENCY_CODE } from '../money/currency.js';
 import { bareAccount, noSuchAccount } from './accounts.js';
+import { BalanceChain, type Link } from './balance-chain.js';
+import { type Entry, lineOf, type Money } from './entry.js';
+import type { BankFormat } from './formats/bank-formats.js';
+import { Grounds } from './grounds.js';
+import { OpenStatement, type Versions } from './open-statement.js';
 import type { ReadOptions } from './options.js';
-import type { Batch, Findings, Reading, Section, Statement, StatementLine } from './statement.js';
+import { MOST_LINES_COMPARED, Repeats } from './repeats.js';
+import type { Batch, Findings, Section, StatementLine } from './statement.js';
 
 const MOST_SECTIONS = 100_000;
 const MOST_FAULTS = 20;
-const LONGEST_TEXT = 10_000;
-const LONGEST_REFERENCE = 1000;
-const NO_REFERENCE = /^(?:|NONREF|NOT ?PROVIDED|NOREF|EREF|KREF\+?|MARF|PREF|0+|-)$/i;
-
-export interface Money {
-  amount: Amount;
-  currency: string;
-}
-
-export interface Entry extends Money, Pick<StatementLine, 'line' | 'date' | 'text'> {
-  valueDate?: string;
-  kind?: string;
-  fee?: Amount;
-  /** Best first. The bank's own id for the entry goes under `bank`. */
-  references: Record<string, string | undefined>;
-}
 
 /** A 64-bit number, as text. */
 export function identityOf(...parts: unknown[]): string {
@@ -36,8 +26,30 @@ export function contentOf({ amount, currency, date, reference }: StatementLine):
   return [formatAmount(amount, currency), currency, date, reference];
 }
 
+export interface LedgerFile {
+  /** As messages give it. */
+  name: string;
+  /** Its name within a zip. */
+  member?: string;
+  format: BankFormat;
+  /** Whether another file has this line too. `isKnown` if it is already known to repeat one. */
+  isRepeat?: (line: StatementLine, isKnown: boolean) => boolean;
+}
+
+export interface StatementHeader {
+  account: string;
+  /** The statement's number or name, or empty. */
+  id: string;
+  date?: string;
+  opening?: Money;
+  /** It replaces whatever else has this account and id. */
+  isCorrection?: boolean;
+}
+
 /** What the bank formats have in common: statements of accounts, whose entries must lead from one balance to the next. */
 export class Ledger {
+  readonly grounds = new Grounds();
+  private file: LedgerFile = { name: '', format: 'camt053' };
   private batch: Batch = { lines: [], rejected: [] };
   private readonly net = new CurrencySums();
   private readonly found: Omit<Findings, 'net' | 'totals'> = {
@@ -48,24 +60,58 @@ export class Ledger {
     sections: [],
   };
   private readonly accounts = new Set<string>();
-  private readonly latest = new Map<string, Section>();
-  private readonly seen = new Map<string, Section>();
+  private readonly chain = new BalanceChain();
+  private readonly repeats = new Repeats();
+  private readonly versions = new Map<string, Versions>();
+  /** For each account and id, whether that statement is a correction. */
+  private readonly corrections = new Map<string, boolean>();
   private number = 0;
-  private current?: Section & {
-    line: number;
-    lines: number;
-    sums: CurrencySums;
-    isLeftOut: boolean;
-    repeats?: Section;
-  };
+  private opened = 0;
+  private current?: OpenStatement;
+  /** True within a statement of an account that was not asked for. */
+  private isSkipping = false;
 
-  constructor(
-    readonly name: string,
-    private readonly options: Pick<ReadOptions, 'account' | 'currency' | 'ignoreKinds'>,
-  ) {}
+  constructor(private readonly options: Pick<ReadOptions, 'account' | 'currency' | 'ignoreKinds'>) {}
+
+  get name(): string {
+    return this.file.name;
+  }
 
   get defaultCurrency(): string | undefined {
     return this.options.currency;
+  }
+
+  /** `begin` gives the reader that fills this ledger, pausing after each piece of the file. A zip's files share a ledger. */
+  async *read(file: LedgerFile, begin: () => AsyncGenerator<void, void>): AsyncGenerator<Batch, void> {
+    const openedBefore = this.opened;
+    this.file = file;
+    const steps = begin();
+    try {
+      while (!(await steps.next()).done) yield this.take();
+    } finally {
+      await steps.return();
+    }
+    if (this.opened === openedBefore)
+      throw new Refusal('bad-file', `${file.name} holds no statement; fetch it again`, { file: file.name });
+    yield this.take();
+  }
+
+  /** Makes the checks that need every file to have been read. `name` is that of the file or the zip. */
+  end(name: string): void {
+    if (this.accounts.size > 0 && this.found.sections.length === 0) throw noSuchAccount(name, this.accounts);
+    const { compared, gaps } = this.chain.check();
+    if (compared > 0) this.grounds.check('Each statement opens where the one before it closed.', gaps.length === 0);
+    for (const { before, after } of gaps) {
+      const elsewhere = before.place.member === after.place.member ? '' : `, in ${before.place.member},`;
+      this.faultAt(
+        after.place,
+        message`the statement opens at ${data(after.opening ?? '')}, but the one before it${elsewhere} closed at ${data(before.closing ?? '')}`,
+      );
+    }
+  }
+
+  findings(): Findings {
+    return { ...this.found, totals: this.net.totals(), net: this.net.totals() };
   }
 
   refusal(line: number, finding: string | Message): Refusal {
@@ -79,143 +125,190 @@ export class Ledger {
   }
 
   fault(line: number, finding: Message): void {
-    if (!this.current?.isLeftOut && this.found.faults.length < MOST_FAULTS) this.found.faults.push({ line, finding });
+    if (!this.isSkipping) this.faultAt({ member: this.file.member, line }, finding);
   }
 
-  open(line: number, { account, id, opening }: { account: string; id: string; opening?: Money }): void {
+  /** Records a check of the file against its own figures: `claim` is proved unless one finds a `fault`. */
+  check(line: number, claim: string, fault: Message | undefined): void {
+    if (this.isSkipping) return;
+    this.grounds.check(claim, !fault);
+    if (fault) this.fault(line, fault);
+  }
+
+  /** Records by how much a balance is `off` from the one before it plus the entries between them. */
+  checkBalance(line: number, off: Money): void {
+    const amount = data(formatAmount(off.amount, off.currency));
+    this.recordBalance(
+      line,
+      isZero(off.amount)
+        ? undefined
+        : message`the closing balance is off from opening + entries by ${amount} ${off.currency}`,
+    );
+  }
+
+  open(line: number, { account: written, id, date = '', opening, isCorrection = false }: StatementHeader): void {
     if (this.found.sections.length >= MOST_SECTIONS)
       throw this.refusal(line, `over ${MOST_SECTIONS} statements; split the file`);
-    const isOtherAccount =
-      this.options.account !== undefined && bareAccount(this.options.account) !== bareAccount(account);
+    const account = bareAccount(written);
+    this.opened += 1;
+    this.accounts.add(account);
+    this.isSkipping = this.options.account !== undefined && bareAccount(this.options.account) !== account;
+    if (this.isSkipping) return;
     const section = {
-      account: bareAccount(account),
+      account,
       id,
       currency: opening?.currency,
       opening: opening && formatAmount(opening.amount, opening.currency),
     };
-    // Downloads that were joined into one file may have the same statement twice.
-    const repeats = opening && id ? this.seen.get(JSON.stringify(section)) : undefined;
-    this.accounts.add(section.account);
-    this.current = {
-      ...section,
-      line,
-      lines: 0,
-      sums: new CurrencySums(),
-      isLeftOut: isOtherAccount || repeats !== undefined,
-      repeats,
-    };
+    this.refuseCorrected(line, section, isCorrection);
+    const origin = { place: { member: this.file.member, line }, date };
+    this.current = new OpenStatement(section, origin, id ? this.versionsOf(line, section) : undefined);
   }
 
-  countEntry(isBooked = true): void {
-    if (!this.current?.isLeftOut) this.found[isBooked ? 'entries' : 'notBooked'] += 1;
-  }
-
-  add({ line, amount, currency, date, text, valueDate, kind, fee, references: given }: Entry): void {
-    const section = this.current;
-    if (!section) throw this.refusal(line, 'an entry stands outside any statement; fetch the file again');
+  /** Adds a line of a booked entry. Call `countEntry` after the entry's last line. */
+  add(entry: Entry): void {
+    if (this.isSkipping) return;
+    const { line, amount, currency, kind } = entry;
+    const statement = this.current;
+    if (!statement) throw this.refusal(line, 'an entry stands outside any statement; fetch the file again');
     if (!CURRENCY_CODE.test(currency))
       throw this.refusal(
         line,
         message`${data(currency)} is not a currency code; fetch the file again, or set ${setting('currency')} if it names none`,
       );
-    section.sums.add(currency, amount);
-    section.lines += 1;
-    if (section.isLeftOut || this.options.ignoreKinds.includes(kind ?? '')) return;
-    // Readers of XML may hand over a carriage return that was written as an entity.
-    const clean = (value: string, most: number): string =>
-      value
-        .replace(/[\s\0]+/g, ' ')
-        .trim()
-        .slice(0, most)
-        .toWellFormed();
-    const references = Object.fromEntries(
-      Object.entries(given)
-        .map(([name, value = '']): [string, string] => [name, clean(value, LONGEST_REFERENCE)])
-        .filter(([, value]) => !NO_REFERENCE.test(value)),
-    );
-    const details = { account: section.account, kind: kind && clean(kind, 100), valueDate, fee, references };
-    const reference = Object.values(references)[0] ?? '';
-    const read: StatementLine = {
-      line,
-      number: ++this.number,
-      reference,
-      amount,
-      currency,
-      date,
-      text: clean(text, LONGEST_TEXT),
-      details,
-    };
-    const place = references['bank'] ?? (section.id ? [section.id, section.opening, section.lines] : undefined);
-    if (place) read.identity = identityOf(section.account, place, contentOf(read));
+    const { account } = statement.section;
+    const read = lineOf(entry, account);
+    const place = read.details?.references?.['bank'] ?? this.nextPlaceIn(statement);
+    if (place) read.identity = identityOf(account, place, contentOf(read));
+    const isInEarlierVersion = this.isInEarlierVersion(read, statement);
+    const isRepeated = this.file.isRepeat?.(read, isInEarlierVersion) === true || isInEarlierVersion;
+    statement.add(entry, isRepeated);
+    if (isRepeated || this.options.ignoreKinds.includes(kind ?? '')) return;
+    read.number = ++this.number;
     this.batch.lines.push(read);
     this.net.add(currency, amount);
   }
 
+  countEntry(): void {
+    if (this.current && !this.current.isLastLineRepeated) this.found.entries += 1;
+  }
+
+  countNotBooked(): void {
+    if (this.counts(['not booked'])) this.found.notBooked += 1;
+  }
+
   reject(line: number, reason: Message, content: string): void {
-    if (!this.current?.isLeftOut)
+    if (this.counts(['unreadable', reason.render(), content]))
       this.batch.rejected.push({ line, number: ++this.number, reason, content: content.slice(0, 1000) });
   }
 
-  close(closing?: Money): void {
-    if (!this.current) return;
-    const { account, id, currency, opening, line, sums, isLeftOut, repeats } = this.current;
-    const section = {
-      account,
-      id,
-      currency: currency ?? closing?.currency,
-      opening,
-      closing: closing && formatAmount(closing.amount, closing.currency),
-    };
+  /** An `isInterim` balance need not follow from the entries, as an intraday report may list only the latest. */
+  close(closing?: Money, { isInterim = false } = {}): void {
+    const statement = this.current;
+    if (statement && isInterim && closing && !isZero(statement.differenceTo(closing.amount))) {
+      statement.section.opening = undefined;
+      this.record(statement, undefined);
+    } else if (statement) this.record(statement, closing);
     this.current = undefined;
-    if (repeats && repeats.closing !== section.closing)
-      this.fault(line, message`statement ${data(id)} is there twice, with different closing balances`);
-    if (isLeftOut) return;
-    this.found.sections.push(section);
-    // With no entries, the same number and opening balance may well be another quiet day's.
-    if (section.closing !== opening) this.seen.set(JSON.stringify({ account, id, currency, opening }), section);
-    const before = this.latest.get(`${account} ${section.currency}`);
-    this.latest.set(`${account} ${section.currency}`, section);
-    if (opening === undefined || currency === undefined) return;
-    if (before?.closing !== undefined && before.closing !== opening && before.opening !== section.closing) {
-      this.fault(
-        line,
-        message`the statement opens at ${data(opening)}, but the one before it closed at ${data(before.closing)}`,
-      );
-    }
-    if (!closing) return;
-    const { [currency]: moved = '0', ...foreign } = sums.totals();
-    const off = sum([closing.amount, negate(opening), negate(moved)]);
-    const other = Object.keys(foreign)[0] ?? (closing.currency === currency ? undefined : closing.currency);
-    const isBalanced = !other && areEqual(off, '0');
-    this.found.balanced = isBalanced && this.found.balanced !== false;
-    if (other)
-      this.fault(line, message`the statement opens in ${currency}, but has an entry or a closing balance in ${other}`);
-    else if (!isBalanced)
-      this.fault(
-        line,
-        message`the closing balance is off from opening + entries by ${data(formatAmount(off, currency))} ${currency}`,
-      );
-  }
-
-  /** `steps` reads the file into this ledger, and pauses after each piece of it. */
-  statement(format: Statement['format'], steps: AsyncGenerator<void, void>): Statement {
-    const batches = async function* (this: Ledger): AsyncGenerator<Batch, void> {
-      while (!(await steps.next()).done) yield this.take();
-      if (this.accounts.size === 0)
-        throw new Refusal('bad-file', `${this.name} holds no statement; fetch it again`, { file: this.name });
-      if (this.found.sections.length === 0) {
-        throw noSuchAccount(this.name, this.accounts);
-      }
-      yield this.take();
-    };
-    const findings = (): Findings => ({ ...this.found, totals: this.net.totals(), net: this.net.totals() });
-    const reading = (): Reading => ({ settings: { format }, proved: [], assumed: [] });
-    return { format, reading, hasReferences: true, batches: batches.call(this), findings };
+    this.isSkipping = false;
   }
 
   private take(): Batch {
     const { batch } = this;
     this.batch = { lines: [], rejected: [] };
     return batch;
+  }
+
+  private faultAt({ member, line }: Link['place'], finding: Message): void {
+    if (this.found.faults.length < MOST_FAULTS)
+      this.found.faults.push({ line, finding: member ? message`in ${member}, ${finding}` : finding });
+  }
+
+  private recordBalance(line: number, fault: Message | undefined): void {
+    if (this.isSkipping) return;
+    this.found.balanced = !fault && this.found.balanced !== false;
+    this.check(line, 'The entries lead from each opening balance to its closing balance.', fault);
+  }
+
+  /** Lines that were already handed on cannot be taken back, so a correction cannot stand beside what it corrects. */
+  private refuseCorrected(line: number, { account, id }: Section, isCorrection: boolean): void {
+    const otherIsCorrection = this.corrections.get(`${account} ${id}`);
+    if (otherIsCorrection !== undefined && (isCorrection || otherIsCorrection))
+      throw this.refusal(
+        line,
+        message`account ${data(account)} has both a statement and its correction for ${data(id)}; ask the bank for the corrected statement alone`,
+      );
+    this.corrections.set(`${account} ${id}`, isCorrection);
+  }
+
+  private versionsOf(line: number, section: Section): Versions {
+    const key = JSON.stringify(this.hasLastingIds ? section : { ...section, id: '' });
+    if (!this.repeats.begin(key))
+      throw this.refusal(
+        line,
+        message`statement ${data(section.id)} is there twice, and over ${MOST_LINES_COMPARED} lines are too many to compare; split the file`,
+      );
+    const versions = this.versions.get(key) ?? { total: new Sum(), closings: new Set() };
+    this.versions.set(key, versions);
+    return versions;
+  }
+
+  /** Each intraday report or notification has a new id, even if it repeats the entries of the one before it. */
+  private get hasLastingIds(): boolean {
+    return this.file.format !== 'camt052' && this.file.format !== 'camt054';
+  }
+
+  /** What names a line that has no id of its own. */
+  private nextPlaceIn({ section: { id, opening }, lines }: OpenStatement): unknown[] | undefined {
+    return id && this.hasLastingIds ? [id, opening, lines + 1] : undefined;
+  }
+
+  /** Whether a row that is no line is the wanted account's, and was not in an earlier version of its statement. */
+  private counts(content: unknown[]): boolean {
+    return !this.isSkipping && !(this.current?.versions && this.repeats.isRepeat(content));
+  }
+
+  /** Joined downloads may have a statement twice, and an update may repeat the entries of the one before it. */
+  private isInEarlierVersion(line: StatementLine, statement: OpenStatement): boolean {
+    const bankId = line.details?.references?.['bank'];
+    if (!statement.versions || !this.repeats.isRepeat([bankId, contentOf(line), line.text, line.details?.party]))
+      return false;
+    if (bankId === undefined) statement.lookAlike ??= line.line;
+    return bankId !== undefined || statement.section.opening !== undefined;
+  }
+
+  private record(statement: OpenStatement, balance: Money | undefined): void {
+    const { section, origin, lookAlike } = statement;
+    const currency = section.currency ?? balance?.currency;
+    const closing = balance && formatAmount(balance.amount, balance.currency);
+    if (section.opening !== undefined && balance) this.checkStatement(statement, balance);
+    else {
+      this.grounds.assume('No entry is missing from a statement that lacks an opening or a closing balance.');
+      if (lookAlike !== undefined)
+        this.fault(
+          lookAlike,
+          message`the entry looks like one in an earlier statement, and no id or balance tells whether it is the same`,
+        );
+    }
+    if (statement.repeatedLines > 0) this.grounds.assume('An entry that two statements have is one, and counts once.');
+    if (statement.contradictsEarlierVersion(closing))
+      this.fault(
+        origin.place.line,
+        message`statement ${data(section.id)} is there twice, with different closing balances`,
+      );
+    const link = statement.close(closing);
+    if (statement.isWhollyRepeated) return;
+    this.found.sections.push({ ...section, currency, closing });
+    this.chain.add(`${this.file.format} ${section.account} ${currency}`, link);
+  }
+
+  private checkStatement(statement: OpenStatement, closing: Money): void {
+    const { line } = statement.origin.place;
+    const other = statement.foreignCurrency(closing);
+    if (!other) return this.checkBalance(line, { ...closing, amount: statement.differenceTo(closing.amount) });
+    this.recordBalance(
+      line,
+      message`the statement opens in ${statement.section.currency ?? ''}, but has an entry or a closing balance in ${other}`,
+    );
   }
 }

@@ -2,6 +2,7 @@ import { type CalendarDate, fullYear, isCalendarDate } from '../calendar/dates.j
 import { Refusal } from '../base/errors.js';
 
 export const LONGEST_RECORD = 1_000_000;
+const BEGINNING = { characters: 64_000, lines: 300 };
 
 export function tooLong(name: string, line: number): Refusal {
   return new Refusal(
@@ -9,6 +10,13 @@ export function tooLong(name: string, line: number): Refusal {
     `${name} line ${line} has a record of over a million characters; check that the file is a statement`,
     { file: name, line },
   );
+}
+
+/** The first lines of a text, which are enough to tell its format. */
+export async function beginningOf(text: AsyncIterable<string>): Promise<string> {
+  let beginning = '';
+  for await (const piece of text) if ((beginning += piece).length > BEGINNING.characters) break;
+  return beginning.slice(0, BEGINNING.characters).split('\n', BEGINNING.lines).join('\n');
 }
 
 /** Text as whole lines, a piece of the file at a time. */

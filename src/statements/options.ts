@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CURRENCY_CODE } from '../money/currency.js';
+import { encodingLabel } from './encoding.js';
 
 export const currencyCode = z.string().toUpperCase().regex(CURRENCY_CODE, 'must be a currency code such as EUR');
 
@@ -44,7 +45,7 @@ export const readOptions = z.strictObject({
     .string()
     .regex(/^[^"\r\n]$/, 'must be one character, other than a quote')
     .optional(),
-  encoding: z.enum(['utf-8', 'utf-16le', 'utf-16be', 'windows-1250', 'windows-1251', 'windows-1252']).optional(),
+  encoding: encodingLabel.optional(),
   /** How many unreadable lines a file may have before it is refused. */
   rejectLimit,
   /** Pins a bank format or a processor, so that a file of any other is refused. */

@@ -2,13 +2,15 @@
 import { data, message } from '../../base/message.js';
 import { type Amount, fromUnits } from '../../money/amount.js';
 import { digitsOf } from '../../money/currency.js';
-import type { Ledger, Money } from '../ledger.js';
+import type { Money } from '../entry.js';
+import type { Ledger } from '../ledger.js';
 import { compactDate, linesOf, LONGEST_RECORD, tooLong } from '../lines.js';
 
 const RECORD_START = /^(?:0[123]|16|49|88|9[89]),/;
 // A slash ends a record, but may also stand in a text, so what follows it must look like a record too.
 const NEXT_ON_THE_LINE = /(?<=\/)\s*(?=(?:0[23]|88),|16,\d{3},|(?:49|9[89]),[-+]?\d*,\d)/;
 const WHOLE_NUMBER = /^[-+]?\d{1,40}$/;
+const TYPE_CODE = /^\d{3}$/;
 const [OPENING_LEDGER, CLOSING_LEDGER] = ['010', '015'];
 const KINDS: Record<string, string> = { 661: 'fee', 698: 'fee' };
 
@@ -42,6 +44,21 @@ function fieldsAfterFundsType(fields: string[], at: number): number {
         : 0;
 }
 
+/**
+ * The type code and amount of each balance or summary in an account's record, where each is followed by a count and a
+ * funds type. Before a continuation, banks write one empty field too many or too few.
+ */
+function* figuresOf(fields: string[]): Generator<{ code: string; digits: string }> {
+  for (let at = 0; at < fields.length;) {
+    const [code = '', digits = '', , fundsType = ''] = fields.slice(at, at + 4);
+    if (code === '' && (digits === '' || TYPE_CODE.test(digits))) at += 1;
+    else {
+      yield { code, digits };
+      at += TYPE_CODE.test(fundsType) ? 3 : 4 + fieldsAfterFundsType(fields, at + 3);
+    }
+  }
+}
+
 function directionOf(code: number): 1n | -1n | undefined {
   if ((code >= 100 && code <= 399) || (code >= 920 && code <= 959)) return 1n;
   return (code >= 400 && code <= 699) || (code >= 960 && code <= 999) ? -1n : undefined;
@@ -50,7 +67,7 @@ function directionOf(code: number): 1n | -1n | undefined {
 class Bai2Reader {
   /** The file, group and account that are open, outermost first. */
   private readonly open: Tally[] = [];
-  private group = { date: '', currency: '' };
+  private group = { date: '', currency: '', isCorrection: false };
   private account: { currency: string; closing?: Money } = { currency: '' };
 
   constructor(private readonly ledger: Ledger) {}
@@ -98,19 +115,24 @@ class Bai2Reader {
         line,
         `the group is marked as ${status === '2' ? 'a deletion' : 'a test'}, not as a statement; ask the bank for the real file`,
       );
-    this.group = { date: compactDate(date) ?? '', currency };
+    this.group = { date: compactDate(date) ?? '', currency, isCorrection: status === '3' };
   }
 
   private readAccount(line: number, fields: string[]): void {
     const [account = '', ownCurrency] = fields;
     const currency = (ownCurrency || this.group.currency || this.ledger.defaultCurrency || 'USD').toUpperCase();
     const balances = new Map<string, Money>();
-    for (let at = 2; at < fields.length; at += 4 + fieldsAfterFundsType(fields, at + 3)) {
-      const units = this.addToTotal(fields[at + 1] ?? '');
-      if (units !== undefined) balances.set(fields[at] ?? '', { amount: fromMinorUnits(units, currency), currency });
+    for (const { code, digits } of figuresOf(fields.slice(2))) {
+      const units = this.addToTotal(digits);
+      if (units !== undefined) balances.set(code, { amount: fromMinorUnits(units, currency), currency });
     }
     this.account = { currency, closing: balances.get(CLOSING_LEDGER) };
-    this.ledger.open(line, { account, id: this.group.date, opening: balances.get(OPENING_LEDGER) });
+    const { date, isCorrection } = this.group;
+    const { grounds } = this.ledger;
+    if (isCorrection) grounds.assume('The statement that a correction (group status 3) replaces is not read as well.');
+    if (!ownCurrency && !this.group.currency && !this.ledger.defaultCurrency)
+      grounds.assume('An account that names no currency is in USD, as BAI2 lays down.');
+    this.ledger.open(line, { account, id: date, date, opening: balances.get(OPENING_LEDGER), isCorrection });
   }
 
   private readEntry(line: number, fields: string[], texts: string[]): void {
@@ -135,7 +157,6 @@ class Bai2Reader {
       .slice(at + 2)
       .join(',')
       .replaceAll(',\n', ' ');
-    this.ledger.countEntry();
     this.ledger.add({
       line,
       amount: fromMinorUnits(units * direction, currency),
@@ -146,6 +167,7 @@ class Bai2Reader {
       text,
       references: { customer: fields[at + 1], bank: fields[at] },
     });
+    this.ledger.countEntry();
   }
 
   private readTrailer(line: number, [total = '', ...counts]: string[], isAccounts: boolean): void {
@@ -159,8 +181,14 @@ class Bai2Reader {
       [records, 'number of records', BigInt(tally.records)],
     ];
     for (const [field, what, found] of stated) {
-      if (WHOLE_NUMBER.test(field) && BigInt(field) !== found)
-        this.ledger.fault(line, message`the ${what} is ${data(field)}, but the records give ${data(String(found))}`);
+      if (!WHOLE_NUMBER.test(field)) continue;
+      this.ledger.check(
+        line,
+        'The control totals and counts agree with the records.',
+        BigInt(field) === found
+          ? undefined
+          : message`the ${what} is ${data(field)}, but the records give ${data(String(found))}`,
+      );
     }
     const parent = this.open.at(-1);
     if (parent) parent.total += WHOLE_NUMBER.test(total) ? BigInt(total) : tally.total;

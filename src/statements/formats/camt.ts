@@ -1,91 +1,96 @@
-// ISO 20022 camt.053, versions 02 and later.
-import { isCalendarDate } from '../../calendar/dates.js';
+// ISO 20022 camt.052 (intraday report), camt.053 (statement) and camt.054 (notification), versions 02 and later.
 import { data, message } from '../../base/message.js';
-import { type Amount, areEqual, isZero, negate, Sum, sum } from '../../money/amount.js';
-import { readAmount } from '../table/spelled-amounts.js';
-import type { Entry, Ledger, Money } from '../ledger.js';
+import { isZero, negate, Sum, sum } from '../../money/amount.js';
+import type { Money } from '../entry.js';
+import type { Ledger } from '../ledger.js';
 import { readXml, type XmlReader } from '../xml.js';
+import { Element } from './camt-element.js';
+import { entryOf, type EntryPart } from './camt-entry.js';
+import { Summary } from './camt-summary.js';
 
-const LONGEST_VALUE = 10_000;
-const MOST_PATHS = 2000;
-const KINDS: Record<string, string> = {
-  CHRG: 'fee',
-  FEES: 'fee',
-  COMM: 'fee',
-  RRTN: 'refund',
-  RIMB: 'refund',
-  UPDD: 'dispute',
-};
+const MOST_BALANCES = 2000;
+const MOST_CHARGES = 200;
 
-/** The texts below an element, by their path from it. An amount's currency is at its path plus `@`. */
-interface Element {
-  name: string;
-  line: number;
-  path: string[];
-  values: Map<string, string>;
+/** The three have the same content, and differ in the name of the element that holds one account's entries. */
+const STATEMENT_ELEMENTS = { camt052: 'Rpt', camt053: 'Stmt', camt054: 'Ntfctn' };
+type CamtFormat = keyof typeof STATEMENT_ELEMENTS;
+
+/** The elements that are gathered on their own, by the one that they stand in. */
+const GATHERED = new Map([
+  ['', ['GrpHdr', 'Rpt', 'Stmt', 'Ntfctn']],
+  ['Rpt', ['Bal', 'Ntry']],
+  ['Stmt', ['Bal', 'Ntry']],
+  ['Ntfctn', ['Ntry']],
+  ['Ntry', ['TxDtls', 'Chrgs']],
+  ['TxDtls', ['Chrgs']],
+  ['Chrgs', ['Rcrd']],
+]);
+
+function isBooked(entry: Element): boolean {
+  return (entry.first('Sts', 'Sts/Cd', 'Sts/Prtry') ?? 'BOOK') === 'BOOK';
 }
 
-const COLLECTED: Record<string, string[]> = { '': ['Stmt'], Stmt: ['Bal', 'Ntry'], Ntry: ['TxDtls'] };
-
-function first({ values }: Element, ...paths: string[]): string | undefined {
-  for (const path of paths) if (values.has(path)) return values.get(path);
-  return undefined;
+function isOneOfSeveralPages(element: Element, path: string): boolean {
+  const page = element.first(`${path}/PgNb`);
+  return page !== undefined && (Number(page) > 1 || !/^(?:true|1)$/.test(element.first(`${path}/LastPgInd`) ?? ''));
 }
 
-function dateOf(element: Element, path: string): string | undefined {
-  const date = first(element, `${path}/Dt`, `${path}/DtTm`)?.slice(0, 10);
-  return date && isCalendarDate(date) ? date : undefined;
+/** What is known so far of the statement that is being read. */
+class Progress {
+  isOpen = false;
+  account = '';
+  /** Of its latest balance. */
+  date: string | undefined;
+  readonly balances = new Map<string, Money>();
+  readonly summary = new Summary();
+}
+
+/** Of the entry being read: its only detail so far, or the sum of those that have become lines. */
+class Details {
+  count = 0;
+  only: Element | undefined;
+  readonly listed = new Sum();
 }
 
 class CamtReader implements XmlReader {
   private readonly stack: Element[] = [];
-  private balances = new Map<string, Money>();
-  private isOpen = false;
-  private counts = { credits: 0, debits: 0, credited: new Sum(), debited: new Sum() };
-  /** Of the entry being read: its only detail so far, or the sum of those that have become lines. */
-  private details: { count: number; only?: Element; listed: Sum } = { count: 0, listed: new Sum() };
+  private isMessagePaged = false;
+  private progress = new Progress();
+  private details = new Details();
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly format: CamtFormat,
+  ) {}
 
   open(name: string, attributes: Record<string, string>, line: number): void {
     const parent = this.stack.at(-1);
-    if (COLLECTED[parent?.name ?? '']?.includes(name)) {
-      if (name === 'Ntry' && parent) this.openStatement(parent);
-      this.stack.push({ name, line, path: [], values: new Map() });
-    } else if (parent) {
-      const path = parent.path.length ? `${parent.path.at(-1)}/${name}` : name;
-      parent.path.push(path);
-      if (attributes['Ccy'] && parent.values.size < MOST_PATHS) parent.values.set(`${path}@`, attributes['Ccy']);
-    }
+    if (!GATHERED.get(parent?.name ?? '')?.includes(name)) return parent?.openTag(name, attributes['Ccy']);
+    if (!parent && name !== 'GrpHdr' && name !== STATEMENT_ELEMENTS[this.format])
+      throw this.ledger.refusal(line, 'another kind of camt message begins, which may repeat this one; split the file');
+    if (name === 'Ntry' && parent) this.openStatement(parent);
+    this.stack.push(new Element(name, line));
   }
 
   close(name: string, text: string): void {
     const element = this.stack.at(-1);
-    const path = element?.path.pop();
-    if (!element) return;
-    if (path !== undefined) {
-      const [value, earlier] = [text.trim(), element.values.get(path)];
-      if (value && element.values.size < MOST_PATHS)
-        element.values.set(path, earlier ? `${earlier} ${value}`.slice(0, LONGEST_VALUE) : value);
-      return;
-    }
+    if (!element || element.closeTag(text)) return;
     this.stack.pop();
     const parent = this.stack.at(-1);
-    if (name === 'Bal') this.closeBalance(element);
-    else if (name === 'TxDtls' && parent) this.closeDetail(element, parent);
+    if (name === 'GrpHdr') this.isMessagePaged = isOneOfSeveralPages(element, 'MsgPgntn');
+    else if (!parent) this.closeStatement(element);
+    else if (name === 'Bal') this.closeBalance(element);
     else if (name === 'Ntry') this.closeEntry(element);
-    else this.closeStatement(element);
+    else if (name === 'TxDtls') this.closeDetail(element, parent);
+    else if (parent.charges.push(element) > MOST_CHARGES)
+      throw this.ledger.refusal(element.line, `over ${MOST_CHARGES} charges on one payment; fetch the file again`);
   }
 
   /** A reversal's indicator already says which way the money moved. */
-  private moneyOf(element: Element, path: string, indicator = first(element, 'CdtDbtInd')): Money | undefined {
-    const amount = readAmount(first(element, path) ?? '', '.');
+  private moneyOf(element: Element, path: string, indicator = element.first('CdtDbtInd')): Money | undefined {
+    const amount = element.amountAt(path);
     if (amount === undefined || (indicator !== 'CRDT' && indicator !== 'DBIT')) return undefined;
-    const currency =
-      first(element, `${path}@`) ??
-      (this.stack[0] && first(this.stack[0], 'Acct/Ccy')) ??
-      this.ledger.defaultCurrency ??
-      '';
+    const currency = element.currencyAt(path) ?? this.stack[0]?.first('Acct/Ccy') ?? this.ledger.defaultCurrency ?? '';
     return {
       amount: indicator === 'DBIT' && !amount.startsWith('-') ? negate(amount) : amount,
       currency: currency.toUpperCase(),
@@ -93,73 +98,52 @@ class CamtReader implements XmlReader {
   }
 
   private closeBalance(balance: Element): void {
-    const [type, money] = [first(balance, 'Tp/CdOrPrtry/Cd', 'Tp/CdOrPrtry/Prtry') ?? '', this.moneyOf(balance, 'Amt')];
+    const { balances } = this.progress;
+    const [type, money] = [balance.first('Tp/CdOrPrtry/Cd', 'Tp/CdOrPrtry/Prtry') ?? '', this.moneyOf(balance, 'Amt')];
     if (!money) throw this.ledger.refusal(balance.line, 'a balance has no readable amount; fetch the file again');
     // A page in the middle of a long statement has interim balances at both ends.
-    const key =
-      type === 'ITBD' && (this.balances.has('OPBD') || this.balances.has('PRCD') || this.balances.has('ITBD'))
-        ? 'ITBD closing'
-        : type;
-    if (this.balances.size < MOST_PATHS) this.balances.set(key, money);
+    const key = type === 'ITBD' && ['OPBD', 'PRCD', 'ITBD'].some((one) => balances.has(one)) ? 'ITBD closing' : type;
+    if (balances.size < MOST_BALANCES) balances.set(key, money);
+    if (key === 'CLBD' || key === 'ITBD closing') this.progress.date = balance.dateAt('Dt');
+  }
+
+  /** The booked balances. One alone in an intraday report says nothing of which entries the report lists. */
+  private balances(): { opening?: Money; closing?: Money; isInterim: boolean } {
+    const { balances } = this.progress;
+    const closing = balances.get('CLBD') ?? balances.get('ITBD closing');
+    const daysOpening = balances.get('OPBD') ?? balances.get('PRCD');
+    const opening = daysOpening ?? (closing && balances.get('ITBD'));
+    if (this.format === 'camt053') return { opening, closing, isInterim: false };
+    if (!opening || !closing) return { isInterim: false };
+    return { opening, closing, isInterim: daysOpening !== undefined && !balances.has('CLBD') };
   }
 
   private openStatement(statement: Element): void {
-    if (this.isOpen) return;
-    this.isOpen = true;
-    const hasTwo = this.balances.has('CLBD') || this.balances.has('ITBD closing');
+    const { progress } = this;
+    if (progress.isOpen) return;
+    progress.isOpen = true;
+    progress.account = statement.first('Acct/Id/IBAN', 'Acct/Id/Othr/Id') ?? '';
     this.ledger.open(statement.line, {
-      account: first(statement, 'Acct/Id/IBAN', 'Acct/Id/Othr/Id') ?? '',
-      id: [first(statement, 'Id'), first(statement, 'StmtPgntn/PgNb')].filter(Boolean).join('/'),
-      opening:
-        this.balances.get('OPBD') ?? this.balances.get('PRCD') ?? (hasTwo ? this.balances.get('ITBD') : undefined),
+      account: progress.account,
+      id: [statement.first('Id'), statement.first(`${statement.name}Pgntn/PgNb`)].filter(Boolean).join('/'),
+      date: progress.date ?? statement.first('CreDtTm')?.slice(0, 10),
+      opening: this.balances().opening,
     });
   }
 
-  private isBooked(entry: Element): boolean {
-    return (first(entry, 'Sts', 'Sts/Cd', 'Sts/Prtry') ?? 'BOOK') === 'BOOK';
-  }
-
-  private lineOf(money: Money, entry: Element, detail: Element | undefined, isWhole: boolean): Entry {
-    const of = (...paths: string[]): string | undefined => detail && first(detail, ...paths);
-    const code = (path: string): string | undefined => of(path) ?? first(entry, path);
-    const family = ['Cd', 'Fmly/Cd', 'Fmly/SubFmlyCd'].flatMap((part) => code(`BkTxCd/Domn/${part}`) ?? []);
-    const charges = ['Chrgs/TtlChrgsAndTaxAmt', 'Chrgs/Amt', 'Chrgs/Rcrd/Amt'];
-    return {
-      ...money,
-      line: (isWhole ? entry : (detail ?? entry)).line,
-      date: dateOf(entry, 'BookgDt') ?? dateOf(entry, 'ValDt') ?? null,
-      valueDate: dateOf(entry, 'ValDt'),
-      kind: KINDS[family.at(-1) ?? ''] ?? (family.join('/') || code('BkTxCd/Prtry/Cd')),
-      fee: readAmount(of(...charges) ?? (isWhole ? first(entry, ...charges) : undefined) ?? '', '.'),
-      text: [
-        of('RmtInf/Ustrd'),
-        of('RmtInf/Strd/AddtlRmtInf'),
-        of('AddtlTxInf'),
-        isWhole && first(entry, 'AddtlNtryInf'),
-      ]
-        .filter(Boolean)
-        .join(' '),
-      references: {
-        endToEnd: of('Refs/EndToEndId'),
-        creditor: of('RmtInf/Strd/CdtrRefInf/Ref'),
-        instruction: of('Refs/InstrId'),
-        batch: isWhole ? (first(entry, 'NtryDtls/Btch/PmtInfId') ?? of('Refs/PmtInfId')) : undefined,
-        cheque: of('Refs/ChqNb'),
-        bank: (isWhole ? undefined : of('Refs/AcctSvcrRef')) ?? first(entry, 'AcctSvcrRef') ?? of('Refs/AcctSvcrRef'),
-        entry: isWhole ? first(entry, 'NtryRef') : undefined,
-      },
-    };
+  private addLine(money: Money, part: Omit<EntryPart, 'account'>): void {
+    this.ledger.add(entryOf(money, { ...part, account: this.progress.account }));
   }
 
   private listDetail(detail: Element, entry: Element): void {
     const whole = this.moneyOf(entry, 'Amt');
-    const indicator = first(detail, 'CdtDbtInd') ?? first(entry, 'CdtDbtInd');
+    const indicator = detail.first('CdtDbtInd') ?? entry.first('CdtDbtInd');
     const amounts = ['Amt', 'AmtDtls/TxAmt/Amt', 'AmtDtls/CntrValAmt/Amt', 'AmtDtls/InstdAmt/Amt'].map((path) =>
       this.moneyOf(detail, path, indicator),
     );
     const money = amounts.find((one) => one && one.currency === whole?.currency);
-    if (!money || !this.isBooked(entry)) return;
-    this.ledger.add(this.lineOf(money, entry, detail, false));
+    if (!money || !isBooked(entry)) return;
+    this.addLine(money, { entry, detail, share: 'detail' });
     this.details.listed.add(money.amount);
   }
 
@@ -173,63 +157,39 @@ class CamtReader implements XmlReader {
 
   private closeEntry(entry: Element): void {
     const { count, only, listed } = this.details;
-    this.details = { count: 0, listed: new Sum() };
+    this.details = new Details();
     const money = this.moneyOf(entry, 'Amt');
     if (!money)
       return this.ledger.reject(
         entry.line,
-        message`the entry has no readable amount and direction (${data(first(entry, 'Amt') ?? '')})`,
-        first(entry, 'AcctSvcrRef') ?? '',
+        message`the entry has no readable amount and direction (${data(entry.first('Amt') ?? '')})`,
+        entry.first('AcctSvcrRef') ?? '',
       );
-    this.ledger.countEntry(this.isBooked(entry));
-    const isDebit = first(entry, 'CdtDbtInd') === 'DBIT';
-    this.counts[isDebit ? 'debits' : 'credits'] += 1;
-    this.counts[isDebit ? 'debited' : 'credited'].add(money.amount);
-    if (!this.isBooked(entry)) return;
+    this.progress.summary.add(money.amount, {
+      isDebit: entry.first('CdtDbtInd') === 'DBIT',
+      isBooked: isBooked(entry),
+    });
+    if (!isBooked(entry)) return this.ledger.countNotBooked();
     // Whatever the details do not account for, such as a charge, stays visible as a line of its own.
     const rest = sum([money.amount, negate(listed.toString())]);
-    if (count < 2 || !isZero(rest)) this.ledger.add(this.lineOf({ ...money, amount: rest }, entry, only, true));
-  }
-
-  private checkSummary(statement: Element): void {
-    const { credits, debits, credited, debited } = this.counts;
-    const [inwards, outwards] = [credited.toString(), negate(debited.toString())];
-    const unsigned = (amount: Amount): Amount => amount.replace('-', '');
-    const expected: [string, string, Amount][] = [
-      ['TtlNtries/NbOfNtries', 'number of entries', String(credits + debits)],
-      ['TtlCdtNtries/NbOfNtries', 'number of credits', String(credits)],
-      ['TtlDbtNtries/NbOfNtries', 'number of debits', String(debits)],
-      ['TtlCdtNtries/Sum', 'sum of credits', inwards],
-      ['TtlDbtNtries/Sum', 'sum of debits', outwards],
-      ['TtlNtries/TtlNetNtryAmt', 'net of entries', sum([inwards, negate(outwards)])],
-      ['TtlNtries/TtlNetNtry/Amt', 'net of entries', sum([inwards, negate(outwards)])],
-    ];
-    for (const [path, what, found] of expected) {
-      const stated = readAmount(first(statement, `TxsSummry/${path}`) ?? '', '.');
-      if (stated !== undefined && !areEqual(unsigned(stated), unsigned(found))) {
-        this.ledger.fault(
-          statement.line,
-          message`the summary gives ${data(stated)} as the ${what}, but the entries give ${data(found)}`,
-        );
-      }
-    }
+    if (count < 2 || !isZero(rest))
+      this.addLine({ ...money, amount: rest }, { entry, detail: only, share: count < 2 ? 'whole' : 'rest' });
+    this.ledger.countEntry();
   }
 
   private closeStatement(statement: Element): void {
     this.openStatement(statement);
     // The summary of a statement in pages covers them all.
-    if (
-      !first(statement, 'StmtPgntn/PgNb') ||
-      (first(statement, 'StmtPgntn/PgNb') === '1' && first(statement, 'StmtPgntn/LastPgInd') === 'true')
-    )
-      this.checkSummary(statement);
-    this.ledger.close(this.balances.get('CLBD') ?? this.balances.get('ITBD closing'));
-    this.isOpen = false;
-    this.balances = new Map();
-    this.counts = { credits: 0, debits: 0, credited: new Sum(), debited: new Sum() };
+    if (!this.isMessagePaged && !isOneOfSeveralPages(statement, `${statement.name}Pgntn`))
+      this.progress.summary.check(statement, this.ledger);
+    const { closing, isInterim } = this.balances();
+    this.ledger.close(closing, { isInterim });
+    this.progress = new Progress();
   }
 }
 
-export function readCamt053(text: AsyncIterable<string>, ledger: Ledger): AsyncGenerator<void, void> {
-  return readXml(text, ledger.name, new CamtReader(ledger));
+export function readCamt(text: AsyncIterable<string>, ledger: Ledger, format: CamtFormat): AsyncGenerator<void, void> {
+  if (format !== 'camt053')
+    ledger.grounds.assume('The camt.053 statement of the same days, which has the same money, is not read as well.');
+  return readXml(text, ledger.name, new CamtReader(ledger, format));
 }

@@ -1,17 +1,23 @@
 // SWIFT MT940, with the envelopes, preambles and extra tags that banks put around it.
+import type { Refusal } from '../../base/errors.js';
 import { daysBetween } from '../../calendar/dates.js';
-import { data, message } from '../../base/message.js';
-import { type Amount, negate } from '../../money/amount.js';
-import { readAmount } from '../table/spelled-amounts.js';
-import type { Entry, Ledger, Money } from '../ledger.js';
+import { data, message, setting } from '../../base/message.js';
+import { negate } from '../../money/amount.js';
+import type { Entry, Money } from '../entry.js';
+import type { Ledger } from '../ledger.js';
 import { compactDate, linesOf, LONGEST_RECORD, tooLong } from '../lines.js';
+import { amountsIn, type Direction, readInformation, swiftAmount } from './mt940-information.js';
+import { MT942 } from './unread-formats.js';
 
 const TAG = /^(?:.{0,200}\{4:)?\p{Cc}?:(20|21|25P?|28C?|6[02][FM]|61|64|65|86|NS):(.*)$/su;
-const BALANCE = /^([CD])\d{6}([A-Z]{3}) ?(\d+(?:[,.]\d*)?)$/;
+// Mark, date, currency and amount. The German form that predates SWIFT's may leave the currency out.
+const BALANCE = /^([CD])\d{6}(?:([A-Z]{3}) ?)?(\d+(?:[,.]\d*)?)$/;
 // Value date, entry date, mark, funds code, amount, transaction type, and the references.
 const ENTRY = /^(\d{6})(\d{4}| {4})?(R[CD]|[CD])[A-Z]?(\d+(?:[,.]\d*)?) ?([A-Z].{3})?(.*)$/;
 const KINDS: Record<string, string> = { CHG: 'fee', COM: 'fee', RTI: 'refund' };
-const SEPA_KEYWORD = /(?=(?:EREF|KREF|MREF|CRED|DEBT|COAM|OAMT|SVWZ|ABWA|ABWE|IBAN|BIC)\+|MTLG:)/;
+const IBAN = /^[A-Z]{2}\d\d[A-Z\d]{11,30}$/;
+/** The floor limit and the time of an MT942, which stand where a statement has its opening balance. */
+const INTERIM_REPORT_TAG = /\n:(?:34F|13D?):/;
 
 interface Field {
   tag: string;
@@ -28,37 +34,14 @@ function entryDate(monthAndDay: string, valueDate: string): string | undefined {
   return dates.sort((one, other) => Math.abs(daysBetween(valueDate, one)) - Math.abs(daysBetween(valueDate, other)))[0];
 }
 
-/** Field 86 is cut into lines, and in Germany into subfields, wherever the room runs out, even inside a reference. */
-function readInformation(value: string): { text: string; endToEnd?: string } {
-  const joined = value.replaceAll('\n', '');
-  if (/^\d{3}\?\d\d/.test(joined)) {
-    const subfields = joined.split('?').slice(1);
-    const purpose = subfields
-      .filter((one) => /^(?:2\d|6[0-3])/.test(one))
-      .map((one) => one.slice(2))
-      .join('')
-      .split(SEPA_KEYWORD);
-    const others = subfields.filter((one) => /^(?:00|3[23])/.test(one)).map((one) => one.slice(2));
-    return {
-      text: [...purpose, ...others].join(' '),
-      endToEnd: purpose.find((one) => one.startsWith('EREF+'))?.slice(5),
-    };
-  }
-  const endToEnd = /\/EREF\/(.*?)\/?(?=\/[A-Z]{3,4}\/|$)/.exec(joined)?.[1] ?? /\bEREF[+:] ?(\S+)/.exec(value)?.[1];
-  return {
-    text: value
-      .split('\n')
-      .map((line) => (line.length >= 65 || line.length === 61 ? line : `${line} `))
-      .join(''),
-    endToEnd,
-  };
-}
-
 class Mt940Reader {
   private header = { account: '', number: '' };
   private state: 'between' | 'begun' | 'open' = 'between';
   private currency = '';
   private entry: Entry | undefined;
+  private direction: Direction = { isCredit: true, isReversal: false };
+  /** Where the message that has begun showed itself to be an MT942, if it has no opening balance after all. */
+  private interimReportLine: number | undefined;
   /** Accounts whose last page said that another follows. */
   private readonly continued = new Set<string>();
 
@@ -67,12 +50,12 @@ class Mt940Reader {
   read({ tag, line, value }: Field): void {
     const [firstLine = ''] = value.split('\n', 1);
     if (tag === '86' || tag === 'NS') return this.describe(value);
-    if (this.entry) this.ledger.add(this.entry);
-    this.entry = undefined;
-    if (tag === '20') {
-      if (this.state === 'open') throw this.ledger.cutOff(`closing balance (:62F:) before line ${line}`);
-      this.state = 'begun';
-    } else if (tag.startsWith('25')) this.header.account = firstLine.trim();
+    this.closeEntry();
+    if (INTERIM_REPORT_TAG.test(value) && this.state !== 'open') this.interimReportLine = line;
+    if (tag === '20' && this.state === 'open') throw this.ledger.cutOff(`closing balance (:62F:) before line ${line}`);
+    // A message begins with its reference (:20:) or, at some banks, straight away with the account (:25:).
+    if (this.state === 'between' && (tag === '20' || tag.startsWith('25'))) this.state = 'begun';
+    if (tag.startsWith('25')) this.header.account = firstLine.trim();
     else if (tag.startsWith('28')) this.header.number = firstLine.trim();
     else if (tag.startsWith('60')) this.open(line, firstLine);
     else if (tag === '61') this.readEntry(line, value);
@@ -80,65 +63,88 @@ class Mt940Reader {
   }
 
   end(): void {
-    if (this.state !== 'between' || this.continued.size) throw this.ledger.cutOff('closing balance (:62F:)');
+    if (this.state !== 'between' || this.continued.size) throw this.lacks('closing balance (:62F:)');
   }
 
-  private balance(line: number, value: string): Money {
-    const [, mark, currency = '', digits = ''] = BALANCE.exec(value.trim().replace(/-?\}.*|-$/, '')) ?? [];
-    const amount = this.amountOf(digits);
+  private lacks(missing: string): Refusal {
+    return this.interimReportLine === undefined
+      ? this.ledger.cutOff(missing)
+      : this.ledger.refusal(this.interimReportLine, `this is ${MT942.is}; ${MT942.advice}`);
+  }
+
+  private balance(line: number, value: string, usualCurrency: string | undefined): Money {
+    const [, mark, currency = usualCurrency, digits = ''] = BALANCE.exec(value.trim().replace(/-?\}.*|-$/, '')) ?? [];
+    const amount = swiftAmount(digits);
     if (amount === undefined)
       throw this.ledger.refusal(
         line,
         message`${data(value)} is not a balance, so the file may be cut off; fetch it again`,
       );
+    if (!currency) throw this.ledger.refusal(line, message`the balance names no currency; set ${setting('currency')}`);
     return { amount: mark === 'D' ? negate(amount) : amount, currency };
-  }
-
-  private amountOf(digits: string): Amount | undefined {
-    return readAmount(digits.replace(',', '.'), '.');
   }
 
   private open(line: number, value: string): void {
     if (this.state === 'open') throw this.ledger.cutOff(`closing balance (:62F:) before line ${line}`);
-    const opening = this.balance(line, value);
-    [this.state, this.currency] = ['open', opening.currency];
+    const opening = this.balance(line, value, this.ledger.defaultCurrency);
+    [this.state, this.currency, this.interimReportLine] = ['open', opening.currency, undefined];
+    const day = value.slice(1, 7);
     // Many banks number every statement 0 or 1, so its date is part of its name.
-    this.ledger.open(line, { account: this.header.account, id: `${this.header.number} ${value.slice(1, 7)}`, opening });
+    this.ledger.open(line, {
+      account: this.header.account,
+      id: `${this.header.number} ${day}`,
+      date: compactDate(day),
+      opening,
+    });
   }
 
   private close(line: number, value: string, isContinued: boolean): void {
-    if (this.state !== 'open') throw this.ledger.cutOff(`opening balance (:60F:) before line ${line}`);
-    this.ledger.close(this.balance(line, value));
+    if (this.state !== 'open') throw this.lacks(`opening balance (:60F:) before line ${line}`);
+    this.ledger.close(this.balance(line, value, this.currency));
     this.continued[isContinued ? 'add' : 'delete'](this.header.account);
     this.state = 'between';
   }
 
   private readEntry(line: number, value: string): void {
-    if (this.state !== 'open') throw this.ledger.cutOff(`opening balance (:60F:) before line ${line}`);
+    if (this.state !== 'open') throw this.lacks(`opening balance (:60F:) before line ${line}`);
     const [head = '', ...supplement] = value.split('\n');
     const [, day = '', entered = '', mark, digits = '', type = '', rest = ''] = ENTRY.exec(head.trim()) ?? [];
-    const [amount, valueDate] = [this.amountOf(digits), compactDate(day)];
+    const [amount, valueDate] = [swiftAmount(digits), compactDate(day)];
     if (amount === undefined || !valueDate) return this.ledger.reject(line, message`this is not an entry (:61:)`, head);
     const [customer, bank] = rest.split('//');
-    this.ledger.countEntry();
+    // A reversed credit takes money out.
+    this.direction = { isCredit: mark === 'C' || mark === 'RD', isReversal: mark === 'RC' || mark === 'RD' };
     this.entry = {
+      ...amountsIn(supplement.join(''), this.currency),
       line,
-      // A reversed credit takes money out.
-      amount: mark === 'D' || mark === 'RC' ? negate(amount) : amount,
+      amount: this.direction.isCredit ? amount : negate(amount),
       currency: this.currency,
       date: entryDate(entered, valueDate) ?? valueDate,
       valueDate,
       kind: KINDS[type.slice(1)] ?? (type.trim() || undefined),
       text: supplement.join(' '),
+      partyAccount: supplement.map((one) => one.trim()).find((one) => IBAN.test(one)),
       references: { endToEnd: undefined, customer, bank },
     };
   }
 
   private describe(value: string): void {
-    if (!this.entry || this.entry.text.length > LONGEST_RECORD) return;
-    const { text, endToEnd } = readInformation(value);
-    this.entry.text += ` ${text}`;
-    this.entry.references['endToEnd'] ??= endToEnd;
+    const { entry } = this;
+    if (!entry || entry.text.length > LONGEST_RECORD) return;
+    const information = readInformation(value, this.direction, this.currency);
+    entry.text += ` ${information.text}`;
+    entry.references['endToEnd'] ??= information.endToEnd;
+    entry.party ||= information.party;
+    entry.partyAccount ||= information.partyAccount;
+    entry.instructed ??= information.instructed;
+    entry.fee ??= information.fee;
+  }
+
+  private closeEntry(): void {
+    if (!this.entry) return;
+    this.ledger.add(this.entry);
+    this.ledger.countEntry();
+    this.entry = undefined;
   }
 }
 

@@ -1,17 +1,10 @@
 // OFX 1 (SGML) and 2 (XML). Banks mix the two, so an element that holds a value need not be closed in either.
 import { decodeXML } from 'entities';
-import { data, message } from '../../base/message.js';
-import { readAmount } from '../table/spelled-amounts.js';
 import type { Ledger } from '../ledger.js';
-import { compactDate, LONGEST_RECORD, tooLong } from '../lines.js';
+import { LONGEST_RECORD, tooLong } from '../lines.js';
+import { OfxEntries, TRANSACTION_FIELDS } from './ofx-entries.js';
 
 const STATEMENTS = new Set(['STMTRS', 'CCSTMTRS', 'INVSTMTRS']);
-const KINDS: Record<string, string> = { FEE: 'fee', SRVCHG: 'fee' };
-const ENTRY_FIELDS = new Set(
-  'TRNTYPE DTPOSTED DTAVAIL TRNAMT FITID CORRECTFITID CHECKNUM REFNUM NAME MEMO CURRENCY ORIGCURRENCY CURSYM'.split(
-    ' ',
-  ),
-);
 // A tag and the text after it, up to the next tag. An ampersand or a "<" before a space is only text.
 const TAG_AND_TEXT =
   /<(\/?)([A-Za-z][\w.]{0,60})[^<>]{0,200}>((?:<!\[CDATA\[[^]*?\]\]>|<!--[^]*?-->|[^<]+|<(?![A-Za-z/!]))*)/y;
@@ -26,7 +19,7 @@ function valueOf(text: string): string {
 
 class OfxReader {
   hasEnded = false;
-  private statement: { line: number; currency?: string; isOpen: boolean } | undefined;
+  private statement: { line: number; isOpen: boolean; entries: OfxEntries } | undefined;
   private entry: { line: number; fields: Map<string, string> } | undefined;
 
   constructor(private readonly ledger: Ledger) {}
@@ -38,15 +31,15 @@ class OfxReader {
       throw ledger.refusal(line, 'the bank answered with an error, not a statement; fetch it again');
     else if (STATEMENTS.has(tag)) {
       if (statement) throw ledger.cutOff(`end to the statement on line ${statement.line}`);
-      this.statement = { line, isOpen: false };
+      this.statement = { line, isOpen: false, entries: new OfxEntries(ledger, tag === 'CCSTMTRS') };
     } else if (tag === 'STMTTRN') {
       this.closeEntry();
       this.openStatement('');
       this.entry = { line, fields: new Map() };
-    } else if (tag === 'STMTTRNP') ledger.countEntry(false);
+    } else if (tag === 'STMTTRNP') ledger.countNotBooked();
     else if (entry) {
-      if (ENTRY_FIELDS.has(tag) && !entry.fields.has(tag)) entry.fields.set(tag, value);
-    } else if (statement && tag === 'CURDEF') statement.currency = value;
+      if (TRANSACTION_FIELDS.has(tag) && !entry.fields.has(tag)) entry.fields.set(tag, value);
+    } else if (statement && tag === 'CURDEF') statement.entries.currency = value;
     else if (tag === 'ACCTID') this.openStatement(value);
   }
 
@@ -56,6 +49,7 @@ class OfxReader {
     else if (STATEMENTS.has(tag)) {
       this.closeEntry();
       this.openStatement('');
+      this.statement?.entries.end();
       // The ledger balance is as of the download, not of the last entry, and there is no opening one to check it by.
       this.ledger.close();
       this.statement = undefined;
@@ -69,39 +63,12 @@ class OfxReader {
   }
 
   private closeEntry(): void {
-    const { entry, ledger } = this;
+    const { entry, statement } = this;
     this.entry = undefined;
     if (!entry) return;
-    const field = (name: string): string => entry.fields.get(name) ?? '';
-    if (field('TRNTYPE') === 'HOLD') return ledger.countEntry(false);
-    // The specification allows either mark and no grouping, so a lone one is always the decimal mark.
-    const written = field('TRNAMT');
-    const amount = readAmount(written, written.lastIndexOf(',') > written.lastIndexOf('.') ? ',' : '.');
-    if (amount === undefined)
-      return ledger.reject(entry.line, message`${data(written)} is not an amount`, field('FITID'));
-    if (field('CORRECTFITID'))
-      return ledger.reject(
-        entry.line,
-        message`it corrects the entry ${data(field('CORRECTFITID'))}; download that day again`,
-        field('FITID'),
-      );
-    ledger.countEntry();
-    ledger.add({
-      line: entry.line,
-      amount,
-      // Under ORIGCURRENCY the amount has already been converted.
-      currency: (
-        (entry.fields.has('CURRENCY') && field('CURSYM')) ||
-        this.statement?.currency ||
-        ledger.defaultCurrency ||
-        ''
-      ).toUpperCase(),
-      date: compactDate(field('DTPOSTED').slice(0, 8)) ?? null,
-      valueDate: compactDate(field('DTAVAIL').slice(0, 8)),
-      kind: KINDS[field('TRNTYPE')] ?? (field('TRNTYPE') || undefined),
-      text: [...new Set([field('NAME'), field('MEMO')])].join(' '),
-      references: { reference: field('REFNUM'), cheque: field('CHECKNUM'), bank: field('FITID') },
-    });
+    if (!statement)
+      throw this.ledger.refusal(entry.line, 'an entry stands outside any statement; fetch the file again');
+    statement.entries.add(entry.line, entry.fields);
   }
 }
 
@@ -136,4 +103,5 @@ export async function* readOfx(text: AsyncIterable<string>, ledger: Ledger): Asy
   }
   readTags(true);
   if (!reader.hasEnded) throw ledger.cutOff('closing </OFX>');
+  ledger.grounds.check('The file is whole, as it ends with its closing tags.', true);
 }

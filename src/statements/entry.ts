@@ -1,0 +1,79 @@
+import { type Amount, isZero, negate } from '../money/amount.js';
+import { CURRENCY_CODE } from '../money/currency.js';
+import type { Details, StatementLine } from './statement.js';
+
+const LONGEST_TEXT = 10_000;
+const LONGEST_REFERENCE = 1000;
+const LONGEST_NAME = 200;
+const LONGEST_KIND = 100;
+const NO_REFERENCE = /^(?:|NONREF|NOT ?PROVIDED|NOREF|EREF|KREF\+?|MARF|PREF|0+|-)$/i;
+
+export interface Money {
+  amount: Amount;
+  currency: string;
+}
+
+/** A booked payment, as the reader of a bank format finds it. `amount` is what the account's balance moved by. */
+export interface Entry
+  extends
+    Money,
+    Pick<StatementLine, 'line' | 'date' | 'text'>,
+    Pick<Details, 'valueDate' | 'kind' | 'fee' | 'party' | 'partyAccount'> {
+  /** What the payer sent, with either sign. */
+  instructed?: Money;
+  /** Best first. The bank's own id for the entry goes under `bank`. */
+  references: Record<string, string | undefined>;
+}
+
+/** Readers of XML may hand over a carriage return that was written as an entity. */
+function clean(value: string, longest: number): string {
+  return value
+    .replace(/[\s\0]+/g, ' ')
+    .trim()
+    .slice(0, longest)
+    .toWellFormed();
+}
+
+function cleanName(value: string | undefined): string | undefined {
+  const name = value && clean(value, LONGEST_NAME);
+  return name && !/^NOT ?PROVIDED$/i.test(name) ? name : undefined;
+}
+
+function payersSide({ amount, instructed }: Entry): Pick<Details, 'payerAmount' | 'payerCurrency'> {
+  if (!instructed || isZero(instructed.amount) || !CURRENCY_CODE.test(instructed.currency)) return {};
+  const isSignedAlike = instructed.amount.startsWith('-') === amount.startsWith('-');
+  return {
+    payerAmount: isSignedAlike ? instructed.amount : negate(instructed.amount),
+    payerCurrency: instructed.currency,
+  };
+}
+
+/** Tidies an entry's texts, and drops the placeholders that banks write for "no reference". */
+export function lineOf(entry: Entry, account: string): StatementLine {
+  const { line, amount, currency, date, text, valueDate, kind, fee } = entry;
+  const references = Object.fromEntries(
+    Object.entries(entry.references)
+      .map(([name, value = '']): [string, string] => [name, clean(value, LONGEST_REFERENCE)])
+      .filter(([, value]) => !NO_REFERENCE.test(value)),
+  );
+  return {
+    line,
+    reference: Object.values(references)[0] ?? '',
+    amount,
+    currency,
+    date,
+    text: clean(text, LONGEST_TEXT),
+    details: {
+      account,
+      kind: kind && clean(kind, LONGEST_KIND),
+      valueDate,
+      fee,
+      // A bank has either taken its fee out of the amount or books it apart, so it is never to be deducted again.
+      net: fee && amount,
+      ...payersSide(entry),
+      party: cleanName(entry.party),
+      partyAccount: cleanName(entry.partyAccount),
+      references,
+    },
+  };
+}

@@ -1,0 +1,8 @@
+/** The values of the `format` setting that name a bank format. Any other value names a kind of table. */
+export const BANK_FORMATS = ['camt052', 'camt053', 'camt054', 'mt940', 'bai2', 'ofx'] as const;
+
+export type BankFormat = (typeof BANK_FORMATS)[number];
+
+export function isBankFormat(format: unknown): format is BankFormat {
+  return BANK_FORMATS.some((name) => name === format);
+}

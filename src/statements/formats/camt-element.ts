@@ -1,0 +1,68 @@
+import { isCalendarDate } from '../../calendar/dates.js';
+import type { Amount } from '../../money/amount.js';
+import { readAmount } from '../table/spelled-amounts.js';
+
+const LONGEST_VALUE = 10_000;
+const MOST_PATHS = 2000;
+
+/** A part of a camt message, such as an entry, with the texts below it by their path from it, such as `Refs/InstrId`. */
+export class Element {
+  /** Its charges (Chrgs), or for a charge its records (Rcrd). */
+  readonly charges: Element[] = [];
+  private readonly values = new Map<string, { texts: string[]; length: number }>();
+  /** Of the tags that are open within it. */
+  private readonly paths: string[] = [];
+
+  constructor(
+    readonly name: string,
+    readonly line: number,
+  ) {}
+
+  openTag(name: string, currency: string | undefined): void {
+    const path = this.paths.length ? `${this.paths.at(-1)}/${name}` : name;
+    this.paths.push(path);
+    if (currency) this.keep(`${path}@`, currency);
+  }
+
+  /** False if no tag is open within it, so that it is the element itself that ends. */
+  closeTag(text: string): boolean {
+    const path = this.paths.pop();
+    if (path !== undefined) this.keep(path, text.trim());
+    return path !== undefined;
+  }
+
+  /** The texts of an element that may be repeated. */
+  all(path: string): string[] {
+    return this.values.get(path)?.texts ?? [];
+  }
+
+  /** The text at the first of these paths that has one. */
+  first(...paths: string[]): string | undefined {
+    for (const path of paths) if (this.values.has(path)) return this.all(path)[0];
+    return undefined;
+  }
+
+  amountAt(path: string): Amount | undefined {
+    const written = this.first(path);
+    return written && readAmount(written, '.');
+  }
+
+  currencyAt(path: string): string | undefined {
+    return this.first(`${path}@`)?.toUpperCase();
+  }
+
+  dateAt(path: string): string | undefined {
+    const date = this.first(`${path}/Dt`, `${path}/DtTm`)?.slice(0, 10);
+    return date && isCalendarDate(date) ? date : undefined;
+  }
+
+  private keep(path: string, text: string): void {
+    if (!text) return;
+    const value = this.values.get(path);
+    if (!value && this.values.size < MOST_PATHS) this.values.set(path, { texts: [text], length: text.length });
+    else if (value && value.length < LONGEST_VALUE) {
+      value.texts.push(text);
+      value.length += text.length;
+    }
+  }
+}

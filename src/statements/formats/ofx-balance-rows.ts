@@ -1,0 +1,70 @@
+// Some banks, above all in Brazil, list balances among an OFX statement's transactions.
+import { message } from '../../base/message.js';
+import { areEqual, type Amount, isZero, negate, Sum, sum } from '../../money/amount.js';
+import type { Money } from '../entry.js';
+import type { Ledger } from '../ledger.js';
+
+const WHICH_SALDO = 'anterior|inicial|final|atual|actual|total|parcial|disponivel|disponible|dodia|deldia|dia|em|al';
+const WHICH_BALANCE = 'opening|closing|beginning|starting|ending|previous|daily';
+/** A whole label in lower-case letters alone, so that "S A L D O" and "Saldo em 02/03" fit, and "New Balance" does not. */
+const LABEL = new RegExp(
+  `^(?:saldo(?:${WHICH_SALDO})*|(?:${WHICH_BALANCE})?balance|balance(?:brought|carried)?forward|` +
+    '(?:ancien|nouveau)?solde(?:initial|final|precedent)?|(?:anfangs|end|tages)saldo|kontostand)$',
+);
+/** One of these words alone may well describe a payment, such as the rest of an invoice. */
+const BARE_LABEL = /^(?:saldo|solde|balance)$/;
+
+interface BalanceRow extends Money {
+  line: number;
+  /** FITID. A true entry must have one, and a balance row mostly has none. */
+  id: string;
+}
+
+const hasId = (id: string): boolean => /[^0]/.test(id);
+
+/** `texts` are the row's name and memo. */
+export function isBalanceRow(texts: string[], id: string): boolean {
+  const labels = texts.map((text) => text.normalize('NFD').toLowerCase().replace(/\P{L}/gu, '')).filter(Boolean);
+  const isTelling = (label: string): boolean => LABEL.test(label) && !BARE_LABEL.test(label);
+  if (labels.length === 0) return false;
+  return hasId(id) ? labels.every(isTelling) : labels.some(isTelling) || labels.every((label) => LABEL.test(label));
+}
+
+/** Leaves balance rows out, and checks the entries between each two by them. */
+export class BalanceRows {
+  private last: (BalanceRow & { isProved: boolean }) | undefined;
+  private since = new Sum();
+  private entriesHaveIds = false;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  addEntry(amount: Amount, id: string): void {
+    this.entriesHaveIds ||= hasId(id);
+    if (this.last) this.since.add(amount);
+  }
+
+  addBalance(row: BalanceRow): void {
+    const { last } = this;
+    let isProved = false;
+    if (last) {
+      const [change, moved] = [sum([row.amount, negate(last.amount)]), String(this.since)];
+      // A statement that lists the newest entry first runs from its closing balance to its opening one.
+      const off = areEqual(change, negate(moved)) ? '0' : sum([change, negate(moved)]);
+      isProved = isZero(off);
+      last.isProved ||= isProved;
+      if (isProved || !(hasId(row.id) || hasId(last.id))) this.ledger.checkBalance(row.line, { ...row, amount: off });
+    }
+    this.settleLast();
+    [this.last, this.since] = [{ ...row, isProved }, new Sum()];
+  }
+
+  /** A row might be a payment after all. It is set aside unless the figures, or its lack of an id, show that it is none. */
+  settleLast(): void {
+    const { last } = this;
+    if (!last || last.isProved) return;
+    if (this.entriesHaveIds && !hasId(last.id))
+      this.ledger.grounds.assume('A row that is labelled as a balance and has no id (FITID) is no payment.');
+    else if (!isZero(last.amount))
+      this.ledger.reject(last.line, message`it is labelled as a balance, but no other balance bears that out`, last.id);
+  }
+}

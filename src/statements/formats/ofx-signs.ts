@@ -1,0 +1,98 @@
+// OFX gives money out a minus. Some banks write no signs at all, and leave the direction to the type (TRNTYPE).
+import type { Refusal } from '../../base/errors.js';
+import { data, message } from '../../base/message.js';
+import { type Amount, isZero, negate } from '../../money/amount.js';
+import type { Ledger } from '../ledger.js';
+
+const MOST_HELD = 50_000;
+const MONEY_IN = new Set(['CREDIT', 'DEP', 'DIRECTDEP', 'DIV']);
+const MONEY_OUT = new Set(['DEBIT', 'CHECK', 'FEE', 'SRVCHG', 'PAYMENT', 'CASH', 'DIRECTDEBIT', 'REPEATPMT']);
+/** These may go either way, but mostly take money out. */
+const MOSTLY_OUT = new Set(['POS', 'ATM']);
+
+export interface Transaction {
+  line: number;
+  type: string;
+  amount: Amount;
+  /** A balance that is listed among the transactions. Its type says nothing of the signs. */
+  isBalance: boolean;
+  fields: Map<string, string>;
+}
+
+/**
+ * Gives the transactions of one statement their signs. From the first debit without a minus, they are held back until
+ * one with a minus shows that it was a reversal, or the statement ends without any.
+ */
+export class OfxSigns {
+  private held: Transaction[] = [];
+  /** The first transaction of each type, for each sign. */
+  private readonly positive = new Map<string, Transaction>();
+  private readonly negative = new Map<string, Transaction>();
+  private isSigned = false;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly isCard: boolean,
+  ) {}
+
+  /** Returns the transactions whose signs are now known, in their order. */
+  add(transaction: Transaction): Transaction[] {
+    if (!transaction.isBalance && !isZero(transaction.amount)) this.note(transaction);
+    if (this.isSigned) return [...this.held.splice(0), transaction];
+    if (this.held.length === 0 && !this.isUnsignedDebit(transaction)) return [transaction];
+    const [first = transaction] = this.held;
+    if (this.held.push(transaction) > MOST_HELD) throw this.refusal(first);
+    return [];
+  }
+
+  /** Returns those that were still held back. */
+  end(): Transaction[] {
+    const [first] = this.held;
+    if (!first) {
+      this.reportDoubt();
+      return [];
+    }
+    // A fee or a cheque alone may well be money in: a fee that was given back, or a cheque that was paid in.
+    const isEveryTypeClear = [...this.positive.keys()].every((type) => MONEY_IN.has(type) || this.isMoneyOut(type));
+    if (this.negative.size > 0 || !this.positive.has('DEBIT') || !isEveryTypeClear) throw this.refusal(first);
+    this.ledger.grounds.assume('No amount has a minus, so each goes the way that its type (TRNTYPE) says.');
+    return this.held.map((one) => (this.isUnsignedDebit(one) ? { ...one, amount: negate(one.amount) } : one));
+  }
+
+  private note(transaction: Transaction): void {
+    const { type, amount } = transaction;
+    const isNegative = amount.startsWith('-');
+    const firsts = isNegative ? this.negative : this.positive;
+    const known = MONEY_IN.has(type) || MONEY_OUT.has(type) || MOSTLY_OUT.has(type) ? type : 'OTHER';
+    if (!firsts.has(known)) firsts.set(known, transaction);
+    // A credit with a minus proves nothing: some card issuers write every sign the other way round.
+    this.isSigned ||= isNegative && !MONEY_IN.has(type) && !(this.isCard && type === 'PAYMENT');
+  }
+
+  /** A payment to a card account is usually money in. */
+  private isMoneyOut(type: string): boolean {
+    return MONEY_OUT.has(type) && !(this.isCard && type === 'PAYMENT');
+  }
+
+  private isUnsignedDebit({ type, amount, isBalance }: Transaction): boolean {
+    return !isBalance && this.isMoneyOut(type) && !amount.startsWith('-') && !isZero(amount);
+  }
+
+  /** Signs were taken as written. That is in doubt where money that seems to go out has a minus nowhere. */
+  private reportDoubt(): void {
+    const suspects = this.isSigned ? ['DEBIT'] : [...MOSTLY_OUT];
+    const [doubtful] = suspects.flatMap((type) => (this.negative.has(type) ? [] : (this.positive.get(type) ?? [])));
+    if (doubtful)
+      this.ledger.fault(
+        doubtful.line,
+        message`no ${data(doubtful.type)} has a minus, so this one is read as money in, and may be money out`,
+      );
+  }
+
+  private refusal({ line, type }: Transaction): Refusal {
+    return this.ledger.refusal(
+      line,
+      message`a ${data(type)} has no minus, and the other entries do not tell money out from money in; download the statement in another format, such as CSV`,
+    );
+  }
+}

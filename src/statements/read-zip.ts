@@ -1,0 +1,118 @@
+// A zip of statements, read as one file. A line's `line` is that within its own file.
+import { isDeepStrictEqual } from 'node:util';
+import { Refusal } from '../base/errors.js';
+import { message } from '../base/message.js';
+import { CurrencySums, type Totals } from '../money/amount.js';
+import type { SurveyedFile } from './file.js';
+import { isBankFormat } from './formats/bank-formats.js';
+import { Ledger } from './ledger.js';
+import type { ReadOptions } from './options.js';
+import { bankBatches, openTable } from './read-file.js';
+import type { Batch, Findings, Reading, Statement } from './statement.js';
+import { type StatementFile, statementFilesOf } from './zip-members.js';
+import { ZipOverlap } from './zip-overlap.js';
+
+const MOST_FAULTS = 20;
+
+function added(all: Totals[]): Totals {
+  const sums = new CurrencySums();
+  for (const [currency, amount] of all.flatMap((totals) => Object.entries(totals))) sums.add(currency, amount);
+  return sums.totals();
+}
+
+function joinFindings(parts: Findings[]): Findings {
+  const checked = parts.filter(({ balanced }) => balanced !== null);
+  return {
+    entries: parts.reduce((count, { entries }) => count + entries, 0),
+    notBooked: parts.reduce((count, { notBooked }) => count + notBooked, 0),
+    totals: added(parts.map(({ totals }) => totals)),
+    net: added(parts.map(({ net }) => net)),
+    balanced: checked.length ? checked.every(({ balanced }) => balanced) : null,
+    faults: parts.flatMap(({ faults }) => faults).slice(0, MOST_FAULTS),
+    sections: parts.flatMap(({ sections }) => sections),
+  };
+}
+
+/** Of a zip, only that is proved or pinned which holds for all its files. */
+function joinReadings(parts: Reading[], assumed: string[]): Reading {
+  const [first] = parts;
+  const settings = Object.entries(first?.settings ?? {}).filter(([name, value]) =>
+    parts.every((part) => isDeepStrictEqual(part.settings[name as keyof Reading['settings']], value)),
+  );
+  return {
+    settings: Object.fromEntries(settings),
+    proved: first?.proved.filter((claim) => parts.every(({ proved }) => proved.includes(claim))) ?? [],
+    assumed: [...new Set([...parts.flatMap((part) => part.assumed), ...assumed])],
+  };
+}
+
+class ZipReader {
+  readonly findings: Findings[] = [];
+  readonly readings: Reading[] = [];
+  /** The bank files share it, so that balances and repeated statements are checked across them. */
+  private readonly ledger: Ledger;
+  private readonly overlap: ZipOverlap;
+  private number = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly options: ReadOptions,
+  ) {
+    this.ledger = new Ledger(options);
+    this.overlap = new ZipOverlap(name);
+  }
+
+  async *batches(files: StatementFile[]): AsyncGenerator<Batch, void> {
+    for (const file of files) for await (const batch of this.batchesOf(file)) yield this.placed(batch, file);
+    this.ledger.end(this.name);
+    this.findings.push(this.ledger.findings());
+    for (const format of new Set(files.map((file) => file.format).filter(isBankFormat)))
+      this.readings.push({ settings: { format }, ...this.ledger.grounds.sentences() });
+  }
+
+  private async *batchesOf(file: StatementFile): AsyncGenerator<Batch, void> {
+    const { format, member } = file;
+    const isRepeat = this.overlap.begin(file);
+    if (isBankFormat(format))
+      return yield* bankBatches(this.ledger, file, { format, member, isRepeat }, this.options.encoding);
+    const table = await openTable(file, this.options);
+    for await (const batch of table.batches) {
+      // A table's line is never left out as a repeat, but refused.
+      for (const line of batch.lines) isRepeat(line);
+      yield batch;
+    }
+    const { faults, ...findings } = table.findings();
+    const named = faults.map(({ line, finding }) => ({ line, finding: message`in ${member}, ${finding}` }));
+    this.findings.push({ ...findings, faults: named });
+    this.readings.push(table.reading());
+  }
+
+  /** Numbers the lines through the whole zip. Each gets details, as a file's lines must all have them or none. */
+  private placed(batch: Batch, { member }: StatementFile): Batch {
+    const inOrder = [...batch.lines, ...batch.rejected].sort(
+      (one, other) => (one.number ?? one.line) - (other.number ?? other.line),
+    );
+    for (const line of inOrder) line.number = ++this.number;
+    for (const line of batch.lines) line.details ??= {};
+    for (const line of batch.rejected) line.reason = message`in ${member}, ${line.reason}`;
+    return batch;
+  }
+}
+
+export async function readZip(zip: SurveyedFile, options: ReadOptions): Promise<Statement> {
+  const { files, assumed } = await statementFilesOf(zip, options);
+  const [first] = files;
+  if (!first) throw new Refusal('bad-file', `${zip.name} holds no statement; fetch it again`, { file: zip.name });
+  let hasReferences = true;
+  // Each table is opened again when its turn comes, so that only one is in memory at a time.
+  for (const table of files.filter(({ format }) => !isBankFormat(format)))
+    hasReferences &&= (await openTable(table, options)).hasReferences;
+  const reader = new ZipReader(zip.name, options);
+  return {
+    format: first.format,
+    hasReferences,
+    batches: reader.batches(files),
+    findings: () => joinFindings(reader.findings),
+    reading: () => joinReadings(reader.readings, assumed),
+  };
+}

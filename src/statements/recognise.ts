@@ -1,0 +1,66 @@
+import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
+import { firstBytesOf, readText, type SurveyedFile } from './file.js';
+import { type BankFormat, isBankFormat } from './formats/bank-formats.js';
+import {
+  unreadBinaryFormat,
+  unreadFormat,
+  unreadSwiftFormat,
+  unreadTextFormat,
+  unreadZippedFormat,
+} from './formats/unread-formats.js';
+import { beginningOf } from './lines.js';
+import type { ReadOptions } from './options.js';
+import type { Statement } from './statement.js';
+import { membersOf } from './zip.js';
+
+export type FileFormat = Statement['format'] | 'zip';
+
+const BEGINNINGS: [BankFormat, RegExp][] = [
+  ['ofx', /^\s*(?:OFXHEADER|(?:<[?!][^>]*>\s*)*<OFX>)/i],
+  ['camt053', /^\s*<[^]*<(?:\w+:)?BkToCstmrStmt[\s>]/],
+  ['camt052', /^\s*<[^]*<(?:\w+:)?BkToCstmrAcctRpt[\s>]/],
+  ['camt054', /^\s*<[^]*<(?:\w+:)?BkToCstmrDbtCdtNtfctn[\s>]/],
+  ['bai2', /^\s*01,[^,\n]*,[^,\n]*,\d{6},/],
+  ['mt940', /(?:^|\{4:)\p{Cc}?(?::20:.*\n(?:.*\n){0,3}:25P?:|:25P?:.*\n(?:.*\n){0,3}:(?:28C?|60[FM]):)/mu],
+];
+
+async function zippedFormat(file: SurveyedFile): Promise<FileFormat> {
+  const names = (await membersOf(file)).map(({ member }) => member);
+  if (names.includes('xl/workbook.xml')) return 'xlsx';
+  const unread = unreadZippedFormat(names);
+  if (unread) throw unreadFormat(file.name, unread);
+  return 'zip';
+}
+
+async function plainFormat(file: SurveyedFile, encoding: string | undefined): Promise<FileFormat> {
+  const binary = unreadBinaryFormat(await firstBytesOf(file));
+  if (binary) throw unreadFormat(file.name, binary);
+  const beginning = await beginningOf(readText(file, encoding));
+  const [format] = BEGINNINGS.find(([, begins]) => begins.test(beginning)) ?? [];
+  if (format && format !== 'mt940') return format;
+  const unread = unreadSwiftFormat(beginning) ?? unreadTextFormat(beginning);
+  if (unread) throw unreadFormat(file.name, unread);
+  if (!format && /^\s*<[?!A-Za-z]/.test(beginning))
+    throw new Refusal(
+      'bad-file',
+      `${file.name} is XML or a web page, but no whole camt or OFX statement; download the statement again`,
+      { file: file.name },
+    );
+  return format ?? 'csv';
+}
+
+/** Tells a file's format by how it begins, never by its name. Refuses one that is not read, or not the pinned one. */
+export async function recognise(file: SurveyedFile, options: ReadOptions): Promise<FileFormat> {
+  const format = file.isZip ? await zippedFormat(file) : await plainFormat(file, options.encoding);
+  const pinned = options.format;
+  const fits = isBankFormat(pinned) ? format === pinned : pinned === undefined || !isBankFormat(format);
+  if (fits || format === 'zip') return format;
+  const found = isBankFormat(format) ? `is ${format}` : 'is a table or other text';
+  const expected = isBankFormat(pinned) ? pinned : 'a kind of table';
+  throw new Refusal(
+    'bad-file',
+    message`${file.name} ${found}, but ${setting('format')} is ${expected}; fetch the right file, or change the setting`,
+    { file: file.name },
+  );
+}

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+
+/** Bounds the memory that finding repeats may take. */
+export const MOST_LINES_COMPARED = 1_000_000;
+
+interface Series {
+  /** Hashes of the lines that the latest statement added. A plain list, as most series never get a second statement. */
+  added: number[];
+  /** How often each hash was in the statements before that. */
+  counts?: Map<number, number>;
+  isComplete: boolean;
+}
+
+/** 53 bits, which is what a JavaScript number holds exactly. */
+function hashOf(content: unknown[]): number {
+  return Number(createHash('sha256').update(JSON.stringify(content)).digest().readBigUInt64BE() >> 11n);
+}
+
+/**
+ * Finds the lines of a statement that earlier statements of the same series have too. Lines that look alike within one
+ * statement are separate payments: after a statement with two, the third in the next statement is new.
+ */
+export class Repeats {
+  private readonly all = new Map<string, Series>();
+  private readonly matched = new Map<number, number>();
+  private series: Series = { added: [], isComplete: true };
+  private remembered = 0;
+
+  /** Begins the next statement of a series. False if the earlier ones had too many lines to compare it with. */
+  begin(name: string): boolean {
+    const series = this.all.get(name) ?? { added: [], isComplete: true };
+    for (const hash of series.added.splice(0)) {
+      series.counts ??= new Map();
+      series.counts.set(hash, (series.counts.get(hash) ?? 0) + 1);
+    }
+    this.all.set(name, series);
+    this.series = series;
+    this.matched.clear();
+    return series.isComplete;
+  }
+
+  /** Call it once for each line, with whatever tells that line from others. */
+  isRepeat(content: unknown[]): boolean {
+    const { series } = this;
+    const hash = hashOf(content);
+    const matched = this.matched.get(hash) ?? 0;
+    if (matched < (series.counts?.get(hash) ?? 0)) {
+      this.matched.set(hash, matched + 1);
+      return true;
+    }
+    if (++this.remembered > MOST_LINES_COMPARED) series.isComplete = false;
+    else series.added.push(hash);
+    return false;
+  }
+}

@@ -1,0 +1,48 @@
+import { posix } from 'node:path';
+import { Refusal } from '../base/errors.js';
+import { LARGEST_GB, surveyFile, type SurveyedFile } from './file.js';
+import type { ReadOptions } from './options.js';
+import { recognise } from './recognise.js';
+import type { Statement } from './statement.js';
+import { membersOf, type ZipMember } from './zip.js';
+
+/** What operating systems add to a zip, and the schemas, style sheets, checksums and signatures of its files. */
+const NO_STATEMENT =
+  /(?:^|\/)(?:__MACOSX\/.*|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$|\.(?:xsd|xslt?|css|md5|sha\d+|sig)$/i;
+const BY_NAME = new Intl.Collator('en', { numeric: true });
+
+export interface StatementFile extends SurveyedFile {
+  member: string;
+  format: Statement['format'];
+}
+
+const isPdf = ({ member }: ZipMember): boolean => /\.pdf$/i.test(member);
+const stemOf = ({ member }: ZipMember): string => posix.join(posix.dirname(member), posix.parse(member).name);
+
+/** The statements in a zip, in the order of reading. A file that could hold money and cannot be read is refused. */
+export async function statementFilesOf(
+  zip: SurveyedFile,
+  options: ReadOptions,
+): Promise<{ files: StatementFile[]; assumed: string[] }> {
+  const members = (await membersOf(zip)).filter(({ member }) => !NO_STATEMENT.test(member));
+  if (members.reduce((total, { size }) => total + size, 0) > LARGEST_GB * 2 ** 30)
+    throw new Refusal('bad-file', `${zip.name} holds over ${LARGEST_GB} GB; split it`, { file: zip.name });
+  const stems = new Set(members.filter((one) => !isPdf(one)).map(stemOf));
+  const assumed = new Set<string>();
+  const files = new Map<string, StatementFile>();
+  for (const one of members.sort((first, second) => BY_NAME.compare(first.member, second.member))) {
+    if (isPdf(one) && stems.has(stemOf(one))) {
+      assumed.add('A PDF with the name of a statement beside it is a printout of that statement.');
+      continue;
+    }
+    const file = await surveyFile(one);
+    const format = await recognise(file, options);
+    if (format === 'zip')
+      throw new Refusal('bad-file', `${file.name} is a zip within a zip; unpack it first`, { file: file.name });
+    if (files.has(file.sha256)) assumed.add('Files with the very same content are one, and count once.');
+    else files.set(file.sha256, { ...file, member: one.member, format });
+  }
+  // Reports and notifications come after the statements, whose entries they repeat.
+  const rankOf = ({ format }: StatementFile): number => Number(format === 'camt052' || format === 'camt054');
+  return { files: [...files.values()].sort((one, other) => rankOf(one) - rankOf(other)), assumed: [...assumed] };
+}
