@@ -11,7 +11,7 @@ export const mt940 = (opening, closing, ...entries) => [
 
 const signed = (amount) =>
   `<Amt Ccy="EUR">${amount.replace('-', '')}</Amt><CdtDbtInd>${amount.startsWith('-') ? 'DBIT' : 'CRDT'}</CdtDbtInd>`;
-const balance = (code, amount) => `<Bal><Tp><CdOrPrtry><Cd>${code}</Cd></CdOrPrtry></Tp>${signed(amount)}</Bal>`;
+export const balance = (code, amount) => `<Bal><Tp><CdOrPrtry><Cd>${code}</Cd></CdOrPrtry></Tp>${signed(amount)}</Bal>`;
 
 export const detail = (reference, amount) =>
   `<TxDtls><Refs><EndToEndId>${reference}</EndToEndId></Refs>${amount ? signed(amount) : ''}</TxDtls>`;
@@ -24,6 +24,16 @@ export const statement = ({ id = 'S1', account = 'FR01', opening, closing }, ...
 
 export const camt = (...statements) =>
   `<?xml version="1.0"?>\n<Document><BkToCstmrStmt>${statements.join('')}</BkToCstmrStmt></Document>\n`;
+
+const ofAccount = (name, id, parts) =>
+  `<${name}><Id>${id}</Id><Acct><Id><IBAN>FR01</IBAN></Id></Acct>${parts.join('')}</${name}>`;
+
+/** Each report is a list of balances and entries. */
+export const camt052 = (...reports) =>
+  `<Document><BkToCstmrAcctRpt>${reports.map((parts, at) => ofAccount('Rpt', `R${at}`, parts)).join('')}</BkToCstmrAcctRpt></Document>`;
+
+export const camt054 = (...entries) =>
+  `<Document><BkToCstmrDbtCdtNtfctn>${ofAccount('Ntfctn', 'N1', entries)}</BkToCstmrDbtCdtNtfctn></Document>`;
 
 export const bai2 = (total = 3300) => [
   '01,BANK,SHOP,260303,0100,1,,,2/',

@@ -1,23 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import writeXlsxFile from 'write-excel-file/node';
 import { Refusal } from '../../src/base/errors.js';
-import { inspectFile } from '../../src/statements/inspect.js';
 import { readOptions } from '../../src/statements/options.js';
+import { bytesOf, inspect, read, zip } from '../support/read-files.js';
 import { bai2, camt, detail, entry, mt940, ofx, statement } from '../support/statements.js';
-
-const folder = mkdtempSync(join(tmpdir(), 'daybreak-formats-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-const bytesOf = (content) => Buffer.from(Array.isArray(content) ? `${content.join('\n')}\n` : content);
-
-function inspect(content, options = {}) {
-  writeFileSync(join(folder, 'input'), bytesOf(content));
-  return inspectFile(join(folder, 'input'), readOptions.parse(options));
-}
 
 const workbook = (...sheets) =>
   writeXlsxFile(sheets.map((data, index) => ({ sheet: `S${index}`, data, dateFormat: 'dd/mm/yyyy' }))).toBuffer();
@@ -51,6 +38,7 @@ const SAMPLES = {
     '<TRNAMT>+2.0001<CURRENCY><CURSYM>USD</CURRENCY>',
   ),
   xlsx: await workbook([['Notes']], TABLE),
+  zip: zip({ 'a.sta': mt940('0,', '1,', ':61:260302C1,NTRFA'), 'b.sta': mt940('1,', '3,', ':61:260303C2,NTRFB') }),
 };
 
 test.each([
@@ -111,26 +99,6 @@ test.each([
   expect(found.firstLines.map(({ reference, amount, date }) => [reference, amount, date])).toEqual(lines);
 });
 
-test('a Stripe report needs no mapping, and its net is after fees', async () => {
-  const header =
-    'balance_transaction_id,currency,gross,fee,net,reporting_category,payment_intent_id,automatic_payout_id';
-  expect(
-    await inspect([
-      header,
-      'txn_1,eur,100.00,3.00,97.00,charge,pi_1,po_1',
-      'txn_2,eur,-1.00,0.00,-1.00,new_thing,,po_1',
-      'txn_3,eur,5.00,1.00,5.00,charge,,',
-    ]),
-  ).toMatchObject({
-    net: { EUR: '96.00' },
-    rejectedLines: [{ line: 4 }],
-    firstLines: [
-      { reference: 'pi_1', amount: '100.00', details: { fee: '3.00', kind: 'charge', group: 'po_1' } },
-      { reference: 'txn_2', details: { kind: 'new_thing' } },
-    ],
-  });
-});
-
 test.each([
   ['a lost entry', mt940('100,', '150,', ':61:260302C30,NTRFA'), false, /off .* by “20.00” EUR/],
   [
@@ -181,11 +149,6 @@ test.each([
   ['an endless text', camt(`<a>${'x'.repeat(1_200_000)}</a>`), /million characters/],
   ['an endless field', mt940('0,', '0,', ':86:', ...Array(20_000).fill('x'.repeat(60))), /million characters/],
   ['a web page', '<!DOCTYPE html><html><body>Session expired', /web page/],
-  [
-    'an unknown CSV',
-    ['Tag;Beleg;Wert;Was', '14.03.2026;R-1;1,50;Ein Kauf'],
-    /columns: \{ date: "Tag", amount: "Wert", reference: "Beleg", text: "Was" \}/,
-  ],
 ])('%s is refused', async (_, content, message) => {
   await expect(inspect(content)).rejects.toThrow(message);
 });
@@ -220,4 +183,69 @@ test.each(Object.keys(SAMPLES))('damaged %s gives a result or a refusal', async 
     }),
     { numRuns: Number(process.env.FUZZ_RUNS ?? 200) },
   );
+});
+
+test.each([
+  ['a PDF', '%PDF-1.7\n%\0', /is a PDF/],
+  ['a binary .xls', Buffer.from('d0cf11e0a1b11ae10000', 'hex'), /binary Excel.*save it as xlsx or CSV/],
+  [
+    'an encrypted xlsx',
+    Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.from('EncryptedPackage', 'utf16le')]),
+    /is an encrypted workbook.*password/,
+  ],
+  ['an HTML .xls', '\ufeff<meta charset="utf-8"><TABLE border=1><tr><td>1</td></tr></TABLE>', /HTML table.*save it as/],
+  ['SpreadsheetML', '<?xml version="1.0"?><Workbook xmlns="urn:x"><Table></Table></Workbook>', /SpreadsheetML/],
+  ['an ods', zip({ mimetype: 'application/vnd.oasis.opendocument.spreadsheet', 'content.xml': '<a/>' }), /\.ods/],
+  ['QIF', ['!Type:Bank', 'D03/02/2026', 'T-5.00', '^'], /QIF/],
+  ['pain.001', '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:pain.001.001.09"></Document>', /payment order/],
+  ['pacs.008', '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:pacs.008.001.08"></Document>', /ISO 20022 message/],
+  ['MT942', [':20:A', ':25:1', ':28C:1', ':34F:EUR0,', ':13D:2603021200+0100', ':61:260302C1,NTRFA'], /MT942/],
+  ['MT942 after MT940', [...mt940('0,', '0,'), ':20:A', ':25:1', ':34F:EUR0,', ':61:260302C1,NTRFA'], /MT942/],
+  ['MT941', [':20:A', ':25:1', ':28:1', ':60F:C260302EUR1,', ':90C:1EUR1,', ':62F:C260302EUR2,'], /MT941/],
+  ['MT103', ['{1:F01BANK}{2:I103BANK}{4:', ':20:A', ':32A:260302EUR1,', '-}'], /MT103/],
+])('%s is named, and not called cut off', async (_, content, named) => {
+  const { message } = await inspect(content).catch((error) => error);
+  expect(message).toMatch(named);
+  expect(message).not.toMatch(/cut.off/);
+});
+
+test('`format` admits its own format only', async () => {
+  expect(await inspect(SAMPLES.mt940, { format: 'MT940' })).toMatchObject({ entries: 2 });
+  expect(await inspect(SAMPLES.zip, { format: 'mt940' })).toMatchObject({ entries: 2 });
+  for (const [content, format] of [
+    [SAMPLES.camt053, 'camt054'],
+    [SAMPLES.zip, 'ofx'],
+    [SAMPLES.xlsx, 'bai2'],
+    [['Reference,Amount,Currency', 'A,1.00,EUR'], 'mt940'],
+    [SAMPLES.ofx, 'stripe'],
+  ])
+    await expect(inspect(content, { format })).rejects.toThrow(/but `format` is/);
+});
+
+test('a reading says what the figures prove, and no more', async () => {
+  expect((await read(SAMPLES.bai2)).reading).toEqual({
+    settings: { format: 'bai2' },
+    proved: [expect.stringMatching(/control totals/), expect.stringMatching(/opening balance to its closing/)],
+    assumed: [],
+  });
+  expect((await read(mt940('0,', '9,'))).reading.proved).toEqual([]);
+  expect((await read(SAMPLES.ofx)).reading.assumed).toEqual([expect.stringMatching(/No entry is missing/)]);
+});
+
+test.each([
+  ['SJIS', '93fa967b', '日本'],
+  ['euc-kr', 'c7d1b1b9', '한국'],
+  ['gbk', 'd6d0b9fa', '中国'],
+  ['latin2', 'a3f364bc', 'Łódź'],
+])('a file in %s is read', async (encoding, hex, text) => {
+  const [before, after] = mt940('0,', '1,', ':61:260302C1,NTRFA', ':86:#').join('\n').split('#');
+  const bytes = Buffer.concat([Buffer.from(before), Buffer.from(hex, 'hex'), Buffer.from(after)]);
+  expect((await read(bytes, { encoding })).lines).toMatchObject([{ text }]);
+});
+
+test('an encoding must be a standard one, and its own name stays as it is', () => {
+  for (const encoding of ['utf-8', 'utf-16le', 'utf-16be', 'windows-1250', 'windows-1251', 'windows-1252'])
+    expect(readOptions.parse({ encoding }).encoding).toBe(encoding);
+  for (const encoding of ['', 'ebcdic', 'iso-2022-kr'])
+    expect(() => readOptions.parse({ encoding })).toThrow(/standard label/);
 });
