@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Refusal } from '../base/errors.js';
 import { data, type Message, message, setting } from '../base/message.js';
 import { CurrencySums, formatAmount, isZero, Sum } from '../money/amount.js';
@@ -18,7 +18,7 @@ const MOST_FAULTS = 20;
 
 /** A 64-bit number, as text. */
 export function identityOf(...parts: unknown[]): string {
-  return String(createHash('sha256').update(JSON.stringify(parts)).digest().readBigInt64BE());
+  return String(hash('sha256', JSON.stringify(parts), 'buffer').readBigInt64BE());
 }
 
 /** So that 5.0 and 5.00 are the same content. */

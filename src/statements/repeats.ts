@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash as digest } from 'node:crypto';
 
 /** Bounds the memory that finding repeats may take. */
 export const MOST_LINES_COMPARED = 1_000_000;
@@ -11,9 +11,9 @@ interface Series {
   isComplete: boolean;
 }
 
-/** 53 bits, which is what a JavaScript number holds exactly. */
+/** 52 bits, which a JavaScript number holds exactly. */
 function hashOf(content: unknown[]): number {
-  return Number(createHash('sha256').update(JSON.stringify(content)).digest().readBigUInt64BE() >> 11n);
+  return parseInt(digest('sha256', JSON.stringify(content)).slice(0, 13), 16);
 }
 
 /**

@@ -21,8 +21,6 @@ export interface EntryPart {
   detail?: Element;
   /** The whole entry, one detail of a batch, or what a batch's details leave unexplained. */
   share: 'whole' | 'detail' | 'rest';
-  /** The statement's own. */
-  account: string;
 }
 
 type Party = Pick<Entry, 'party' | 'partyAccount'>;
@@ -51,14 +49,19 @@ function instructedOf(element: Element | undefined): Money | undefined {
 }
 
 /** From version 07, a party is a choice between a person (Pty) and a bank (Agt). */
-function partyOf(detail: Element, role: 'Dbtr' | 'Cdtr'): Party {
-  const names = [role, `Ultmt${role}`].flatMap((who) =>
-    ['Nm', 'Pty/Nm', 'Agt/FinInstnId/Nm'].map((path) => `RltdPties/${who}/${path}`),
-  );
+function pathsOf(role: 'Dbtr' | 'Cdtr'): { name: string[]; account: string[] } {
   return {
-    party: detail.first(...names),
-    partyAccount: detail.first(`RltdPties/${role}Acct/Id/IBAN`, `RltdPties/${role}Acct/Id/Othr/Id`),
+    name: [role, `Ultmt${role}`].flatMap((who) =>
+      ['Nm', 'Pty/Nm', 'Agt/FinInstnId/Nm'].map((path) => `RltdPties/${who}/${path}`),
+    ),
+    account: [`RltdPties/${role}Acct/Id/IBAN`, `RltdPties/${role}Acct/Id/Othr/Id`],
   };
+}
+
+const [DEBTOR, CREDITOR] = [pathsOf('Dbtr'), pathsOf('Cdtr')];
+
+function partyOf(detail: Element, { name, account }: typeof DEBTOR): Party {
+  return { party: detail.first(...name), partyAccount: detail.first(...account) };
 }
 
 /**
@@ -66,7 +69,7 @@ function partyOf(detail: Element, role: 'Dbtr' | 'Cdtr'): Party {
  * it undoes. Not every bank follows that, so a side that has the statement's own account is never the other one.
  */
 function otherSideOf(detail: Element, isCredit: boolean, isReturn: boolean, account: string): Party {
-  const [debtor, creditor] = [partyOf(detail, 'Dbtr'), partyOf(detail, 'Cdtr')];
+  const [debtor, creditor] = [partyOf(detail, DEBTOR), partyOf(detail, CREDITOR)];
   const [expected, opposite] = isCredit === isReturn ? [creditor, debtor] : [debtor, creditor];
   const isOwn = ({ partyAccount }: Party): boolean => !!partyAccount && bareAccount(partyAccount) === account;
   if (isOwn(expected)) return isOwn(opposite) ? expected : opposite;
@@ -93,8 +96,9 @@ function referencesOf({ entry, detail, share }: EntryPart): Entry['references'] 
   };
 }
 
-export function entryOf(money: Money, part: EntryPart): Entry {
-  const { entry, detail, share, account } = part;
+/** `account` is the statement's own. */
+export function entryOf(money: Money, part: EntryPart, account: string): Entry {
+  const { entry, detail, share } = part;
   // What the entry says of itself does not hold for each payment of a batch.
   const whole = share === 'detail' ? undefined : entry;
   const code = (path: string): string | undefined => detail?.first(path) ?? entry.first(path);
@@ -105,8 +109,8 @@ export function entryOf(money: Money, part: EntryPart): Entry {
     detail?.first('RtrInf/Rsn/Cd', 'RtrInf/Rsn/Prtry', 'RtrInf/AddtlInf') !== undefined;
   const texts = ['RmtInf/Ustrd', 'RmtInf/Strd/AddtlRmtInf', 'AddtlTxInf'].flatMap((path) => detail?.all(path) ?? []);
   return {
-    ...money,
-    ...(detail && otherSideOf(detail, !money.amount.startsWith('-'), isReturn, bareAccount(account))),
+    amount: money.amount,
+    currency: money.currency,
     line: (whole ?? detail ?? entry).line,
     date: entry.dateAt('BookgDt') ?? entry.dateAt('ValDt') ?? null,
     valueDate: entry.dateAt('ValDt'),
@@ -115,5 +119,6 @@ export function entryOf(money: Money, part: EntryPart): Entry {
     instructed: instructedOf(detail) ?? (share === 'whole' ? instructedOf(entry) : undefined),
     text: [...texts, ...(whole?.all('AddtlNtryInf') ?? [])].join(' '),
     references: referencesOf(part),
+    ...(detail && otherSideOf(detail, !money.amount.startsWith('-'), isReturn, bareAccount(account))),
   };
 }

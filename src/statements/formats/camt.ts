@@ -131,8 +131,8 @@ class CamtReader implements XmlReader {
     });
   }
 
-  private addLine(money: Money, part: Omit<EntryPart, 'account'>): void {
-    this.ledger.add(entryOf(money, { ...part, account: this.progress.account }));
+  private addLine(money: Money, part: EntryPart): void {
+    this.ledger.add(entryOf(money, part, this.progress.account));
   }
 
   private listDetail(detail: Element, entry: Element): void {

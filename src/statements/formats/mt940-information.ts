@@ -70,11 +70,11 @@ function readSubfields(joined: string, currency: string): Information {
   const subfields = numbered(/^(?:2\d|6[0-3])/);
   const purposes = subfields.join('').split(SEPA_KEYWORD);
   return {
-    ...amountsIn(purposes.join(' '), currency),
     text: [...purposes, ...numbered(/^(?:00|3[23])/)].join(' '),
     endToEnd: endToEndIn(subfields, purposes),
     party: numbered(/^3[23]/).join(''),
     partyAccount: numbered(/^38/)[0] || numbered(/^31/)[0],
+    ...amountsIn(purposes.join(' '), currency),
   };
 }
 
@@ -121,9 +121,9 @@ export function readInformation(value: string, direction: Direction, currency: s
     .map((line) => (line.length >= 65 || line.length === 61 ? line : `${line} `))
     .join('');
   return {
-    ...amountsIn(text, currency),
-    ...otherSideIn(values, direction),
     text,
     endToEnd: values.find(({ code }) => code === 'EREF')?.value ?? /\bEREF[+:] ?(\S+)/.exec(value)?.[1],
+    ...amountsIn(text, currency),
+    ...otherSideIn(values, direction),
   };
 }

@@ -114,8 +114,8 @@ class Mt940Reader {
     const [customer, bank] = rest.split('//');
     // A reversed credit takes money out.
     this.direction = { isCredit: mark === 'C' || mark === 'RD', isReversal: mark === 'RC' || mark === 'RD' };
+    const { instructed, fee } = amountsIn(supplement.join(''), this.currency);
     this.entry = {
-      ...amountsIn(supplement.join(''), this.currency),
       line,
       amount: this.direction.isCredit ? amount : negate(amount),
       currency: this.currency,
@@ -123,6 +123,8 @@ class Mt940Reader {
       valueDate,
       kind: KINDS[type.slice(1)] ?? (type.trim() || undefined),
       text: supplement.join(' '),
+      instructed,
+      fee,
       partyAccount: supplement.map((one) => one.trim()).find((one) => IBAN.test(one)),
       references: { endToEnd: undefined, customer, bank },
     };
