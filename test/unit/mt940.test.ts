@@ -27,6 +27,7 @@ test.each([
   ['/NAME/Ann/EREF/A/BCD/1', 'A/BCD/1'],
   ['/EREF/A-1//WXYZ/other/', 'A-1'],
   ['/EREF/A-\n1/', 'A-1'],
+  [`/NAME/${'x'.repeat(51)}/EREF/A-   \n1/`, 'A-1'],
   ['166?00GUTSCHRIFT?20EREF+26/INV/7?21SVWZ+Danke', '26/INV/7'],
   ['166?20EREF+A-8?21Vielen Dank?32Ann', 'A-8'],
   ['166?20EREF+1234567890123456789012?21345?22Vielen Dank', '1234567890123456789012345'],

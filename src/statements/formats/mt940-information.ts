@@ -5,6 +5,8 @@ import { readAmount } from '../table/spelled-amounts.js';
 
 const SEPA_KEYWORD = /(?=(?:EREF|KREF|MREF|CRED|DEBT|COAM|OAMT|SVWZ|ABWA|ABWE|IBAN|BIC)\+|MTLG:)/;
 const FULL_SUBFIELD = 27;
+/** Blanks after a full line. */
+const PADDING = /(?<=^.{65}) +$/gm;
 const CODES =
   `ACCW ADDR BBK BENB BENM BIC BNF BUSP BYOR CDTRREF CDTRREFTP CHGS CHRG CNTP COAM CODE CRED CREF CSID DEBT EREF
   EXCH FEES IBAN INFO IREF ISDT KREF MARF MREF NAME NRTX OAMT OBI OBK OCMT OGB ORDB ORDP ORG PREF PURP PYID RCMT REMI RFB
@@ -112,7 +114,7 @@ function otherSideIn(values: CodedValue[], { isCredit, isReversal }: Direction):
 }
 
 /** The field is cut into lines, and in Germany into subfields, wherever the room runs out, even inside a reference. */
-export function readInformation(value: string, direction: Direction, currency: string): Information {
+function readField(value: string, direction: Direction, currency: string): Information {
   const joined = value.replaceAll('\n', '');
   if (/^\d{3}\?\d\d/.test(joined)) return readSubfields(joined, currency);
   const values = codedValuesOf(joined);
@@ -126,4 +128,11 @@ export function readInformation(value: string, direction: Direction, currency: s
     ...amountsIn(text, currency),
     ...otherSideIn(values, direction),
   };
+}
+
+/** Padding must not end up inside a reference or a name. The text keeps it, as decisions that are stored go by the text. */
+export function readInformation(value: string, direction: Direction, currency: string): Information {
+  const asWritten = readField(value, direction, currency);
+  const unpadded = value.includes(' \n') ? value.replace(PADDING, '') : value;
+  return unpadded === value ? asWritten : { ...readField(unpadded, direction, currency), text: asWritten.text };
 }
