@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { CURRENCY_CODE } from '../money/currency.js';
+import { encodingLabel } from './encoding.js';
+import { BANK_FORMATS } from './formats/bank-formats.js';
 import { PROCESSORS } from './formats/processors.js';
 import type { Format } from './table/format.js';
 
@@ -13,7 +15,7 @@ const columnName = z
 const sign = z.enum(['plus', 'minus']).optional();
 const words = z.array(z.string()).optional();
 
-const FORMAT_NAMES = ['csv', ...PROCESSORS.map(({ name }) => name)];
+const FORMAT_NAMES = [...BANK_FORMATS, 'csv', ...PROCESSORS.map(({ name }) => name)];
 const format = z.union(
   [
     z
@@ -69,7 +71,7 @@ export const readOptions = z.strictObject({
     .string()
     .regex(/^[^"\r\n]$/, 'must be one character, other than a quote')
     .optional(),
-  encoding: z.enum(['utf-8', 'utf-16le', 'utf-16be', 'windows-1250', 'windows-1251', 'windows-1252']).optional(),
+  encoding: encodingLabel.optional(),
   /** How many unreadable lines a file may have before it is refused. */
   rejectLimit,
   // A stored file is found again by a fingerprint of these, so a new setting comes last and has no default.
