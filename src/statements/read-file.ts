@@ -11,6 +11,7 @@ import { readTable } from './formats/tables.js';
 import { Ledger, type LedgerFile } from './ledger.js';
 import type { ReadOptions } from './options.js';
 import type { Batch, Reading, Statement } from './statement.js';
+import { NoTable } from './table/no-table.js';
 import { worksheetsOf } from './xlsx.js';
 
 const MOST_SHEETS_TRIED = 50;
@@ -59,18 +60,28 @@ async function openWorkbook(file: SurveyedFile, options: ReadOptions): Promise<S
   const named = all.filter(
     ({ name }) => options.sheet === undefined || name.toLowerCase() === options.sheet.toLowerCase(),
   );
-  const sheets: { name: string; sheet: Statement }[] = [];
-  const refusals: Refusal[] = [];
+  const sheets: { name: string; sheet: Statement | Refusal }[] = [];
+  let noTable: NoTable | undefined;
   for (const { name, text } of named.slice(0, MOST_SHEETS_TRIED)) {
-    await readTable({ name: file.name, text, isGrid: true }, { ...options, separator: ',' }).then(
-      (sheet) => sheets.push({ name, sheet }),
-      (error: unknown) => (error instanceof Refusal ? refusals.push(error) : Promise.reject(error as Error)),
-    );
+    try {
+      sheets.push({
+        name,
+        sheet: await readTable({ name: file.name, text, isGrid: true }, { ...options, separator: ',' }),
+      });
+    } catch (error) {
+      // A sheet of payments that is refused, as for its dates, must not be passed over for another.
+      if (error instanceof NoTable) noTable ??= error;
+      else if (error instanceof Refusal) sheets.push({ name, sheet: error });
+      else throw error;
+    }
   }
   const [only, another] = sheets;
-  if (only && named.length === 1) return only.sheet;
-  if (only && !another) return { ...only.sheet, reading: () => withChosenSheet(only.sheet.reading(), only.name) };
-  if (!only && refusals[0]) throw refusals[0];
+  if (only && !another) {
+    const { name, sheet } = only;
+    if (sheet instanceof Refusal) throw sheet;
+    return named.length === 1 ? sheet : { ...sheet, reading: () => withChosenSheet(sheet.reading(), name) };
+  }
+  if (!only && noTable) throw noTable;
   const names = (only ? sheets : all.slice(0, MOST_SHEETS_TRIED)).map(({ name }) => `"${name}"`).join(', ');
   throw new Refusal('bad-file', message`${file.name} has the sheets ${names}; set ${setting('sheet')} to one of them`, {
     file: file.name,

@@ -1,9 +1,9 @@
 // Which column plays which role, as far as settings and names tell.
-import { Refusal } from '../../base/errors.js';
 import { data, listOf, type Message, message, setting } from '../../base/message.js';
 import type { ColumnRole, ReadOptions } from '../options.js';
 import { splitColumnName, USUAL_NAMES, VAGUE_AMOUNT_NAMES } from './column-names.js';
 import { plain } from './words.js';
+import { NoTable } from './no-table.js';
 
 export const ROLES = Object.keys(USUAL_NAMES) as ColumnRole[];
 /** These may share a column with another role, as when the amount to match is the net. */
@@ -111,7 +111,7 @@ export function checkGivenColumns(names: Names, named: NamedColumns, where: { fi
       : typeof wanted === 'number'
         ? `but there are ${names.written.length} columns`
         : message`but the columns are ${names.listed}`;
-    throw new Refusal(
+    throw new NoTable(
       'bad-file',
       message`${where.file} line ${where.line}: ${setting(`columns.${role}`)} names "${String(wanted)}", ${finding}`,
       where,

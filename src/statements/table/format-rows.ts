@@ -26,6 +26,7 @@ import { DateConvention, decimalConvention, type Spelling } from './spelling.js'
 import type { Sums } from './sums.js';
 import { emptyVerdict, record as recordCheck, type Verdict } from './verdict.js';
 import { plain } from './words.js';
+import { NoTable } from './no-table.js';
 
 const EXACT_AMOUNT = /^-?\d+(?:\.\d+)?$/;
 const PLAIN_DETAILS = [
@@ -94,7 +95,7 @@ export function recognise(candidates: SplitLine[], formats: Format[]): Recognise
 export function notOfFormat(file: string, { name, layouts: [layout] }: Format): Refusal {
   const columns = { ...layout?.texts, ...layout?.amounts, ...layout?.dates };
   const needed = layout?.recognisedBy.map((keys) => `"${[columns[[keys].flat()[0] ?? '']].flat()[0]}"`) ?? [];
-  return new Refusal(
+  return new NoTable(
     'bad-file',
     message`${file} is not of the ${setting('format')} "${name}", whose header has columns such as ${needed.join(', ')}; fetch the right report, or correct the setting`,
     { file },
@@ -147,8 +148,7 @@ export class FormatRows implements RowReader {
       decimal: decimalConvention(sheet, money, options.decimal, currencyOf),
       dates: new DateConvention(sheet, dates, options.dateFormat ?? layout.dateFormat),
     };
-    const balance = options.columns.balance === false ? undefined : places.get('balance');
-    this.shape = { money, date: dates[0], balance, hasDatedSummaries: false };
+    this.shape = { money, date: dates[0], hasDatedSummaries: false };
     this.isBooked = statusReader(sheet, options.statuses);
     this.fewestFields =
       Math.max(...present(layout.recognisedBy.flatMap((keys) => keys).map((key) => places.get(key)))) + 1;
@@ -241,6 +241,7 @@ export class FormatRows implements RowReader {
     }
     for (const role of TEXT_ROLES)
       if (this.options.columns[role] !== undefined) payment[role] = this.ownCell(record, role);
+    if (this.options.columns.balance === false) payment.balance = undefined;
     if (payment.status !== undefined && !this.isBooked(payment.status, record.line)) return NOT_BOOKED;
     return this.settleFee(record, payment) ?? this.lineOf(record, payment);
   }

@@ -52,11 +52,12 @@ export interface FormatLayout<
   /** For a processor that always writes dates in one order. */
   dateFormat?: 'DMY' | 'MDY' | 'YMD';
   read(
+    this: void,
     row: NoInfer<FormatRow<Text, Money, Day>>,
     has: (column: NoInfer<Text | Money | Day>) => boolean,
   ): FormatResult | FormatResult[];
   /** Says what is wrong with a whole file, given one currency's net and the kinds of line that it has. */
-  check?(whole: { net: Amount; kinds: ReadonlySet<string> }): string | undefined;
+  check?(this: void, whole: { net: Amount; kinds: ReadonlySet<string> }): string | undefined;
 }
 
 export interface Format {

@@ -6,6 +6,7 @@ import { anyAmountIn, contentOfCell, looksLikeDate, looksLikePayment } from './c
 import { columnsOf, moneyColumns, Names, type NamedColumns } from './columns.js';
 import { cellsOf } from './records.js';
 import { labelIn } from './labels.js';
+import { NoTable } from './no-table.js';
 
 // Least likely inside a cell first, which settles a tie: `A;1,50` has two cells either way.
 const SEPARATORS = ['\t', ';', '|', ','];
@@ -112,7 +113,7 @@ export function findHeader(candidates: SplitLine[], file: string, { columns }: R
     named &&
     moneyColumns(columnsOf(new Names(named.cells), columns)).some((at) => anyAmountIn(named.cells[at] ?? ''))
   ) {
-    throw new Refusal(
+    throw new NoTable(
       'bad-file',
       message`${file} line ${named.line} is a payment, and no header; give each column's position, from 1, as in ${setting('columns.amount')}`,
       { file, line: named.line },

@@ -34,6 +34,7 @@ export class TableReader {
   private readonly runningBalances = new RunningBalances();
   private readonly earlier: EarlierPayments = { fewestFields: Infinity };
   private batch: Batch = { lines: [], rejected: [] };
+  private hasBalances: boolean;
   private position = 0;
   private dates: { first?: string; last?: string } = {};
   /** The header of a table below this one, which ends it. */
@@ -45,6 +46,7 @@ export class TableReader {
     private readonly options: ReadOptions,
     private readonly amountIn: (cell: string) => Amount | undefined,
   ) {
+    this.hasBalances = rows.shape.balance !== undefined;
     this.summaries = new SummaryRows({ sheet, rows, options, amountIn, sums: this.sums });
   }
 
@@ -127,7 +129,8 @@ export class TableReader {
   private takePayment(record: CsvRecord, payment: StatementLine): void {
     for (const above of this.summaries.release() ?? []) this.takeAll(above, this.rows.read(above));
     const { line, amount, currency, date, details } = payment;
-    if (details && this.rows.shape.balance !== undefined) {
+    this.hasBalances ||= details?.balance !== undefined;
+    if (details && this.hasBalances) {
       const { opening } = this.summaries;
       const { account } = details;
       if (opening && this.sums.count === 0)

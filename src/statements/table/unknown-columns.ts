@@ -5,6 +5,7 @@ import { flagsFor } from '../flags.js';
 import type { ReadSettings } from '../options.js';
 import { valuesIn } from './cells.js';
 import type { Sheet } from './sheet.js';
+import { NoTable } from './no-table.js';
 
 const MOST_COLUMNS_SHOWN = 60;
 const VALUES_SHOWN = 3;
@@ -16,7 +17,7 @@ export function noAmountColumn({ name, line, names, sample }: Sheet): Refusal {
     const shown = values.length ? listOf(values.map((value) => data(value, 24))) : 'empty';
     return message`\n  ${place + 1}${heading ? message` ${data(heading)}` : ''}: ${shown}`;
   });
-  return new Refusal(
+  return new NoTable(
     'bad-file',
     message`${name} line ${Math.max(line, 1)}: no amount column is known by its name or shown by a balance; give its name or position in ${setting('columns.amount')}, or ${setting('columns.debit')} and ${setting('columns.credit')}. The columns are:${listOf(columns, '')}`,
     { file: name, line: Math.max(line, 1) },
