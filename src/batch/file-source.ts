@@ -8,7 +8,7 @@ import { bytesPerRow } from '../engine/chunk-size.js';
 import { toPayload } from '../engine/effects.js';
 import { setAsideOf, type StoredSetAside } from '../engine/set-aside.js';
 import { InputChanged, Refusal } from '../base/errors.js';
-import { type NamedRecord, readNamedColumns } from '../statements/table/named-columns.js';
+import { type NamedRecord, readNamedColumns } from './named-columns.js';
 import { stampOf, surveyFile } from '../statements/file.js';
 import { fileOf, type StepContext } from './context.js';
 import type { ChunkStep, FileReading } from './definition.js';

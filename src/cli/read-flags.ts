@@ -24,6 +24,7 @@ const SETTINGS = {
   balanceSign: lowerCase,
   feeEffect: lowerCase,
   unlabelledTotals: trueOrFalse,
+  balanceOnEveryRow: trueOrFalse,
   tableNumber: Number,
 };
 

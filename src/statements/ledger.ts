@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { Refusal } from '../base/errors.js';
 import { data, type Message, message, setting } from '../base/message.js';
 import { CurrencySums, formatAmount, isZero, Sum } from '../money/amount.js';
@@ -8,23 +7,13 @@ import { BalanceChain, type Link } from './balance-chain.js';
 import { type Entry, lineOf, type Money } from './entry.js';
 import type { BankFormat } from './formats/bank-formats.js';
 import { Grounds } from './grounds.js';
+import { contentOf, identityOf } from './identity.js';
 import { OpenStatement, type Versions } from './open-statement.js';
 import type { ReadOptions } from './options.js';
 import { MOST_LINES_COMPARED, Repeats } from './repeats.js';
-import type { Batch, Findings, Section, StatementLine } from './statement.js';
+import { type Batch, type Findings, MOST_FAULTS, type Section, type StatementLine } from './statement.js';
 
 const MOST_SECTIONS = 100_000;
-const MOST_FAULTS = 20;
-
-/** A 64-bit number, as text. */
-export function identityOf(...parts: unknown[]): string {
-  return String(hash('sha256', JSON.stringify(parts), 'buffer').readBigInt64BE());
-}
-
-/** So that 5.0 and 5.00 are the same content. */
-export function contentOf({ amount, currency, date, reference }: StatementLine): unknown[] {
-  return [formatAmount(amount, currency), currency, date, reference];
-}
 
 export interface LedgerFile {
   /** As messages give it. */

@@ -93,6 +93,8 @@ export const readOptions = z.strictObject({
   labels: z.strictObject({ balance: words, total: words }).optional(),
   /** Whether a row without a label, that lacks the date or reference of the others, is a total. */
   unlabelledTotals: z.boolean().optional(),
+  /** Whether a row without a running balance is pending or a detail of another, and so left out. */
+  balanceOnEveryRow: z.boolean().optional(),
   /** Of a file that has several tables of payments, counting from 1. */
   tableNumber: z.int().min(1).optional(),
 });

@@ -1,6 +1,6 @@
 // Reads one file whose format is known, whether it stands alone or in a zip.
 import { Refusal } from '../base/errors.js';
-import { message, setting } from '../base/message.js';
+import { data, listOf, message, setting } from '../base/message.js';
 import { readText, type SurveyedFile } from './file.js';
 import { readBai2 } from './formats/bai2.js';
 import type { BankFormat } from './formats/bank-formats.js';
@@ -11,7 +11,7 @@ import { readTable } from './formats/tables.js';
 import { Ledger, type LedgerFile } from './ledger.js';
 import type { ReadOptions } from './options.js';
 import type { Batch, Reading, Statement } from './statement.js';
-import { NoTable } from './table/no-table.js';
+import { NoTable } from './table/refusals.js';
 import { worksheetsOf } from './xlsx.js';
 
 const MOST_SHEETS_TRIED = 50;
@@ -82,10 +82,14 @@ async function openWorkbook(file: SurveyedFile, options: ReadOptions): Promise<S
     return named.length === 1 ? sheet : { ...sheet, reading: () => withChosenSheet(sheet.reading(), name) };
   }
   if (!only && noTable) throw noTable;
-  const names = (only ? sheets : all.slice(0, MOST_SHEETS_TRIED)).map(({ name }) => `"${name}"`).join(', ');
-  throw new Refusal('bad-file', message`${file.name} has the sheets ${names}; set ${setting('sheet')} to one of them`, {
-    file: file.name,
-  });
+  const names = (only ? sheets : all.slice(0, MOST_SHEETS_TRIED)).map(({ name }) => data(name));
+  throw new Refusal(
+    'bad-file',
+    message`${file.name} has the sheets ${listOf(names)}; set ${setting('sheet')} to one of them`,
+    {
+      file: file.name,
+    },
+  );
 }
 
 /** Opens a CSV file or an xlsx workbook. */

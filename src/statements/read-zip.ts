@@ -8,11 +8,9 @@ import { isBankFormat } from './formats/bank-formats.js';
 import { Ledger } from './ledger.js';
 import type { ReadOptions } from './options.js';
 import { bankBatches, openTable } from './read-file.js';
-import type { Batch, Findings, Reading, Statement } from './statement.js';
+import { type Batch, type Findings, MOST_FAULTS, type Reading, type Statement } from './statement.js';
 import { type StatementFile, statementFilesOf } from './zip-members.js';
 import { ZipOverlap } from './zip-overlap.js';
-
-const MOST_FAULTS = 20;
 
 function added(all: Totals[]): Totals {
   const sums = new CurrencySums();

@@ -68,6 +68,9 @@ export interface Section {
   closing?: Amount;
 }
 
+/** Of one file. Further faults are counted against it, but not described. */
+export const MOST_FAULTS = 20;
+
 /** A place where a file disagrees with its own balances, counts or totals. */
 export interface Fault {
   line: number;

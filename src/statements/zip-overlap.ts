@@ -1,6 +1,6 @@
 import { Refusal } from '../base/errors.js';
 import { isBankFormat } from './formats/bank-formats.js';
-import { contentOf } from './ledger.js';
+import { contentOf } from './identity.js';
 import { MOST_LINES_COMPARED, Repeats } from './repeats.js';
 import type { Statement, StatementLine } from './statement.js';
 

@@ -361,6 +361,178 @@ cases('tables', [
   ['are refused if that spreads them over years', ['Date,Amount', '26.03.02,1', '26.03.03,1'], /dateFormat.*YMD/],
 ]);
 
+cases('no row with money goes without a word', [
+  [
+    'a total that is off, under an unknown label',
+    ['Date,Ref,Amount', '2026-03-02,A1,1.00', ',Razem,9.00'],
+    { net: { EUR: '1.00' }, rejectedLines: [{ line: 3 }] },
+  ],
+  [
+    'a payment called Final balance',
+    [...ORDERS.map((row, at) => `${row},${at ? 'x' : 'Text'}`), '2026-03-02,C,400.00,Closing balance'],
+    { rejectedLines: [{ line: 4 }] },
+  ],
+  [
+    'a whole amount called End of lease',
+    ['Date,Text,Amount', '2026-03-02,a,1', '2026-03-02,End of lease,-500'],
+    net('-499.00'),
+  ],
+  [
+    'a subtotal that is off',
+    ['Date,Text,Amount', '2026-03-02,a,100', '2026-03-02,b,50', '2026-03-02,Total,170', '2026-03-03,c,5'],
+    { net: { EUR: '155.00' }, rejectedLines: [{ line: 4 }] },
+  ],
+  [
+    'a fee without an amount',
+    ['Date,Reference,Amount,Fee', '2026-03-02,A,5.00,0', ',Monthly,,25.00'],
+    { rejectedLines: [{ line: 3 }] },
+  ],
+  ['a fee in another currency', ['Ref,Amount,Fee,Fee currency', 'A,500,3.00,USD'], { rejectedLines: [{ line: 2 }] }],
+  ['a payment that has lost its amount', [...RUNNING, '2026-03-05,,100.00'], faulty(/line 5/)],
+  [
+    'a first one that has, with a reference',
+    ['Date,Ref,Amount,Balance', '2026-03-02,A,,5.00', '2026-03-03,B,1.00,6.00'],
+    { rejectedLines: [{ line: 2 }] },
+  ],
+]);
+
+const WITH_TEXT = ['Date,Text,Amount,Balance', '2026-03-02,a,10.00,110.00', '2026-03-02,b,-4.00,106.00'];
+
+cases('the ends of a running balance', [
+  [
+    'must meet the opening balance',
+    WITH_TEXT.toSpliced(1, 0, '2026-03-02,Opening balance,,90.00'),
+    faulty(/line 2.*opening.*“-10.00”/),
+  ],
+  ['must meet the closing balance', [...WITH_TEXT, '2026-03-02,Closing balance,,100.00'], faulty(/line 4.*closing/)],
+  ['must meet one above the header', ['Closing balance,2026-03-02,100.00,EUR', ...WITH_TEXT], { balanced: false }],
+  [
+    'must meet two side by side',
+    ['Opening balance,Closing balance', '100.00,105.00', ...WITH_TEXT],
+    { balanced: false },
+  ],
+  [
+    'show the sign of the first payment',
+    ['Text,Debit,Credit,Balance', 'Opening balance,,,100.00', 'a,-30.00,,130.00', 'b,,7.00,137.00'],
+    net('37.00'),
+  ],
+  [
+    'may be an opening row that hints at it',
+    WITH_TEXT.toSpliced(1, 0, '2026-03-02,Alkusaldo,100.00,100.00'),
+    net('6.00', { entries: 2 }),
+  ],
+  [
+    'are refused if an opening row may be a payment',
+    ['Date,Ref,Text,Amount,Balance', '2026-03-02,,Alku,100.00,100.00', '2026-03-02,A,a,5.00,105.00'],
+    /line 2.*labels\.balance/,
+  ],
+  ['do not cover a last line without one', [...WITH_TEXT, '2026-03-03,c,-9.00,'], faulty(/line 4.*balanceOnEveryRow/)],
+  [
+    'leave it out by the setting',
+    [...WITH_TEXT, '2026-03-03,c,-9.00,'],
+    net('6.00', { notBooked: 1 }),
+    { balanceOnEveryRow: true },
+  ],
+  [
+    'do not vouch for a first line that was declined',
+    ['Ref,Amount,Result,Balance', 'A,-50.00,Declined,100.00', 'B,2.00,fine,102.00', 'C,3.00,fine,105.00'],
+    /line 2.*columns\.status/,
+  ],
+]);
+
+cases('opening and closing rows in an unknown language', [
+  [
+    'are not counted when a line is lost',
+    ['Ref,Text,Amount', ',Alku,100.00', 'A,a,1.00', 'B,b,2.00', ',Loppu,110.00'],
+    /line 5.*labels\.balance/,
+  ],
+]);
+
+cases('a running balance also', [
+  [
+    'shows which rows are details',
+    [...WITH_TEXT, '2026-03-02,b1,-3.00,', '2026-03-02,b2,-1.00,', '2026-03-03,c,1.00,107.00'],
+    net('7.00', { entries: 3 }),
+  ],
+  [
+    'may be the day’s last on each row',
+    [
+      'Date,Amount,Balance',
+      '2026-03-02,1.00,103.00',
+      '2026-03-02,2.00,103.00',
+      '2026-03-03,4.00,112.00',
+      '2026-03-03,5.00,112.00',
+    ],
+    net('12.00', { balanced: true }),
+  ],
+  [
+    'does not hold across a gap beside a round trip',
+    ['Date,Amount,Balance', '2026-03-02,100,1100', '2026-03-02,-100,1000', '2026-03-03,50,750'],
+    { balanced: false },
+  ],
+  [
+    'does not let most lines decide a sign',
+    ['Ref,Debit,Credit,Balance', 'A,1.00,,99.00', 'B,2.00,,97.00', 'C,3.00,,94.00', 'D,4.00,,90.00', 'E,-7.00,,83.00'],
+    /debitSign/,
+  ],
+]);
+
+const PLAIN = ['Reference,Amount', 'A,100', 'B,250'];
+
+cases('a second table', [
+  ['without dates, above', [...PLAIN, 'Reference,Text,Amount', 'C,x,7'], /second table/],
+  ['without dates, below', [...PLAIN, 'Order ID,Amount', 'C,7'], /second table/],
+  ['with the same header under another title', [...PLAIN, 'Card 2', PLAIN[0], 'C,7'], /line 5.*second table/],
+  ['that is only a title', ['Deposits', ...PLAIN, 'Withdrawals', 'C,7'], /line 5.*second table/],
+  ['is read alone by the setting', [...PLAIN, 'Refunds', PLAIN[0], 'C,7'], net('7.00'), { tableNumber: 2 }],
+  ['is not a new page', ['Report', ...PLAIN, 'Page 2', PLAIN[0], 'C,7', 'Report', PLAIN[0], 'D,1'], net('358.00')],
+]);
+
+cases('a column without a role', [
+  ...[
+    ['Type', 'ACH Debit', 'Wire', /direction/],
+    ['Type', 'Partial refund', 'Sale', /direction/],
+    ['Is Debit', 'true', 'false', /direction/],
+    ['Success', 'false', 'true', /status/],
+    ['Response', 'Insufficient funds', 'Approved', /status/],
+    ['Type', 'Debit card', 'Cash', net('14.00')],
+  ].map(([name, one, other, outcome]) => [
+    `"${name}" with "${one}"`,
+    [`Ref,Amount,${name}`, `A,5.00,${one}`, `B,9.00,${other}`],
+    outcome,
+  ]),
+]);
+
+cases('a date', [
+  ['of one day long ago may have its year first', ['Date,Amount', '26/03/02,1'], /dateFormat.*YMD/],
+  ['of one day with dashes may have its year first', ['Date,Amount', '26-03-02,1'], /dateFormat.*YMD/],
+  ['may be in the Buddhist era', ['Date,Amount', '13/03/2569,1'], { firstLines: [{ date: '2026-03-13' }] }],
+]);
+
+test.each([
+  [
+    'a direction',
+    ['Ref,Type,Amount,Balance', 'A,Credit,5.00,105.00', 'B,Credit,7.00,112.00'],
+    ['Ref,Type,Amount,Balance', 'A,Debit,10.00,105.00', 'B,Credit,5.00,110.00'],
+  ],
+  [
+    'a settled amount',
+    ['Ref,Amount,Settlement amount', 'A,5.00,5.00'],
+    ['Ref,Amount,Settlement amount', 'A,10.00,9.00'],
+  ],
+])('the settings of one day do not blind the next to %s', async (_, first, second) => {
+  const { settings } = await inspectLines(first, EUR);
+  await expect(inspectLines(second, settings)).rejects.toThrow(Refusal);
+});
+
+test('a last line that is cut off within a name is not taken for a footer', () =>
+  checkCase({
+    file: ['Name,Reference,Amount', 'Ann,A,1.00', 'Carl Smi'],
+    isUnended: true,
+    options: EUR,
+    refuses: /cut off/,
+  }));
+
 describe('a last line without a line end', () => {
   const unended = (last, outcome) => checkCase({ file: [...CARD, last], isUnended: true, options: EUR, ...outcome });
   test.each(['2026-03-04,3,Sho', '2026-0', '2'])('is cut off at "%s"', (last) =>

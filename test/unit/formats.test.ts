@@ -155,7 +155,7 @@ test.each([
 
 test('of two sheets that could be the statement, one must be named', async () => {
   const both = await workbook(TABLE, TABLE.slice(0, -1));
-  await expect(inspect(both)).rejects.toThrow(/"S0", "S1"; set `sheet`/);
+  await expect(inspect(both)).rejects.toThrow(/“S0”, “S1”; set `sheet`/);
   expect(await inspect(both, { sheet: 's1' })).toMatchObject({ entries: 1 });
 });
 

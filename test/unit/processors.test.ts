@@ -236,6 +236,12 @@ test.each([
     gives: { entries: 4, net: { EUR: '68.30', USD: '22.00' } },
   },
   {
+    name: 'a plain file with Stripe’s id is no report of Stripe’s',
+    file: ['Reference,Amount,Currency,Status,Balance transaction ID', 'A,5.00,EUR,paid,t1', 'B,7.00,EUR,failed,t2'],
+    gives: { net: { EUR: '5.00' }, settings: { format: 'csv' } },
+  },
+  { name: 'a column of money that is there twice is refused', file: [`${STRIPE},gross`], refuses: /two columns/ },
+  {
     name: 'a pinned format refuses another',
     options: { format: 'adyen' },
     file: [STRIPE],
@@ -287,4 +293,12 @@ test.each([
 test('a format whose code changes has another fingerprint, so its files are read again', () => {
   const [one, other] = [acme((row) => ({ amount: row.paid })), acme((row) => ({ amount: row.cut }))];
   expect(fingerprintOf(one)).not.toBe(fingerprintOf(other));
+});
+
+test('a format’s total is held against the net, and not the gross', async () => {
+  const format = acme((row) => [
+    { total: row.paid, currency: 'EUR' },
+    { amount: row.paid, fee: row.cut },
+  ]);
+  expect((await inspectLines(ACME, { format })).faults).toEqual([expect.stringMatching(/“1200.50”.*“1200.00”/)]);
 });

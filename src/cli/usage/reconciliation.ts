@@ -34,6 +34,7 @@ function withReadFlags(command: Command): Command {
       "whether a row without the others' date or reference is a total",
       collect,
     )
+    .option('--balance-on-every-row <true|false>', 'whether a row without a running balance is left out', collect)
     .option('--table-number <n>', 'of a file that has several tables', collect)
     .option('--reject-limit <lines>', 'unreadable lines allowed in a file (default 100)', collect);
 }

@@ -19,6 +19,7 @@ const itemized = defineLayout({
     description: 'description',
     payout: ['automatic_payout_id', 'payout_id'],
     account: ['account', 'account_id'],
+    status: 'status',
     intent: 'payment_intent_id',
     charge: 'charge_id',
     source: 'source_id',
@@ -29,12 +30,12 @@ const itemized = defineLayout({
     customer: ['customer_name', 'customer_description'],
     payerCurrency: 'customer_facing_currency',
   },
-  amounts: { gross: ['gross', 'amount'], fee: 'fee', net: 'net', payerAmount: 'customer_facing_amount' },
+  amounts: { gross: 'gross', fee: 'fee', net: 'net', payerAmount: 'customer_facing_amount' },
   dates: {
-    created: ['created', 'created_utc', 'effective_at', 'effective_at_utc'],
+    created: ['created', 'created_utc', 'effective_at', 'effective_at_utc', 'date'],
     available: ['available_on', 'available_on_utc'],
   },
-  recognisedBy: ['id', ['gross', 'net']],
+  recognisedBy: ['id', ['gross', 'category'], ['gross', 'net']],
   read(row) {
     const amount = row.gross ?? row.net;
     if (amount === undefined) return NO_AMOUNT;
@@ -49,6 +50,7 @@ const itemized = defineLayout({
       kind: kindOf(row.category),
       id: row.id,
       account: row.account,
+      status: row.status,
       group: row.payout,
       payout: row.payout,
       party: row.customer,
@@ -170,6 +172,8 @@ const payments = defineLayout({
       return { notBooked: true };
     const amount = row.converted ?? row.payerAmount;
     if (amount === undefined) return NO_AMOUNT;
+    if (!row.converted && !isZero(row.fee ?? '0'))
+      return { unreadable: "the fee is in the account's currency; export Converted Amount and Converted Currency too" };
     const currency = row.converted ? row.currency : row.payerCurrency;
     const merchant = row.merchant || row.invoiceNumber;
     const shared = {

@@ -4,7 +4,8 @@ import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReadOptions } from '../options.js';
 import type { CsvRecord } from './records.js';
 import { Unreadable } from './rows.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { currencyOfMark, hasExponent, isSharedSign } from './spelled-amounts.js';
 import { USUAL_STATUSES, vocabulary } from './words.js';
 

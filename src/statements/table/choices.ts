@@ -7,7 +7,7 @@ import { areExclusive, hasNegatives, type Layout } from './layout.js';
 import type { CsvRecord } from './records.js';
 import type { Sheet } from './sheet.js';
 import { type DecimalMark, readAmount } from './spelled-amounts.js';
-import { wordColumns } from './telling-columns.js';
+import { wordColumns } from './unassigned-columns.js';
 import {
   CREDIT_WORDS,
   DEBIT_WORDS,
@@ -32,8 +32,7 @@ export interface Choice extends Partial<Layout> {
 
 export function withChoice(layout: Layout, { isLastResort: _, ...choice }: Choice): Layout {
   const columns = Object.entries({ ...layout.columns, ...choice.columns }).filter(([, place]) => place !== undefined);
-  const ruledOut = [...layout.ruledOut, ...(choice.ruledOut ?? [])];
-  return { ...layout, ...choice, ruledOut, columns: Object.fromEntries(columns) };
+  return { ...layout, ...choice, columns: Object.fromEntries(columns) };
 }
 
 /** Splitting some words into debits and credits must not contradict a word that is known. */
@@ -116,6 +115,7 @@ export class Choices {
       creditSign: this.sign(layout, 'credit'),
       fee: this.fee(layout),
       status: this.status(layout),
+      details: this.details(layout),
     };
   }
 
@@ -157,6 +157,15 @@ export class Choices {
     return [{}, ...places.map((balance) => ({ columns: { balance } }))];
   }
 
+  /** Rows without a balance, between rows that have one, are a day's earlier payments or else details of a payment. */
+  private details({ columns, balanceOnEveryRow }: Layout): Choice[] {
+    const pattern = this.sheet.sample
+      .filter((record) => moneyColumns(columns).some((place) => /[1-9]/.test(cellAt(record, place))))
+      .map((record) => (cellAt(record, columns.balance) ? 'b' : '-'));
+    const hasGaps = /b-+b/.test(pattern.join(''));
+    return hasGaps && balanceOnEveryRow === undefined ? [{}, { balanceOnEveryRow: true, isLastResort: true }] : [{}];
+  }
+
   private wordsIn(layout: Layout, place: number): string[] {
     const hasMoney = (record: CsvRecord): boolean =>
       moneyColumns(layout.columns).some((at) => /\d/.test(cellAt(record, at)));
@@ -174,7 +183,7 @@ export class Choices {
         directions: { debit: [...(own?.debit ?? []), ...debit], credit: [...(own?.credit ?? []), ...credit] },
       }));
     }
-    const none: Choice = { ruledOut: ['direction'] };
+    const none: Choice = {};
     if (amount === undefined || layout.ruledOut.includes('direction') || hasNegatives(this.sheet.sample, amount))
       return [none];
     const byColumn = this.wordColumns.flatMap((place) => {
@@ -245,7 +254,7 @@ export class Choices {
         const booked = words.filter((word) => !NOT_BOOKED_WORDS.has(wordOf(word)));
         return booked.length < words.length ? [{ columns: { status: place }, statuses: { booked } }] : [];
       });
-      return [{ ruledOut: ['status'] }, ...byColumn];
+      return [{}, ...byColumn];
     }
     const [meaningOf, ownMeaningOf] = [vocabulary(USUAL_STATUSES, own), vocabulary({ booked: [], notBooked: [] }, own)];
     const words = this.wordsIn(layout, status).filter((word) => !ownMeaningOf(word));

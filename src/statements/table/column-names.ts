@@ -4,6 +4,8 @@ import type { ColumnRole } from '../options.js';
 import { currencyOfMark } from './spelled-amounts.js';
 import { plain, plainList } from './words.js';
 
+const LONGEST_NAME = 200;
+
 /** Where a header has several names of one list, the earlier one wins. */
 export const USUAL_NAMES: Record<ColumnRole, string[]> = {
   reference: plainList(`reference, ref, payment reference, payment ref, merchant reference, transaction reference,
@@ -27,7 +29,7 @@ export const USUAL_NAMES: Record<ColumnRole, string[]> = {
     created utc, created at, datum, buchungstag, datum verrichting, buchungsdatum, date opération, fecha`),
   text: plainList(`description, details, narrative, memo, remittance information, text, verwendungszweck, beschreibung,
     libellé, omschrijving, concepto, descrizione, note, notes, narration, transaction description, buchungstext`),
-  fee: plainList('fee, fees, fee amount, gebühr, gebühren, commission, processing fee, transaction fee'),
+  fee: plainList('fee, fees, fee amount, gebühr, gebühren, commission, processing fee, transaction fee, frais'),
   net: plainList('net, net amount, netto, neto'),
   tax: plainList('fee tax, tax on fee, tax, vat, gst'),
   kind: plainList('reporting category, kind'),
@@ -66,7 +68,8 @@ export const GROSS_NAME = /^(?:gross|brut)/;
 
 /** The ways to read a name: as it stands, and without a currency, as in "Amount (EUR)" or "Betrag in €". */
 export function splitColumnName(name: string): { bases: string[]; currency?: string } {
-  const [, base = '', mark = ''] = /^(.+?)[\s_([（]+([a-z]{3}|\p{Sc}|円|kr|zł|kč)[)\]）]?$/iu.exec(name.trim()) ?? [];
+  const [, base = '', mark = ''] =
+    /^(.+?)[\s_([（]+([a-z]{3}|\p{Sc}|円|kr|zł|kč)[)\]）]?$/iu.exec(name.trim().slice(0, LONGEST_NAME)) ?? [];
   const currency = currencyOfMark(mark);
   const isCurrency = currency ? isKnownCurrency(currency) : mark !== '';
   if (!isCurrency) return { bases: [plain(name.replace(/\((?:UTC|GMT)\)/i, ''))] };

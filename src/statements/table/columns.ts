@@ -3,7 +3,7 @@ import { data, listOf, type Message, message, setting } from '../../base/message
 import type { ColumnRole, ReadOptions } from '../options.js';
 import { splitColumnName, USUAL_NAMES, VAGUE_AMOUNT_NAMES } from './column-names.js';
 import { plain } from './words.js';
-import { NoTable } from './no-table.js';
+import { NoTable } from './refusals.js';
 
 export const ROLES = Object.keys(USUAL_NAMES) as ColumnRole[];
 /** These may share a column with another role, as when the amount to match is the net. */
@@ -12,7 +12,7 @@ const MOST_COLUMNS_NAMED = 30;
 
 /** Places, counting from 0. */
 export type Columns = Partial<Record<ColumnRole, number>>;
-export type NamedColumns = ReadOptions['columns'];
+export type GivenColumns = ReadOptions['columns'];
 
 /** A header's names in the forms in which they are compared. */
 export class Names {
@@ -27,7 +27,12 @@ export class Names {
     this.placesByName = [this.plain.map((name) => [name]), this.bases].map((spellings) => {
       const places = new Map<string, number[]>();
       for (const [place, names] of spellings.entries())
-        for (const name of new Set(names)) if (name) places.set(name, [...(places.get(name) ?? []), place]);
+        for (const name of new Set(names))
+          if (name)
+            places
+              .set(name, places.get(name) ?? [])
+              .get(name)
+              ?.push(place);
       return places;
     });
   }
@@ -71,13 +76,13 @@ export class Names {
   }
 }
 
-export function givenColumns(names: Names, named: NamedColumns): Columns {
+export function givenColumns(names: Names, named: GivenColumns): Columns {
   const places = ROLES.map((role) => [role, named[role] ? names.given(named[role])[0] : undefined] as const);
   return Object.fromEntries(places.filter(([, place]) => place !== undefined));
 }
 
 /** Has the amount as well as debit and credit where the header has all three, for the rows to decide between. */
-export function columnsOf(names: Names, named: NamedColumns): Columns {
+export function columnsOf(names: Names, named: GivenColumns): Columns {
   const columns = givenColumns(names, named);
   const taken = Object.values(columns);
   for (const role of ROLES.filter((one) => named[one] === undefined)) {
@@ -101,7 +106,7 @@ export function moneyColumns({ amount, debit, credit }: Columns): number[] {
 }
 
 /** Refuses a setting that names no column, or two. */
-export function checkGivenColumns(names: Names, named: NamedColumns, where: { file: string; line: number }): void {
+export function checkGivenColumns(names: Names, named: GivenColumns, where: { file: string; line: number }): void {
   for (const role of ROLES) {
     const wanted = named[role];
     const found = wanted ? names.given(wanted) : [0];

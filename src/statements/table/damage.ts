@@ -1,11 +1,10 @@
-// Signs that a table is not what was exported: cut off, swallowed by a stray quote, or joined to another.
-import type { ReadOptions } from '../options.js';
-import { anyAmountIn, cellAt, contentOfCell, looksLikePayment } from './cells.js';
-import { headsPayments } from './header.js';
+// Signs that a table is not what was exported: cut off, swallowed by a stray quote, or saved with two separators.
+import { anyAmountIn, cellAt, contentOfCell } from './cells.js';
 import { labelIn } from './labels.js';
 import { cellsOf, type CsvRecord, quoteRefusal } from './records.js';
 import type { RowShape } from './rows.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 
 /** Two stray quotes make valid CSV of everything between them, which shows as whole payments inside one field. */
 export function checkNothingSwallowed(record: CsvRecord, sheet: Sheet, { money }: RowShape): void {
@@ -21,12 +20,17 @@ export interface EarlierPayments {
   fewestFields: number;
 }
 
-/** A footer is a sentence or a label, where the payments begin with a figure or a single word. */
+const wordsIn = (cell: string): number => cell.split(/\s+/).length;
+
+/** A footer has a label, or begins with words as no payment of this table does. */
 function beginsAsFooter(record: CsvRecord, sheet: Sheet, { last }: EarlierPayments): boolean {
   const [first, usual] = [cellAt(record, 0), last ? cellAt(last, 0) : ''];
   if (record.cells.some((cell) => labelIn(contentOfCell(cell)))) return true;
-  if (first === '') return usual !== '' || sheet.names.written.length === 0;
-  return !/^[-+\d]/.test(first) && (/^\d/.test(usual) || (/[\s:]/.test(first) && !/[\s:]/.test(usual)));
+  if (first === '' || /^[-+\d]/.test(first)) return first === '' && usual !== '';
+  const others = sheet.sample.filter(({ line }) => line !== record.line).map((other) => cellAt(other, 0));
+  // Names vary in length, and references do not.
+  const slack = /\d/.test(usual) ? 0 : 1;
+  return /^\d/.test(usual) || first.includes(':') || wordsIn(first) > Math.max(1, ...others.map(wordsIn)) + slack;
 }
 
 /** For a last record without a line end. */
@@ -39,17 +43,6 @@ export function checkNotCutOff(record: CsvRecord, sheet: Sheet, earlier: Earlier
     record.line,
     `the file is cut off, as its last line has ${record.cells.length} of ${expected} fields and no line end; fetch it again`,
   );
-}
-
-export function beginsAnotherTable({ cells }: CsvRecord, { columns }: ReadOptions): boolean {
-  return cells.length > 1 && headsPayments(cells.map(contentOfCell), columns);
-}
-
-/** Below another table's header, where the columns are not known. */
-export function isPaymentOfAnyTable({ cells }: CsvRecord): boolean {
-  const contents = cells.map(contentOfCell);
-  const hasMoney = contents.some((cell) => /[.,]\d/.test(cell) && anyAmountIn(cell));
-  return !contents.some(labelIn) && (looksLikePayment(cells) || hasMoney);
 }
 
 /** A whole payment in one cell, as when a line was saved with another separator. */

@@ -3,6 +3,7 @@ import { plural } from '../../base/wording.js';
 import type { ColumnRole, ReadOptions, ReadSettings } from '../options.js';
 import type { Reading } from '../statement.js';
 import { moneyColumns } from './columns.js';
+import type { Layout } from './layout.js';
 import type { LayoutRows } from './layout-rows.js';
 import type { Proof } from './prove.js';
 import type { Sheet } from './sheet.js';
@@ -24,6 +25,7 @@ const SETTLED: Record<string, string> = {
   creditSign: 'the sign of a credit',
   fee: 'what the fee does to the balance',
   status: 'which rows count',
+  details: 'that rows without a balance do not count',
 };
 const FEE_EFFECTS = {
   subtract: 'taken from the amount',
@@ -57,14 +59,25 @@ export function readingOf(
     proved: kinds.filter((kind) => holds(evidence, kind)).map((kind) => PROOFS[kind](evidence[kind].held)),
     assumed: [
       decimal.isPresumed && 'The dot is the decimal mark, as is usual with this separator and currency.',
+      dates.hasShortYears && 'The year comes last.',
       dates.isPresumed && 'The day comes before the month, as is usual in dates with dots.',
     ].filter((sentence) => sentence !== false),
   };
 }
 
-export function columnSettings({ names }: Sheet, { layout }: Proof): NonNullable<ReadSettings['columns']> {
-  const played = Object.entries(layout.columns).map(([role, place]) => [role, names.settingFor(place)]);
-  const ruledOut = layout.ruledOut.filter((role) => layout.columns[role] === undefined).map((role) => [role, false]);
+/** A setting ends the watch over a column, so none is given for a choice that tomorrow's file could prove wrong. */
+export function columnSettings(
+  { names }: Sheet,
+  layout: Layout,
+  disproved: Iterable<ColumnRole> = [],
+): NonNullable<ReadSettings['columns']> {
+  const pinned = layout.rivals.length
+    ? { ...layout.columns, amount: undefined, debit: undefined, credit: undefined }
+    : layout.columns;
+  const played = Object.entries(pinned)
+    .filter((entry): entry is [string, number] => entry[1] !== undefined)
+    .map(([role, place]) => [role, names.settingFor(place)]);
+  const ruledOut = [...layout.ruledOut, ...disproved].map((role) => [role, false]);
   return Object.fromEntries([...played, ...ruledOut]) as Record<ColumnRole, string | number | false>;
 }
 
@@ -77,7 +90,15 @@ export function withLayout(
     rows,
     evidence,
     options,
-  }: { sheet: Sheet; proof: Proof; rows: LayoutRows; evidence: Evidence; options: ReadOptions },
+    disproved,
+  }: {
+    sheet: Sheet;
+    proof: Proof;
+    rows: LayoutRows;
+    evidence: Evidence;
+    options: ReadOptions;
+    disproved: Iterable<ColumnRole>;
+  },
 ): Reading {
   const { layout, settled } = proof;
   const { columns, directions, statuses } = layout;
@@ -89,9 +110,9 @@ export function withLayout(
   const isAsWritten = columns.amount !== undefined && columns.direction === undefined;
   const assumed = [
     !isBalanced && !isGiven && `The money is in ${money}, going by the name alone.`,
-    !isBalanced && isAsWritten && !layout.creditSign && 'A positive amount is money in.',
-    !isBalanced && !layout.debitSign && signs.debit === 'minus' && 'Every debit has a minus, so none is a reversal.',
-    !isBalanced && !layout.creditSign && signs.credit === 'minus' && 'Every credit has a minus, so none is a reversal.',
+    !(isBalanced && rows.amounts.hasBothSigns) && isAsWritten && !layout.creditSign && 'A positive amount is money in.',
+    !layout.debitSign && signs.debit === 'minus' && 'Every debit has a minus, so none is a reversal.',
+    !layout.creditSign && signs.credit === 'minus' && 'Every credit has a minus, so none is a reversal.',
     isBalanced && !options.balanceSign && 'The balance is what the account holds, and not what is owed on it.',
     !layout.feeEffect && rows.fees.effect && `The fee is ${FEE_EFFECTS[rows.fees.effect]}.`,
     columns.date !== undefined &&
@@ -112,10 +133,11 @@ export function withLayout(
     settings: {
       ...reading.settings,
       format: 'csv',
-      columns: columnSettings(sheet, proof),
+      columns: columnSettings(sheet, layout, disproved),
       debitSign: signs.debit,
       creditSign: isAsWritten ? layout.creditSign : signs.credit,
       feeEffect: rows.fees.effect,
+      balanceOnEveryRow: layout.balanceOnEveryRow,
       directions,
       statuses,
     },

@@ -1,14 +1,15 @@
 // What a row's fee and net columns do to the account's balance.
 import { data, message, setting } from '../../base/message.js';
 import { type Amount, areEqual, isZero, magnitude, negate, sum } from '../../money/amount.js';
-import type { Details, Fault } from '../statement.js';
+import type { Details, Fault, StatementLine } from '../statement.js';
 import { anyAmountIn, cellAt } from './cells.js';
 import { GROSS_NAME } from './column-names.js';
 import type { Convention } from './convention.js';
 import type { Layout } from './layout.js';
 import type { CsvRecord } from './records.js';
 import { Unreadable } from './rows.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { type DecimalMark, readAmount } from './spelled-amounts.js';
 import { emptyVerdict, record as recordCheck } from './verdict.js';
 
@@ -20,23 +21,31 @@ export class Fees {
   readonly checks = emptyVerdict();
   /** What no setting or proof gave is taken from the first fee on money that came in. */
   effect: Layout['feeEffect'];
+  private readonly currencyColumn: number;
 
   constructor(
     private readonly sheet: Sheet,
     private readonly layout: Layout,
     private readonly decimal: Convention<DecimalMark>,
   ) {
-    const { amount, net } = layout.columns;
+    const { amount, net, fee = -1 } = layout.columns;
+    this.currencyColumn = sheet.names.plain.indexOf(`${sheet.names.plain[fee]}currency`);
     this.effect = layout.feeEffect ?? (net !== undefined && net === amount ? 'none' : undefined);
   }
 
-  read(record: CsvRecord, amount: Amount): Pick<Details, 'fee' | 'net'> | Unreadable {
+  read(
+    record: CsvRecord,
+    { amount, currency }: Pick<StatementLine, 'amount' | 'currency'>,
+  ): Pick<Details, 'fee' | 'net'> | Unreadable {
     const { columns } = this.layout;
     const [fee, net] = [this.figure(record, columns.fee), this.figure(record, columns.net)];
     if (fee === null || net === null) return new Unreadable(`the ${fee === null ? 'fee' : 'net'} is not an amount`);
     if (net !== undefined && columns.net !== columns.amount) return this.withNet(record, amount, fee, net);
     if (fee === undefined || isZero(fee)) return { fee };
     const effect = this.effectOn(record, amount, fee);
+    const feeCurrency = cellAt(record, this.currencyColumn).toUpperCase();
+    if (feeCurrency && feeCurrency !== currency)
+      return effect === 'none' ? {} : new Unreadable('the fee is in another currency, and there is no net');
     if (effect === 'none') return { fee: magnitude(fee), net: amount };
     const cost = effect === 'subtract' ? fee : negate(fee);
     return { fee: cost, net: sum([amount, negate(cost)]) };

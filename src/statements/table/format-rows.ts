@@ -2,7 +2,7 @@
 import { Refusal } from '../../base/errors.js';
 import { data, message, setting } from '../../base/message.js';
 import { type Amount, areEqual, isZero, magnitude, negate, sum } from '../../money/amount.js';
-import { contentOf, identityOf } from '../ledger.js';
+import { contentOf, identityOf } from '../identity.js';
 import type { ColumnRole, ReadOptions } from '../options.js';
 import type { Details, StatementLine } from '../statement.js';
 import { currencyCellReader, notAnAmount, referenceFault, statusReader, widthFault } from './cell-checks.js';
@@ -21,12 +21,12 @@ import {
   StatedTotal,
   Unreadable,
 } from './rows.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { NoTable, refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { DateConvention, decimalConvention, type Spelling } from './spelling.js';
 import type { Sums } from './sums.js';
 import { emptyVerdict, record as recordCheck, type Verdict } from './verdict.js';
 import { plain } from './words.js';
-import { NoTable } from './no-table.js';
 
 const EXACT_AMOUNT = /^-?\d+(?:\.\d+)?$/;
 const PLAIN_DETAILS = [
@@ -77,7 +77,7 @@ function placesOf({ texts, amounts, dates }: FormatLayout, names: string[]): Map
 }
 
 /** The first line that is the header of one of these formats. */
-export function recognise(candidates: SplitLine[], formats: Format[]): Recognised | undefined {
+export function formatOfHeader(candidates: SplitLine[], formats: Format[]): Recognised | undefined {
   for (const header of candidates) {
     if (header.cells.length < 2 || /^[-+]?\d/.test(header.cells.find(Boolean) ?? '0')) continue;
     const names = header.cells.map(plain);
@@ -142,6 +142,16 @@ export class FormatRows implements RowReader {
     const present = (all: (number | undefined)[]): number[] => all.filter((place) => place !== undefined);
     const money = present([...this.columns.amounts.map(([, place]) => place), own.amount]);
     const dates = present([...this.columns.dates.map(([, place]) => place), own.date]);
+    const { plain: names } = sheet.names;
+    const twice = present(this.columns.amounts.map(([, place]) => place)).find(
+      (place) => names.lastIndexOf(names[place] ?? '') !== place,
+    );
+    if (twice !== undefined)
+      throw refusalAt(
+        sheet,
+        sheet.line,
+        message`two columns are called ${data(sheet.names.written[twice] ?? '')}; remove one`,
+      );
     const currencyOf = (record: CsvRecord): string | undefined =>
       cellAt(record, places.get('currency')).toUpperCase() || options.currency;
     this.spelling = {

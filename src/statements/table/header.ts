@@ -3,15 +3,16 @@ import { Refusal } from '../../base/errors.js';
 import { message, setting } from '../../base/message.js';
 import type { ReadOptions } from '../options.js';
 import { anyAmountIn, contentOfCell, looksLikeDate, looksLikePayment } from './cells.js';
-import { columnsOf, moneyColumns, Names, type NamedColumns } from './columns.js';
+import { columnsOf, moneyColumns, Names, type GivenColumns } from './columns.js';
 import { cellsOf } from './records.js';
 import { labelIn } from './labels.js';
-import { NoTable } from './no-table.js';
+import { NoTable } from './refusals.js';
 
 // Least likely inside a cell first, which settles a tie: `A;1,50` has two cells either way.
 const SEPARATORS = ['\t', ';', '|', ','];
 const HEADER_WITHIN_LINES = 100;
 const LONGEST_HEADER = 20_000;
+const MOST_COLUMNS = 2000;
 
 /** One line, split by one separator. */
 export interface SplitLine {
@@ -54,20 +55,20 @@ function hasFigures(cells: string[]): boolean {
 }
 
 /** A position says nothing of whether a line is a header. */
-function byNameOnly(named: NamedColumns): NamedColumns {
+export function byNameOnly(named: GivenColumns): GivenColumns {
   return Object.fromEntries(Object.entries(named).filter(([, wanted]) => typeof wanted !== 'number'));
 }
 
 /** Names money and, beside it, a date or a reference. A header of a summary, such as `Currency,Amount`, does not. */
-export function headsPayments(cells: string[], named: NamedColumns): boolean {
-  if (hasFigures(cells)) return false;
+export function headsPayments(cells: string[], named: GivenColumns): boolean {
+  if (cells.length > MOST_COLUMNS || hasFigures(cells)) return false;
   const columns = columnsOf(new Names(cells), byNameOnly(named));
   const saysWhich = columns.date !== undefined || columns.reference !== undefined || columns.text !== undefined;
   return moneyColumns(columns).length > 0 && saysWhich;
 }
 
 /** The line that names money and the most other columns. A summary (`Amount,1200.00`) has a number beside its name. */
-function headerByNames(candidates: SplitLine[], named: NamedColumns): SplitLine | undefined {
+function headerByNames(candidates: SplitLine[], named: GivenColumns): SplitLine | undefined {
   const scored = candidates.flatMap((candidate) => {
     const columns = columnsOf(new Names(candidate.cells), byNameOnly(named));
     const score = Object.keys(columns).length - (hasFigures(candidate.cells) ? 1.5 : 0);

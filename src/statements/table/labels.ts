@@ -16,16 +16,17 @@ const TOTAL = '(?:totals?|sum|summe|gesamt(?:summe|betrag)?|totaal|totale|totaux
 const LABELS: [Label['kind'], string, ('ambiguous' | 'one-sided')?][] = [
   [
     'opening',
-    `(?:opening|starting|start|beginning|previous|initial) ${BALANCE}|balance (?:b/[fd]|(?:brought )?forward)|` +
+    `(?:opening|starting|beginning|previous(?: statement)?) ${BALANCE}|opening bal\\.?|saldovortrag|report [aà] nouveau|balance (?:b/[fd]|(?:brought )?forward)|` +
       `brought forward|(?:ancien |alter |anfangs|begin|start|er[oö]ffnungs)${SALDO}|` +
       `${SALDO} (?:anterior|initial|inicial|iniziale|pr[eé]c[eé]dente?)|inn?g[aå]ende saldo`,
   ],
   [
     'closing',
-    `(?:closing|ending|end|final) ${BALANCE}|balance (?:c/[fd]|carried forward)|carried forward|` +
+    `(?:closing|ending) ${BALANCE}|closing bal\\.?|balance (?:c/[fd]|carried forward)|carried forward|` +
       `(?:nouveau |neuer |end|eind|schluss)${SALDO}|${SALDO} finale?|utg[aå]ende saldo`,
   ],
-  ['closing', 'new balance', 'ambiguous'],
+  ['opening', '(?:start|initial) balance', 'ambiguous'],
+  ['closing', '(?:new|end|final) balance', 'ambiguous'],
   ['balance', `${SALDO} do dia|tagessaldo|(?:daily|end of day) balance|s a l d o`],
   ['balance', `${BALANCE}|${SALDO}`, 'ambiguous'],
   [
@@ -68,8 +69,12 @@ export function labelIn(cell: string): Label | undefined {
   return undefined;
 }
 
-/** A label that names a balance and can mean nothing else. */
+/** A label in the text of a row that has a reference. Only one that names a balance counts, and even that may be a payment's. */
 export function balanceLabelIn(cell: string): Label | undefined {
   const label = /ance|ldo|lde|ward|stand/i.test(cell) ? labelIn(cell) : undefined;
-  return label && !label.isAmbiguous && label.kind !== 'total' ? label : undefined;
+  return label && !label.isAmbiguous && label.kind !== 'total' ? { ...label, isAmbiguous: true } : undefined;
+}
+
+export function hintsAtBalance(cell: string): boolean {
+  return /\bbal(?:ance)?\b|saldo|solde|^opening$|^b\/f$|forward|vortrag|bertrag$/i.test(cell);
 }

@@ -1,7 +1,7 @@
 // Reads a row by the roles of its columns.
 import { data, message, setting } from '../../base/message.js';
 import { type Amount, magnitude, negate } from '../../money/amount.js';
-import { contentOf, identityOf } from '../ledger.js';
+import { contentOf, identityOf } from '../identity.js';
 import type { ColumnRole } from '../options.js';
 import type { Details, StatementLine } from '../statement.js';
 import { currencyCellReader, referenceFault, statusReader, widthFault } from './cell-checks.js';
@@ -13,11 +13,12 @@ import { kindsBy } from './kinds.js';
 import type { Layout } from './layout.js';
 import type { CsvRecord } from './records.js';
 import { type Figure, NOT_BOOKED, type RowMeaning, type RowReader, type RowShape, Unreadable } from './rows.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { SignedAmounts } from './signed-amounts.js';
 import { currencyInAmount, readAmount } from './spelled-amounts.js';
 import type { Spelling } from './spelling.js';
-import type { TellingColumns } from './telling-columns.js';
+import type { UnassignedColumns } from './unassigned-columns.js';
 import type { Verdict } from './verdict.js';
 import { NOT_BOOKED_WORDS, plain } from './words.js';
 
@@ -74,7 +75,7 @@ export interface LayoutContext {
   spelling: Spelling;
   currencyIn: ReturnType<typeof currencyReader>;
   /** A trial of a layout has none. */
-  tellingColumns?: TellingColumns;
+  unassigned?: UnassignedColumns;
 }
 
 export class LayoutRows implements RowReader {
@@ -95,6 +96,7 @@ export class LayoutRows implements RowReader {
     const { reference, amount = 0, currency = 0, direction = 0, text, balance, status = -1 } = columns;
     this.shape = {
       money: moneyColumns(columns),
+      charges: [columns.fee, columns.net].filter((place) => place !== undefined),
       date: layout.datedBy,
       reference,
       text,
@@ -112,7 +114,7 @@ export class LayoutRows implements RowReader {
   }
 
   read(record: CsvRecord): RowMeaning {
-    const { sheet, layout, spelling, currencyIn, tellingColumns } = this.context;
+    const { sheet, layout, spelling, currencyIn, unassigned } = this.context;
     const { columns } = layout;
     const { line } = record;
     const misshapen = widthFault(record, sheet, this.fewestFields);
@@ -125,6 +127,8 @@ export class LayoutRows implements RowReader {
 
     const amount = this.amounts.read(record);
     if (amount instanceof Unreadable) return amount;
+    if (layout.balanceOnEveryRow && columns.balance !== undefined && !cellAt(record, columns.balance))
+      return NOT_BOOKED;
     const currency = currencyIn(record, amount);
     if (currency instanceof Unreadable) return currency;
     if (currency === undefined) {
@@ -142,7 +146,7 @@ export class LayoutRows implements RowReader {
     const reference = cellAt(record, columns.reference);
     const payment: StatementLine = { line, reference, amount, currency, date, text };
     const fault = referenceFault(reference) ?? (this.hasDetails ? this.addDetails(record, payment) : undefined);
-    if (!fault) tellingColumns?.see(record, amount);
+    if (!fault) unassigned?.see(record, amount);
     return fault ?? payment;
   }
 
@@ -155,8 +159,8 @@ export class LayoutRows implements RowReader {
     return currency instanceof Unreadable ? undefined : currency;
   }
 
-  end(): void {
-    this.context.tellingColumns?.end();
+  end(isCovered: (line: number) => boolean): void {
+    this.context.unassigned?.end(isCovered);
     this.amounts.end();
   }
 
@@ -176,7 +180,7 @@ export class LayoutRows implements RowReader {
     const text = (role: ColumnRole): string | undefined => cellAt(record, columns[role]) || undefined;
     const figure = (role: ColumnRole): Amount | undefined =>
       text(role) && readAmount(text(role) ?? '', decimal.choice ?? '.');
-    const fees = this.fees.read(record, line.amount);
+    const fees = this.fees.read(record, line);
     if (fees instanceof Unreadable) return fees;
     const [payerAmount, payerCurrency] = [figure('payerAmount'), this.payerCurrencyIn(text('payerCurrency') ?? '')];
     const details: Details = {

@@ -7,7 +7,8 @@ import { anyAmountIn, cellAt, looksLikeDate, valuesIn } from './cells.js';
 import { FOREIGN_NAME, NAMES_TO_CONFIRM, SETTLED_AMOUNT_NAMES, splitColumnName } from './column-names.js';
 import { type Columns, columnsOf, moneyColumns } from './columns.js';
 import type { CsvRecord } from './records.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { currencyOfMark } from './spelled-amounts.js';
 import { readDate } from './spelled-dates.js';
 import { USUAL_STATUSES, vocabulary } from './words.js';
@@ -16,14 +17,14 @@ const FOREIGN_AMOUNT = /^(?:orig|foreign|fremd).*(?:amount|betrag)/;
 
 export interface Layout extends Pick<
   ReadOptions,
-  'debitSign' | 'creditSign' | 'feeEffect' | 'directions' | 'statuses'
+  'debitSign' | 'creditSign' | 'feeEffect' | 'directions' | 'statuses' | 'balanceOnEveryRow'
 > {
   columns: Columns;
   /** Other columns that could hold the money. The file is refused if one of them says something else. */
   rivals: number[];
   /** A column of dates that tells payments from other rows, even if its dates cannot be read without a setting. */
   datedBy?: number;
-  /** Roles that no column plays, by a setting or because the balances hold without them. */
+  /** Roles that no column plays, by a setting. */
   ruledOut: ColumnRole[];
 }
 
@@ -147,7 +148,7 @@ function readOneWay({ sample }: Sheet, column: number): boolean {
 
 /** The layout that the settings and the header's names propose. */
 export function proposeLayout(sheet: Sheet, options: ReadOptions): Layout {
-  const { debitSign, creditSign, feeEffect, directions, statuses, columns: named } = options;
+  const { debitSign, creditSign, feeEffect, directions, statuses, balanceOnEveryRow, columns: named } = options;
   const columns = columnsOf(sheet.names, named);
   confirmNames(sheet, columns, options);
   const rivals = chooseMoney(sheet, columns, options);
@@ -161,5 +162,16 @@ export function proposeLayout(sheet: Sheet, options: ReadOptions): Layout {
   const datedBy = columns.date ?? (named.date === false ? undefined : findDates(sheet, columns));
   if (datedBy !== undefined && (options.dateFormat || readOneWay(sheet, datedBy))) columns.date ??= datedBy;
   const ruledOut = (Object.keys(named) as ColumnRole[]).filter((role) => named[role] === false);
-  return { columns, rivals, datedBy, ruledOut, debitSign, creditSign, feeEffect, directions, statuses };
+  return {
+    columns,
+    rivals,
+    datedBy,
+    ruledOut,
+    debitSign,
+    creditSign,
+    feeEffect,
+    directions,
+    statuses,
+    balanceOnEveryRow,
+  };
 }

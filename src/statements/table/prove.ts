@@ -27,6 +27,8 @@ interface Trial {
   way: Way;
   held: number;
   broken: number;
+  /** The first lines at which the figures break. */
+  brokenAt: number[];
   balancesHeld: number;
   rejected: number;
   /** The same for two ways that give the same money. */
@@ -39,7 +41,7 @@ export interface Proof {
   settled: string[];
 }
 
-function layoutOf(proposed: Layout, way: Way): Layout {
+function withWay(proposed: Layout, way: Way): Layout {
   return Object.values(way).reduce(withChoice, proposed);
 }
 
@@ -79,6 +81,25 @@ function bestOf(trials: Trial[]): Trial[] {
   return best.some((trial) => usual.includes(trial)) ? best.filter((trial) => usual.includes(trial)) : best;
 }
 
+/** Whether another answer to one question mends a line that the best one breaks. To choose between the two would be a vote. */
+function isContested(best: Trial, question: string, trials: Trial[]): boolean {
+  const differsIn = ({ way }: Trial): string =>
+    Object.keys(way)
+      .filter((key) => JSON.stringify(way[key]) !== JSON.stringify(best.way[key]))
+      .join();
+  const mends = ({ broken, brokenAt }: Trial): boolean =>
+    best.brokenAt.some(
+      (line) => !brokenAt.includes(line) && (broken === brokenAt.length || line < Math.max(...brokenAt)),
+    );
+  return (
+    best.broken > 0 &&
+    question !== 'balance' &&
+    trials.some(
+      (other) => other.held > 0 && !other.way[question]?.isLastResort && mends(other) && differsIn(other) === question,
+    )
+  );
+}
+
 export function prove(sheet: Sheet, proposed: Layout, options: ReadOptions, dates: DateConvention): Proof {
   const unproved = { layout: proposed, settled: [] };
   const mark = options.decimal ?? likelierMark(sheet);
@@ -93,7 +114,7 @@ export function prove(sheet: Sheet, proposed: Layout, options: ReadOptions, date
   const currency = { given: options.currency ?? ANY_CURRENCY, isColumnGiven: Boolean(options.columns.currency) };
 
   function tryOut(way: Way): Trial[] {
-    const layout = layoutOf(proposed, way);
+    const layout = withWay(proposed, way);
     const roles = Object.values({ ...layout.columns, net: undefined, tax: undefined, payerAmount: undefined });
     if (
       [layout.columns.balance, layout.columns.fee].some(
@@ -106,7 +127,7 @@ export function prove(sheet: Sheet, proposed: Layout, options: ReadOptions, date
     try {
       const first = reader.read(records);
       const { batch, evidence } = reader.end(sheet.sampleIsWhole && records.length === sheet.sample.length);
-      const { held, broken } = combined(Object.values(evidence));
+      const { held, broken, faults } = combined(Object.values(evidence));
       const moved = [...first.lines, ...batch.lines].map(
         ({ line, amount, details }) => `${line}:${formatAmount(details?.net ?? amount, ANY_CURRENCY)}`,
       );
@@ -116,6 +137,7 @@ export function prove(sheet: Sheet, proposed: Layout, options: ReadOptions, date
           way,
           held,
           broken,
+          brokenAt: faults.map(({ line }) => line),
           balancesHeld,
           rejected: first.rejected.length + batch.rejected.length,
           outcome: moved.join(),
@@ -131,16 +153,20 @@ export function prove(sheet: Sheet, proposed: Layout, options: ReadOptions, date
   const isNamed = moneyColumns(proposed.columns).length > 0;
   const isConvincing = ({ balancesHeld, broken, rejected }: Trial): boolean =>
     balancesHeld >= 2 && broken + rejected === 0;
-  const best = bestOf(ways.flatMap(tryOut).filter((trial) => isNamed || isConvincing(trial)));
+  const trials = ways.flatMap(tryOut);
+  const best = bestOf(trials.filter((trial) => isNamed || isConvincing(trial)));
   const [first] = best;
   if (!first) return unproved;
   const giveTheSame = best.every(({ outcome }) => outcome === first.outcome);
   if (!isNamed && !giveTheSame) return unproved;
   const agreed = Object.entries(first.way).filter(([question, choice]) => {
-    // A total is the same whether or not its amounts have a direction, or count, so only balances rule those out.
-    if ((choice.ruledOut || (question === 'money' && proposed.rivals.length)) && first.balancesHeld === 0) return false;
+    // Each of two columns of money has its own total, so only balances choose between them.
+    if (question === 'money' && proposed.rivals.length > 0 && first.balancesHeld === 0) return false;
+    if (isContested(first, question, trials)) return false;
     return giveTheSame || best.every(({ way }) => JSON.stringify(way[question]) === JSON.stringify(choice));
   });
-  const settled = agreed.map(([question]) => question).filter((question) => questions.has(question));
-  return { layout: layoutOf(proposed, Object.fromEntries(agreed)), settled };
+  const settled = agreed.flatMap(([question, choice]) =>
+    questions.has(question) && Object.keys(choice).length ? [question] : [],
+  );
+  return { layout: withWay(proposed, Object.fromEntries(agreed)), settled };
 }

@@ -5,7 +5,7 @@ import type { ReadOptions } from '../options.js';
 import type { Batch, Fault, Findings, Reading, Statement } from '../statement.js';
 import { moneyColumns } from './columns.js';
 import { columnSettings, readingOf, withLayout } from './describe-reading.js';
-import { FormatRows, notOfFormat, recognise, type Recognised } from './format-rows.js';
+import { FormatRows, formatOfHeader, notOfFormat, type Recognised } from './format-rows.js';
 import type { Format } from './format.js';
 import { currencyReader, LayoutRows } from './layout-rows.js';
 import { proposeLayout } from './layout.js';
@@ -15,7 +15,7 @@ import { openSheet, type Sheet, type TableText } from './sheet.js';
 import { readAmount } from './spelled-amounts.js';
 import { DateConvention, decimalConvention, type Spelling } from './spelling.js';
 import { type Evidence, TableReader } from './table-reader.js';
-import { TellingColumns } from './telling-columns.js';
+import { UnassignedColumns } from './unassigned-columns.js';
 import { noAmountColumn, noHeader } from './unknown-columns.js';
 import { combined } from './verdict.js';
 import { WantedLines } from './wanted-lines.js';
@@ -61,7 +61,7 @@ async function byLayout(sheet: Sheet, options: ReadOptions): Promise<Approach> {
   if (moneyColumns(columns).length === 0) throw noAmountColumn(sheet);
   if (!isNamed && !sheet.names.written.some(Boolean) && columns.direction === undefined && columns.status === undefined)
     throw noHeader(sheet, {
-      columns: columnSettings(sheet, { ...proof, layout: { ...layout, ruledOut: [] } }),
+      columns: columnSettings(sheet, layout),
       debitSign,
       creditSign,
       feeEffect,
@@ -82,17 +82,19 @@ async function byLayout(sheet: Sheet, options: ReadOptions): Promise<Approach> {
   );
   const decimal = decimalConvention(sheet, figures, options.decimal, (record) => rows.currencyOf(record));
   const spelling = { dates, decimal };
+  const unassigned = new UnassignedColumns(sheet, layout);
   const rows: LayoutRows = new LayoutRows({
     sheet,
     layout,
     spelling,
     currencyIn,
-    tellingColumns: new TellingColumns(sheet, layout),
+    unassigned,
   });
   return {
     rows,
     spelling,
-    describe: (reading, evidence) => withLayout(reading, { sheet, proof, rows, evidence, options }),
+    describe: (reading, evidence) =>
+      withLayout(reading, { sheet, proof, rows, evidence, options, disproved: unassigned.disproved }),
   };
 }
 
@@ -116,7 +118,7 @@ export async function readTableWith(known: Format[], table: TableText, options: 
   const formats = formatsFor(options, known);
   let recognised: Recognised | undefined;
   const sheet = await openSheet(table, options, (candidates) => {
-    recognised = recognise(candidates, formats);
+    recognised = formatOfHeader(candidates, formats);
     if (!recognised && options.format && formats[0]) throw notOfFormat(table.name, formats[0]);
     return recognised?.header;
   });

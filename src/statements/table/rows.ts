@@ -37,6 +37,8 @@ export interface Figure {
 /** The columns by which a payment is told from a footer, a detail or a total. */
 export interface RowShape {
   money: number[];
+  /** Of the fee and the net. */
+  charges?: number[];
   date?: number;
   reference?: number;
   text?: number;
@@ -54,6 +56,6 @@ export interface RowReader {
   /** Reads a row's money without learning from it or refusing it. */
   figuresOf(record: CsvRecord): Figure[];
   currencyOf(record: CsvRecord): string | undefined;
-  /** Call after the last record. Throws if the rows left a question open. */
-  end(): void;
+  /** Call after the last record. Throws if the rows left open a question that the balances do not answer. */
+  end(isCovered: (line: number) => boolean): void;
 }

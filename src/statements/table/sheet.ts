@@ -1,12 +1,12 @@
 // Opens the table inside a file: its header, a sample of its rows, and what stands above it.
 import { Refusal } from '../../base/errors.js';
-import { type Message, message, setting } from '../../base/message.js';
+import { message, setting } from '../../base/message.js';
 import type { ReadOptions } from '../options.js';
-import { isFiller, looksLikePayment } from './cells.js';
+import { isFiller } from './cells.js';
 import { checkGivenColumns } from './columns.js';
-import { labelIn } from './labels.js';
-import { findHeader, type Header, headerAt, headsPayments, type SplitLine, splitLines, widthOf } from './header.js';
+import { findHeader, type Header, headerAt, type SplitLine, splitLines, widthOf } from './header.js';
 import { type CsvRecord, readRecords } from './records.js';
+import { type Table, Tables } from './table-bounds.js';
 
 const BEGINNING_CHARACTERS = 64_000;
 const SAMPLE_RECORDS = 2000;
@@ -32,19 +32,7 @@ export interface Sheet extends Header {
   /** The title and any summary. */
   above: SplitLine[];
   /** The tables of payments that stand above this one, unless `tableNumber` chose among them. */
-  tablesAbove: SplitLine[][];
-}
-
-export function refusalAt({ name }: Pick<Sheet, 'name'>, line: number, finding: string | Message): Refusal {
-  return new Refusal('bad-file', message`${name} line ${line}: ${finding}`, { file: name, line });
-}
-
-export function secondTable(sheet: Pick<Sheet, 'name'>, first: number, second: number): Refusal {
-  return refusalAt(
-    sheet,
-    second,
-    message`a second table of payments begins, after that of line ${first}; save each in a file of its own, or set ${setting('tableNumber')} to 1 or 2 to read only one`,
-  );
+  tablesAbove: Table[];
 }
 
 export async function firstLines(text: AsyncIterable<string>): Promise<string[]> {
@@ -54,18 +42,6 @@ export async function firstLines(text: AsyncIterable<string>): Promise<string[]>
     if (sample.length > BEGINNING_CHARACTERS) break;
   }
   return sample.split('\n', 300);
-}
-
-/** Each table as its header and then its payments. A header that is repeated on each page begins no new one. */
-function tablesIn(lines: SplitLine[], { columns }: ReadOptions): SplitLine[][] {
-  const tables: SplitLine[][] = [];
-  for (const line of lines) {
-    const table = tables.at(-1);
-    if (headsPayments(line.cells, columns)) {
-      if (table?.[0]?.cells.join() !== line.cells.join()) tables.push([line]);
-    } else if (looksLikePayment(line.cells) && !line.cells.some(labelIn)) table?.push(line);
-  }
-  return tables;
 }
 
 async function sampleOf(sheet: Pick<Sheet, 'records' | 'names'>): Promise<Pick<Sheet, 'sample' | 'sampleIsWhole'>> {
@@ -92,15 +68,20 @@ export async function openSheet(
   const { separator } = header;
   const split = candidates.filter((line) => line.separator === separator);
   const { tableNumber } = options;
+  const tablesUpTo = (last: number): Table[] => {
+    const tables = new Tables(options.columns);
+    for (const row of split) if (row.line <= last) tables.see(row);
+    return tables.found;
+  };
   if (tableNumber) {
-    const [chosen] = tablesIn(split, options)[tableNumber - 1] ?? [];
+    const chosen = tablesUpTo(Infinity)[tableNumber - 1];
     if (!chosen)
       throw new Refusal(
         'bad-file',
         message`${file.name} has no table ${tableNumber} that begins in its first 100 lines; correct ${setting('tableNumber')}`,
         { file: file.name },
       );
-    header = headerAt(chosen);
+    header = { ...headerAt({ ...chosen.header, separator }), line: Math.max(chosen.line, chosen.header.line) };
   }
   checkGivenColumns(header.names, options.columns, { file: file.name, line: Math.max(header.line, 1) });
   const above = split.filter(({ line }) => line <= header.line);
@@ -111,7 +92,7 @@ export async function openSheet(
     width: file.isGrid ? Infinity : widthOf(header, lines),
     records: () => readRecords(file.text(), { name: file.name, separator, firstLine: header.line + 1 }),
     above: tableNumber ? [] : above,
-    tablesAbove: tableNumber ? [] : tablesIn(above, options).filter((table) => table.length > 1),
+    tablesAbove: tableNumber ? [] : tablesUpTo(header.line).filter(({ payments }) => payments.length > 0),
   };
   return { ...sheet, ...(await sampleOf(sheet)) };
 }

@@ -8,7 +8,8 @@ import type { Convention } from './convention.js';
 import type { Layout } from './layout.js';
 import type { CsvRecord } from './records.js';
 import { type Figure, Unreadable } from './rows.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { type DecimalMark, readAmount } from './spelled-amounts.js';
 import { USUAL_DIRECTIONS, vocabulary } from './words.js';
 
@@ -35,6 +36,10 @@ export class SignedAmounts {
     this.signs = { debit: layout.debitSign, credit: layout.creditSign };
     this.columns = moneyColumns(layout.columns);
     this.sideOfWord = vocabulary(USUAL_DIRECTIONS, layout.directions);
+  }
+
+  get hasBothSigns(): boolean {
+    return this.written.negative !== undefined && (this.written.bare ?? this.written.marked) !== undefined;
   }
 
   read(record: CsvRecord): Amount | Unreadable {

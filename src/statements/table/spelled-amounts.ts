@@ -70,6 +70,7 @@ export function readAmount(cell: string, decimal: DecimalMark): Amount | undefin
 
   const bare = cell
     .replace(markIn(cell), '')
+    .replace(/[\uff08-\uff19]/g, (fullWidth) => fullWidth.normalize('NFKC'))
     .replace(/[\u2212\u2012\u2013]/g, '-')
     .replace(/\u2019/g, "'")
     .replace(/[\u200e\u200f]/g, '')

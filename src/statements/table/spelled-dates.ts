@@ -5,6 +5,7 @@ import { plain } from './words.js';
 export type DateOrder = 'DMY' | 'MDY' | 'YMD';
 
 const TIME = /(?:T|,?\s+(?:at\s+)?)\d{1,2}:\d\d.*$/i;
+const BUDDHIST_ERA = 543;
 const SPREADSHEET_EPOCH = '1899-12-30';
 
 let monthNumbers: Map<string, number> | undefined;
@@ -21,7 +22,9 @@ function monthNumber(word: string): number | undefined {
 }
 
 function dateOf(year = '', month = '', day = ''): CalendarDate | undefined {
-  const date = `${fullYear(year)}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  // Thai banks count years from 543 BC.
+  const common = /^2[56]\d\d$/.test(year) ? Number(year) - BUDDHIST_ERA : fullYear(year);
+  const date = `${common}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
   return isCalendarDate(date) ? date : undefined;
 }
 

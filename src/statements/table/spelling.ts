@@ -5,12 +5,16 @@ import { type CalendarDate, daysBetween } from '../../calendar/dates.js';
 import { digitsOf } from '../../money/currency.js';
 import { Convention } from './convention.js';
 import type { CsvRecord } from './records.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import { type DecimalMark, readAmount } from './spelled-amounts.js';
 import { type DateOrder, readDate, withoutTime } from './spelled-dates.js';
 
 /** More different dates than this cannot lie within a year. */
 const DAYS_IN_A_YEAR = 365;
+
+/** With dashes or no separator, the year often comes first. With slashes, only a date from before 2010 suggests it. */
+const YEAR_FIRST_IS_LIKELY = /^[23]\d(?:[-\d]|\/\d+\/0\d$)/;
 
 export interface Spelling {
   decimal: Convention<DecimalMark>;
@@ -68,7 +72,8 @@ export class DateConvention extends Convention<DateOrder> {
   ) {
     const shortDates = new Set<string>();
     const read = rememberingDates((text) => {
-      if (shortDates.size <= DAYS_IN_A_YEAR && /^\d\d\D{1,2}\d\d?\D{1,2}\d\d\D?$/.test(text)) shortDates.add(text);
+      if (shortDates.size <= DAYS_IN_A_YEAR && /^(?:\d\d\D{1,2}\d\d?\D{1,2}\d\d\D?|\d{6})$/.test(text))
+        shortDates.add(text);
     });
     // Where dates are written with dots, the day comes before the month.
     const presume = (cell: string): DateOrder | undefined => (/^\d+\. ?\d+\./.test(cell) ? 'DMY' : undefined);
@@ -77,16 +82,27 @@ export class DateConvention extends Convention<DateOrder> {
     this.shortDates = shortDates;
   }
 
-  /** Call after the last record. Refuses dates that lie years apart as they were read, and together with the year first. */
+  get hasShortYears(): boolean {
+    return this.shortDates.size > 0 && !this.given;
+  }
+
+  /**
+   * Call after the last record. Refuses dates that lie years apart as they were read, and together with the year first.
+   * One day's dates cannot show that, so they go by how they are written.
+   */
   checkYears(): void {
     const cells = [...this.shortDates];
-    if (this.given || cells.length < 2) return;
-    const spanned = (order: DateOrder): number => daysSpanned(cells.map((cell) => readDate(cell, order)));
-    if (spanned(this.choice ?? 'DMY') < DAYS_IN_A_YEAR || spanned('YMD') >= DAYS_IN_A_YEAR) return;
+    const [first] = cells;
+    if (this.given || !first) return;
+    const order = this.choice ?? 'DMY';
+    const spanned = (one: DateOrder): number => daysSpanned(cells.map((cell) => readDate(cell, one)));
+    const isOneUnclearDay =
+      cells.length === 1 && YEAR_FIRST_IS_LIKELY.test(first) && readDate(first, order) !== readDate(first, 'YMD');
+    if ((spanned(order) < DAYS_IN_A_YEAR && !isOneUnclearDay) || spanned('YMD') >= DAYS_IN_A_YEAR) return;
     throw refusalAt(
       this.sheet,
       this.sheet.line + 1,
-      message`dates such as ${data(cells[0] ?? '')} and ${data(cells[1] ?? '')} lie years apart, unless the year comes first; set ${setting('dateFormat')} to "YMD" or "${this.choice ?? 'DMY'}"`,
+      message`${data(first)} could be ${data(readDate(first, order) ?? '')} or ${data(readDate(first, 'YMD') ?? '')}, with the year first; set ${setting('dateFormat')} to "${order}" or "YMD"`,
     );
   }
 }

@@ -1,6 +1,7 @@
 // Checks a table's payments against the balances that it states in rows of their own, or above its header.
 import { data, message } from '../../base/message.js';
-import { type Amount, areEqual, negate, sum } from '../../money/amount.js';
+import { type Amount, areEqual, formatAmount, negate, sum } from '../../money/amount.js';
+import { looksLikeDate } from './cells.js';
 import type { SplitLine } from './header.js';
 import { labelIn } from './labels.js';
 import type { Sums } from './sums.js';
@@ -25,9 +26,13 @@ export function balancesAbove(above: SplitLine[], read: (cell: string) => Amount
       const { kind, currency } = labelIn(cell) ?? {};
       if (kind !== 'opening' && kind !== 'closing') return [];
       const next = above[index + 1];
-      const below = next?.line === line + 1 && column > 0 ? next.cells[column] : undefined;
-      const places = [/:([^:]+)$/.exec(cell)?.[1], cells.slice(column + 1).find(Boolean), below];
-      const balance = places.map((text) => read(text?.trim() ?? '')).find(Boolean);
+      const below = next?.line === line + 1 ? next.cells[column] : undefined;
+      const rest = cells.slice(column + 1);
+      const end = rest.findIndex((one) => /^\p{L}{4}/u.test(one));
+      const beside = rest.slice(0, end < 0 ? undefined : end).filter((one) => !looksLikeDate(one));
+      const balance = [/:([^:]+)$/.exec(cell)?.[1], ...beside, below]
+        .map((text) => read(text?.trim() ?? ''))
+        .find(Boolean);
       return balance ? [{ line, kind, balance, currency }] : [];
     }),
   );
@@ -45,7 +50,17 @@ export class StatedBalances {
     if (this.stated.length < MOST_BALANCES) this.stated.push({ ...stated, netBefore, isAboveHeader });
   }
 
-  verdict({ isWhole, isNewestFirst }: { isWhole: boolean; isNewestFirst: boolean }): Verdict {
+  /** `openingsIn` gives what a running balance says that the account opened at. */
+  verdict({
+    isWhole,
+    isNewestFirst,
+    openingsIn,
+  }: {
+    isWhole: boolean;
+    isNewestFirst: boolean;
+    openingsIn: (currency: string | undefined) => Amount[];
+  }): Verdict & { coversAll: boolean } {
+    let coversAll = false;
     const verdict = emptyVerdict();
     const check = (from: StatedBalance, to: StatedBalance, moved: Amount): void => {
       const change = sum([to.balance, negate(from.balance)]);
@@ -60,7 +75,21 @@ export class StatedBalances {
     for (const currency of named.size > 1 ? named : [undefined]) {
       const own = this.stated.filter((one) => one.currency === (currency ?? one.currency));
       const [opening, closing] = (['opening', 'closing'] as const).map((kind) => onlyOne(own, kind));
-      if (opening && closing && isWhole) check(opening, closing, this.sums.subtotals(currency).net);
+      const { net } = this.sums.subtotals(currency);
+      if (opening && closing && isWhole) check(opening, closing, net);
+      coversAll ||= Boolean(opening && closing && isWhole && named.size <= 1);
+      const lone = isWhole && !(opening && closing) ? (opening ?? closing) : undefined;
+      const implied = openingsIn(currency).map((one) => (lone === closing ? sum([one, net]) : one));
+      if (lone && implied.length) {
+        this.checked.add(lone.line);
+        const off = sum([lone.balance, negate(implied[0] ?? '0')]);
+        const finding = message`this ${lone.kind} balance is off from the running balance by ${data(formatAmount(off, currency ?? ''))}`;
+        record(
+          verdict,
+          implied.some((one) => areEqual(one, lone.balance)),
+          () => ({ line: lone.line, finding }),
+        );
+      }
       const rows = own.filter(({ isAboveHeader }) => !isAboveHeader);
       if (opening && closing && rows.every(({ kind }) => kind !== 'balance')) continue;
       const isReversed = rows[0]?.kind === 'closing' || (rows[0]?.kind === 'balance' && isNewestFirst);
@@ -73,7 +102,7 @@ export class StatedBalances {
         check(from, to, isReversed ? negate(between) : between);
       }
     }
-    return verdict;
+    return { ...verdict, coversAll };
   }
 }
 

@@ -3,20 +3,14 @@ import { type Amount, areEqual, isZero, magnitude, sum } from '../../money/amoun
 import type { ReadOptions } from '../options.js';
 import type { Batch, StatementLine } from '../statement.js';
 import { anyAmountIn, cellAt, contentOfCell, isFiller, looksLikeDate } from './cells.js';
-import {
-  beginsAnotherTable,
-  checkNotCutOff,
-  checkNothingSwallowed,
-  type EarlierPayments,
-  holdsMoneyInText,
-  isPaymentOfAnyTable,
-} from './damage.js';
+import { checkNotCutOff, checkNothingSwallowed, type EarlierPayments, holdsMoneyInText } from './damage.js';
 import type { CsvRecord } from './records.js';
 import { NOT_BOOKED, type RowMeaning, type RowReader, StatedTotal, Unreadable } from './rows.js';
 import { RunningBalances } from './running-balance.js';
-import { secondTable, type Sheet } from './sheet.js';
-import { SummaryRows } from './summary-rows.js';
+import type { Sheet } from './sheet.js';
+import { SummaryRows, UNCONFIRMED } from './summary-rows.js';
 import { Sums } from './sums.js';
+import { secondTable, Tables } from './table-bounds.js';
 import type { Verdict } from './verdict.js';
 
 const LONGEST_KEPT_CONTENT = 1000;
@@ -31,14 +25,15 @@ export class TableReader {
   /** Lines beyond the first of a row, in the same currency, which make no entry of their own. */
   readonly parts = new WeakSet<StatementLine>();
   private readonly summaries: SummaryRows;
-  private readonly runningBalances = new RunningBalances();
+  private readonly runningBalances: RunningBalances;
+  private readonly tables: Tables;
   private readonly earlier: EarlierPayments = { fewestFields: Infinity };
   private batch: Batch = { lines: [], rejected: [] };
   private hasBalances: boolean;
   private position = 0;
   private dates: { first?: string; last?: string } = {};
-  /** The header of a table below this one, which ends it. */
-  private nextHeader: number | undefined;
+  /** Whether the balances bear a line out. Set by `end`. */
+  private isCovered: (line: number) => boolean = () => false;
 
   constructor(
     private readonly sheet: Sheet,
@@ -47,13 +42,21 @@ export class TableReader {
     private readonly amountIn: (cell: string) => Amount | undefined,
   ) {
     this.hasBalances = rows.shape.balance !== undefined;
+    this.runningBalances = new RunningBalances(options.balanceOnEveryRow === false);
+    this.tables = new Tables(options.columns);
+    for (const row of sheet.above)
+      if (row.line < sheet.line && row.cells.filter(Boolean).length === 1) this.tables.see(row);
+    this.tables.begin({ line: sheet.line, cells: sheet.names.written }, sheet.line, rows.shape.money);
     this.summaries = new SummaryRows({ sheet, rows, options, amountIn, sums: this.sums });
   }
 
   /** The last line is kept back for the next call, as its text may go on in the next record. */
   read(records: CsvRecord[]): Batch {
     const { written } = this.sheet.names;
-    for (const record of records) if (!isFiller(record, written)) this.readRecord(record);
+    for (const record of records) {
+      if (this.tables.found.length === 1 && !isFiller(record, written)) this.readRecord(record);
+      else if (record.cells.some((cell) => cell.trim())) this.tables.see(record);
+    }
     const { batch } = this;
     const last = batch.lines.at(-1);
     const isOpen = last !== undefined && (last.number ?? last.line) === this.position;
@@ -66,20 +69,22 @@ export class TableReader {
     const { summaries } = this;
     const { first = '', last = '' } = this.dates;
     if (isWhole) summaries.end();
-    const statedBalances = summaries.balances.verdict({ isWhole, isNewestFirst: first > last });
-    for (const record of summaries.unconfirmed)
-      this.setAside(
-        record,
-        new Unreadable('it is labelled as a balance or a total, but nothing shows that it is not a payment'),
-      );
     const runningBalance = this.runningBalances.verdict();
+    const { openingsIn } = runningBalance;
+    const statedBalances = summaries.balances.verdict({ isWhole, isNewestFirst: first > last, openingsIn });
+    for (const record of summaries.unconfirmed) this.setAside(record, UNCONFIRMED);
+    if (runningBalance.broken + statedBalances.broken === 0)
+      this.isCovered = (line) => statedBalances.coversAll || runningBalance.covers(line);
     const evidence = { runningBalance, statedBalances, totals: summaries.totals.verdict, net: this.rows.netChecks };
     return { batch: this.batch, evidence };
   }
 
   /** Call after `end`. Throws if the whole file leaves open how it is to be read. */
   refuseWhatIsOpen(): void {
-    this.rows.end();
+    const { sheet, tables, options } = this;
+    const below = tables.found.slice(1).find(({ payments }) => payments.length > 0);
+    if (below && !options.tableNumber) throw secondTable(sheet, sheet.line, below.line);
+    this.rows.end(this.isCovered);
     this.summaries.refuseSuspects();
     const { amount, net } = this.sums.subtotals();
     // A summary above the header may be a table too, whose one row comes to what the payments do.
@@ -87,16 +92,15 @@ export class TableReader {
       [amount, net].some(
         (total) => areEqual(magnitude(this.amountIn(cell) ?? '0'), magnitude(total)) && !isZero(total),
       );
-    for (const [header, row, another] of this.sheet.tablesAbove)
-      if (header && (another || !row?.cells.some(isSum))) throw secondTable(this.sheet, header.line, this.sheet.line);
+    for (const {
+      line,
+      payments: [row, another],
+    } of this.sheet.tablesAbove)
+      if (another || !row?.cells.some(isSum)) throw secondTable(this.sheet, line, this.sheet.line);
   }
 
   private readRecord(record: CsvRecord): void {
     const { sheet, rows } = this;
-    if (this.nextHeader) {
-      if (this.options.tableNumber || !isPaymentOfAnyTable(record)) return;
-      throw secondTable(sheet, sheet.line, this.nextHeader);
-    }
     if (record.spansLines) checkNothingSwallowed(record, sheet, rows.shape);
     if (record.lacksLineEnd) checkNotCutOff(record, sheet, this.earlier);
     const summary = this.summaries.take(record);
@@ -127,21 +131,21 @@ export class TableReader {
   }
 
   private takePayment(record: CsvRecord, payment: StatementLine): void {
-    for (const above of this.summaries.release() ?? []) this.takeAll(above, this.rows.read(above));
+    for (const above of this.summaries.release() ?? [])
+      if (above.isPayment) this.takeAll(above.record, this.rows.read(above.record));
+      else this.setAside(above.record, UNCONFIRMED);
     const { line, amount, currency, date, details } = payment;
     this.hasBalances ||= details?.balance !== undefined;
     if (details && this.hasBalances) {
-      const { opening } = this.summaries;
       const { account } = details;
-      if (opening && this.sums.count === 0)
-        this.runningBalances.add({ line, currency, date, account, moved: '0', balance: opening });
-      const balance = details.balance && this.summaries.held(details.balance);
+      const balance = details.balance && this.summaries.asAsset(details.balance);
       this.runningBalances.add({ line, currency, date, account, moved: details.net ?? amount, balance });
     }
     this.sums.add(currency, amount, details?.net);
     this.summaries.notePayment(payment);
     if (date) this.dates.first ??= date;
     if (date) this.dates.last = date;
+    this.tables.notePayment(record);
     this.earlier.last = record;
     this.earlier.fewestFields = Math.min(this.earlier.fewestFields, record.cells.length);
     this.batch.lines.push(this.numbered(payment));
@@ -149,11 +153,17 @@ export class TableReader {
 
   /** A row that is no payment may be a footer, a detail, the rest of a text or a balance, none of which holds money. */
   private takeUnreadable(record: CsvRecord, unreadable: Unreadable): void {
-    const { money, date, text, reference, balance } = this.rows.shape;
-    if (beginsAnotherTable(record, this.options)) return void (this.nextHeader = record.line);
+    const { money, charges = [], date, text, reference, balance } = this.rows.shape;
+    this.tables.see(record);
+    if (this.tables.found.length > 1) return;
     const cells = record.cells.map(contentOfCell);
     const filled = cells.flatMap((cell, column) => (cell && cell !== '-' ? [column] : []));
-    if (filled.some((column) => money.includes(column)) || cells.length > this.sheet.width)
+    if (
+      filled.some(
+        (column) => money.includes(column) || (charges.includes(column) && /[1-9]/.test(cells[column] ?? '')),
+      ) ||
+      cells.length > this.sheet.width
+    )
       return this.setAside(record, unreadable);
     if (filled.length === 1 && filled[0] === text && text !== 0 && date !== undefined) {
       const last = this.batch.lines.at(-1);
@@ -163,14 +173,19 @@ export class TableReader {
     const others = filled
       .filter((column) => column !== balance && column !== date)
       .map((column) => cells[column] ?? '');
-    const hasBalance = this.amountIn(cellAt(record, balance)) !== undefined;
-    if (hasBalance && others.every((cell) => isZero(anyAmountIn(cell) ?? '0'))) return;
+    const [stated, currency] = [this.amountIn(cellAt(record, balance)), this.rows.currencyOf(record)];
+    if (stated && currency && !cellAt(record, reference) && others.every((cell) => isZero(anyAmountIn(cell) ?? '0'))) {
+      // A balance alone. If the row has lost its amount, the balances on either side show it.
+      const step = { line: record.line, currency, date: null, moved: '0', balance: this.summaries.asAsset(stated) };
+      return looksLikeDate(cellAt(record, date)) || date === undefined ? this.runningBalances.add(step) : undefined;
+    }
     const beginsAsPayment =
       date === undefined
         ? filled.length > 1 || (cells.length > 1 && /^\S+$/.test(cellAt(record, reference)))
         : looksLikeDate(cellAt(record, date));
     const isShifted = cells.length < this.earlier.fewestFields && cells.some(looksLikeDate) && others.some(anyAmountIn);
-    if (beginsAsPayment || isShifted || holdsMoneyInText(cells[0] ?? '')) this.setAside(record, unreadable);
+    if (beginsAsPayment || isShifted || holdsMoneyInText(cells[0]?.slice(0, LONGEST_KEPT_CONTENT) ?? ''))
+      this.setAside(record, unreadable);
   }
 
   private setAside({ line, cells }: CsvRecord, { reason }: Unreadable): void {

@@ -10,6 +10,8 @@ export interface TotalRow {
   line: number;
   figures: Figure[];
   currency?: string;
+  /** It is known to be after fees. */
+  isNet?: boolean;
 }
 
 function addsUpTo(figures: Figure[], sums: Subtotals): boolean {
@@ -53,12 +55,15 @@ export class TotalRows {
   addToWhole(line: number, amount: Amount, currency: string): void {
     const row = this.ofWholeFile.find((one) => one.currency === currency);
     if (row) row.figures.push({ amount, isOneSided: false });
-    else this.ofWholeFile.push({ line, currency, figures: [{ amount, isOneSided: false }] });
+    else this.ofWholeFile.push({ line, currency, isNet: true, figures: [{ amount, isOneSided: false }] });
   }
 
   /** Call after the file's last record. */
   end(): void {
-    for (const row of this.ofWholeFile) this.check(row, addsUpTo(row.figures, this.sums.subtotals(row.currency)));
+    for (const row of this.ofWholeFile) {
+      const sums = this.sums.subtotals(row.currency);
+      this.check(row, addsUpTo(row.figures, row.isNet ? { ...sums, amount: sums.net, notBooked: '0' } : sums));
+    }
   }
 
   private sectionStart(currency: string | undefined): Subtotals | undefined {
@@ -66,9 +71,11 @@ export class TotalRows {
     return mark?.count === this.sums.count ? mark.before : mark?.last;
   }
 
-  private check({ line, figures, currency }: TotalRow, holds: boolean): void {
+  private check({ line, figures, currency, isNet }: TotalRow, holds: boolean): void {
     const stated = sum(figures.map(({ amount }) => amount));
     if (holds && isZero(stated) && this.sums.count === 0) return;
-    record(this.verdict, holds, () => totalFault(line, stated, this.sums.subtotals(currency).amount));
+    record(this.verdict, holds, () =>
+      totalFault(line, stated, this.sums.subtotals(currency)[isNet ? 'net' : 'amount']),
+    );
   }
 }

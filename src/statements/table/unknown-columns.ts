@@ -5,7 +5,7 @@ import { flagsFor } from '../flags.js';
 import type { ReadSettings } from '../options.js';
 import { valuesIn } from './cells.js';
 import type { Sheet } from './sheet.js';
-import { NoTable } from './no-table.js';
+import { NoTable } from './refusals.js';
 
 const MOST_COLUMNS_SHOWN = 60;
 const VALUES_SHOWN = 3;

@@ -1,6 +1,4 @@
-import type { Fault } from '../statement.js';
-
-const MOST_FAULTS = 20;
+import { type Fault, MOST_FAULTS } from '../statement.js';
 
 /** How often a file's figures agreed with each other, and where they did not. */
 export interface Verdict {

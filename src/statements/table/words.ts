@@ -20,12 +20,12 @@ export function plainList(list: string): string[] {
 /** These say "money out" under any heading. */
 export const CLEAR_DEBIT_WORDS = new Set(
   plainList(`dr, dbit, debit, debet, debito, soll, belastung, lastschrift, addebito, cargo, withdrawal, out, outflow,
-    outgoing, money out, paid out, expense, af, ausgabe, ausgang, uscita, 支出, 出金, 출금, расход`),
+    outgoing, money out, paid out, expense, af, ausgabe, ausgang, uscita, saída, 支出, 出金, 출금, расход`),
 );
 export const DEBIT_WORDS = new Set([...CLEAR_DEBIT_WORDS, ...plainList('d, db, s, -')]);
 export const CREDIT_WORDS = new Set(
   plainList(`c, cr, crdt, credit, credito, kredit, k, h, haben, gutschrift, accredito, abono, deposit, in, inflow,
-    incoming, money in, paid in, income, bij, einnahme, eingang, entrata, 收入, 入金, 입금, приход, +`),
+    incoming, money in, paid in, income, bij, einnahme, eingang, entrata, entrada, 收入, 入金, 입금, приход, +`),
 );
 /** Kinds of payment that take money out of a merchant's account. */
 export const OUTGOING_KINDS = new Set(plainList('refund, refunds, chargeback, dispute, remboursement, reembolso'));

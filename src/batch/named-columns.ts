@@ -1,12 +1,12 @@
-import { Refusal } from '../../base/errors.js';
-import { message, setting } from '../../base/message.js';
-import { readText, type SurveyedFile } from '../file.js';
-import type { ReadOptions } from '../options.js';
-import { cellAt, isFiller } from './cells.js';
-import { byWidth, headerAt, splitLines, widthOf } from './header.js';
-import { readRecords } from './records.js';
-import { firstLines } from './sheet.js';
-import { plain } from './words.js';
+import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
+import { readText, type SurveyedFile } from '../statements/file.js';
+import type { ReadOptions } from '../statements/options.js';
+import { cellAt, isFiller } from '../statements/table/cells.js';
+import { byWidth, headerAt, splitLines, widthOf } from '../statements/table/header.js';
+import { readRecords } from '../statements/table/records.js';
+import { firstLines } from '../statements/table/sheet.js';
+import { plain } from '../statements/table/words.js';
 
 /** A record of any CSV file, under the names that were asked for. */
 export interface NamedRecord {

@@ -4,8 +4,10 @@ import type { Amount } from '../../money/amount.js';
 import { cellAt, valuesIn } from './cells.js';
 import type { Layout } from './layout.js';
 import type { CsvRecord } from './records.js';
-import { refusalAt, type Sheet } from './sheet.js';
+import { refusalAt } from './refusals.js';
+import type { Sheet } from './sheet.js';
 import {
+  BOOKED_WORDS,
   CLEAR_DEBIT_WORDS,
   CREDIT_WORDS,
   DEBIT_WORDS,
@@ -22,12 +24,23 @@ const MAY_BE_DIRECTION = /^$|type|direction|indicator|sign|flow/;
 /** A payment is booked although its payout or its parcel is still pending. */
 const OTHER_STATUS = /payout|deposit|settle|dispute|refund|review|check|3ds|fulfil|ship|deliver|address|card|receipt/;
 
-/** Where a word first stood beside a positive amount, and whether it ever stood beside a negative one. */
+const SENDS = new Set(['sent', 'payout', 'return', 'returned']);
+const HEADS_KINDS = /type|kind|category|direction/;
+const HEADS_STATUS = /status|result|response|outcome/;
+const YES = /^(?:true|yes|y|1)$/;
+const NO = /^(?:false|no|n|0)$/;
+
+/** Where a word stood first and last, where first beside a positive amount, and whether ever beside a negative one. */
 interface Sighting {
   cell: string;
+  line: number;
+  lastLine: number;
   positiveAt?: number;
   hasNegative: boolean;
-  line: number;
+}
+
+function wordsOf({ cell }: Sighting): string[] {
+  return cell.split(/[^\p{L}]+/u).map(plain);
 }
 
 /** The columns without a role that hold a few words over and over, and the column of kinds. */
@@ -35,7 +48,11 @@ export function wordColumns({ names, sample }: Sheet, { columns, rivals, datedBy
   const taken = [...Object.values({ ...columns, kind: undefined, party: undefined }), ...rivals, datedBy];
   return names.where((place) => {
     const values = taken.includes(place) ? undefined : valuesIn(sample, place, MOST_WORDS);
-    return values !== undefined && values.length <= MOST_WORDS && !values.every((value) => /\d/.test(value));
+    return (
+      values !== undefined &&
+      values.length <= MOST_WORDS &&
+      !values.every((value) => /\d/.test(value) && !/^[01]$/.test(value))
+    );
   });
 }
 
@@ -45,37 +62,52 @@ function isOneOfHeading(word: string, heading: string): boolean {
   return halves.length === 2 && halves.some((half) => half !== '' && word.startsWith(half));
 }
 
-/** The word for which a column looks like the direction of amounts that were all read as they are written. */
-function directionIn(heading: string, words: Map<string, Sighting>, isSigned: boolean): Sighting | undefined {
-  if (KIND_OF_CARD.test(plain(heading))) return undefined;
-  const unsigned = [...words].filter(([, { positiveAt, hasNegative }]) => positiveAt && !hasNegative);
-  const first = (test: (word: string) => boolean): Sighting | undefined => unsigned.find(([word]) => test(word))?.[1];
-  const clear = first((word) => CLEAR_DEBIT_WORDS.has(word));
-  if (clear || isSigned) return clear;
+/** The words for which a column looks like the direction of amounts that were all read as they are written. */
+function directionsIn(heading: string, words: Map<string, Sighting>, isSigned: boolean): Sighting[] {
+  const name = plain(heading);
   const filled = [...words.keys()].filter(Boolean);
-  if (filled.length > 2) return first((word) => OUTGOING_KINDS.has(word));
   const hasCredit = filled.some((word) => CREDIT_WORDS.has(word));
-  // A lone letter or dash under an unknown name could be anything.
-  const isLikely = hasCredit || MAY_BE_DIRECTION.test(plain(heading));
-  return first(
-    (word) =>
-      OUTGOING_KINDS.has(word) ||
-      (DEBIT_WORDS.has(word) && (word === '-' ? hasCredit : isLikely || (word === 'd' && filled.length === 1))) ||
+  function saysOut(word: string, sighting: Sighting): boolean {
+    if (CLEAR_DEBIT_WORDS.has(word) || isSigned) return CLEAR_DEBIT_WORDS.has(word);
+    if (OUTGOING_KINDS.has(word) || (YES.test(word) && /^(?:is)?(?:debit|refund)$/.test(name))) return true;
+    const parts = HEADS_KINDS.test(name) ? wordsOf(sighting) : [];
+    // A report of payouts alone gives them as the bank receives them.
+    const isOut = (part: string): boolean =>
+      CLEAR_DEBIT_WORDS.has(part) || OUTGOING_KINDS.has(part) || (SENDS.has(part) && filled.length > 1);
+    if (parts.some(isOut) && !parts.includes('card')) return true;
+    if (filled.length > 2) return false;
+    // A lone letter or dash under an unknown name could be anything.
+    const isLikely = hasCredit || MAY_BE_DIRECTION.test(name) || (word === 'd' && filled.length === 1);
+    return (
+      (DEBIT_WORDS.has(word) && (word === '-' ? hasCredit : isLikely)) ||
       (word !== '' && filled.every((one) => isOneOfHeading(one, heading))) ||
-      (words.has('') && filled.length === 1 && ['cr', 'credit', '+'].includes(word)),
-  );
+      (words.has('') && filled.length === 1 && ['cr', 'credit', '+'].includes(word))
+    );
+  }
+  const unsigned = KIND_OF_CARD.test(name) ? [] : [...words].filter(([, one]) => one.positiveAt && !one.hasNegative);
+  return unsigned.filter(([word, sighting]) => saysOut(word, sighting)).map(([, sighting]) => sighting);
 }
 
-function statusIn(heading: string, words: Map<string, Sighting>): Sighting | undefined {
-  if (OTHER_STATUS.test(plain(heading))) return undefined;
-  const isFlag = NOT_BOOKED_WORDS.has(plain(heading));
-  return [...words].find(([word]) => NOT_BOOKED_WORDS.has(word) || (isFlag && /^(?:true|yes|y|1)$/.test(word)))?.[1];
+/** The words for which a column looks like a status that is not booked. */
+function statusesIn(heading: string, words: Map<string, Sighting>): Sighting[] {
+  const name = plain(heading).replace(/^is/, '');
+  const isStatus = HEADS_STATUS.test(name);
+  const hasBooked = [...words.keys()].some((word) => BOOKED_WORDS.has(word) || word === 'approved');
+  const saysNo = (word: string, sighting: Sighting): boolean =>
+    NOT_BOOKED_WORDS.has(word) ||
+    (NOT_BOOKED_WORDS.has(name) && YES.test(word)) ||
+    (/^(?:success|successful|captured|paid|booked)$/.test(name) && NO.test(word)) ||
+    (isStatus && wordsOf(sighting).some((part) => NOT_BOOKED_WORDS.has(part))) ||
+    (isStatus && hasBooked && word !== '' && word !== 'approved' && !BOOKED_WORDS.has(word));
+  return OTHER_STATUS.test(name) ? [] : [...words].filter(([word, one]) => saysNo(word, one)).map(([, one]) => one);
 }
 
-export class TellingColumns {
+export class UnassignedColumns {
   private readonly watched: { place: number; cells: Map<string, Sighting> }[];
   private readonly asks: { direction: boolean; status: boolean };
   private isSigned = false;
+  /** The roles that a column looked like having, until the balances showed that it has not. */
+  readonly disproved = new Set<'direction' | 'status'>();
 
   constructor(
     private readonly sheet: Sheet,
@@ -98,19 +130,26 @@ export class TellingColumns {
       const cell = cellAt(record, place);
       let sighting = cells.get(cell);
       if (!sighting && cells.size > 10 * MOST_WORDS) continue;
-      if (!sighting) cells.set(cell, (sighting = { cell, line: record.line, hasNegative: false }));
+      if (!sighting) cells.set(cell, (sighting = { cell, line: record.line, lastLine: 0, hasNegative: false }));
+      sighting.lastLine = record.line;
       if (isNegative) sighting.hasNegative = true;
       else if (!sighting.positiveAt && /[1-9]/.test(amount)) sighting.positiveAt = record.line;
     }
   }
 
   /** Call after the last record. */
-  end(): void {
+  end(isCovered: (line: number) => boolean): void {
     const { sheet, asks } = this;
+    const stillOpen = (role: 'direction' | 'status', sightings: Sighting[]): Sighting | undefined => {
+      if (sightings.length) this.disproved.add(role);
+      return sightings.find(({ line, lastLine }) => !isCovered(line) && !isCovered(lastLine));
+    };
     for (const { place, cells } of this.watched) {
       const [heading, column] = [sheet.names.written[place] ?? '', sheet.names.describe(place)];
       const words = new Map([...cells.values()].map((sighting) => [wordOf(sighting.cell), sighting]));
-      const direction = asks.direction ? directionIn(heading, words, this.isSigned) : undefined;
+      const direction = asks.direction
+        ? stillOpen('direction', directionsIn(heading, words, this.isSigned))
+        : undefined;
       if (direction) {
         throw refusalAt(
           sheet,
@@ -118,7 +157,7 @@ export class TellingColumns {
           message`the amount has no minus, and ${column} says ${data(direction.cell)}; set ${setting('columns.direction')} to that column if it tells money out from money in, or to false if it does not`,
         );
       }
-      const status = asks.status ? statusIn(heading, words) : undefined;
+      const status = asks.status ? stillOpen('status', statusesIn(heading, words)) : undefined;
       if (status) {
         throw refusalAt(
           sheet,

@@ -1,0 +1,129 @@
+// The running balances of one account in one currency, followed in each order in which a bank may list them.
+import { data, message, setting } from '../../base/message.js';
+import type { CalendarDate } from '../../calendar/dates.js';
+import { type Amount, formatAmount, fromUnits } from '../../money/amount.js';
+import { DayByDay } from './day-by-day.js';
+import { emptyVerdict, record, type Verdict } from './verdict.js';
+
+const SCALE = 18;
+const POWERS_OF_TEN = Array.from({ length: SCALE + 1 }, (_, power) => 10n ** BigInt(power));
+
+export interface Step {
+  line: number;
+  account?: string;
+  currency: string;
+  date: CalendarDate | null;
+  moved: Amount;
+  /** After the payment. Some banks give it only for a day's last. */
+  balance?: Amount;
+}
+
+export interface ChainVerdict extends Verdict {
+  /** What the balance may have been before the first payment. */
+  openings: Amount[];
+  /** Whether a payment lies between two balances, which bear out its sign and that it counts. */
+  covers: (line: number) => boolean;
+}
+
+function unitsOf(amount: Amount): bigint {
+  const dot = amount.indexOf('.');
+  const fraction = dot < 0 ? '' : amount.slice(dot + 1, dot + 1 + SCALE);
+  return BigInt(dot < 0 ? amount : amount.slice(0, dot) + fraction) * (POWERS_OF_TEN[SCALE - fraction.length] ?? 1n);
+}
+
+/** A row that has a balance. `netAbove` is that of the rows listed above it. */
+interface Point {
+  line: number;
+  date: CalendarDate | null;
+  balance: bigint;
+  moved: bigint;
+  netAbove: bigint;
+}
+
+export class BalanceChain {
+  private readonly oldestFirst = emptyVerdict();
+  private readonly newestFirst = emptyVerdict();
+  private readonly dayByDay = new DayByDay();
+  private first: Point | undefined;
+  private last: Point | undefined;
+  private net = 0n;
+  private readonly dates: { first?: string; last?: string } = {};
+  /** The first row without a balance above all that have one, and below them. */
+  private readonly uncovered: { above?: number; below?: number } = {};
+  private hasGaps = false;
+  private hasTwoInOneDay = false;
+
+  /** `mayLackBalances` where the user has said that not every row has one. */
+  constructor(private readonly mayLackBalances: boolean) {}
+
+  add(step: Step): void {
+    const { line, date } = step;
+    const [moved, balance] = [unitsOf(step.moved), step.balance === undefined ? undefined : unitsOf(step.balance)];
+    const { last, net: netAbove } = this;
+    this.net += moved;
+    this.dayByDay.add(date, moved, balance);
+    if (date) this.dates.first ??= date;
+    if (date) this.dates.last = date;
+    if (balance === undefined) return void (this.uncovered[last ? 'below' : 'above'] ??= line);
+    this.hasGaps ||= this.uncovered.below !== undefined;
+    this.uncovered.below = undefined;
+    this.last = { line, date, balance, moved, netAbove };
+    this.first ??= this.last;
+    if (!last) return;
+    this.hasTwoInOneDay ||= date !== null && date === last.date;
+    const [change, sinceLast] = [balance - last.balance, netAbove - last.netAbove];
+    // A step in which nothing moves would hold for any column that stays the same.
+    if (change === 0n && sinceLast === 0n && moved === 0n) return;
+    this.check(this.oldestFirst, step, change, sinceLast - last.moved + moved);
+    this.check(this.newestFirst, step, -change, sinceLast);
+  }
+
+  verdict(): ChainVerdict {
+    const { first, last, dates } = this;
+    if (!first || !last) return { ...emptyVerdict(), openings: [], covers: () => false };
+    const [from = '', to = ''] = [dates.first, dates.last];
+    const orders = [
+      {
+        isPossible: from <= to,
+        verdict: this.oldestFirst,
+        opening: first.balance - first.netAbove - first.moved,
+        covers: (line: number) => line > first.line && line <= last.line,
+        newestUncovered: this.uncovered.below,
+      },
+      {
+        isPossible: from >= to,
+        verdict: this.newestFirst,
+        opening: first.balance + first.netAbove - this.net,
+        covers: (line: number) => line >= first.line && line < last.line,
+        newestUncovered: this.uncovered.above,
+      },
+    ].filter(({ isPossible }) => isPossible);
+    const best = orders.filter(({ verdict }) => orders.every((other) => verdict.broken <= other.verdict.broken));
+    const { verdict = emptyVerdict(), newestUncovered } = best[0] ?? {};
+    const amounts = (units: bigint[]): Amount[] => units.map((one) => fromUnits(one, SCALE));
+    const daily = verdict.broken ? this.dayByDay.openings() : undefined;
+    if (daily)
+      return { ...emptyVerdict(), held: verdict.held + verdict.broken, openings: amounts(daily), covers: () => false };
+    const whole = { ...verdict, faults: [...verdict.faults] };
+    // Where every other row has a balance, one without may be pending, or a detail of another.
+    const odd = this.hasTwoInOneDay ? (this.uncovered.above ?? this.uncovered.below) : newestUncovered;
+    if (odd && verdict.held > 0 && !this.hasGaps && !this.mayLackBalances) {
+      const finding = message`no balance covers this line; set ${setting('balanceOnEveryRow')} to true if such lines are pending or details, or to false if they count`;
+      record(whole, false, () => ({ line: odd, finding }));
+    }
+    return {
+      ...whole,
+      openings: amounts(best.map(({ opening }) => opening)),
+      covers: (line) => best.every(({ covers }) => covers(line)),
+    };
+  }
+
+  private check(verdict: Verdict, { line, currency }: Step, change: bigint, payments: bigint): void {
+    if (change === payments) return void (verdict.held += 1);
+    record(verdict, false, () => {
+      const shown = (units: bigint): string => formatAmount(fromUnits(units, SCALE), currency);
+      const finding = message`the running balance moves by ${data(shown(change))} ${currency}, but the payments by ${data(shown(payments))}`;
+      return { line, finding, isMirrored: change === -payments };
+    });
+  }
+}
