@@ -26,25 +26,44 @@ export function fromUnits(units: bigint, scale: number): Amount {
   return (units < 0n ? '-' : '') + digits.slice(0, cut) + (scale ? `.${digits.slice(cut)}` : '');
 }
 
-/** An exact running sum of amounts with any number of digits. */
+const DIGIT_ZERO = '0'.charCodeAt(0);
+
+function digitAt(amount: Amount, place: number): number {
+  const digit = amount.charCodeAt(place) - DIGIT_ZERO;
+  if (digit >= 0 && digit <= 9) return digit;
+  throw new RangeError('An amount must be digits, with at most a minus and a dot');
+}
+
+/**
+ * An exact running sum of amounts with any number of digits. It adds as one does on paper, each decimal place in a
+ * column of its own, and carries only when the sum is asked for, as making a BigInt of every amount is far slower.
+ */
 export class Sum {
-  private units = 0n;
-  private scale = 0;
+  /** The sum of each place's digits: of ones, tens and so on, and of tenths, hundredths and so on. */
+  private readonly whole: number[] = [];
+  private readonly fraction: number[] = [];
 
   add(amount: Amount): this {
-    const dot = amount.indexOf('.');
-    const scale = dot < 0 ? 0 : amount.length - dot - 1;
-    const units = BigInt(dot < 0 ? amount : amount.slice(0, dot) + amount.slice(dot + 1));
-    if (scale > this.scale) {
-      this.units *= 10n ** BigInt(scale - this.scale);
-      this.scale = scale;
-    }
-    this.units += scale === this.scale ? units : units * 10n ** BigInt(this.scale - scale);
+    const { whole, fraction } = this;
+    const start = amount[0] === '-' ? 1 : 0;
+    const sign = start ? -1 : 1;
+    let point = start;
+    while (point < amount.length && amount[point] !== '.') point += 1;
+    while (whole.length < point - start) whole.push(0);
+    while (fraction.length < amount.length - point - 1) fraction.push(0);
+    for (let at = point - 1, place = 0; at >= start; at -= 1, place += 1)
+      whole[place] = (whole[place] ?? 0) + sign * digitAt(amount, at);
+    for (let at = point + 1, place = 0; at < amount.length; at += 1, place += 1)
+      fraction[place] = (fraction[place] ?? 0) + sign * digitAt(amount, at);
     return this;
   }
 
   toString(): Amount {
-    return fromUnits(this.units, this.scale);
+    const columns = [...this.whole.toReversed(), ...this.fraction];
+    return fromUnits(
+      columns.reduce((units, column) => units * 10n + BigInt(column), 0n),
+      this.fraction.length,
+    );
   }
 }
 

@@ -64,6 +64,33 @@ test('inspect needs no server, and its exit code tells of unreadable lines', asy
   expectOneSentence(await project.run('inspect .'), 2, /is a folder/);
 });
 
+test('the flags that inspect offers and prints read the file', async () => {
+  const project = await createProject();
+  project.write('a.csv', ['2026-03-02,10.00,110.00', '2026-03-03,-4.00,106.00', '2026-03-04,1.50,107.50']);
+  const { suggestedFlags } = (await project.run('inspect a.csv --json')).json;
+  const { flags, net } = await project.json(`inspect a.csv --currency EUR ${suggestedFlags.join(' ')}`);
+  expect([net, (await project.json(`inspect a.csv ${flags.join(' ')}`)).balanced]).toEqual([{ EUR: '7.50' }, true]);
+});
+
+test('a format from the config is used by inspect and by a run', async () => {
+  const project = await createProject();
+  project.write(
+    'daybreak.config.ts',
+    `import { defineConfig, defineFormat, defineLayout, negate, reconcile } from 'daybreak-jobs';
+    const format = defineFormat('acme', defineLayout({
+      texts: { ticket: 'Ticket' }, amounts: { out: 'Out' }, dates: {}, recognisedBy: ['ticket', 'out'],
+      read: ({ ticket, out = '0' }) => ({ amount: negate(out), currency: 'EUR', reference: ticket }),
+    }));
+    export default defineConfig({ name: '${project.name}', jobs: {
+      acme: reconcile({ ours: { files: 'ours-{date}.csv' }, theirs: { files: 'acme-{date}.csv', format } }),
+    } });`,
+  );
+  project.write('ours-2026-03-02.csv', ['reference,amount,currency', 'T1,-5.00,EUR']);
+  project.write('acme-2026-03-02.csv', ['Ticket,Out', 'T1,5.00']);
+  expect((await project.json('inspect acme-2026-03-02.csv --job acme')).net).toEqual({ EUR: '-5.00' });
+  expect(await project.json('run acme --date 2026-03-02')).toMatchObject({ matched: 1 });
+});
+
 test('a wrong call or config is one sentence and exit 2', async () => {
   const shop = await createShop();
   expectOneSentence(await shop.run('run settlement --dat 2026-03-02'), 2, /unknown option '--dat'/);

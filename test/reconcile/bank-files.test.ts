@@ -55,3 +55,22 @@ test('a camt.053 on one line resumes in its middle', async () => {
   expect(await books.value('select count(*) between 1 and 49999 from daybreak.rows')).toBe(true);
   expect(await books.run(2)).toMatchObject({ theirs: { rows: 50_000, totals: { EUR: '50000.00' } } });
 });
+
+test('a table that fails its running balance is refused, unless its balances are not to be checked', async () => {
+  const lines = ['Reference,Amount,Balance', 'A,10.00,110.00', 'C,5.00,135.00'];
+  const [checked, unchecked] = await Promise.all([createBooks(), createBooks({ theirs: { checkBalances: false } })]);
+  for (const books of [checked, unchecked]) books.write(march(2), lines);
+  await expect(checked.run(2)).rejects.toThrow(/does not balance.*line 3.*checkBalances/);
+  expect(await unchecked.run(2)).toMatchObject({ theirs: { rows: 2 } });
+});
+
+test('a row that gives two lines has both stored and matched', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'ch_1,10.00', 'ch_1,-4.00', 'ch_2,7.00');
+  books.write(march(2), [
+    'id,Created (UTC),Amount,Amount Refunded,Currency,Captured,Converted Amount,Converted Currency,Fee,Status',
+    'ch_1,2026-03-02 10:00,10.00,4.00,eur,true,10.00,eur,0.50,Paid',
+    'ch_2,2026-03-02 11:00,7.00,0.00,eur,true,7.00,eur,0.40,Paid',
+  ]);
+  expect([(await books.run(2)).matched, await books.open()]).toEqual([3, []]);
+});

@@ -256,6 +256,12 @@ cases('a direction', [
 ]);
 
 cases('a status', [
+  ['may be empty where only exceptions are marked', ['Ref,Amount,Status', 'A,5.00,', 'B,9.00,pending'], net('5.00')],
+  [
+    'may not where others say that they are booked',
+    ['Ref,Amount,Status', 'A,5.00,paid', 'B,9.00,'],
+    /line 3.*statuses\.booked/,
+  ],
   [
     'leaves out what was cancelled',
     ['Ref,Amount,Status', 'A,5.00,Paid', 'B,9.00,CANCELLED'],

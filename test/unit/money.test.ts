@@ -38,3 +38,7 @@ test.each([
 ])('%s %s is written %s', (amount, currency, written) => {
   expect(formatAmount(amount, currency)).toBe(written);
 });
+
+test.each(['NaN', 'Infinity', '1e3', '1,5'])('%s is never added as if it were an amount', (text) => {
+  expect(() => sum([text])).toThrow(RangeError);
+});

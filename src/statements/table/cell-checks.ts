@@ -23,7 +23,7 @@ export function notAnAmount(cell: string): Unreadable {
 export function referenceFault(reference: string): Unreadable | undefined {
   if (reference.length > LONGEST_REFERENCE)
     return new Unreadable(`the reference is over ${LONGEST_REFERENCE} characters`);
-  if (!ROUNDED_REFERENCE.test(reference)) return undefined;
+  if (reference[reference.length - 3] !== '+' || !ROUNDED_REFERENCE.test(reference)) return undefined;
   return new Unreadable(message`a spreadsheet rounded the reference to ${data(reference)}`);
 }
 
@@ -56,7 +56,11 @@ export function statusReader(
   own: ReadOptions['statuses'],
   othersInFile: () => string[] = () => [],
 ): (status: string, line: number) => boolean {
-  const meaningOf = vocabulary(USUAL_STATUSES, own);
+  const known = vocabulary(USUAL_STATUSES, own);
+  // No status is booked where only the exceptions are marked, and unknown where other rows say that they are booked.
+  const isEmptyUnknown = !own?.booked?.includes('') && othersInFile().some((word) => word && known(word) === 'booked');
+  const meaningOf = (word: string): string | undefined =>
+    word === '' && isEmptyUnknown && known(word) === 'booked' ? undefined : known(word);
   return (status, line) => {
     const meaning = meaningOf(status);
     if (meaning) return meaning === 'booked';

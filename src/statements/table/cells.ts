@@ -8,12 +8,17 @@ function isPlainEdge(code: number): boolean {
 }
 
 /**
- * A cell's content. Exports wrap it as `="007"` to stop a spreadsheet from treating it as a number, and a space before
+ * Exports wrap a cell as `="007"` to stop a spreadsheet from treating it as a number, and a space before
  * an opening quote leaves the quotes in the cell.
  */
-export function contentOfCell(written: string): string {
-  if (isPlainEdge(written.charCodeAt(0)) && isPlainEdge(written.charCodeAt(written.length - 1))) return written;
+function unwrapped(written: string): string {
   return (/^(?:\s*=|\s+)"(.*)"\s*$/s.exec(written)?.[1] ?? written).trim();
+}
+
+export function contentOfCell(written: string): string {
+  const isPlain =
+    written === '' || (isPlainEdge(written.charCodeAt(0)) && isPlainEdge(written.charCodeAt(written.length - 1)));
+  return isPlain ? written : unwrapped(written);
 }
 
 export function cellAt({ cells }: Pick<CsvRecord, 'cells'>, column: number | undefined): string {

@@ -258,7 +258,8 @@ export class Choices {
     }
     const [meaningOf, ownMeaningOf] = [vocabulary(USUAL_STATUSES, own), vocabulary({ booked: [], notBooked: [] }, own)];
     const words = this.wordsIn(layout, status).filter((word) => !ownMeaningOf(word));
-    const unknown = words.filter((word) => !meaningOf(word));
+    const saysBooked = words.some((word) => word && meaningOf(word) === 'booked');
+    const unknown = words.filter((word) => !meaningOf(word) || (word === '' && saysBooked));
     const choice = (booked: string[], notBooked: string[]): Choice =>
       booked.length + notBooked.length === 0
         ? {}

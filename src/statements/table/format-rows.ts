@@ -10,7 +10,7 @@ import { cellAt } from './cells.js';
 import { type Columns, givenColumns, Names } from './columns.js';
 import { netFault } from './fees.js';
 import type { Format, FormatLayout, FormatPayment, FormatResult } from './format.js';
-import type { SplitLine } from './header.js';
+import { hasFigures, type SplitLine } from './header.js';
 import type { CsvRecord } from './records.js';
 import {
   type Figure,
@@ -79,7 +79,7 @@ function placesOf({ texts, amounts, dates }: FormatLayout, names: string[]): Map
 /** The first line that is the header of one of these formats. */
 export function formatOfHeader(candidates: SplitLine[], formats: Format[]): Recognised | undefined {
   for (const header of candidates) {
-    if (header.cells.length < 2 || /^[-+]?\d/.test(header.cells.find(Boolean) ?? '0')) continue;
+    if (header.cells.length < 2 || hasFigures(header.cells)) continue;
     const names = header.cells.map(plain);
     for (const format of formats)
       for (const layout of format.layouts) {

@@ -50,7 +50,7 @@ export function byWidth(one: SplitLine, other: SplitLine): number {
   return other.cells.length - one.cells.length || Number(other.separator === ',') - Number(one.separator === ',');
 }
 
-function hasFigures(cells: string[]): boolean {
+export function hasFigures(cells: string[]): boolean {
   return cells.some((cell) => /\d/.test(cell) && (anyAmountIn(cell) !== undefined || looksLikeDate(cell)));
 }
 

@@ -53,12 +53,24 @@ const REST = String.raw`(?: \(?(?<currency>[a-z]{3})\)?| (?:(?:for|of|on|as|at|d
 const PATTERNS = LABELS.map(([, words]) => new RegExp(`^(?:${words})${REST}$`, 'i'));
 /** Nearly every cell fails this one test, which is far cheaper than all of `PATTERNS`. */
 const MAY_BE_A_LABEL = new RegExp(`^(?:${LABELS.map(([, words]) => words).join('|')})`, 'i');
+const MAY_NAME_A_BALANCE = new RegExp(
+  `^(?:${LABELS.flatMap(([kind, words, trait]) => (kind === 'total' || trait ? [] : words)).join('|')})`,
+  'i',
+);
+const [HYPHEN, ZERO, COLON] = [45, 48, 58];
 const LONGEST_LABEL = 100;
-/** The same for every row's reference, which nearly always has a digit in its first word, as no label does. */
-const DIGIT_IN_FIRST_WORD = /^[\w-]*\d/;
+
+/** True of nearly every reference and of no label. Every row is asked this, and a loop is cheaper than a pattern. */
+function hasDigitInFirstWord(cell: string): boolean {
+  for (let at = 0; at < cell.length; at += 1) {
+    const code = cell.charCodeAt(at);
+    if (code <= COLON && code !== HYPHEN) return code >= ZERO && code !== COLON;
+  }
+  return false;
+}
 
 export function labelIn(cell: string): Label | undefined {
-  if (cell.length > LONGEST_LABEL || DIGIT_IN_FIRST_WORD.test(cell) || !MAY_BE_A_LABEL.test(cell)) return undefined;
+  if (cell.length > LONGEST_LABEL || hasDigitInFirstWord(cell) || !MAY_BE_A_LABEL.test(cell)) return undefined;
   const text = cell.normalize('NFKD').replace(/\p{M}/gu, '').replace(/\s+/g, ' ');
   for (const [index, [kind, , trait]] of LABELS.entries()) {
     const found = PATTERNS[index]?.exec(text);
@@ -71,8 +83,8 @@ export function labelIn(cell: string): Label | undefined {
 
 /** A label in the text of a row that has a reference. Only one that names a balance counts, and even that may be a payment's. */
 export function balanceLabelIn(cell: string): Label | undefined {
-  const label = /ance|ldo|lde|ward|stand/i.test(cell) ? labelIn(cell) : undefined;
-  return label && !label.isAmbiguous && label.kind !== 'total' ? { ...label, isAmbiguous: true } : undefined;
+  const label = MAY_NAME_A_BALANCE.test(cell) ? labelIn(cell) : undefined;
+  return label && !label.isAmbiguous ? { ...label, isAmbiguous: true } : undefined;
 }
 
 export function hintsAtBalance(cell: string): boolean {

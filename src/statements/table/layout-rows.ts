@@ -58,9 +58,8 @@ export function currencyReader(
     const stated = codeIn(cellAt(record, places[0]) || cellAt(record, places[1]));
     if (stated instanceof Unreadable) return stated;
     for (const column of money) {
-      const written = cellAt(record, column);
       // A cell that is the very amount need not be searched for a currency.
-      const marked = written === amount ? undefined : currencyInAmount(written);
+      const marked = record.cells[column] === amount ? undefined : currencyInAmount(cellAt(record, column));
       if (marked && stated && marked !== stated)
         return new Unreadable(`the amount is in ${marked}, the currency ${stated}`);
       if (marked) return marked;
@@ -120,7 +119,7 @@ export class LayoutRows implements RowReader {
     const misshapen = widthFault(record, sheet, this.fewestFields);
     if (misshapen) return misshapen;
     const status = cellAt(record, columns.status);
-    if (status && this.isLeftOut(record, status)) return NOT_BOOKED;
+    if (columns.status !== undefined && this.isLeftOut(record, status)) return NOT_BOOKED;
     const dateCell = cellAt(record, columns.date);
     const date = dateCell ? spelling.dates.read(dateCell, line) : null;
     if (date === undefined && NOT_BOOKED_WORDS.has(plain(dateCell))) return NOT_BOOKED;

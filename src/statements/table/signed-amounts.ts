@@ -2,7 +2,7 @@
 import { data, listOf, message, setting } from '../../base/message.js';
 import { type Amount, areEqual, isZero, magnitude, negate } from '../../money/amount.js';
 import { notAnAmount } from './cell-checks.js';
-import { anyAmountIn, cellAt, valuesIn } from './cells.js';
+import { anyAmountIn, cellAt, contentOfCell, valuesIn } from './cells.js';
 import { moneyColumns } from './columns.js';
 import type { Convention } from './convention.js';
 import type { Layout } from './layout.js';
@@ -91,10 +91,10 @@ export class SignedAmounts {
   }
 
   private asWritten(amount: Amount, record: CsvRecord): Amount {
-    const cell = cellAt(record, this.layout.columns.amount);
+    const cell = record.cells[this.columns[0] ?? 0] ?? '';
     const way = amount.startsWith('-')
       ? 'negative'
-      : cell !== amount && MARKED_AS_CREDIT.test(cell)
+      : cell !== amount && MARKED_AS_CREDIT.test(contentOfCell(cell))
         ? 'marked'
         : 'bare';
     if (this.written[way] === undefined && !isZero(amount)) this.written[way] = record.line;

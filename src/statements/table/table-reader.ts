@@ -143,8 +143,7 @@ export class TableReader {
     }
     this.sums.add(currency, amount, details?.net);
     this.summaries.notePayment(payment);
-    if (date) this.dates.first ??= date;
-    if (date) this.dates.last = date;
+    if (date && date !== this.dates.last) this.dates = { first: this.dates.first ?? date, last: date };
     this.tables.notePayment(record);
     this.earlier.last = record;
     this.earlier.fewestFields = Math.min(this.earlier.fewestFields, record.cells.length);

@@ -19,6 +19,11 @@ export class WantedLines {
   ) {}
 
   of(batch: Batch): Batch {
+    if (!batch.lines[0]?.details) {
+      // Lines without details have no account or kind to be left out for.
+      this.entries += batch.lines.length;
+      return batch;
+    }
     return { ...batch, lines: batch.lines.filter((line) => this.take(line)) };
   }
 
@@ -29,7 +34,7 @@ export class WantedLines {
   findings(): Pick<Findings, 'entries' | 'totals' | 'net'> {
     const totalsOf = (part: 'amount' | 'net', leftOut: CurrencySums): Findings['totals'] => {
       const [sums, less] = [new CurrencySums(), leftOut.totals()];
-      for (const currency of this.currencies) {
+      for (const currency of this.currencies.size ? this.currencies : this.entries ? this.reader.sums.currencies : []) {
         sums.add(currency, this.reader.sums.subtotals(currency)[part]);
         sums.add(currency, negate(less[currency] ?? '0'));
       }
@@ -44,13 +49,13 @@ export class WantedLines {
 
   private take(line: StatementLine): boolean {
     const { amount, currency, details } = line;
-    if (details && !this.isWanted(line)) {
+    if (!this.isWanted(line)) {
       this.leftOut.totals.add(currency, amount);
-      this.leftOut.net.add(currency, details.net ?? amount);
+      this.leftOut.net.add(currency, details?.net ?? amount);
       return false;
     }
     this.currencies.add(currency);
-    if (!details || !this.reader.parts.has(line)) this.entries += 1;
+    if (!this.reader.parts.has(line)) this.entries += 1;
     return true;
   }
 
