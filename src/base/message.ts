@@ -2,11 +2,13 @@
 
 const LONGEST_QUOTE = 60;
 
-type Part = string | { data: string } | { setting: string };
+type Part = string | { data: string } | { setting: string } | { newLine: true };
 
 export interface Rendering {
   /** Leaves the user's data out, for a log or for workflow history. */
   redacted?: boolean;
+  /** Applied to each piece of plain text, which may hold a file's name or another program's words. */
+  clean?: (text: string) => string;
   /** What to add after a setting's name, such as the flag that stands for it. */
   adviceOn?: (setting: string) => string | undefined;
 }
@@ -19,12 +21,13 @@ export class Message {
     return this.parts.flatMap((part) => (typeof part === 'object' && 'setting' in part ? part.setting : []));
   }
 
-  render({ redacted = false, adviceOn }: Rendering = {}): string {
+  render({ redacted = false, adviceOn, clean = (text) => text }: Rendering = {}): string {
     const textOf = (part: Part): string => {
-      if (typeof part === 'string') return part;
+      if (typeof part === 'string') return clean(part);
+      if ('newLine' in part) return '\n  ';
       if ('data' in part) return `“${redacted ? '…' : part.data}”`;
       const advice = adviceOn?.(part.setting);
-      return `\`${part.setting}\`${advice ? ` (${advice})` : ''}`;
+      return `\`${clean(part.setting)}\`${advice ? ` (${advice})` : ''}`;
     };
     return this.parts.map(textOf).join('');
   }
@@ -42,6 +45,9 @@ export function data(text: string, longest = LONGEST_QUOTE): Message {
   const short = text.length > longest ? `${text.slice(0, longest)}…` : text;
   return new Message([{ data: short.replace(/\p{Cc}/gu, ' ') }]);
 }
+
+/** Begins an indented line, for a message that ends in a list. */
+export const NEW_LINE = new Message([{ newLine: true }]);
 
 export function setting(name: string): Message {
   return new Message([{ setting: name }]);

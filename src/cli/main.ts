@@ -53,9 +53,7 @@ function errorCodeOf(error: unknown): ErrorCode {
 async function report(error: unknown): Promise<number> {
   const exitCode = exitCodeOfError(error);
   const own = error instanceof DaybreakError ? error : undefined;
-  const message =
-    own?.text.render({ adviceOn: invocation.adviceOn }).split('\n').map(printable).join('\n') ??
-    printable(messageOf(error));
+  const message = own?.text.render({ adviceOn: invocation.adviceOn, clean: printable }) ?? printable(messageOf(error));
   tell(`daybreak: ${message}`);
   // What a JobError says is all that its author meant to say, unless it has a cause.
   const cause = THROWN_BY_THE_JOB.includes(errorCodeOf(error)) && !isUnattended() ? recordOf(error).thrown : undefined;

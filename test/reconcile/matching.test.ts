@@ -21,7 +21,8 @@ async function fileJobs() {
       for (const side of ['ours', 'theirs'])
         project.write(`${name}/${side}-${DATES[index]}`, [DATES[index], HEADER, ...day[side]]);
     });
-    const sides = { ours: { files: `${name}/ours-{date}` }, theirs: { files: `${name}/theirs-{date}` } };
+    const side = (files) => ({ files, unlabelledTotals: false });
+    const sides = { ours: side(`${name}/ours-{date}`), theirs: side(`${name}/theirs-{date}`) };
     return reconcileJob(project, engine, name, { ...sides, settlesWithin, lookBack: 0 });
   }
   return { project, engine, jobFor };

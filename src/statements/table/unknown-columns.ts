@@ -1,6 +1,6 @@
 // The refusals of a table whose money no name or setting points to.
 import { Refusal } from '../../base/errors.js';
-import { data, listOf, message, setting } from '../../base/message.js';
+import { data, listOf, message, NEW_LINE, setting } from '../../base/message.js';
 import { flagsFor } from '../flags.js';
 import type { ReadSettings } from '../options.js';
 import { valuesIn } from './cells.js';
@@ -15,7 +15,7 @@ export function noAmountColumn({ name, line, names, sample }: Sheet): Refusal {
   const columns = names.written.slice(0, MOST_COLUMNS_SHOWN).map((heading, place) => {
     const values = valuesIn(sample, place, VALUES_SHOWN).filter(Boolean).slice(0, VALUES_SHOWN);
     const shown = values.length ? listOf(values.map((value) => data(value, 24))) : 'empty';
-    return message`\n  ${place + 1}${heading ? message` ${data(heading)}` : ''}: ${shown}`;
+    return message`${NEW_LINE}${place + 1}${heading ? message` ${data(heading)}` : ''}: ${shown}`;
   });
   return new NoTable(
     'bad-file',
