@@ -19,6 +19,7 @@ import {
 import { listRuns, type RunStatus } from './service/runs.js';
 import { setPaused } from './service/pause.js';
 import { contextOf, openSession } from './runtime/session.js';
+import { excuseAccount, type ExcuseOptions } from './service/excuse.js';
 import { listSetAside } from './service/set-aside.js';
 import { planRun, runToEnd, startRun, trackRow } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
@@ -26,6 +27,7 @@ import { unpublishDay, type UnpublishOptions } from './service/unpublish.js';
 import type { Action } from './db/schema/reconcile.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { Break, BreakFilter } from './reconcile/results/breaks.js';
+import type { Excused } from './reconcile/coverage/excuses.js';
 import type { Counterpart } from './reconcile/results/counterparts.js';
 import type { Decided, DecisionInput } from './reconcile/decisions/decide.js';
 import type { Match } from './reconcile/results/matches.js';
@@ -98,6 +100,8 @@ export interface DaybreakClient<Of extends Config> {
   decisions: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDecision>;
   /** Removes a day that was published before its date had begun, and moves its decisions to real days. */
   unpublish: (job: JobName<Of, 'reconcile'>, options: UnpublishOptions) => Promise<Unpublished>;
+  /** Records that an account owes no statement for some days or, without `to`, has ended. */
+  excuse: (job: JobName<Of, 'reconcile'>, options: ExcuseOptions) => Promise<Excused>;
   trace: (reference: string) => Promise<Trace[]>;
   /** With `out`, also writes it, as HTML, CSV or xlsx by that file's ending. */
   report: (job: JobName<Of, 'reconcile'>, options?: PeriodOptions & { out?: string }) => Promise<Report>;
@@ -131,6 +135,7 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     decide: (job, action, input) => makeDecision(session, job, action, input),
     decisions: (job) => listDecisions(session, job),
     unpublish: (job, options) => unpublishDay(session, job, options),
+    excuse: (job, options) => excuseAccount(session, job, options),
     trace: (reference) => trace(session, reference),
     report: async (job, { out, ...period } = {}) => {
       const report = await makeReport(session, job, period);

@@ -2,6 +2,9 @@ import { plural } from '../base/wording.js';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Beat } from '../calendar/timetable.js';
 import { noteWaiting } from '../engine/jobs.js';
+import type { ReconcileContext } from '../reconcile/context.js';
+import { accountGaps } from '../reconcile/coverage/accounts.js';
+import { describeGap } from '../reconcile/coverage/gaps.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import { matchDay } from '../reconcile/match/match-day.js';
 import { beginDay, type DaysProgress, type NextDay, resultIfLast } from '../reconcile/plan/begin-day.js';
@@ -47,12 +50,16 @@ export interface ReconcileActivities {
 export function reconcileActivities(host: JobHost<ReconcileJob>): ReconcileActivities {
   const { job, log, observers } = host;
 
-  async function announceDay(runId: number, summary: DaySummary): Promise<void> {
+  async function announceDay(context: ReconcileContext, runId: number, summary: DaySummary): Promise<void> {
     const { date, revision, matched, pending, rejected, newBreaks } = summary;
     const breaks = countBreaks(summary);
     await announceEnd(host, runId, 'Day published', { matched, pending, breaks, rejected });
     const text = `${date} has ${plural(newBreaks, 'new break')}, and ${breaks} open in all`;
     if (newBreaks) await observers.alert?.([date, revision], { event: 'new-breaks', run: date, text, newBreaks });
+    // A silent account is told of once, on its first day, however long it stays so.
+    for (const gap of observers.alert ? await accountGaps(context) : [])
+      if (gap.to === date)
+        await observers.alert?.([gap.account, gap.from], { event: 'not-covered', run: date, text: describeGap(gap) });
   }
 
   return {
@@ -68,7 +75,7 @@ export function reconcileActivities(host: JobHost<ReconcileJob>): ReconcileActiv
       attempt(host, { runId }, async (context, slice) => {
         if (!(await matchDay(slice, job, runId))) return false;
         const summary = await publishDay(slice, job, runId);
-        await announceDay(runId, summary);
+        await announceDay(context, runId, summary);
         return resultIfLast(context, summary.date, input, progress);
       }),
     findDueDay: ({ now, wokenFor, beats, after }, bare) =>

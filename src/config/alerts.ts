@@ -5,7 +5,7 @@ import { aFunction } from '../base/validate.js';
 export interface Alert {
   /** The same on every delivery of this alert. */
   id: string;
-  event: 'failed' | 'overdue' | 'new-breaks';
+  event: 'failed' | 'overdue' | 'new-breaks' | 'not-covered';
   app: string;
   job: string;
   /** The run's key, or the slot that is overdue. */

@@ -99,3 +99,9 @@ export class CurrencySums {
     return Object.fromEntries(currencies.map((code) => [code, formatAmount(String(this.sums.get(code)), code)]));
   }
 }
+
+export function addTotals(all: Totals[]): Totals {
+  const sums = new CurrencySums();
+  for (const [currency, amount] of all.flatMap((totals) => Object.entries(totals))) sums.add(currency, amount);
+  return sums.totals();
+}

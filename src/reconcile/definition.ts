@@ -89,6 +89,8 @@ const filesSide = readOptions.extend({
     .string()
     .regex(/\{date(?::[^}]+)?\}/, "must hold {date}, as in 'inbox/settlement-{date}*.csv'")
     .refine(namesOneDay, 'must spell the date with y, M and d, as in {date:yyyyMMdd}'),
+  /** Accounts that must have a statement from the first day on. Any other is expected once it has had one. */
+  accounts: z.array(z.string().trim().min(1)).optional(),
   /** A scheduled run reads `x.csv` only once `x.csv` plus this suffix exists. */
   marker: z.string().min(1).optional(),
   /** Without a marker, how long a file must have been left alone before a scheduled run reads it. */

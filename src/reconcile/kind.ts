@@ -10,6 +10,8 @@ import { checkpoints, runs } from '../db/schema/runs.js';
 import type { JobKind, Launch, RetryOptions, RunOptions } from '../engine/job-kind.js';
 import { emptyRun } from '../engine/runs.js';
 import type { ReconcileContext } from './context.js';
+import { accountGaps } from './coverage/accounts.js';
+import { describeGap } from './coverage/gaps.js';
 import { type ReconcileJob, reconcileOptions, SIDES } from './definition.js';
 import { oldestDueDay } from './plan/due-days.js';
 import { requireSameSettings } from './plan/pinned-settings.js';
@@ -23,6 +25,8 @@ import { futureDays } from './unpublish.js';
 
 /** After this a failed day is no longer resumed, but read afresh. */
 const RESUMABLE_FOR_MS = 7 * DAY_MS;
+
+const MOST_GAPS_TOLD = 20;
 
 export interface ReconcileStatus {
   /** Of a reconciliation: the newest published day. */
@@ -112,11 +116,16 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
     const [lastDay = null] = await summariesOf(db, published.slice(-1));
     return { lastDay, outOfDateFrom: firstStaleDay(published)?.date ?? null, warnings: [] };
   },
-  async problems({ db, job, jobId }) {
+  async problems(context) {
+    const { db, job, jobId } = context;
     const date = (await futureDays(db, job, jobId)).at(-1);
-    return date && !hasBegun(job, date)
-      ? [`${date} is published but is in the future; run \`daybreak unpublish ${job.name} --date ${date}\``]
-      : [];
+    const gaps = (await accountGaps(context)).slice(-MOST_GAPS_TOLD);
+    return [
+      ...(date && !hasBegun(job, date)
+        ? [`${date} is published but is in the future; run \`daybreak unpublish ${job.name} --date ${date}\``]
+        : []),
+      ...gaps.map((gap) => `${describeGap(gap)}; add it, or record why not with \`daybreak excuse ${job.name}\``),
+    ];
   },
   async gauges({ db, jobId }) {
     const day = await newestSummary(db, jobId);

@@ -43,6 +43,8 @@ export interface DaySummary {
   repeated: number;
   /** Entries that are pending or were declined, and are left out. */
   notBooked: number;
+  /** Lines that `ignoreKinds` left out. A day that 0.1.0 published does not say. */
+  ignored?: SideSummary;
   /** The ids of decisions that no longer hold, because their rows have changed. */
   lapsedDecisions: number[];
   /** Open, but still in transit. */

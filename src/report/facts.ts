@@ -8,6 +8,8 @@ import { message, setting } from '../base/message.js';
 import { type Amount, formatAmount, isZero, negate, sum, type Totals } from '../money/amount.js';
 import { type Break, breaksOf } from '../reconcile/results/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
+import type { Gap } from '../reconcile/coverage/gaps.js';
+import { gapsIn } from '../reconcile/coverage/period.js';
 import { loadDay } from '../reconcile/day.js';
 import { openAsOf } from '../reconcile/results/open-rows.js';
 import { closedThrough, type PublishedDay, summariesOf } from '../reconcile/published.js';
@@ -38,10 +40,13 @@ export interface Period {
   asOf: CalendarDate;
 }
 
-/** It depends on nothing but the stored days, so a closed period's report is the same whenever it is made. */
+/** A closed period's figures are the same whenever they are made. Only its gaps can still be closed by what comes later. */
 export interface Report extends Period {
   job: string;
   isClosed: boolean;
+  /** Every day was run, every account is covered, and no line is unreadable. */
+  complete: boolean;
+  gaps: Gap[];
   rollForward: RollForward[];
   /** Theirs less ours, over the period's matches. */
   absorbed: Totals;
@@ -51,6 +56,8 @@ export interface Report extends Period {
   matchRates: { date: CalendarDate; rate: number }[];
   pending: number;
   rejected: number;
+  /** Lines that `ignoreKinds` left out. */
+  ignored: number;
   breaks: Break[];
   files: (DaySummary['files'][number] & { date: CalendarDate; revision: number })[];
   missingFiles: DaySummary['missingFiles'];
@@ -105,10 +112,11 @@ function matchRatesOf(summaries: DaySummary[], moves: Line[]): Report['matchRate
 }
 
 export async function reportOn(
-  { db, job, jobId }: ReconcileContext,
+  context: ReconcileContext,
   chain: PublishedDay[],
   { from, to, asOf }: Period,
 ): Promise<Report> {
+  const { db, job, jobId } = context;
   const lastBy = (date: CalendarDate): PublishedDay | undefined => chain.findLast((day) => day.date <= date);
   const inPeriod = chain.filter(({ date }) => date >= from && date <= to);
   const [before, last, listed] = [lastBy(addDays(from, -1)), inPeriod.at(-1), lastBy(asOf)];
@@ -152,12 +160,17 @@ export async function reportOn(
   }
   const summaries = await summariesOf(db, inPeriod);
   const nextDay = addBusinessDays(job.calendar, last.date, 1);
+  const missingFiles = summaries.at(-1)?.missingFiles ?? [];
+  const gaps = await gapsIn(context, { from, to }, { first: chain[0]?.date ?? from, last: last.date, missingFiles });
+  const rejected = summaries.reduce((count, summary) => count + summary.rejected, 0);
   return {
     job: job.name,
     from,
     to,
     asOf,
     isClosed: to <= (await closedThrough(db, jobId)),
+    complete: gaps.length === 0 && rejected === 0,
+    gaps,
     rollForward,
     matchedBy,
     pending,
@@ -165,9 +178,10 @@ export async function reportOn(
     unreconciledFrom: nextDay <= to ? nextDay : null,
     absorbed: Object.fromEntries(absorbed.filter(([, amount]) => !isZero(amount))),
     matchRates: matchRatesOf(summaries, oursMatched),
-    rejected: summaries.reduce((count, { rejected }) => count + rejected, 0),
+    rejected,
+    ignored: summaries.reduce((count, { ignored }) => count + (ignored?.rows ?? 0), 0),
     files: summaries.flatMap(({ date, revision, files }) => files.map((file) => ({ ...file, date, revision }))),
-    missingFiles: summaries.at(-1)?.missingFiles ?? [],
+    missingFiles,
     lapsedDecisions: inPeriod.flatMap(({ lapsed }) => lapsed),
   };
 }

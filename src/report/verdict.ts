@@ -1,6 +1,9 @@
 import { isZero } from '../money/amount.js';
 import { grouped, plural } from '../base/wording.js';
+import { describeGap } from '../reconcile/coverage/gaps.js';
 import type { Report } from './facts.js';
+
+const MOST_GAPS_TOLD = 10;
 
 export interface Verdict {
   isClean: boolean;
@@ -18,9 +21,12 @@ export function periodOf({ from, to }: Report): string {
 export function verdictOn(report: Report): Verdict {
   const { breaks, pending, rejected, missingFiles, lapsedDecisions, absorbed, rollForward, asOf, to } = report;
   const isExplained = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
+  // Missing files have a sentence of their own, which names one.
+  const told = report.gaps.filter(({ kind, account }) => kind === 'not-run' || account);
   const doubts = [
     !isExplained && 'The roll-forward does not add up.',
-    report.unreconciledFrom !== null && `The days from ${report.unreconciledFrom} on are not reconciled.`,
+    ...told.slice(0, MOST_GAPS_TOLD).map((gap) => `${describeGap(gap)}.`),
+    told.length > MOST_GAPS_TOLD && `There are ${plural(told.length - MOST_GAPS_TOLD, 'more gap')}.`,
     missingFiles.length > 0 &&
       `${plural(missingFiles.length, 'file is', 'files are')} still missing, the latest being ${missingFiles.at(-1)?.path}.`,
     rejected > 0 && `${plural(rejected, 'unreadable line is', 'unreadable lines are')} in none of these figures.`,
@@ -40,6 +46,7 @@ export function verdictOn(report: Report): Verdict {
       ...doubts,
       ...(isExplained ? ['Every row is accounted for.'] : []),
       ...(pending ? [`${plural(pending, 'row is', 'rows are')} still in transit.`] : []),
+      ...(report.ignored ? [`${plural(report.ignored, 'line is', 'lines are')} left out for their kind.`] : []),
       ...(differences.length ? [`Matches absorbed differences of ${differences.join(', ')}.`] : []),
       ...(report.isClosed ? ['This period is closed.'] : []),
     ],

@@ -8,6 +8,7 @@ import { type Entry, lineOf, type Money } from './entry.js';
 import type { BankFormat } from './formats/bank-formats.js';
 import { Grounds } from './grounds.js';
 import { contentOf, identityOf } from './identity.js';
+import { IgnoredKinds } from './ignored-kinds.js';
 import { OpenStatement, type Versions } from './open-statement.js';
 import type { ReadOptions } from './options.js';
 import { MOST_LINES_COMPARED, Repeats } from './repeats.js';
@@ -41,7 +42,7 @@ export class Ledger {
   private file: LedgerFile = { name: '', format: 'camt053' };
   private batch: Batch = { lines: [], rejected: [] };
   private readonly net = new CurrencySums();
-  private readonly found: Omit<Findings, 'net' | 'totals'> = {
+  private readonly found: Omit<Findings, 'net' | 'totals' | 'ignored'> = {
     entries: 0,
     notBooked: 0,
     balanced: null,
@@ -54,13 +55,16 @@ export class Ledger {
   private readonly versions = new Map<string, Versions>();
   /** For each account and id, whether that statement is a correction. */
   private readonly corrections = new Map<string, boolean>();
+  private readonly ignored: IgnoredKinds;
   private number = 0;
   private opened = 0;
   private current?: OpenStatement;
   /** True within a statement of an account that was not asked for. */
   private isSkipping = false;
 
-  constructor(private readonly options: Pick<ReadOptions, 'account' | 'currency' | 'ignoreKinds'>) {}
+  constructor(private readonly options: Pick<ReadOptions, 'account' | 'currency' | 'ignoreKinds'>) {
+    this.ignored = new IgnoredKinds(options.ignoreKinds);
+  }
 
   get name(): string {
     return this.file.name;
@@ -100,7 +104,7 @@ export class Ledger {
   }
 
   findings(): Findings {
-    return { ...this.found, totals: this.net.totals(), net: this.net.totals() };
+    return { ...this.found, ignored: this.ignored.found, totals: this.net.totals(), net: this.net.totals() };
   }
 
   refusal(line: number, finding: string | Message): Refusal {
@@ -157,7 +161,7 @@ export class Ledger {
   /** Adds a line of a booked entry. Call `countEntry` after the entry's last line. */
   add(entry: Entry): void {
     if (this.isSkipping) return;
-    const { line, amount, currency, kind } = entry;
+    const { line, amount, currency } = entry;
     const statement = this.current;
     if (!statement) throw this.refusal(line, 'an entry stands outside any statement; fetch the file again');
     if (!CURRENCY_CODE.test(currency))
@@ -172,7 +176,7 @@ export class Ledger {
     const isInEarlierVersion = this.isInEarlierVersion(read, statement);
     const isRepeated = this.file.isRepeat?.(read, isInEarlierVersion) === true || isInEarlierVersion;
     statement.add(entry, isRepeated);
-    if (isRepeated || this.options.ignoreKinds.includes(kind ?? '')) return;
+    if (isRepeated || this.ignored.leavesOut(read)) return;
     read.number = ++this.number;
     this.batch.lines.push(read);
     this.net.add(currency, amount);

@@ -2,9 +2,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../base/errors.js';
 import { message } from '../base/message.js';
-import { CurrencySums, type Totals } from '../money/amount.js';
+import { addTotals } from '../money/amount.js';
 import type { SurveyedFile } from './file.js';
 import { isBankFormat } from './formats/bank-formats.js';
+import { addIgnored } from './ignored-kinds.js';
 import { Ledger } from './ledger.js';
 import type { ReadOptions } from './options.js';
 import { bankBatches, openTable } from './read-file.js';
@@ -12,19 +13,14 @@ import { type Batch, type Findings, MOST_FAULTS, type Reading, type Statement } 
 import { type StatementFile, statementFilesOf } from './zip-members.js';
 import { ZipOverlap } from './zip-overlap.js';
 
-function added(all: Totals[]): Totals {
-  const sums = new CurrencySums();
-  for (const [currency, amount] of all.flatMap((totals) => Object.entries(totals))) sums.add(currency, amount);
-  return sums.totals();
-}
-
 function joinFindings(parts: Findings[]): Findings {
   const checked = parts.filter(({ balanced }) => balanced !== null);
   return {
     entries: parts.reduce((count, { entries }) => count + entries, 0),
     notBooked: parts.reduce((count, { notBooked }) => count + notBooked, 0),
-    totals: added(parts.map(({ totals }) => totals)),
-    net: added(parts.map(({ net }) => net)),
+    ignored: addIgnored(parts.map(({ ignored }) => ignored)),
+    totals: addTotals(parts.map(({ totals }) => totals)),
+    net: addTotals(parts.map(({ net }) => net)),
     balanced: checked.length ? checked.every(({ balanced }) => balanced) : null,
     faults: parts.flatMap(({ faults }) => faults).slice(0, MOST_FAULTS),
     sections: parts.flatMap(({ sections }) => sections),

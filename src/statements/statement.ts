@@ -79,12 +79,19 @@ export interface Fault {
   isMirrored?: boolean;
 }
 
+export interface Ignored {
+  rows: number;
+  totals: Totals;
+}
+
 /** What a whole file comes to. */
 export interface Findings {
   /** Booked entries. A batch entry is one, although each of its details is a line. */
   entries: number;
   /** Entries that are pending or were declined, and so are left out. */
   notBooked: number;
+  /** The lines that `ignoreKinds` left out. */
+  ignored: Ignored;
   /** The sum of the lines' amounts. */
   totals: Totals;
   /** The same after fees. */

@@ -36,7 +36,7 @@ test('published days are deleted only under retain, which keeps what is still op
   expect(await stored()).toBe(3);
 
   await cleanUp({ ...context, job: { ...job, retain: 86_400_000 } }, FAR_FUTURE);
-  expect([await stored(), await project.value('select count(*)::int from daybreak.match_blocks')]).toEqual([0, 0]);
+  expect([await stored(), await project.value('select count(*)::int from daybreak.match_blocks')]).toEqual([1, 0]);
   await expect(run('2026-03-02')).rejects.toThrow(/deleted under `retain`/);
   expect(await run('2026-03-04')).toMatchObject([{ date: '2026-03-04', matched: 1 }]);
 });

@@ -69,6 +69,7 @@ export async function inspect(
       found.lines !== found.entries &&
         `With the details of batch entries, that is ${plural(found.lines, 'line')} to match.`,
       found.notBooked > 0 && `Left out as pending or declined: ${plural(found.notBooked, 'entry', 'entries')}.`,
+      found.ignored.rows > 0 && `Left out by ignoreKinds: ${plural(found.ignored.rows, 'line')}.`,
       accounts.length > 0 && table(['Account', 'Statement', '>Opening', '>Closing', ''], accounts),
       first.length > 0 && table(['>Line', 'Reference', '>Amount', 'Currency', 'Date', 'Kind', 'Text'], first),
       rejected.length > 0 &&

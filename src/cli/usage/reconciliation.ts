@@ -104,6 +104,12 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     .option('--reason <text>', 'why')
     .option('--by <name>', 'who decides (default: your user name)')
     .action(action(async () => (await import('../commands/unpublish.js')).unpublish));
+  configured('excuse <job> <account>', 'record that an account owes no statement for some days, or has ended')
+    .requiredOption('--from <date>', 'the first of them')
+    .option('--to <date>', 'the last (default: the account has ended)')
+    .requiredOption('--reason <text>', 'why')
+    .option('--by <name>', 'who decides (default: your user name)')
+    .action(action(async () => (await import('../commands/excuse.js')).excuse));
   configured('trace <reference>', "tell a payment's story").action(
     action(async () => (await import('../commands/trace.js')).trace),
   );

@@ -1,5 +1,5 @@
 import type { BreakKind } from '../../db/schema/reconcile.js';
-import { formatAmount, negate, sum } from '../../money/amount.js';
+import { formatAmount, negate, sum, type Totals } from '../../money/amount.js';
 import type { Break } from '../../reconcile/results/breaks.js';
 import type { ReconcileResult } from '../../reconcile/results/outcome.js';
 import type { Rejected } from '../../reconcile/results/rejected.js';
@@ -42,10 +42,13 @@ function remarksText(day: DaySummary): string {
   const byRule = Object.entries(matchedBy).map(
     ([rule, rows]) => `${grouped(rows)} by ${rule === 'manual' ? 'hand' : rule}`,
   );
-  const differences = Object.entries(absorbed).map(([currency, amount]) => `${grouped(amount)} ${currency}`);
+  const inWords = (totals: Totals): string =>
+    Object.entries(totals)
+      .map(([currency, amount]) => `${grouped(amount)} ${currency}`)
+      .join(', ');
   return [
     Object.keys(matchedBy).some((rule) => rule !== 'reference') && `Matched ${byRule.join(', ')}.`,
-    differences.length && `Matches absorbed differences of ${differences.join(', ')}.`,
+    inWords(absorbed) && `Matches absorbed differences of ${inWords(absorbed)}.`,
     writtenOff && `${plural(writtenOff, 'row')} written off.`,
     corrections.added + corrections.withdrawn &&
       `Earlier days have changed: ${plural(corrections.added, 'row')} added and ${grouped(corrections.withdrawn)} withdrawn. An edited row is both.`,
@@ -53,6 +56,7 @@ function remarksText(day: DaySummary): string {
     forCancelled && `${plural(forCancelled, 'line')} settled for a cancelled payment.`,
     repeated && `${plural(repeated, 'entry', 'entries')} already counted in an earlier statement.`,
     notBooked && `${plural(notBooked, 'entry', 'entries')} left out as pending or declined.`,
+    day.ignored?.rows && `${plural(day.ignored.rows, 'line')} left out by ignoreKinds: ${inWords(day.ignored.totals)}.`,
     lapsedDecisions.length &&
       `The rows of decision ${lapsedDecisions.join(', ')} have changed since; see daybreak decisions ${day.job}.`,
   ]

@@ -34,6 +34,8 @@ export interface StoredFile {
 /** What a file says of itself. */
 export interface SourceFacts {
   notBooked: number;
+  /** What `ignoreKinds` left out. */
+  ignored?: { rows: number; totals: Record<string, string> };
   /** The first and the last date of the lines that have an identity, if any has. */
   identified?: [string, string];
   sections: { account: string; id: string; currency?: string; opening?: string; closing?: string }[];
@@ -259,11 +261,11 @@ export const decisions = daybreak.table(
     jobId: integer('job_id')
       .notNull()
       .references(() => jobs.id),
-    action: text().$type<Action | Amendment>().notNull(),
+    action: text().$type<Action | Amendment | 'excuse'>().notNull(),
     by: text().notNull(),
     at: timestamp({ withTimezone: true }).notNull().defaultNow(),
     reason: text(),
-    /** The assignee, the last date of the closed period, the unpublished date, or the id of the amended decision. */
+    /** The assignee, the last date of the closed period, the unpublished date, an excused account and its days, or the id of the amended decision. */
     value: text(),
     /** The newest published day at the time. Each revision of that day ends by making the decision again. */
     afterDay: date('after_day').notNull(),

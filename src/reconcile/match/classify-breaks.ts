@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { businessDaysBefore } from '../../calendar/business-days.js';
 import { addDays, type CalendarDate } from '../../calendar/dates.js';
-import type { Queryable } from '../../db/database.js';
+import { type Queryable, rowsOf } from '../../db/database.js';
 import { movements, openItems, rowBlocks } from '../../db/schema/reconcile.js';
 import { type Day, runIds } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
@@ -56,7 +56,7 @@ export async function markSecondSettlements(tx: Queryable, job: ReconcileJob, da
     where run_id = ${day.run.id} and kind = 'only_theirs' and date = ${day.date} and (reference, amount, currency) in (select * from settled)`);
 }
 
-/** Marks the other side's rows whose reference is that of a row which a table's `where` leaves out. */
+/** Marks the other side's rows whose reference is that only of rows which a table's `where` leaves out. */
 export async function markCancelled(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
   for (const [name, other] of [
     ['ours', 'theirs'],
@@ -64,9 +64,14 @@ export async function markCancelled(tx: Queryable, job: ReconcileJob, day: Day):
   ] as const) {
     const side = job[name];
     if (!('table' in side) || !side.where) continue;
-    const { cancelled } = await tableQuery(tx, `jobs.${job.name}.${name}`, side, job.timeZone);
-    await tx.execute(sql`
-      update ${openItems} set cancelled = true
-      where run_id = ${day.run.id} and kind = ${`only_${other}`} and not cancelled and reference <> '' and reference in (${cancelled})`);
+    const { cancelled, live } = await tableQuery(tx, `jobs.${job.name}.${name}`, side, job.timeZone);
+    const open = sql`run_id = ${day.run.id} and kind = ${`only_${other}`} and not cancelled`;
+    const suspects = sql`select distinct reference from ${openItems} where ${open} and reference <> '' and reference in (${cancelled})`;
+    // Few lines are suspects, and only for those is the table searched a second time.
+    const found = await rowsOf<{ reference: string }>(tx, suspects);
+    if (found.length === 0) continue;
+    const references = sql`select unnest(${sql.param(found.map(({ reference }) => reference))}::text[]) collate "C"`;
+    await tx.execute(sql`update ${openItems} set cancelled = true where ${open} and reference collate "C" in (
+      ${references} except select * from (${live}) as live (reference) where reference in (${references}))`);
   }
 }

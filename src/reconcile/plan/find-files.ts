@@ -1,10 +1,10 @@
 import { existsSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
-import { glob } from 'tinyglobby';
 import { isBusinessDay } from '../../calendar/business-days.js';
 import { type CalendarDate, withDate } from '../../calendar/dates.js';
 import type { Side } from '../../db/schema/reconcile.js';
 import { Refusal } from '../../base/errors.js';
+import { isDanglingLink, pathsMatching } from '../../base/glob.js';
 import { type FileLocation, stampOf, statOf } from '../../statements/file.js';
 import { type FilesSide, type ReconcileJob, SIDES } from '../definition.js';
 
@@ -39,14 +39,17 @@ function isSettled(side: FilesSide, path: string, stats: Stats): boolean {
   return Date.now() - stats.ctimeMs >= side.quietFor || USUAL_MARKERS.some((marker) => existsSync(path + marker));
 }
 
-/** A day's files, in name order. */
-async function findFiles(root: string, side: FilesSide, date: CalendarDate): Promise<FoundFile[]> {
+/** A day's files, in name order, and any link among them that leads nowhere. */
+async function findFiles(
+  root: string,
+  side: FilesSide,
+  date: CalendarDate,
+): Promise<{ files: FoundFile[]; dangling?: string }> {
   const pattern = patternFor(side, date);
   const notStatements = [...USUAL_MARKERS, ...UPLOADS_IN_PROGRESS, ...(side.marker ? [side.marker] : [])];
-  const options = { cwd: root, absolute: pattern.startsWith('/'), expandDirectories: false, caseSensitiveMatch: false };
   const names = side.literal
     ? [pattern]
-    : (await glob(pattern, options)).filter((name) => !notStatements.some((suffix) => name.endsWith(suffix)));
+    : (await pathsMatching(root, pattern)).filter((name) => !notStatements.some((suffix) => name.endsWith(suffix)));
   if (names.length > MOST_FILES_A_DAY) {
     throw new Refusal(
       'missing-file',
@@ -54,12 +57,14 @@ async function findFiles(root: string, side: FilesSide, date: CalendarDate): Pro
     );
   }
   const files: FoundFile[] = [];
+  let dangling: string | undefined;
   for (const name of names.sort()) {
     const path = resolve(root, name);
     const stats = await statOf(path);
     if (stats) files.push({ name, path, stamp: stampOf(stats), isSettled: isSettled(side, path, stats) });
+    else if (await isDanglingLink(path)) dangling ??= name;
   }
-  return files;
+  return { files, dangling };
 }
 
 export interface DayFiles {
@@ -80,13 +85,20 @@ export async function findDayFiles(job: ReconcileJob, date: CalendarDate, proof:
   for (const side of SIDES) {
     const source = job[side];
     if ('table' in source) continue;
-    const files = (found.files[side] = await findFiles(job.root, source, date));
+    const { files, dangling } = await findFiles(job.root, source, date);
+    found.files[side] = files;
     for (const { name, stamp } of files) found.stamps[name] = stamp;
     const unsettled =
       proof === 'settled' || (proof === 'marker' && source.marker) ? files.find((file) => !file.isSettled) : undefined;
     const pattern = patternFor(source, date);
-    if (files.length === 0 && isBusinessDay(job.calendar, date)) {
-      const [near] = source.literal ? [] : await findFiles(job.root, { ...source, files: `${source.files}.*` }, date);
+    if (dangling) {
+      const finding = `${dangling} is a link that leads nowhere`;
+      const message = `${finding}; restore its file or remove it, and run ${date} again`;
+      found.problems.push({ side, pattern, state: 'missing', finding, message });
+    } else if (files.length === 0 && isBusinessDay(job.calendar, date)) {
+      const [near] = source.literal
+        ? []
+        : (await findFiles(job.root, { ...source, files: `${source.files}.*` }, date)).files;
       const path = resolve(job.root, pattern) + (near ? ` (which ${near.name} does not match)` : '');
       const finding = `No file for ${date} at ${path}`;
       const message = `${finding}; put it there and run the day again (a day without payments needs a file with just its header)`;

@@ -8,7 +8,7 @@ import { SIDES, type TableSide } from '../definition.js';
 import { findDayFiles, type Proof } from './find-files.js';
 import { fileSources, type PlannedSource, tableSource } from './plan-sources.js';
 import { type PublishedDay, type Source, sourcesOf } from '../published.js';
-import { tableQuery } from '../read/table-query.js';
+import { IS_AN_AMOUNT, tableQuery } from '../read/table-query.js';
 
 const CLOSED_DAYS_WATCHED = 400;
 
@@ -49,7 +49,7 @@ async function hasTableChanged(
   };
   const query = await tableQuery(db, `jobs.${job.name}.${side}`, table, job.timeZone);
   const now = digestOf(
-    sql`select * from (${query.rowsOn(date, stored?.window)} offset 0) as day where key is not null and amount <> 'NaN' and (currency in ('EUR', 'USD') or currency ~ ${CURRENCY_CODE.source})`,
+    sql`select * from (${query.rowsOn(date, stored?.window)} offset 0) as day where key is not null and ${IS_AN_AMOUNT} and (currency in ('EUR', 'USD') or currency ~ ${CURRENCY_CODE.source})`,
   );
   const then =
     stored?.digest ??

@@ -13,6 +13,7 @@ import {
 } from '../../db/schema/reconcile.js';
 import { getRun } from '../../engine/runs.js';
 import { formatAmount, isZero, type Totals } from '../../money/amount.js';
+import { addIgnored } from '../../statements/ignored-kinds.js';
 import type { Day } from '../day.js';
 import { type ReconcileJob, SIDES } from '../definition.js';
 import { patternFor } from '../plan/find-files.js';
@@ -116,6 +117,7 @@ export async function summarise(
     forCancelled: await count(sql`${stillOpen} and cancelled`),
     repeated: await count(moved('repeated')),
     notBooked: day.sources.reduce((number, { facts }) => number + (facts?.notBooked ?? 0), 0),
+    ignored: addIgnored(day.sources.flatMap(({ facts }) => facts?.ignored ?? [])),
     lapsedDecisions: day.lapsed,
     pending: kinds.reduce((number, { pending }) => number + pending, 0),
     breaks,

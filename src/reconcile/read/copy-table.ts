@@ -10,7 +10,7 @@ import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReconcileJob, TableSide } from '../definition.js';
 import type { Source } from '../published.js';
 import { storeRows } from './row-blocks.js';
-import { currencyCodeOf, minorUnitDigits, tableQuery } from './table-query.js';
+import { currencyCodeOf, IS_AN_AMOUNT, minorUnitDigits, tableQuery } from './table-query.js';
 
 // Rows that lack something are packed under a reason in place of their currency, so one pass finds them too.
 const UNUSABLE = '!';
@@ -45,7 +45,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
     const rows = sql`
       select (row_number() over ())::integer as line, key, reference, amount, at, details,
         case when key is null then ${UNUSABLE + 'the id is null'}
-          when amount is null or amount = 'NaN' then ${UNUSABLE + 'the amount is null or not a number'}
+          when ${IS_AN_AMOUNT} is not true then ${UNUSABLE + 'the amount is null or not a number'}
           else coalesce(written_currency, ${UNUSABLE + 'the currency is null'}) end as currency
       from (${query.rowsOn(source.date, source.window)} offset 0) as day`;
     const store = storeRows(source.id, {

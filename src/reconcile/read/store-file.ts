@@ -67,7 +67,7 @@ async function* readChunks(
     yield { pack };
     pack = new LinePack(pack.position);
   }
-  const { totals, faults, notBooked, sections } = statement.findings();
+  const { totals, faults, notBooked, ignored, sections } = statement.findings();
   const [fault] = faults;
   if (fault && options.checkBalances) {
     throw new Refusal(
@@ -76,7 +76,7 @@ async function* readChunks(
       { file: name, line: fault.line },
     );
   }
-  yield { pack, ending: { totals, facts: { notBooked, identified, sections } } };
+  yield { pack, ending: { totals, facts: { notBooked, ignored, identified, sections } } };
 }
 
 /** Stores a file's lines chunk by chunk, reading the next while the database writes this one. */

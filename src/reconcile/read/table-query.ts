@@ -19,8 +19,9 @@ const TIME_TYPES = ['timestamp with time zone', LOCAL_TIMESTAMP, 'date'];
 export interface TableQuery {
   /** Selects key, reference, amount, currency, written_currency, at and details for a business day. */
   rowsOn: (date: CalendarDate, window?: DayWindow | null) => SQL;
-  /** Selects the references of rows that `where` leaves out. */
+  /** Select the references of the rows that `where` leaves out, and of those that it keeps. */
   cancelled: SQL;
+  live: SQL;
   datesWithRows: (from: CalendarDate, to: CalendarDate) => Promise<CalendarDate[]>;
 }
 
@@ -29,6 +30,9 @@ export function minorUnitDigits({ minorUnits }: TableSide): Map<string, number> 
   const known = knownCurrencies().map((code): [string, number] => [code, digitsOf(code)]);
   return new Map([...known, ...(typeof minorUnits === 'object' ? Object.entries(minorUnits) : [])]);
 }
+
+/** Not null, NaN or infinite. PostgreSQL sorts NaN above every number, and before 14 has no infinite numeric to name. */
+export const IS_AN_AMOUNT = sql.raw('(amount > -1e100 and amount < 1e100)');
 
 export function currencyCodeOf(written: SQL): SQL {
   return sql`upper(btrim(${written}))`;
@@ -132,6 +136,7 @@ export async function tableQuery(
         ${writtenCurrency} as written_currency, ${instant} as at, ${details} as details
       from ${side.table} where ${window && atType !== 'date' ? isWithin(side, atType, new Date(window.from), new Date(window.to)) : between(date, date)} and ${isWanted}`,
     cancelled: sql`select ${reference} from ${side.table} where ${isWanted} is not true`,
+    live: sql`select ${reference} from ${side.table} where ${isWanted}`,
     datesWithRows: async (from, to) => {
       const day = businessDayOf(instant, zone, atType === 'date' ? undefined : cutOff);
       const dates = await rowsOf<{ date: CalendarDate }>(

@@ -1,12 +1,14 @@
 // Keeps the lines of the account and the kinds that a job asked for, and adds them up.
 import { CurrencySums, negate } from '../../money/amount.js';
 import { bareAccount, MOST_ACCOUNTS_NAMED, noSuchAccount } from '../accounts.js';
+import { IgnoredKinds } from '../ignored-kinds.js';
 import type { ReadOptions } from '../options.js';
 import type { Batch, Findings, StatementLine } from '../statement.js';
 import type { TableReader } from './table-reader.js';
 
 export class WantedLines {
   private entries = 0;
+  private readonly ignored: IgnoredKinds;
   /** Few lines are left out, so it is cheaper to add those up than the rest. */
   private readonly leftOut = { totals: new CurrencySums(), net: new CurrencySums() };
   private readonly currencies = new Set<string>();
@@ -16,7 +18,9 @@ export class WantedLines {
   constructor(
     private readonly reader: TableReader,
     private readonly options: Pick<ReadOptions, 'account' | 'ignoreKinds'>,
-  ) {}
+  ) {
+    this.ignored = new IgnoredKinds(options.ignoreKinds);
+  }
 
   of(batch: Batch): Batch {
     if (!batch.lines[0]?.details) {
@@ -31,7 +35,7 @@ export class WantedLines {
     if (this.otherAccounts.size && !this.hasAccount) throw noSuchAccount(fileName, this.otherAccounts);
   }
 
-  findings(): Pick<Findings, 'entries' | 'totals' | 'net'> {
+  findings(): Pick<Findings, 'entries' | 'ignored' | 'totals' | 'net'> {
     const totalsOf = (part: 'amount' | 'net', leftOut: CurrencySums): Findings['totals'] => {
       const [sums, less] = [new CurrencySums(), leftOut.totals()];
       for (const currency of this.currencies.size ? this.currencies : this.entries ? this.reader.sums.currencies : []) {
@@ -42,6 +46,7 @@ export class WantedLines {
     };
     return {
       entries: this.entries,
+      ignored: this.ignored.found,
       totals: totalsOf('amount', this.leftOut.totals),
       net: totalsOf('net', this.leftOut.net),
     };
@@ -59,12 +64,12 @@ export class WantedLines {
     return true;
   }
 
-  private isWanted({ details }: StatementLine): boolean {
-    const { account, ignoreKinds } = this.options;
-    const own = account && bareAccount(details?.account ?? '');
+  private isWanted(line: StatementLine): boolean {
+    const { account } = this.options;
+    const own = account && bareAccount(line.details?.account ?? '');
     const isOurs = !account || own === bareAccount(account);
     this.hasAccount ||= isOurs;
     if (!isOurs && this.otherAccounts.size < MOST_ACCOUNTS_NAMED) this.otherAccounts.add(own ?? '');
-    return isOurs && !ignoreKinds.includes(details?.kind ?? '');
+    return isOurs && !this.ignored.leavesOut(line);
   }
 }

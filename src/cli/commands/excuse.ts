@@ -1,0 +1,21 @@
+import { excuseAccount, type ExcuseOptions } from '../../service/excuse.js';
+import { appWith, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printable, printJson, printParagraphs } from '../output.js';
+
+export async function excuse(
+  invocation: Invocation,
+  job: string,
+  account: string,
+  options: CommonOptions & Omit<ExcuseOptions, 'account'>,
+): Promise<Outcome> {
+  const { from, to, reason, by } = options;
+  const session = await sessionFor(invocation, await appWith(job, options));
+  const excused = await excuseAccount(session, job, { account, from, to, reason, by });
+  const days = to ? `for ${from} to ${to}` : `from ${from} on`;
+  await (options.json
+    ? printJson(excused)
+    : printParagraphs([`Account ${printable(excused.account)} owes no statement ${days} (decision ${excused.id}).`]));
+  return {};
+}

@@ -1,0 +1,67 @@
+// A person's word, on the record, that an account owes no statement for some days, or has ended.
+import { and, eq } from 'drizzle-orm';
+import { z } from 'zod';
+import { Refusal } from '../../base/errors.js';
+import { data, listOf, message } from '../../base/message.js';
+import { validate } from '../../base/validate.js';
+import { calendarDate } from '../../calendar/dates.js';
+import { only, type Queryable } from '../../db/database.js';
+import { decisions } from '../../db/schema/reconcile.js';
+import { bareAccount, MOST_ACCOUNTS_NAMED } from '../../statements/accounts.js';
+import type { ReconcileContext } from '../context.js';
+import { decisionText } from '../decisions/decide.js';
+import { closedThrough, currentDays } from '../published.js';
+import { firstOpenDay } from '../decisions/restate-day.js';
+import type { Excuse } from './gaps.js';
+
+const excuseInput = z
+  .strictObject({
+    account: z.string().trim().min(1).transform(bareAccount),
+    from: calendarDate,
+    /** Without it the account has ended, until a statement of it comes again. */
+    to: calendarDate.optional(),
+    reason: decisionText,
+    by: decisionText,
+  })
+  .refine(({ from, to }) => !to || from <= to, '`from` is after `to`');
+
+export type ExcuseInput = z.input<typeof excuseInput>;
+
+export interface Excused extends Excuse {
+  id: number;
+  account: string;
+}
+
+/** A decision's `value` is `ACCOUNT FROM` or `ACCOUNT FROM TO`. An account's number has no spaces. */
+export async function excusesOf(db: Queryable, jobId: number): Promise<Excused[]> {
+  const found = await db
+    .select({ id: decisions.id, value: decisions.value })
+    .from(decisions)
+    .where(and(eq(decisions.jobId, jobId), eq(decisions.action, 'excuse')));
+  return found.map(({ id, value }) => {
+    const [account = '', from = '', to] = value?.split(' ') ?? [];
+    return { id, account, from, to };
+  });
+}
+
+/** `known` are the accounts that the job has seen or that its config names. */
+export async function recordExcuse(
+  { db, job, jobId }: ReconcileContext,
+  given: ExcuseInput,
+  known: string[],
+): Promise<Excused> {
+  const { account, from, to, ...record } = validate(excuseInput, given, 'excuse', 'bad-decision');
+  const newest = only((await currentDays(db, { id: jobId, name: job.name })).slice(-1)).date;
+  if (!known.includes(account)) {
+    const others = listOf(known.slice(0, MOST_ACCOUNTS_NAMED).map((one) => data(one)));
+    throw new Refusal(
+      'bad-decision',
+      message`${job.name} has no account ${data(account)}; it has ${known.length ? others : 'none'}`,
+    );
+  }
+  const effective = firstOpenDay(newest, await closedThrough(db, jobId));
+  const value = [account, from, to].filter(Boolean).join(' ');
+  const values = { ...record, jobId, action: 'excuse' as const, value, afterDay: newest, effective, rows: [] };
+  const { id } = only(await db.insert(decisions).values(values).returning({ id: decisions.id }));
+  return { id, account, from, to };
+}
