@@ -6,6 +6,7 @@ import { createClub } from '../support/members.js';
 import { until } from '../support/project.js';
 import { startService } from '../support/service.js';
 import { createShop } from '../support/shop.js';
+import { camt, statement } from '../support/statements.js';
 
 const logOf = (worker) =>
   worker.output.stderr
@@ -108,6 +109,18 @@ test('a one-shot run alerts on new breaks, and pushes its metrics before it exit
   expect(pushes.at(-1).map(String)).toEqual([
     '/v1/metrics',
     expect.stringMatching(/daybreak_rows.*daybreak_open_breaks/s),
+  ]);
+});
+
+test('an account that falls silent is alerted on once', async () => {
+  const { url, requests } = await startService();
+  const shop = await createShop({ app: `alerts: { webhook: '${url}' },` });
+  const quiet = (account, id) => statement({ id, account, opening: '5', closing: '5' });
+  shop.write('inbox/settlement-2026-03-02.xml', camt(quiet('FR01', 'S2'), quiet('FR02', 'S2')));
+  for (const day of [3, 4]) shop.write(`inbox/settlement-2026-03-0${day}.xml`, camt(quiet('FR01', `S${day}`)));
+  await shop.json('run settlement --from 2026-03-02 --to 2026-03-04');
+  expect(requests.map(({ body }) => body)).toMatchObject([
+    { event: 'not-covered', text: 'Account FR02 has no statement for 2026-03-03' },
   ]);
 });
 

@@ -208,6 +208,11 @@ cases('signs', [
 ]);
 
 cases('a direction', [
+  [
+    'may have a heading of two known words',
+    ['Ref,Amount,Debito/Credito', 'A,5.00,Addebito', 'B,9.00,Accredito'],
+    net('4.00'),
+  ],
   ...[
     ['D', 'K'],
     ['S', 'H'],
@@ -368,6 +373,12 @@ cases('tables', [
 ]);
 
 cases('no row with money goes without a word', [
+  ['a total that a word hints at', ['Date,Debit,Credit', 'Umsatztotal,1.00,0', '2026-03-02,1.00,'], net('-1.00')],
+  [
+    'an undated fee that hints at a balance',
+    ['Date,Text,Amount', '2026-03-02,a,1.00', ',Low balance fee,-2.00'],
+    { rejectedLines: [{ line: 3 }] },
+  ],
   [
     'a total that is off, under an unknown label',
     ['Date,Ref,Amount', '2026-03-02,A1,1.00', ',Razem,9.00'],
@@ -456,6 +467,21 @@ cases('opening and closing rows in an unknown language', [
 
 cases('a running balance also', [
   [
+    'shows a day of debits alone, the oldest too',
+    ['Tag;Osa;Otto;Jäljellä', '3.3.2026;;4,50;94,25', '3.3.2026;;1,25;98,75', ';x;;', '2.3.2026;;7,00;100,00'],
+    net('-12.75'),
+  ],
+  [
+    'may be the same for a batch',
+    ['Date,Amount,Balance', '2026-03-02,5.00,105.00', '2026-03-02,1.00,108.00', '2026-03-02,2.00,108.00'],
+    net('8.00', { balanced: true }),
+  ],
+  [
+    'does not lend a sign to a word of the oldest row alone',
+    ['Date,Amount,Laji,Balance', '2026-03-02,5.00,a,95.00', '2026-03-03,9.00,b,86.00', '2026-03-04,1.00,b,85.00'],
+    { balanced: false },
+  ],
+  [
     'shows which rows are details',
     [...WITH_TEXT, '2026-03-02,b1,-3.00,', '2026-03-02,b2,-1.00,', '2026-03-03,c,1.00,107.00'],
     net('7.00', { entries: 3 }),
@@ -510,6 +536,12 @@ cases('a column without a role', [
 ]);
 
 cases('a date', [
+  ['without a year is none', ['Date,Amount', '06/07,1.00'], net('1.00', { firstLines: [{ date: null }] })],
+  [
+    'is found among more details than payments',
+    ['Wann;Was;Osa;Amount', '13.03.2026;a;;3,00', ';b;1,00;', ';c;1,00;', ';d;1,00;'],
+    net('3.00'),
+  ],
   ['of one day long ago may have its year first', ['Date,Amount', '26/03/02,1'], /dateFormat.*YMD/],
   ['of one day with dashes may have its year first', ['Date,Amount', '26-03-02,1'], /dateFormat.*YMD/],
   ['may be in the Buddhist era', ['Date,Amount', '13/03/2569,1'], { firstLines: [{ date: '2026-03-13' }] }],

@@ -71,7 +71,7 @@ export class Choices {
       const words = cells.filter((cell, row) => cell.length > 1 && !amounts[row]).length;
       if (count > words && this.figures.size < MOST_FIGURE_COLUMNS) this.figures.set(place, amounts);
     }
-    this.wordColumns = wordColumns(sheet, proposed);
+    this.wordColumns = wordColumns(sheet, proposed).filter((place) => !this.figures.has(place));
     this.balanceColumns = this.findBalances();
   }
 
@@ -100,6 +100,10 @@ export class Choices {
     return [
       ...(named.length ? [choice({ amount, debit, credit })] : []),
       ...singles.map((place) => choice({ amount: place })),
+      // On a day of nothing but debits, the column of credits is empty.
+      ...(named.length ? [] : singles.filter((place) => !hasNegatives(this.rows, place))).map((debit) =>
+        choice({ debit }),
+      ),
       ...[...new Set(pairs)]
         .map((pair) => pair.split(' ').map(Number))
         .map(([out, into]) => choice({ debit: out, credit: into })),
@@ -131,15 +135,17 @@ export class Choices {
     const sizes = new Map([...this.figures].map(([place, amounts]) => [place, amounts.map(size)]));
     const found = new Map<number, number[]>();
     for (const [place, balances] of this.figures) {
-      const changes = balances.map(
-        (one, row) => one && balances[row - 1] && size(sum([one, negate(balances[row - 1] ?? '0')])),
-      );
-      const rowsMovedBy = (amounts: string[]): number[] =>
-        [...changes.keys()].filter(
-          (row) => changes[row] && changes[row] !== '0' && [amounts[row], amounts[row - 1]].includes(changes[row]),
+      const filled = [...balances.keys()].filter((row) => balances[row]);
+      const steps = filled.slice(1).map((row, index) => {
+        const rows = [filled[index] ?? 0, row] as const;
+        return { rows, change: size(sum([balances[row] ?? '0', negate(balances[rows[0]] ?? '0')])) };
+      });
+      const changesBy = (amounts: string[]): string[] =>
+        steps.flatMap(({ rows, change }) =>
+          change !== '0' && rows.some((row) => amounts[row] === change) ? [change] : [],
         );
-      const movers = [...sizes].filter(([other, amounts]) => other !== place && rowsMovedBy(amounts).length > 0);
-      const explained = new Set(movers.flatMap(([, amounts]) => rowsMovedBy(amounts).map((row) => changes[row])));
+      const movers = [...sizes].filter(([other, amounts]) => other !== place && changesBy(amounts).length > 0);
+      const explained = new Set(movers.flatMap(([, amounts]) => changesBy(amounts)));
       // A column that counts the rows rises by a quantity of one, so a balance must move by different amounts.
       const isNamed = place === this.proposed.columns.balance;
       if (explained.size >= (isNamed ? 1 : 2))
@@ -192,8 +198,12 @@ export class Choices {
       const byMeaning: [string[], string[]] = [words.filter(isOut), words.filter((word) => !isOut(word))];
       // A column with one unknown word, or with another in every row, would fit any signs at all.
       const isTelling = words.length > 1 && words.length <= MOST_UNKNOWN_WORDS && words.length < this.rows.length;
-      return [byMeaning, ...(isTelling ? splits(words).filter(respectsKnownWords) : [])]
-        .filter(([debit, credit]) => debit.length > 0 && (credit.length > 0 || debit.every(isOut)))
+      // With more words than can be split, one that is not known must at least be seen twice: the oldest row is never checked.
+      const isSeenTwice = (word: string): boolean =>
+        this.sheet.sample.filter((record) => cellAt(record, place) === word).length > 1;
+      const isSafe = byMeaning[1].every((word) => CREDIT_WORDS.has(wordOf(word)) || isSeenTwice(word));
+      return [...(isSafe ? [byMeaning] : []), ...(isTelling ? splits(words).filter(respectsKnownWords) : [])]
+        .filter(([debit]) => debit.length > 0)
         .map(([debit, credit]) => ({ columns: { direction: place }, directions: { debit, credit } }));
     });
     return [none, ...byColumn];

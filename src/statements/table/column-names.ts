@@ -15,15 +15,17 @@ export const USUAL_NAMES: Record<ColumnRole, string[]> = {
     belopp, beløb, beløp, kwota, umsatz, gross, gross amount, brutto, bruto, settlement amount, settled amount, net,
     net amount, value, billing amount, credit/debit amount`),
   debit: plainList(`debit, debits, debit amount, withdrawal, withdrawals, withdrawal amount, paid out, money out, soll,
-    debet, debito, addebiti, belastung, addebito, outflow, amount debit, lastschrift, dare, uscite`),
+    debet, debito, addebiti, belastung, addebito, outflow, amount debit, lastschrift, dare, uscite,
+    belastungsbetrag, montant débité, importo di addebito`),
   credit: plainList(`credit, credits, credit amount, deposit, deposits, deposit amount, paid in, money in, haben,
-    credito, accrediti, gutschrift, accredito, inflow, amount credit, avere, entrate`),
+    credito, accrediti, gutschrift, accredito, inflow, amount credit, avere, entrate, gutschriftsbetrag,
+    montant crédité, importo di accredito`),
   direction: plainList(`debit/credit, credit/debit, debit or credit, credit or debit, dr/cr, cr/dr, d/c, c/d,
     debit credit indicator, credit debit indicator, CdtDbtInd, af bij, soll/haben, soll/haben-kennzeichen, s/h,
     balance impact, in/out, debit/credit flag, credit/debit flag, debit/kredit, credit/debet`),
   currency: plainList(`currency, currency code, ccy, curr, cur, transaction currency, payment currency,
     settlement currency, währung, waehrung, devise, moneda, moeda, divisa, munt, waluta, account currency, moneta,
-    valuta, měna`),
+    valuta, měna, monnaie, whg`),
   date: plainList(`date, booking date, booked on, settled on, settled at, settlement date, transaction date,
     posting date, posted date, payment date, date completed, completed date, value date, captured at, created,
     created utc, created at, datum, buchungstag, datum verrichting, buchungsdatum, date opération, fecha`),
@@ -74,5 +76,5 @@ export function splitColumnName(name: string): { bases: string[]; currency?: str
   const isCurrency = currency ? isKnownCurrency(currency) : mark !== '';
   if (!isCurrency) return { bases: [plain(name.replace(/\((?:UTC|GMT)\)/i, ''))] };
   // The "in" belongs to the currency in "Betrag in EUR", and to the name in "Paid In (SEK)".
-  return { bases: [plain(base), plain(base.replace(/[\s_]in$/i, ''))], currency };
+  return { bases: [plain(base), plain(base.replace(/[\s_](?:in|en)$/i, ''))], currency };
 }

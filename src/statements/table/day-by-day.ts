@@ -1,5 +1,5 @@
 // Follows running balances from day to day, for banks that list a day's payments in another order than they booked them,
-// or that repeat the day's last balance on each of its rows.
+// or that repeat the balance after a batch, or after the day, on each of its rows.
 import type { CalendarDate } from '../../calendar/dates.js';
 
 const MOST_ROWS_IN_A_DAY = 2000;
@@ -37,11 +37,15 @@ function startsOfWalk(rows: Row[]): bigint[] {
   return reached.size === surplus.size ? starts : [];
 }
 
-function dayOf(rows: Row[]): Day & { isRepeated: boolean } {
-  const moved = rows.reduce((total, row) => total + row.moved, 0n);
-  const end = rows[0]?.balance;
-  const isRepeated = end !== undefined && rows.length > 1 && rows.every(({ balance }) => balance === end);
-  return { moved, isRepeated, starts: isRepeated ? [end - moved] : startsOfWalk(rows) };
+/** Neighbours with one balance are a batch, or a whole day, with the balance after all of it. Twins may be a doubled line. */
+function joinBatches(rows: Row[]): Row[] {
+  const batches: Row[] = [];
+  for (const [index, { moved, balance }] of rows.entries()) {
+    const batch = batches.at(-1);
+    if (batch && batch.balance === balance && moved !== rows[index - 1]?.moved) batch.moved += moved;
+    else batches.push({ moved, balance });
+  }
+  return batches;
 }
 
 export class DayByDay {
@@ -50,7 +54,7 @@ export class DayByDay {
   private isNewestFirst: boolean | undefined;
   /** The days so far as if they were one. It has no start once they have failed to join. */
   private joined: Day | undefined;
-  /** One day's repeated balance fits any payments, so it proves nothing until another day joins it. */
+  /** A single balance fits any payments, so it proves nothing until another joins it. */
   private isChecked = false;
 
   add(date: CalendarDate | null, moved: bigint, balance: bigint | undefined): void {
@@ -71,9 +75,10 @@ export class DayByDay {
   }
 
   private closeDay(nextDate: CalendarDate | null): void {
-    const [day, { joined }] = [dayOf(this.rows), this];
+    const [batches, { joined }] = [joinBatches(this.rows), this];
+    const day = { starts: startsOfWalk(batches), moved: batches.reduce((total, { moved }) => total + moved, 0n) };
     this.rows = [];
-    this.isChecked ||= joined !== undefined || !day.isRepeated;
+    this.isChecked ||= joined !== undefined || batches.length > 1;
     if (nextDate && this.date) this.isNewestFirst ??= nextDate < this.date;
     if (!joined) return void (this.joined = day);
     const [earlier, later] = this.isNewestFirst ? [day, joined] : [joined, day];

@@ -8,6 +8,8 @@ export interface Label {
   /** It may sum the money in, or the money out, alone. */
   isOneSided: boolean;
   currency?: string;
+  /** Only a word in it suggests what it is. */
+  isGuess?: boolean;
 }
 
 const BALANCE = '(?:ledger |book |account )?balance';
@@ -69,7 +71,8 @@ function hasDigitInFirstWord(cell: string): boolean {
   return false;
 }
 
-export function labelIn(cell: string): Label | undefined {
+export function labelIn(written: string): Label | undefined {
+  const cell = written[0] === '|' || written[0] === '*' ? written.replace(/^[|* ]+|[* ]{1,9}$/g, '') : written;
   if (cell.length > LONGEST_LABEL || hasDigitInFirstWord(cell) || !MAY_BE_A_LABEL.test(cell)) return undefined;
   const text = cell.normalize('NFKD').replace(/\p{M}/gu, '').replace(/\s+/g, ' ');
   for (const [index, [kind, , trait]] of LABELS.entries()) {
@@ -87,6 +90,13 @@ export function balanceLabelIn(cell: string): Label | undefined {
   return label && !label.isAmbiguous ? { ...label, isAmbiguous: true } : undefined;
 }
 
-export function hintsAtBalance(cell: string): boolean {
-  return /\bbal(?:ance)?\b|saldo|solde|^opening$|^b\/f$|forward|vortrag|bertrag$/i.test(cell);
+const HINTS: [Label['kind'], RegExp][] = [
+  ['balance', /\bbal(?:ance)?\b|saldo|solde|^opening$|^b\/f$|forward|vortrag|bertrag$/i],
+  ['total', /total|summe|totaal/i],
+];
+
+/** For a row whose shape or figures already say that it is hardly a payment. */
+export function guessLabel(cells: string[]): Label | undefined {
+  const [kind] = HINTS.find(([, hint]) => cells.some((cell) => cell.length <= LONGEST_LABEL && hint.test(cell))) ?? [];
+  return kind && { kind, isAmbiguous: false, isOneSided: kind === 'total', isGuess: true };
 }

@@ -3,7 +3,7 @@ import type { ColumnRole, ReadOptions } from '../options.js';
 import { isKnownCurrency } from '../../money/currency.js';
 import { isZero } from '../../money/amount.js';
 import { data, message, setting } from '../../base/message.js';
-import { anyAmountIn, cellAt, looksLikeDate, valuesIn } from './cells.js';
+import { anyAmountIn, cellAt, looksLikeDate, looksLikePayment, valuesIn } from './cells.js';
 import { FOREIGN_NAME, NAMES_TO_CONFIRM, SETTLED_AMOUNT_NAMES, splitColumnName } from './column-names.js';
 import { type Columns, columnsOf, moneyColumns } from './columns.js';
 import type { CsvRecord } from './records.js';
@@ -11,7 +11,7 @@ import { refusalAt } from './refusals.js';
 import type { Sheet } from './sheet.js';
 import { currencyOfMark } from './spelled-amounts.js';
 import { readDate } from './spelled-dates.js';
-import { USUAL_STATUSES, vocabulary } from './words.js';
+import { USUAL_DIRECTIONS, USUAL_STATUSES, vocabulary } from './words.js';
 
 const FOREIGN_AMOUNT = /^(?:orig|foreign|fremd).*(?:amount|betrag)/;
 
@@ -95,6 +95,16 @@ function findCurrency(sheet: Sheet, columns: Columns, given: string | undefined)
   }
 }
 
+/** A heading such as `Debito/Credito` is the direction's, if its cells say the same. */
+function findDirection({ names, sample }: Sheet): number | undefined {
+  const sideOf = vocabulary(USUAL_DIRECTIONS);
+  return names.where((place) => {
+    const [one, other, ...rest] = (names.written[place] ?? '').split('/').map((half) => sideOf(half));
+    const isPair = one !== undefined && other !== undefined && one !== other && rest.length === 0;
+    return isPair && valuesIn(sample, place, 10).every((cell) => cell === '' || sideOf(cell));
+  })[0];
+}
+
 function twoColumns(sheet: Sheet, role: ColumnRole, places: number[]): Error {
   return refusalAt(
     sheet,
@@ -130,11 +140,13 @@ function chooseMoney({ names, sample }: Sheet, columns: Columns, options: ReadOp
 /** Without a name to go by, the date is in the column that has the most dates, and no other figures. */
 function findDates({ names, sample }: Sheet, columns: Columns): number | undefined {
   const rows = sample.slice(0, 200);
+  // Details and notes have no date, and may outnumber the payments.
+  const datedRows = rows.filter((record) => looksLikePayment(record.cells.slice(0, 100))).length;
   const counts = names.written.map((_, place) => {
     if (Object.values(columns).includes(place)) return 0;
     const cells = rows.map((record) => cellAt(record, place)).filter((cell) => /^\d|^\p{L}+\.? \d/u.test(cell));
     const dates = cells.filter(looksLikeDate).length;
-    return dates > rows.length / 3 && dates >= cells.length * 0.9 ? dates : 0;
+    return dates > datedRows / 2 && dates >= cells.length * 0.9 ? dates : 0;
   });
   return Math.max(...counts) > 0 ? counts.indexOf(Math.max(...counts)) : undefined;
 }
@@ -151,6 +163,8 @@ export function proposeLayout(sheet: Sheet, options: ReadOptions): Layout {
   const { debitSign, creditSign, feeEffect, directions, statuses, balanceOnEveryRow, columns: named } = options;
   const columns = columnsOf(sheet.names, named);
   confirmNames(sheet, columns, options);
+  const direction = columns.amount !== undefined && named.direction === undefined ? findDirection(sheet) : undefined;
+  if (direction !== undefined) columns.direction ??= direction;
   const rivals = chooseMoney(sheet, columns, options);
   if (named.currency === undefined && columns.currency !== undefined) chooseCurrency(sheet, columns);
   if (named.currency === undefined && columns.currency === undefined) findCurrency(sheet, columns, options.currency);
@@ -159,6 +173,9 @@ export function proposeLayout(sheet: Sheet, options: ReadOptions): Layout {
     if (places.length > 1 && places.includes(columns[role] ?? -1)) throw twoColumns(sheet, role, places);
   }
   if (columns.amount === undefined && !named.net) delete columns.net;
+  // A day and a month without a year are no date, and no reason to set every line aside.
+  const days = valuesIn(sheet.sample.slice(0, 50), columns.date ?? -1).filter((cell) => /\d/.test(cell));
+  if (!named.date && days.length > 0 && days.every((cell) => /^\D*\d\d?\D\d\d?\D*$/.test(cell))) delete columns.date;
   const datedBy = columns.date ?? (named.date === false ? undefined : findDates(sheet, columns));
   if (datedBy !== undefined && (options.dateFormat || readOneWay(sheet, datedBy))) columns.date ??= datedBy;
   const ruledOut = (Object.keys(named) as ColumnRole[]).filter((role) => named[role] === false);

@@ -5,7 +5,7 @@ import type { ReadOptions } from '../options.js';
 import type { StatementLine } from '../statement.js';
 import { notAnAmount } from './cell-checks.js';
 import { cellAt, contentOfCell, looksLikeDate } from './cells.js';
-import { balanceLabelIn, hintsAtBalance, type Label, labelIn } from './labels.js';
+import { balanceLabelIn, guessLabel, type Label, labelIn } from './labels.js';
 import type { CsvRecord } from './records.js';
 import { type Figure, type RowReader, Unreadable } from './rows.js';
 import { refusalAt } from './refusals.js';
@@ -115,7 +115,7 @@ export class SummaryRows {
 
   /** A row with a reference of its own is a payment, even to a company called Total, unless it says "Closing balance". */
   private labelOf(record: CsvRecord, reference: string): Label | undefined {
-    const { text, balance, money } = this.context.rows.shape;
+    const { date, text, balance, money } = this.context.rows.shape;
     if (this.ownLabel) {
       const kind = record.cells.map((cell) => cell && this.ownLabel?.(contentOfCell(cell))).find(Boolean);
       if (kind) return { kind, isAmbiguous: false, isOneSided: kind === 'total' };
@@ -129,12 +129,16 @@ export class SummaryRows {
       if (label && (!label.isAmbiguous || isFirstWord || column === text)) return label;
       isFirstWord = false;
     }
-    // Where the amount is the balance, a mere hint in the words is enough.
+    // Where the amount is the balance, or money has no date, a mere hint in the words is enough.
     const isItsBalance =
       /[1-9]/.test(cellAt(record, balance)) && money.some((at) => cellAt(record, at) === cellAt(record, balance));
-    return isItsBalance && record.cells.some(hintsAtBalance)
-      ? { kind: 'balance', isAmbiguous: false, isOneSided: false }
-      : undefined;
+    const isUndated =
+      this.unlabelled.has.date &&
+      !/\d/.test(cellAt(record, date)) &&
+      money.some((at) => cellAt(record, at)) &&
+      this.context.options.unlabelledTotals !== false;
+    const guess = isItsBalance || isUndated ? guessLabel(record.cells) : undefined;
+    return isUndated || guess?.kind === 'balance' ? guess : undefined;
   }
 
   /** A summary's figure may also stand in a column of its own choosing, or after its label's colon. */
@@ -172,7 +176,7 @@ export class SummaryRows {
     const currency = label.currency ?? rows.currencyOf(record);
     if (label.kind !== 'total') {
       this.balances.add({ line, kind: label.kind, balance: this.asAsset(balance ?? amount), currency });
-      if (mayBePayment) this.undecidedBalances.push(record);
+      if (mayBePayment || (label.isGuess && balance === undefined)) this.undecidedBalances.push(record);
       return 'summary';
     }
     if (money.length === 0 && balance !== undefined) return 'summary';
@@ -180,6 +184,7 @@ export class SummaryRows {
     const isSum = sums.count > 0 && this.totals.sumsUp(total);
     // "Total transactions" may be their number.
     if (!isSum && !label.isAmbiguous && isCount && amount === String(sums.count)) return 'summary';
+    if (label.isGuess && !isSum && sums.count > 0) return UNCONFIRMED;
     if (isSum || !mayBePayment) this.totals.add(total);
     else this.undecidedTotals.push({ record, total });
     return 'summary';

@@ -33,7 +33,7 @@ export const OUTGOING_KINDS = new Set(plainList('refund, refunds, chargeback, di
 export const BOOKED_WORDS = new Set(
   plainList(`booked, posted, cleared, settled, completed, complete, paid, paid out, succeeded, success, successful,
     captured, processed, executed, reconciled, ok, gebucht, umsatz gebucht, abgeschlossen, ausgeführt, terminé,
-    comptabilisé, completato, completata, contabilizzato, eseguito, approvato, completado, voltooid, concluído,
+    comptabilisé, completato, completata, contabilizzato, contabilizzata, eseguito, approvato, completado, voltooid, concluído,
     zakończono, bokförd, bogført, bokført, udført, utförd`),
 );
 export const NOT_BOOKED_WORDS = new Set(
