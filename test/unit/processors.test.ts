@@ -12,7 +12,14 @@ const ADYEN = [
   'Shop,P2,ORD-2,2026-03-02 11:00:00,Chargeback,M2,EUR,20.00,,EUR,25.00,,5.00,,,,7',
   'Shop,,,2026-03-03 04:00:00,MerchantPayout,"TX77XT batch 7, Shop",GBP,,,EUR,72.00,,,,,,7',
 ];
+const ADYEN_SUMS = ',,,,,,,20.00,110.00,,97.00,97.00,5.00,1.00,0.50,1.50,';
 const PAYPAL = 'Date,Time,TimeZone,Name,Type,Status,Currency,Gross,Fee,Net,Transaction ID,Invoice Number';
+const PAYPAL_WITH_CART_ITEM = [
+  PAYPAL,
+  '16/03/2026,10:00:00,CET,Ada,Express Checkout Payment,Completed,EUR,100.00,-3.00,97.00,T1,I1',
+  '16/03/2026,10:00:00,CET,Ada,Shopping Cart Item,Completed,EUR,100.00,0.00,100.00,T1,I1',
+  '17/03/2026,10:00:00,CET,Bo,Payment Refund,Completed,EUR,-10.00,0.30,-9.70,T2,I1',
+];
 const AMAZON = [
   'settlement-id\ttotal-amount\tcurrency\ttransaction-type\torder-id\tmerchant-order-id\tamount-type\tamount-description\tamount\tposted-date',
   '55\t8,50\tEUR\t\t\t\t\t\t\t',
@@ -239,6 +246,52 @@ test.each([
     name: 'a plain file with Stripe’s id is no report of Stripe’s',
     file: ['Reference,Amount,Currency,Status,Balance transaction ID', 'A,5.00,EUR,paid,t1', 'B,7.00,EUR,failed,t2'],
     gives: { net: { EUR: '5.00' }, settings: { format: 'csv' } },
+  },
+  {
+    name: 'a spreadsheet’s sums below Adyen’s columns are a total that holds',
+    file: [...ADYEN, `Total${ADYEN_SUMS}`],
+    gives: { entries: 3, rejected: 0, faults: [], net: { EUR: '0.00' } },
+  },
+  {
+    name: 'such sums without a label need the setting',
+    file: [...ADYEN, ADYEN_SUMS],
+    refuses: /line 5.*`unlabelledTotals`/,
+  },
+  {
+    name: 'such sums without a label are a total under the setting',
+    options: { unlabelledTotals: true },
+    file: [...ADYEN, ADYEN_SUMS],
+    gives: { entries: 3, rejected: 0, faults: [] },
+  },
+  {
+    name: 'a spreadsheet’s sums take in PayPal’s rows that moved no money',
+    file: [...PAYPAL_WITH_CART_ITEM, 'Total,,,,,,,190.00,-2.70,187.30,,'],
+    gives: { entries: 2, rejected: 0, faults: [], net: { EUR: '87.30' } },
+  },
+  {
+    name: 'a spreadsheet’s sums show that a row has been lost',
+    file: [...PAYPAL_WITH_CART_ITEM.slice(0, -1), 'Total,,,,,,,190.00,-2.70,187.30,,'],
+    gives: { faults: [expect.stringMatching(/line 4: the total is “190.00”/)] },
+  },
+  {
+    name: 'a spreadsheet’s sums take in every currency of Wise’s history',
+    file: [
+      WISE,
+      'T-1,COMPLETED,IN,2026-03-02 10:00:00,1.00,Ada,99.00,EUR,Us,99.00,EUR,INV-1',
+      'T-2,COMPLETED,OUT,2026-03-02 11:00:00,0.50,Us,10.00,EUR,Bo,11.00,USD,',
+      'Total,,,,1.50,,109.00,,,110.00,,',
+    ],
+    gives: { entries: 2, rejected: 0, faults: [], net: { EUR: '88.50' } },
+  },
+  {
+    name: 'a payment that happens to equal the sums above it counts',
+    file: [
+      STRIPE,
+      'txn_1,eur,100.00,3.00,97.00,charge,pi_1,po_1',
+      'txn_2,eur,100.00,3.00,97.00,charge,pi_2,po_1',
+      'txn_3,eur,200.00,6.00,194.00,charge,pi_3,po_1',
+    ],
+    gives: { entries: 3, faults: [], net: { EUR: '388.00' } },
   },
   { name: 'a column of money that is there twice is refused', file: [`${STRIPE},gross`], refuses: /two columns/ },
   {

@@ -7,6 +7,7 @@ import type { ColumnRole, ReadOptions } from '../options.js';
 import type { Details, StatementLine } from '../statement.js';
 import { currencyCellReader, notAnAmount, referenceFault, statusReader, widthFault } from './cell-checks.js';
 import { cellAt } from './cells.js';
+import { ColumnSums, type MoneyCells } from './column-sums.js';
 import { type Columns, givenColumns, Names } from './columns.js';
 import { netFault } from './fees.js';
 import type { Format, FormatLayout, FormatPayment, FormatResult } from './format.js';
@@ -127,6 +128,7 @@ export class FormatRows implements RowReader {
   private readonly isBooked: ReturnType<typeof statusReader>;
   private readonly currencyIn = currencyCellReader();
   private readonly kinds = new Map<string, Set<string>>();
+  private readonly columnSums = new ColumnSums();
   private readonly fewestFields: number;
   private currency: string | undefined;
 
@@ -166,9 +168,12 @@ export class FormatRows implements RowReader {
   }
 
   read(record: CsvRecord): RowMeaning | RowMeaning[] {
-    const results = widthFault(record, this.sheet, this.fewestFields) ?? this.resultsOf(record, true);
+    const money = widthFault(record, this.sheet, this.fewestFields) ?? this.moneyIn(record);
+    if (money instanceof Unreadable) return money;
+    const results = this.resultsOf(record, money, true);
     if (results instanceof Unreadable) return results;
     const meanings = results.map((result) => this.meaningOf(record, result));
+    if (!meanings.some((meaning) => meaning instanceof Unreadable)) this.columnSums.add(money);
     return meanings.length === 1 && meanings[0] ? meanings[0] : meanings;
   }
 
@@ -181,6 +186,11 @@ export class FormatRows implements RowReader {
 
   currencyOf(record: CsvRecord): string | undefined {
     return this.paymentIn(record)?.currency?.toUpperCase() || undefined;
+  }
+
+  sumsColumns(record: CsvRecord): boolean {
+    const money = this.moneyIn(record);
+    return !(money instanceof Unreadable) && this.columnSums.areStatedBy(money);
   }
 
   end(): void {}
@@ -198,7 +208,8 @@ export class FormatRows implements RowReader {
   }
 
   private paymentIn(record: CsvRecord): FormatPayment | undefined {
-    const results = this.resultsOf(record, false);
+    const money = this.moneyIn(record);
+    const results = money instanceof Unreadable ? money : this.resultsOf(record, money, false);
     return results instanceof Unreadable ? undefined : results.find((result) => 'amount' in result);
   }
 
@@ -207,23 +218,27 @@ export class FormatRows implements RowReader {
     return NO_FIGURE.test(cell) ? undefined : (this.spelling.decimal.read(cell, record.line) ?? notAnAmount(cell));
   }
 
-  /** A total may have its label where the date belongs, so the dates are read only if `withDates`. */
-  private resultsOf(record: CsvRecord, withDates: boolean): FormatResult[] | Unreadable {
-    const row: Record<string, string | undefined> = {};
-    let hasMoney = false;
-    for (const [key, place] of this.columns.texts) row[key] = cellAt(record, place);
-    for (const [key, place] of this.columns.amounts) {
+  private moneyIn(record: CsvRecord): MoneyCells | Unreadable {
+    const money: MoneyCells = [];
+    for (const [, place] of this.columns.amounts) {
       const amount = this.amountAt(record, place);
       if (amount instanceof Unreadable) return amount;
-      row[key] = amount;
-      hasMoney ||= amount !== undefined;
+      money.push(amount);
     }
+    return money;
+  }
+
+  /** A total may have its label where the date belongs, so the dates are read only if `withDates`. */
+  private resultsOf(record: CsvRecord, money: MoneyCells, withDates: boolean): FormatResult[] | Unreadable {
+    const row: Record<string, string | undefined> = {};
+    for (const [key, place] of this.columns.texts) row[key] = cellAt(record, place);
+    for (const [column, [key]] of this.columns.amounts.entries()) row[key] = money[column];
     for (const [key, place] of withDates ? this.columns.dates : []) {
       const cell = cellAt(record, place);
       row[key] = cell ? this.spelling.dates.read(cell, record.line) : undefined;
       if (cell && !row[key]) return new Unreadable(message`${data(cell)} is not a date`);
     }
-    if (!hasMoney) return new Unreadable('the amount is empty');
+    if (money.every((amount) => amount === undefined)) return new Unreadable('the amount is empty');
     const { layout, places, format } = this.recognised;
     try {
       return [layout.read(row as Record<string, string>, (key) => places.has(key))].flat();

@@ -56,6 +56,8 @@ export interface RowReader {
   /** Reads a row's money without learning from it or refusing it. */
   figuresOf(record: CsvRecord): Figure[];
   currencyOf(record: CsvRecord): string | undefined;
+  /** Whether each of a row's figures is the sum of its column, where those sums differ from the payments' own. */
+  sumsColumns?(record: CsvRecord): boolean;
   /** Call after the last record. Throws if the rows left open a question that the balances do not answer. */
   end(isCovered: (line: number) => boolean): void;
 }

@@ -180,7 +180,7 @@ export class SummaryRows {
       return 'summary';
     }
     if (money.length === 0 && balance !== undefined) return 'summary';
-    const total = { line, figures, currency };
+    const total = { line, figures, currency, sumsColumns: rows.sumsColumns?.(record) };
     const isSum = sums.count > 0 && this.totals.sumsUp(total);
     // "Total transactions" may be their number.
     if (!isSum && !label.isAmbiguous && isCount && amount === String(sums.count)) return 'summary';

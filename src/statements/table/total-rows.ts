@@ -12,6 +12,8 @@ export interface TotalRow {
   currency?: string;
   /** It is known to be after fees. */
   isNet?: boolean;
+  /** Each of its figures is the sum of the column above it. */
+  sumsColumns?: boolean;
 }
 
 function addsUpTo(figures: Figure[], sums: Subtotals): boolean {
@@ -36,7 +38,8 @@ export class TotalRows {
   constructor(private readonly sums: Sums) {}
 
   /** Whether the row sums all the payments above it, or those since the last total. */
-  sumsUp({ figures, currency }: TotalRow): boolean {
+  sumsUp({ figures, currency, sumsColumns }: TotalRow): boolean {
+    if (sumsColumns) return true;
     const now = this.sums.subtotals(currency);
     const start = this.sectionStart(currency);
     return addsUpTo(figures, now) || (start !== undefined && addsUpTo(figures, since(start, now)));

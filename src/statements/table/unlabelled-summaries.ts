@@ -41,7 +41,12 @@ export class UnlabelledSummaries {
     if (!lacksDate && (reference || !this.has.reference || cellAt(record, rows.shape.balance))) return undefined;
     const figures = options.unlabelledTotals === false ? [] : rows.figuresOf(record);
     if (figures.every(({ amount }) => isZero(amount))) return undefined;
-    const total = { line: record.line, figures, currency: rows.currencyOf(record) };
+    const total = {
+      line: record.line,
+      figures,
+      currency: rows.currencyOf(record),
+      sumsColumns: rows.sumsColumns?.(record),
+    };
     const isSum = sums.count > 0 && this.totals.sumsUp(total);
     // A payment that is not yet booked may lack its booking date, but has another.
     const isUndated = lacksDate && !record.cells.map(contentOfCell).some(looksLikeDate);
