@@ -4,7 +4,7 @@ import { messageOf } from '../base/errors.js';
 import { ZonedCron } from './cron.js';
 import { duration } from './duration.js';
 
-const NAMES_OF_UTC = ['UTC', 'GMT', 'Etc/UTC', 'Etc/GMT'];
+const NAMES_OF_UTC = ['UTC', 'GMT', 'Etc/UTC', 'Etc/UCT', 'Etc/GMT', 'Etc/GMT0', 'Etc/GMT+0', 'Etc/GMT-0'];
 const AREA_AND_PLACE = /^(?:US|[A-Z][a-z]+)(?:\/[A-Z][a-z]+(?:[_-][A-Z][a-z]+)*)+$/;
 /** Names that Node knows and the tz database does not. */
 const ONLY_IN_NODE = /^(?:SystemV\/|US\/Pacific-New$|Canada\/East-Saskatchewan$)/;

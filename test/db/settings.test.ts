@@ -176,7 +176,7 @@ test('a time zone must be one that Node, PostgreSQL and Temporal read alike', as
     ...Intl.supportedValuesOf('timeZone'),
     'UTC',
     'Etc/UTC',
-    'Etc/GMT+1',
+    ...Array.from({ length: 13 }, (_, hours) => [`Etc/GMT+${hours}`, `Etc/GMT-${hours}`]).flat(),
     'Asia/Kolkata',
     'Europe/Kyiv',
     'US/Eastern',

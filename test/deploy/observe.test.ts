@@ -120,7 +120,7 @@ test('an account that falls silent is alerted on once', async () => {
   for (const day of [3, 4]) shop.write(`inbox/settlement-2026-03-0${day}.xml`, camt(quiet('FR01', `S${day}`)));
   await shop.json('run settlement --from 2026-03-02 --to 2026-03-04');
   expect(requests.map(({ body }) => body)).toMatchObject([
-    { event: 'not-covered', text: 'Account FR02 has no statement for 2026-03-03' },
+    { event: 'not-covered', text: `${shop.name}/settlement: Account FR02 has no statement for 2026-03-03` },
   ]);
 });
 
