@@ -15,6 +15,11 @@ export function magnitude(amount: Amount): Amount {
   return amount.startsWith('-') ? amount.slice(1) : amount;
 }
 
+/** `amount`, going the same way as `model`. */
+export function withSignOf(model: Amount, amount: Amount): Amount {
+  return model.startsWith('-') ? negate(magnitude(amount)) : magnitude(amount);
+}
+
 export function isZero(amount: Amount): boolean {
   return !/[1-9]/.test(amount);
 }

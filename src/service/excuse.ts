@@ -1,8 +1,7 @@
-import { Refusal } from '../base/errors.js';
-import { jobOfKind } from '../config/app.js';
 import { knownAccounts } from '../reconcile/coverage/accounts.js';
 import { type Excused, type ExcuseInput, recordExcuse } from '../reconcile/coverage/excuses.js';
-import { contextOf, type Session } from '../runtime/session.js';
+import type { Session } from '../runtime/session.js';
+import { recordedContext } from './recorded-context.js';
 
 export interface ExcuseOptions extends Omit<ExcuseInput, 'by'> {
   /** The default is whoever is acting. */
@@ -14,8 +13,6 @@ export async function excuseAccount(
   jobName: string,
   { by = session.actor().name, ...options }: ExcuseOptions,
 ): Promise<Excused> {
-  const job = jobOfKind(session.app, jobName, 'reconcile');
-  const context = await contextOf(session, job);
-  if (!context.jobId) throw new Refusal('not-reconciled', `${job.name} has not published any day`);
+  const context = await recordedContext(session, jobName);
   return recordExcuse(context, { ...options, by }, await knownAccounts(context));
 }

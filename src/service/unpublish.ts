@@ -1,7 +1,6 @@
-import { Refusal } from '../base/errors.js';
-import { jobOfKind } from '../config/app.js';
 import { unpublish, type Unpublished, type UnpublishInput } from '../reconcile/unpublish.js';
-import { contextOf, type Session } from '../runtime/session.js';
+import type { Session } from '../runtime/session.js';
+import { recordedContext } from './recorded-context.js';
 
 export interface UnpublishOptions extends Omit<UnpublishInput, 'by'> {
   /** The default is whoever is acting. */
@@ -13,8 +12,6 @@ export async function unpublishDay(
   jobName: string,
   { by = session.actor().name, ...options }: UnpublishOptions,
 ): Promise<Unpublished> {
-  const job = jobOfKind(session.app, jobName, 'reconcile');
-  const context = await contextOf(session, job);
-  if (!context.jobId) throw new Refusal('not-reconciled', `${job.name} has not published any day`);
+  const context = await recordedContext(session, jobName);
   return unpublish(context, { ...options, by });
 }

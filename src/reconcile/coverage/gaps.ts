@@ -64,11 +64,11 @@ export function holesIn(
   isDue: (date: CalendarDate) => boolean,
 ): DateRange[] {
   const byDate = new Map<CalendarDate, SeenStatement[]>();
-  for (const one of statements)
-    byDate
-      .set(one.date, byDate.get(one.date) ?? [])
-      .get(one.date)
-      ?.push(one);
+  for (const statement of statements) {
+    const ofDay = byDate.get(statement.date) ?? [];
+    ofDay.push(statement);
+    byDate.set(statement.date, ofDay);
+  }
   const dates = [...byDate.keys()].sort();
   // Each hole lies between two days that have statements, or before the first, or after the last.
   return [undefined, ...dates].flatMap((before, index) => {

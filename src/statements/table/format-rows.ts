@@ -1,7 +1,7 @@
-// Recognises a processor's report by its header, and reads its rows through the processor's format.
+// Reads the rows of a processor's report through the processor's format.
 import { Refusal } from '../../base/errors.js';
 import { data, message, setting } from '../../base/message.js';
-import { type Amount, areEqual, isZero, magnitude, negate, sum } from '../../money/amount.js';
+import { type Amount, areEqual, isZero, negate, sum, withSignOf } from '../../money/amount.js';
 import { contentOf, identityOf } from '../identity.js';
 import type { ColumnRole, ReadOptions } from '../options.js';
 import type { Details, StatementLine } from '../statement.js';
@@ -10,8 +10,8 @@ import { cellAt } from './cells.js';
 import { ColumnSums, type MoneyCells } from './column-sums.js';
 import { type Columns, givenColumns, Names } from './columns.js';
 import { netFault } from './fees.js';
-import type { Format, FormatLayout, FormatPayment, FormatResult } from './format.js';
-import { hasFigures, type SplitLine } from './header.js';
+import type { FormatPayment, FormatResult } from './format.js';
+import type { Recognised } from './recognise-format.js';
 import type { CsvRecord } from './records.js';
 import {
   type Figure,
@@ -22,12 +22,11 @@ import {
   StatedTotal,
   Unreadable,
 } from './rows.js';
-import { NoTable, refusalAt } from './refusals.js';
+import { refusalAt } from './refusals.js';
 import type { Sheet } from './sheet.js';
 import { DateConvention, decimalConvention, type Spelling } from './spelling.js';
 import type { Sums } from './sums.js';
 import { emptyVerdict, record as recordCheck, type Verdict } from './verdict.js';
-import { plain } from './words.js';
 
 const EXACT_AMOUNT = /^-?\d+(?:\.\d+)?$/;
 const PLAIN_DETAILS = [
@@ -57,59 +56,13 @@ const TEXT_ROLES = [
   'currency',
 ] as const;
 
-export interface Recognised {
-  format: Format;
-  layout: FormatLayout;
-  header: SplitLine;
-  /** Where each of the layout's columns is, if the file has it. */
-  places: Map<string, number>;
-}
-
-function placesOf({ texts, amounts, dates }: FormatLayout, names: string[]): Map<string, number> {
-  const places = new Map<string, number>();
-  for (const [key, spellings] of Object.entries({ ...texts, ...amounts, ...dates })) {
-    const place = [spellings]
-      .flat()
-      .map((name) => names.indexOf(plain(name)))
-      .find((at) => at >= 0);
-    if (place !== undefined) places.set(key, place);
-  }
-  return places;
-}
-
-/** The first line that is the header of one of these formats. */
-export function formatOfHeader(candidates: SplitLine[], formats: Format[]): Recognised | undefined {
-  for (const header of candidates) {
-    if (header.cells.length < 2 || hasFigures(header.cells)) continue;
-    const names = header.cells.map(plain);
-    for (const format of formats)
-      for (const layout of format.layouts) {
-        if (names.length < layout.recognisedBy.length) continue;
-        const places = placesOf(layout, names);
-        if (layout.recognisedBy.every((keys) => [keys].flat().some((key) => places.has(key))))
-          return { format, layout, header, places };
-      }
-  }
-  return undefined;
-}
-
-export function notOfFormat(file: string, { name, layouts: [layout] }: Format): Refusal {
-  const columns = { ...layout?.texts, ...layout?.amounts, ...layout?.dates };
-  const needed = layout?.recognisedBy.map((keys) => `"${[columns[[keys].flat()[0] ?? '']].flat()[0]}"`) ?? [];
-  return new NoTable(
-    'bad-file',
-    message`${file} is not of the ${setting('format')} "${name}", whose header has columns such as ${needed.join(', ')}; fetch the right report, or correct the setting`,
-    { file },
-  );
-}
-
 /** Leaves out what is empty. */
 function detailsOf(payment: FormatPayment): Details {
   const { amount, payerAmount, payerCurrency, references: all } = payment;
   const details: Details = { fee: payment.fee ?? payment.includedFee };
   for (const field of PLAIN_DETAILS) if (payment[field]) details[field] = payment[field];
   if (payerAmount && payerCurrency) {
-    details.payerAmount = amount.startsWith('-') ? negate(magnitude(payerAmount)) : magnitude(payerAmount);
+    details.payerAmount = withSignOf(amount, payerAmount);
     details.payerCurrency = payerCurrency.toUpperCase();
   }
   // A report has several references, so one that a spreadsheet has rounded is left out and the payment kept.

@@ -1,6 +1,6 @@
 // Reads a row by the roles of its columns.
 import { data, message, setting } from '../../base/message.js';
-import { type Amount, magnitude, negate } from '../../money/amount.js';
+import { type Amount, withSignOf } from '../../money/amount.js';
 import { contentOf, identityOf } from '../identity.js';
 import type { ColumnRole } from '../options.js';
 import type { Details, StatementLine } from '../statement.js';
@@ -194,7 +194,7 @@ export class LayoutRows implements RowReader {
       partyAccount: text('partyAccount'),
     };
     if (payerAmount && payerCurrency && typeof payerCurrency === 'string') {
-      details.payerAmount = line.amount.startsWith('-') ? negate(magnitude(payerAmount)) : magnitude(payerAmount);
+      details.payerAmount = withSignOf(line.amount, payerAmount);
       details.payerCurrency = payerCurrency;
     }
     if (text('id')) line.identity = identityOf(details.account, text('id'), contentOf(line));

@@ -1,0 +1,53 @@
+// Recognises a processor's report by its header.
+import type { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
+import type { Format, FormatLayout } from './format.js';
+import { hasFigures, type SplitLine } from './header.js';
+import { NoTable } from './refusals.js';
+import { plain } from './words.js';
+
+export interface Recognised {
+  format: Format;
+  layout: FormatLayout;
+  header: SplitLine;
+  /** Where each of the layout's columns is, if the file has it. */
+  places: Map<string, number>;
+}
+
+function placesOf({ texts, amounts, dates }: FormatLayout, names: string[]): Map<string, number> {
+  const places = new Map<string, number>();
+  for (const [key, spellings] of Object.entries({ ...texts, ...amounts, ...dates })) {
+    const place = [spellings]
+      .flat()
+      .map((name) => names.indexOf(plain(name)))
+      .find((at) => at >= 0);
+    if (place !== undefined) places.set(key, place);
+  }
+  return places;
+}
+
+/** The first line that is the header of one of these formats. */
+export function formatOfHeader(candidates: SplitLine[], formats: Format[]): Recognised | undefined {
+  for (const header of candidates) {
+    if (header.cells.length < 2 || hasFigures(header.cells)) continue;
+    const names = header.cells.map(plain);
+    for (const format of formats)
+      for (const layout of format.layouts) {
+        if (names.length < layout.recognisedBy.length) continue;
+        const places = placesOf(layout, names);
+        if (layout.recognisedBy.every((keys) => [keys].flat().some((key) => places.has(key))))
+          return { format, layout, header, places };
+      }
+  }
+  return undefined;
+}
+
+export function notOfFormat(file: string, { name, layouts: [layout] }: Format): Refusal {
+  const columns = { ...layout?.texts, ...layout?.amounts, ...layout?.dates };
+  const needed = layout?.recognisedBy.map((keys) => `"${[columns[[keys].flat()[0] ?? '']].flat()[0]}"`) ?? [];
+  return new NoTable(
+    'bad-file',
+    message`${file} is not of the ${setting('format')} "${name}", whose header has columns such as ${needed.join(', ')}; fetch the right report, or correct the setting`,
+    { file },
+  );
+}
