@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['cli'],
   ['local'],
-  ['index.ts', 'client.ts', 'worker.ts', 'testing.ts'],
+  ['index.ts', 'client.ts', 'worker.ts', 'testing.ts', 'inboxes.ts'],
   ['service'],
   ['runtime'],
   ['monitor', 'report'],
@@ -15,7 +15,7 @@ const LAYERS = [
   ['temporal'],
   ['config'],
   ['reconcile', 'batch', 'expire'],
-  ['statements', 'engine'],
+  ['statements', 'engine', 'inbox'],
   ['db'],
   ['money', 'calendar'],
   ['base'],
