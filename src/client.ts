@@ -20,6 +20,13 @@ import { listRuns, type RunStatus } from './service/runs.js';
 import { setPaused } from './service/pause.js';
 import { contextOf, openSession } from './runtime/session.js';
 import { excuseAccount, type ExcuseOptions } from './service/excuse.js';
+import {
+  deliveredFile,
+  listDeliveries,
+  type ListedDelivery,
+  withdrawDelivery,
+  type WithdrawOptions,
+} from './service/deliveries.js';
 import { listSetAside } from './service/set-aside.js';
 import { planRun, runToEnd, startRun, trackRow } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
@@ -28,6 +35,7 @@ import type { Action } from './db/schema/reconcile.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { Break, BreakFilter } from './reconcile/results/breaks.js';
 import type { Excused } from './reconcile/coverage/excuses.js';
+import type { Withdrawn } from './reconcile/deliveries/withdraw.js';
 import type { Counterpart } from './reconcile/results/counterparts.js';
 import type { Decided, DecisionInput } from './reconcile/decisions/decide.js';
 import type { Match } from './reconcile/results/matches.js';
@@ -47,6 +55,8 @@ export type {
   DryRun,
   ExpireResult,
   JobStatus,
+  ListedDelivery,
+  Withdrawn,
   Match,
   ReconcileResult,
   RunOptions,
@@ -100,8 +110,14 @@ export interface DaybreakClient<Of extends Config> {
   decisions: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDecision>;
   /** Removes a day that was published before its date had begun, and moves its decisions to real days. */
   unpublish: (job: JobName<Of, 'reconcile'>, options: UnpublishOptions) => Promise<Unpublished>;
-  /** Records that an account owes no statement for some days or, without `to`, has ended. */
+  /** Records that an account or a source owes no statement for some days or, without `to`, has ended. */
   excuse: (job: JobName<Of, 'reconcile'>, options: ExcuseOptions) => Promise<Excused>;
+  /** Every file that was taken, oldest first, and what became of it. */
+  deliveries: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDelivery>;
+  /** A delivery's bytes, just as they came. It is named by its id, or by its name. */
+  original: (job: JobName<Of, 'reconcile'>, delivery: number | string) => AsyncIterable<Buffer>;
+  /** Takes a wrong delivery out, on the record. Its days are revised when the job is next run. */
+  withdraw: (job: JobName<Of, 'reconcile'>, options: WithdrawOptions) => Promise<Withdrawn>;
   trace: (reference: string) => Promise<Trace[]>;
   /** With `out`, also writes it, as HTML, CSV or xlsx by that file's ending. */
   report: (job: JobName<Of, 'reconcile'>, options?: PeriodOptions & { out?: string }) => Promise<Report>;
@@ -136,6 +152,9 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     decisions: (job) => listDecisions(session, job),
     unpublish: (job, options) => unpublishDay(session, job, options),
     excuse: (job, options) => excuseAccount(session, job, options),
+    deliveries: (job) => listDeliveries(session, job),
+    original: (job, delivery) => deliveredFile(session, job, String(delivery)),
+    withdraw: (job, options) => withdrawDelivery(session, job, options),
     trace: (reference) => trace(session, reference),
     report: async (job, { out, ...period } = {}) => {
       const report = await makeReport(session, job, period);

@@ -48,10 +48,9 @@ function crashing({
 /** A test has written its files before it runs the job, so none is waited for. */
 function withoutWaits(job: Job): Job {
   if (!('waitForFiles' in job)) return job;
-  const [ours, theirs] = [job.ours, job.theirs].map((side) =>
-    'files' in side ? { ...side, quietFor: -Infinity } : side,
-  );
-  return { ...job, waitForFiles: 0, ours: ours ?? job.ours, theirs: theirs ?? job.theirs };
+  const impatient = (side: typeof job.ours): typeof job.ours =>
+    'table' in side ? side : side.map((source) => ({ ...source, quietFor: -Infinity }));
+  return { ...job, waitForFiles: 0, ours: impatient(job.ours), theirs: impatient(job.theirs) };
 }
 
 type ResultOf<Definition> =

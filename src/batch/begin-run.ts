@@ -5,7 +5,7 @@ import { type Execution, runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { passSlot } from '../engine/jobs.js';
 import { createRun, latestRevision, resumeRun, type Run } from '../engine/runs.js';
-import { statOf } from '../statements/file.js';
+import { statOf } from '../base/file-stats.js';
 import type { ChosenRun } from './choose-run.js';
 import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext } from './context.js';
 import type { NewSlot } from './due-slots.js';

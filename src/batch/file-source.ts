@@ -9,7 +9,8 @@ import { toPayload } from '../engine/effects.js';
 import { setAsideOf, type StoredSetAside } from '../engine/set-aside.js';
 import { InputChanged, Refusal } from '../base/errors.js';
 import { type NamedRecord, readNamedColumns } from './named-columns.js';
-import { stampOf, surveyFile } from '../statements/file.js';
+import { stampOf } from '../base/file-stats.js';
+import { onDisk, surveyFile } from '../statements/file.js';
 import { fileOf, type StepContext } from './context.js';
 import type { ChunkStep, FileReading } from './definition.js';
 import type { Entry, Reader, Source } from './source.js';
@@ -45,7 +46,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   const file = fileOf(context, read.file);
 
   async function* records(): AsyncGenerator<NamedRecord, void> {
-    for await (const batch of readNamedColumns(await surveyFile(file), read)) yield* batch;
+    for await (const batch of readNamedColumns(await surveyFile(await onDisk(file)), read)) yield* batch;
   }
 
   /** Reads up to a position and says whether the written lines are as they were, with the others as they are now. */
@@ -144,7 +145,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
     // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.
     plan: async () => {
       let rows = 0;
-      for await (const batch of readNamedColumns(await surveyFile(file), read)) rows += batch.length;
+      for await (const batch of readNamedColumns(await surveyFile(await onDisk(file)), read)) rows += batch.length;
       return { ends: [null], rows, warnings: [] };
     },
   };

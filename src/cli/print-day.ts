@@ -24,13 +24,12 @@ export async function printDay(
   { result, resumedAfter }: Ran<ReconcileResult>,
   options: PrintOptions,
 ): Promise<Outcome> {
-  const { days, archived, closed, ...summary } = result;
+  const { days, closed, ...summary } = result;
   const { job, date } = summary;
   const later = days.filter((day) => day.date > date);
   const showsRows = !isUnattended();
   const rejected =
     summary.rejected && showsRows ? await firstOf(listRejected(session, job, { date }), MOST_REJECTED_IN_JSON) : [];
-  for (const pattern of archived) tell(`No file matches ${pattern} now, so the lines stored from it earlier stand in`);
   if (closed)
     tell(
       'That day is in a closed period, which does not change; a correction to it counts on the newest day that is open, or else on the next one run',

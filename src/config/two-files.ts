@@ -1,8 +1,10 @@
 import { dateAt } from '../calendar/dates.js';
 import { fingerprintOf } from '../engine/fingerprint.js';
 import { Refusal } from '../base/errors.js';
-import type { FilesSide, ReconcileJob } from '../reconcile/definition.js';
-import { stampOf, statOf } from '../statements/file.js';
+import { stampOf, statOf } from '../base/file-stats.js';
+import type { Side } from '../db/schema/deliveries.js';
+import type { ReconcileJob } from '../reconcile/definition.js';
+import type { FilesSource } from '../reconcile/source-settings.js';
 import type { ReadOptions } from '../statements/options.js';
 import type { App } from './app.js';
 
@@ -20,7 +22,6 @@ export function isTwoFilesJob(name: string): boolean {
 
 /** Enough of such a job to read its results, which depend on nothing but its name. */
 export function twoFilesApp(name: string, sides?: Pick<ReconcileJob, 'ours' | 'theirs'>): App {
-  const none = { files: '' } as FilesSide;
   const defaults = {
     timeZone: 'UTC',
     root: process.cwd(),
@@ -31,8 +32,8 @@ export function twoFilesApp(name: string, sides?: Pick<ReconcileJob, 'ours' | 't
     waitForFiles: 0,
     waitForWriters: 0,
     overdueAfter: 0,
-    ours: none,
-    theirs: none,
+    ours: [],
+    theirs: [],
   };
   return { name: APP, jobs: [{ ...defaults, ...sides, kind: 'reconcile', app: APP, name }] };
 }
@@ -49,17 +50,20 @@ export async function twoFilesJob(
   const stats = await Promise.all(
     [ours, theirs].map(async ({ path }) => {
       const found = await statOf(path);
+      if (found && !found.isFile())
+        throw new Refusal('bad-file', `${path} is a folder or a pipe; give the path of a saved file`, { file: path });
       if (!found) throw new Refusal('missing-file', `${path} does not exist; check the path`, { file: path });
       return found;
     }),
   );
   const name = `files-${fingerprintOf([database, process.cwd(), ours, theirs, stats.map(stampOf)]).slice(0, 16)}`;
-  const sideOf = ({ path, options }: FileToReconcile): FilesSide => ({
-    ...options,
-    files: path,
-    literal: true,
-    quietFor: 0,
-  });
+  const sideOf = (side: Side, { path, options }: FileToReconcile): FilesSource[] => [
+    { ...options, name: side, side, setting: side, files: path, literal: true, arrives: 'daily', quietFor: 0 },
+  ];
   const savedAt = new Date(Math.max(...stats.map(({ ctimeMs }) => ctimeMs)));
-  return { app: twoFilesApp(name, { ours: sideOf(ours), theirs: sideOf(theirs) }), name, date: dateAt(savedAt, 'UTC') };
+  return {
+    app: twoFilesApp(name, { ours: sideOf('ours', ours), theirs: sideOf('theirs', theirs) }),
+    name,
+    date: dateAt(savedAt, 'UTC'),
+  };
 }

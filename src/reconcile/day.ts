@@ -1,8 +1,7 @@
 import { eq, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
-import { only, type Queryable } from '../db/database.js';
-import { days, type Side } from '../db/schema/reconcile.js';
-import type { Lane } from '../engine/fence.js';
+import { only, type Queryable, rowsOf } from '../db/database.js';
+import { type Awaited, days, daySources, type Side, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { getRun, type Run } from '../engine/runs.js';
 import { idArray, publishedDays, type Source, sourcesOf } from './published.js';
 
@@ -12,8 +11,12 @@ export interface Day {
   date: CalendarDate;
   openingRunId: number | null;
   lapsed: number[];
+  basis: number[] | null;
   provisional: boolean;
+  awaited: Awaited;
   sources: Source[];
+  /** The earlier days that it corrects, and its later readings of them. */
+  corrected: SideAndDate[];
   corrections: Source[];
   /** The current revisions of the days before it, in order, and then itself. */
   chain: { runId: number; date: CalendarDate }[];
@@ -43,10 +46,9 @@ export function runIds({ chain }: Pick<Day, 'chain'>, from: CalendarDate = ''): 
   return idArray(chain.filter(({ date }) => date >= from).map(({ runId }) => runId));
 }
 
-/** The lane in which a source is read. */
-export function readingOf({ runId, side, id }: Source): Lane {
-  return { runId, step: `read ${side}`, part: id };
+/** Rows then match only within an account. */
+export async function bothSidesNameAccounts(db: Queryable, day: Day): Promise<boolean> {
+  const sides = sql`select distinct side from ${sources} s join ${daySources} d on d.source_id = s.id
+    where d.run_id = any(${runIds(day)}) and facts ? 'namesAccounts'`;
+  return (await rowsOf(db, sides)).length === 2;
 }
-
-/** The same, as a join of checkpoints `c` with sources `s`. */
-export const IS_READING_OF_SOURCE = sql`c.run_id = s.run_id and c.step = 'read ' || s.side and c.part = s.id`;

@@ -5,28 +5,14 @@ import { businessCalendar } from '../calendar/business-days.js';
 import { duration } from '../calendar/duration.js';
 import { timeZone, timing } from '../calendar/schedule.js';
 import { scopedByPolicy } from '../db/row-security.js';
+import type { Side } from '../db/schema/deliveries.js';
 import { column, table } from '../db/user-tables.js';
 import { waitForWritersSetting } from '../engine/open-writers.js';
-import { currencyCode, readOptions, rejectLimit } from '../statements/options.js';
+import { currencyCode, rejectLimit } from '../statements/options.js';
+import { clock, type StatementSource, statementSource } from './source-settings.js';
 
+const MOST_SOURCES = 100;
 const INTEGER_TYPE = /^(?:smallint|integer|bigint|(?:small|big)?serial)$/;
-
-/** Other libraries' `YYYY`, `DD` and `mm` mean something else here, and would give a name that no file has. */
-function namesOneDay(pattern: string): boolean {
-  const tokens = [...pattern.matchAll(/\{date(?::([^}]+))?\}/g)]
-    .map(([, format = 'yMd']) => format.replace(/'.*?'/g, ''))
-    .join('');
-  return !/[YDm]/.test(tokens) && /M.*d|d.*M|o/.test(tokens);
-}
-
-/** When a source's business day ends. */
-const clock = {
-  timeZone: timeZone.optional(),
-  cutOff: z
-    .string()
-    .regex(/^(?!00:00)(?:[01]\d|2[0-3]):[0-5]\d$/, "must be a time of day after midnight, such as '17:00'")
-    .optional(),
-};
 
 const tolerance = z
   .string("must be text such as '0.02' or '0.5%'")
@@ -43,6 +29,8 @@ const rule = z.discriminatedUnion(
 );
 
 export type Rule = z.output<typeof rule>;
+
+const condition = z.custom<SQL>((value) => is(value, SQL), 'must be a Drizzle condition');
 
 const tableSide = z
   .strictObject({
@@ -64,7 +52,15 @@ const tableSide = z
     /** Rows that settle together, as one line, share a value here. */
     group: column.optional(),
     /** The rows that should settle. Money that comes for another is named as being for a cancelled payment. */
-    where: z.custom<SQL>((value) => is(value, SQL), 'must be a Drizzle condition').optional(),
+    where: condition.optional(),
+    /** The bank or processor account that a row should settle in. */
+    account: column.optional(),
+    /** Who pays, or is paid. */
+    party: column.optional(),
+    /** Such as `charge` or `refund`. */
+    kind: column.optional(),
+    /** The rows from before the first day that were still open. They are copied once. */
+    opening: condition.optional(),
     ...clock,
   })
   .superRefine((side, context) => {
@@ -83,22 +79,10 @@ const tableSide = z
     }
   });
 
-const filesSide = readOptions.extend({
-  /** A glob, relative to the config file, with `{date}` or such as `{date:yyyyMMdd}` for the business date. */
-  files: z
-    .string()
-    .regex(/\{date(?::[^}]+)?\}/, "must hold {date}, as in 'inbox/settlement-{date}*.csv'")
-    .refine(namesOneDay, 'must spell the date with y, M and d, as in {date:yyyyMMdd}'),
-  /** Accounts that must have a statement from the first day on. Any other is expected once it has had one. */
-  accounts: z.array(z.string().trim().min(1)).optional(),
-  /** A scheduled run reads `x.csv` only once `x.csv` plus this suffix exists. */
-  marker: z.string().min(1).optional(),
-  /** Without a marker, how long a file must have been left alone before a scheduled run reads it. */
-  quietFor: duration.prefault('15s'),
-  ...clock,
-});
-
-const side = z.union([tableSide, filesSide], 'must name either a `table` or `files`');
+const side = z.union(
+  [tableSide, statementSource, z.array(statementSource).min(1).max(MOST_SOURCES)],
+  'must name a `table`, `files` or `fetch`, or be a list of sources',
+);
 
 export const reconcileOptions = z.strictObject({
   schedule: timing.optional(),
@@ -125,20 +109,30 @@ export const reconcileOptions = z.strictObject({
 export type ReconcileOptions = z.input<typeof reconcileOptions>;
 export type TableSide = z.output<typeof tableSide>;
 
-export interface FilesSide extends z.output<typeof filesSide> {
-  /** `files` is one path, taken as it is written. */
-  literal?: boolean;
-}
-
-export interface ReconcileJob extends z.output<typeof reconcileOptions> {
+export interface ReconcileJob extends Omit<z.output<typeof reconcileOptions>, Side> {
   kind: 'reconcile';
   app: string;
   name: string;
   timeZone: string;
   /** The folder that file patterns start from. */
   root: string;
-  ours: TableSide | FilesSide;
-  theirs: TableSide | FilesSide;
+  ours: TableSide | StatementSource[];
+  theirs: TableSide | StatementSource[];
 }
 
 export const SIDES = ['ours', 'theirs'] as const;
+
+export function tableOf(job: ReconcileJob, side: Side): TableSide | undefined {
+  const given = job[side];
+  return 'table' in given ? given : undefined;
+}
+
+/** The sources of both sides, or of one. A table is none. */
+export function statementSources(job: ReconcileJob, side?: Side): StatementSource[] {
+  return (side ? [job[side]] : [job.ours, job.theirs]).flatMap((given) => ('table' in given ? [] : given));
+}
+
+/** When the days of a side end. Each of its sources may have its own clock. */
+export function clocksOf(job: ReconcileJob, side: Side): { timeZone: string; cutOff?: string }[] {
+  return [job[side]].flat().map(({ timeZone = job.timeZone, cutOff }) => ({ timeZone, cutOff }));
+}

@@ -2,22 +2,20 @@ import { sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
 import { daySources, sources } from '../db/schema/reconcile.js';
-import { alerts, checkpoints, runs } from '../db/schema/runs.js';
-import { IS_READING_OF_SOURCE } from './day.js';
+import { alerts, runs } from '../db/schema/runs.js';
+import { stopCarryingFrom } from './open-items.js';
 
 /**
- * Deletes every revision of a day. A run takes the sources that it read with it, so one that another day was computed
- * from first passes to that day, with the record of its reading. If there is a published day after it, `nextRunId`
+ * Deletes every revision of a day. A run takes its copies of tables with it, so one that another day was computed
+ * from first passes to that day. If there is a published day after it, `nextRunId`
  * takes all the others, as the rows that it carried forward are theirs.
  */
 export async function deleteDay(tx: Queryable, jobId: number, date: CalendarDate, nextRunId?: number): Promise<void> {
   const revisions = sql`(select id from ${runs} where job_id = ${jobId} and key = ${date})`;
+  await stopCarryingFrom(tx, revisions);
   const shared = sql`(
     select source_id, max(run_id) as heir from ${daySources} join ${runs} on id = run_id
     where job_id = ${jobId} and key <> ${date} and state = 'finished' group by source_id) as shared`;
-  await tx.execute(sql`
-    update ${checkpoints} c set run_id = heir from ${sources} s join ${shared} on source_id = s.id
-    where s.run_id in ${revisions} and ${IS_READING_OF_SOURCE}`);
   await tx.execute(
     sql`update ${sources} set run_id = heir from ${shared} where source_id = id and run_id in ${revisions}`,
   );

@@ -10,9 +10,14 @@ import { checkpoints, runs } from '../db/schema/runs.js';
 import type { JobKind, Launch, RetryOptions, RunOptions } from '../engine/job-kind.js';
 import { emptyRun } from '../engine/runs.js';
 import type { ReconcileContext } from './context.js';
-import { accountGaps } from './coverage/accounts.js';
 import { describeGap } from './coverage/gaps.js';
-import { type ReconcileJob, reconcileOptions, SIDES } from './definition.js';
+import { lateGaps } from './coverage/period.js';
+import { type ReconcileJob, reconcileOptions, SIDES, statementSources, tableOf } from './definition.js';
+import { deliveryProblems } from './deliveries/problems.js';
+import { DELIVERIES } from './deliveries/stored.js';
+import { gatherRecord } from './record.js';
+import { namedSources } from './source-settings.js';
+import { deliveries, type Side } from '../db/schema/deliveries.js';
 import { oldestDueDay } from './plan/due-days.js';
 import { requireSameSettings } from './plan/pinned-settings.js';
 import { hasBegun, readRequest } from './plan/request.js';
@@ -37,12 +42,11 @@ export interface ReconcileStatus {
 
 async function check(db: Database, job: ReconcileJob): Promise<string[]> {
   const warnings: string[] = [];
+  for (const source of statementSources(job))
+    if ('files' in source && !source.from) await checkFolder(job.root, source.files, source.setting, 'read');
   for (const name of SIDES) {
-    const [side, setting] = [job[name], `jobs.${job.name}.${name}`];
-    if ('files' in side) {
-      await checkFolder(job.root, side.files, setting, 'read');
-      continue;
-    }
+    const [side, setting] = [tableOf(job, name), `jobs.${job.name}.${name}`];
+    if (!side) continue;
     await tableQuery(db, setting, side, job.timeZone);
     warnings.push(...(await indexWarnings(db, setting, side)));
   }
@@ -87,7 +91,18 @@ async function emptyAbandonedRuns({ db, jobId }: ReconcileContext, now: Date): P
 export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   resolve({ options }, place, where) {
     const own = validate(reconcileOptions, options, where);
-    return { ...own, ...place, timeZone: own.timeZone ?? place.timeZone, kind: 'reconcile' };
+    const sideOf = (side: Side): ReconcileJob[Side] => {
+      const given = own[side];
+      return 'table' in given ? given : namedSources(given, side, place.name);
+    };
+    return {
+      ...own,
+      ours: sideOf('ours'),
+      theirs: sideOf('theirs'),
+      ...place,
+      timeZone: own.timeZone ?? place.timeZone,
+      kind: 'reconcile',
+    };
   },
   defaultOverdueAfter: 3_600_000,
   // The run, and a wake that looks for files.
@@ -119,11 +134,13 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   async problems(context) {
     const { db, job, jobId } = context;
     const date = (await futureDays(db, job, jobId)).at(-1);
-    const gaps = (await accountGaps(context)).slice(-MOST_GAPS_TOLD);
+    const record = await gatherRecord(context);
+    const gaps = lateGaps(record).slice(-MOST_GAPS_TOLD);
     return [
       ...(date && !hasBegun(job, date)
         ? [`${date} is published but is in the future; run \`daybreak unpublish ${job.name} --date ${date}\``]
         : []),
+      ...deliveryProblems(record).slice(-MOST_GAPS_TOLD),
       ...gaps.map((gap) => `${describeGap(gap)}; add it, or record why not with \`daybreak excuse ${job.name}\``),
     ];
   },
@@ -149,5 +166,9 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
     ];
   },
   // Days that ran under the new name are now out of date, and the next run computes them again.
-  rename: async () => undefined,
+  async rename(tx, jobId, _, absorbs) {
+    if (!absorbs) return;
+    await tx.delete(runs).where(and(eq(runs.jobId, absorbs), eq(runs.key, DELIVERIES)));
+    await tx.update(deliveries).set({ jobId }).where(eq(deliveries.jobId, absorbs));
+  },
 };

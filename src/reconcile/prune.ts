@@ -1,9 +1,22 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Database } from '../db/database.js';
-import { days, daySources, matchBlocks, movements, openItems, rowBlocks, sources } from '../db/schema/reconcile.js';
+import { deliveries, deliveryBlocks, readings } from '../db/schema/deliveries.js';
+import {
+  adjustments,
+  days,
+  daySources,
+  matchBlocks,
+  movements,
+  openItems,
+  rejectedRows,
+  rowBlocks,
+  rowKeys,
+  sources,
+} from '../db/schema/reconcile.js';
 import { checkpoints, runs } from '../db/schema/runs.js';
 import { transaction } from '../db/transaction.js';
+import { pruneItems } from './open-items.js';
 import { firstStaleDay, publishedDays } from './published.js';
 import { sourceOfRow } from './rows.js';
 
@@ -23,6 +36,18 @@ function keepOnly(needed: SQL, sourceIds: SQL): SQL {
     where (source_id::bigint << 32) + lines in (select row_id from needed) group by 1, 2, 3`;
 }
 
+/** Deletes the bytes of deliveries that have no row left and no later day. The record that they came stays. */
+function dropBytes(jobId: number, through: CalendarDate): SQL {
+  const days = sql`${sources} s join ${readings} r on r.id = reading_id where delivery_id = d.id`;
+  return sql`
+    with dropped as (
+      update ${deliveries} d set size = null where job_id = ${jobId} and size is not null and (refusal is null or withdrawn_by is not null)
+        and coalesce((select max(date) from ${days}), named_date, taken_at::date) <= ${through}
+        and not exists (select from ${days} and exists (select from ${rowBlocks} where source_id = s.id))
+      returning id)
+    delete from ${deliveryBlocks} where delivery_id in (select id from dropped)`;
+}
+
 /**
  * Deletes the rows and matches of the days before a date, and keeps their summaries. The newest day is always kept, and
  * so are the open items that the first kept day starts from, with their rows: a later match of one can still be undone.
@@ -31,19 +56,24 @@ export async function pruneDays(db: Database, jobId: number, before: CalendarDat
   const published = await publishedDays(db, jobId);
   const last = published.slice(0, -1).findLast(({ date }) => date < before);
   if (!last || last.pruned || firstStaleDay(published)) return;
-  const old = sql`(select id from ${runs} where job_id = ${jobId} and key <= ${last.date} and state = 'finished')`;
-  const unused = sql`(select id from ${sources} s where run_id in ${old}
+  const all = sql`select id from ${runs} where job_id = ${jobId}`;
+  const old = sql`(${all} and key <= ${last.date} and state = 'finished')`;
+  const isDelivered = sql`reading_id in (select r.id from ${readings} r join ${deliveries} d on d.id = delivery_id where job_id = ${jobId} and run_id is null)`;
+  const unused = sql`(select id from ${sources} s where (run_id in ${old} or (${isDelivered} and date <= ${last.date}))
     and not exists (select from ${daySources} d where d.source_id = s.id and d.run_id not in ${old}))`;
   await transaction(db, async (tx) => {
     await tx.execute(sql`update ${days} set pruned = true where run_id in ${old} and not pruned`);
     await tx.execute(sql`delete from ${matchBlocks} where run_id in ${old}`);
-    await tx.execute(sql`delete from ${movements} where run_id in ${old} and effective <= ${last.date}`);
-    await tx.execute(sql`delete from ${openItems} where run_id in ${old} and run_id <> ${last.runId}`);
-    const needed = sql`select distinct row_id from ${openItems}
-      where run_id in (select id from ${runs} where job_id = ${jobId}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;
+    for (const table of [movements, adjustments])
+      await tx.execute(sql`delete from ${table} where run_id in ${old} and effective <= ${last.date}`);
+    await pruneItems(tx, old, sql`${all} and (id = ${last.runId} or id not in ${old})`);
+    const needed = sql`select distinct row_id from ${openItems} where run_id in (${all}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;
     await tx.execute(keepOnly(needed, unused));
-    await tx.execute(
-      sql`delete from ${checkpoints} where run_id in ${old} and part in ${unused} and step like 'read %'`,
-    );
+    await tx.execute(sql`delete from ${rejectedRows} where source_id in ${unused}`);
+    await tx.execute(sql`
+      with unindexed as (update ${sources} set is_indexed = false where is_indexed and id in ${unused} returning id)
+      delete from ${rowKeys} where source_id in (select id from unindexed) and exists (select from unindexed)`);
+    await tx.execute(sql`delete from ${checkpoints} where run_id in ${old} and step like 'read %'`);
+    await tx.execute(dropBytes(jobId, last.date));
   });
 }

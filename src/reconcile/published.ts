@@ -1,7 +1,7 @@
 import { and, asc, desc, eq, getTableColumns, inArray, max, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
-import { days, daySources, decisions, sources } from '../db/schema/reconcile.js';
+import { type Awaited, days, daySources, decisions, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
 import { Failure, Refusal } from '../base/errors.js';
 import type { DaySummary } from './summary.js';
@@ -15,6 +15,8 @@ export interface PublishedDay {
   provisional: boolean;
   pruned: boolean;
   lapsed: number[];
+  corrected: SideAndDate[];
+  awaited: Awaited;
   publishedAt: Date | null;
 }
 
@@ -28,6 +30,8 @@ export function publishedDays(db: Queryable, jobId: number): Promise<PublishedDa
       provisional: days.provisional,
       pruned: days.pruned,
       lapsed: days.lapsed,
+      corrected: days.corrected,
+      awaited: days.awaited,
       publishedAt: runs.endedAt,
     })
     .from(runs)
@@ -47,8 +51,8 @@ export function sourcesOf(db: Queryable, runId: number, corrects = false): Promi
     .select(getTableColumns(sources))
     .from(daySources)
     .innerJoin(sources, eq(sources.id, daySources.sourceId))
-    .where(and(eq(daySources.runId, runId), eq(sources.corrects, corrects)))
-    .orderBy(asc(sources.date), asc(sources.side), asc(sources.name));
+    .where(and(eq(daySources.runId, runId), eq(daySources.corrects, corrects)))
+    .orderBy(asc(sources.date), asc(sources.side), asc(sources.name), asc(sources.id));
 }
 
 export function idArray(ids: number[]): SQL {

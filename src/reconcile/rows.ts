@@ -1,16 +1,33 @@
 // Pieces of SQL for unpacked rows, as `open_items` and `movements` hold them.
 import { type SQL, sql } from 'drizzle-orm';
-import { daySources, rows, sources } from '../db/schema/reconcile.js';
+import { daySources, movements, rows, sources } from '../db/schema/reconcile.js';
+import type { CalendarDate } from '../calendar/dates.js';
 import { type Day, runIds } from './day.js';
 
-export const ROW_COLUMNS = sql.raw(
-  'part, row_id, side, date, since, key, reference, amount, currency, text, details, tag, apart',
-);
+export const ROW_COLUMN_NAMES =
+  'part row_id side date since key reference amount currency text details tag apart'.split(' ');
+
+export const ROW_COLUMNS = sql.raw(ROW_COLUMN_NAMES.join(', '));
+
+export function rowColumnsWith(values: Record<string, SQL>): SQL {
+  const columns = ROW_COLUMN_NAMES.map((name) =>
+    values[name] ? sql`${values[name]} as ${sql.raw(name)}` : sql.raw(name),
+  );
+  return sql.join(columns, sql`, `);
+}
 
 /** Over the columns of a row. */
 export const TAG = sql.raw(
   `left(md5(concat_ws('|', side, to_char(date, 'YYYYMMDD'), key, reference, trim_scale(amount), currency, text)), 12)`,
 );
+
+/** The id of the nth row with a tag. */
+export function withTwin(tag: SQL, nth: SQL): SQL {
+  return sql`${tag} || case when ${nth} > 1 then '-' || ${nth} else '' end`;
+}
+
+/** Which of the rows that say the same a row is, by its id. */
+export const TWIN = sql.raw(`coalesce(nullif(substr(tag, 14), '')::integer, 1)`);
 
 export const SIGN_OF_MOVEMENT = sql.raw(`(case when type in ('reopened', 'added') then 1 else -1 end)`);
 
@@ -24,7 +41,7 @@ export function sourceOfRow(rowId: SQL): SQL {
 
 export const LINE = sql.raw(`coalesce((details ->> 'line')::integer, (row_id & 4294967295)::integer)`);
 
-/** Selects `ROW_COLUMNS` from what some sources stored. `which` may test the view's `id`, `part` and `reference`. */
+/** Selects `ROW_COLUMNS` from what some sources stored, with tags that do not tell twins apart. `which` may test the view's `id`, `part` and `reference`. */
 export function storedRows(sourceIds: SQL, which: SQL = sql`true`): SQL {
   return sql`
     select part, row_id, side, date, date as since, key, reference, amount, currency, text, details, ${TAG} as tag, null::integer as apart
@@ -32,9 +49,35 @@ export function storedRows(sourceIds: SQL, which: SQL = sql`true`): SQL {
       from (select * from ${rows} where source_id = any(${sourceIds}) and ${which}) as r join ${sources} s on s.id = source_id) as stored`;
 }
 
-/** An array of the sources that the day and those before it were computed from. `which` tests them as `s`. */
+/** An array of the sources that the day and those before it were computed from. `which` tests them as `s`, and their use as `d`. */
 export function sourcesInChain(day: Pick<Day, 'chain'>, which: SQL = sql`true`): SQL {
   return sql`array(select s.id from ${sources} s join ${daySources} d on d.source_id = s.id where d.run_id = any(${runIds(day)}) and ${which})`;
+}
+
+/**
+ * Selects `ROW_COLUMNS` of the rows that the days have ever counted, whatever became of them. `places` tests `side` and
+ * `date`, and `which` tests `part` and `reference`.
+ */
+export function countedRows(
+  day: Pick<Day, 'chain'>,
+  { places = sql`true`, which = sql`true` }: { places?: SQL; which?: SQL },
+): SQL {
+  const moved = (type: string): SQL =>
+    sql`${movements} where run_id = any(${runIds(day)}) and type = ${type} and ${places} and ${which}`;
+  const nth = sql`row_number() over (partition by tag order by row_id)`;
+  const firstRead = sql`
+    select ${rowColumnsWith({ tag: withTwin(sql`tag`, nth) })}
+    from (${storedRows(sourcesInChain(day, sql`not d.corrects and ${places}`), which)}) as stored
+    where not exists (select from ${moved('repeated')} and row_id = stored.row_id)`;
+  return sql`
+    select * from (${firstRead}) as first_read where not exists (select from ${moved('added')} and row_id = first_read.row_id)
+    union all (select distinct on (row_id) ${ROW_COLUMNS} from ${moved('added')} order by row_id, id desc)`;
+}
+
+/** Selects the ids of the rows that a correction has taken out, and that no later one has brought back. */
+export function withdrawnRows(day: Pick<Day, 'chain'>, from?: CalendarDate): SQL {
+  return sql`select row_id from ${movements} where run_id = any(${runIds(day, from)}) and type in ('added', 'withdrawn')
+    group by row_id having max(id) = max(id) filter (where type = 'withdrawn')`;
 }
 
 export function rowIdArray(ids: string[]): SQL {

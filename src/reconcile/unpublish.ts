@@ -34,7 +34,7 @@ export interface Unpublished {
   date: CalendarDate;
   /** The decisions that counted on the day, and where each counts now. */
   decisions: Redated[];
-  /** The files that the day had read. They count again only once a run finds them. */
+  /** The files that the day had read. They count again when their day is run, unless they are withdrawn. */
   files: string[];
   closedThrough: CalendarDate | null;
   /** The next published day, which was computed from this one and must be run again. */

@@ -9,10 +9,11 @@ import { type Amount, formatAmount, isZero, negate, sum, type Totals } from '../
 import { type Break, breaksOf } from '../reconcile/results/breaks.js';
 import type { ReconcileContext } from '../reconcile/context.js';
 import type { Gap } from '../reconcile/coverage/gaps.js';
-import { gapsIn } from '../reconcile/coverage/period.js';
+import { gapsIn, missingFilesThrough } from '../reconcile/coverage/period.js';
 import { loadDay } from '../reconcile/day.js';
 import { openAsOf } from '../reconcile/results/open-rows.js';
-import { closedThrough, type PublishedDay, summariesOf } from '../reconcile/published.js';
+import { gatherRecord } from '../reconcile/record.js';
+import { type PublishedDay, summariesOf } from '../reconcile/published.js';
 import type { DaySummary } from '../reconcile/summary.js';
 
 /** A page or a sheet with more would not open. */
@@ -69,7 +70,7 @@ export interface Report extends Period {
 interface Line {
   side: Side;
   currency: string;
-  movement: 'openBefore' | 'new' | 'corrected' | 'matched' | 'written_off' | 'openAfter';
+  movement: 'openBefore' | 'opening' | 'new' | 'corrected' | 'matched' | 'written_off' | 'openAfter';
   rule: string | null;
   date: CalendarDate | null;
   rows: string;
@@ -89,13 +90,13 @@ function rollForwardOf(lines: Line[], currency: string, side: Side): RollForward
   return {
     currency,
     side,
-    openBefore: figure(of('openBefore')),
+    openBefore: figure(of('openBefore', 'opening')),
     new: figure(of('new')),
     corrected: figure(of('corrected')),
     matched: figure([], of('matched')),
     writtenOff: figure([], of('written_off')),
     openAfter: figure(of('openAfter')),
-    unexplained: figure(of('openAfter'), of('openBefore', 'new', 'corrected', 'matched', 'written_off')),
+    unexplained: figure(of('openAfter'), of('openBefore', 'opening', 'new', 'corrected', 'matched', 'written_off')),
   };
 }
 
@@ -116,7 +117,7 @@ export async function reportOn(
   chain: PublishedDay[],
   { from, to, asOf }: Period,
 ): Promise<Report> {
-  const { db, job, jobId } = context;
+  const { db, job } = context;
   const lastBy = (date: CalendarDate): PublishedDay | undefined => chain.findLast((day) => day.date <= date);
   const inPeriod = chain.filter(({ date }) => date >= from && date <= to);
   const [before, last, listed] = [lastBy(addDays(from, -1)), inPeriod.at(-1), lastBy(asOf)];
@@ -160,15 +161,16 @@ export async function reportOn(
   }
   const summaries = await summariesOf(db, inPeriod);
   const nextDay = addBusinessDays(job.calendar, last.date, 1);
-  const missingFiles = summaries.at(-1)?.missingFiles ?? [];
-  const gaps = await gapsIn(context, { from, to }, { first: chain[0]?.date ?? from, last: last.date, missingFiles });
+  const record = await gatherRecord(context);
+  const missingFiles = missingFilesThrough(record, last.date);
+  const gaps = gapsIn(record, { from, to }, last.date);
   const rejected = summaries.reduce((count, summary) => count + summary.rejected, 0);
   return {
     job: job.name,
     from,
     to,
     asOf,
-    isClosed: to <= (await closedThrough(db, jobId)),
+    isClosed: to <= record.closedThrough,
     complete: gaps.length === 0 && rejected === 0,
     gaps,
     rollForward,

@@ -21,8 +21,7 @@ export function periodOf({ from, to }: Report): string {
 export function verdictOn(report: Report): Verdict {
   const { breaks, pending, rejected, missingFiles, lapsedDecisions, absorbed, rollForward, asOf, to } = report;
   const isExplained = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
-  // Missing files have a sentence of their own, which names one.
-  const told = report.gaps.filter(({ kind, account }) => kind === 'not-run' || account);
+  const told = report.gaps;
   const doubts = [
     !isExplained && 'The roll-forward does not add up.',
     ...told.slice(0, MOST_GAPS_TOLD).map((gap) => `${describeGap(gap)}.`),

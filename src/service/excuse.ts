@@ -1,4 +1,5 @@
-import { knownAccounts } from '../reconcile/coverage/accounts.js';
+import { excusable } from '../reconcile/coverage/source-coverage.js';
+import { gatherRecord } from '../reconcile/record.js';
 import { type Excused, type ExcuseInput, recordExcuse } from '../reconcile/coverage/excuses.js';
 import type { Session } from '../runtime/session.js';
 import { recordedContext } from './recorded-context.js';
@@ -14,5 +15,5 @@ export async function excuseAccount(
   { by = session.actor().name, ...options }: ExcuseOptions,
 ): Promise<Excused> {
   const context = await recordedContext(session, jobName);
-  return recordExcuse(context, { ...options, by }, await knownAccounts(context));
+  return recordExcuse(context, { ...options, by }, excusable(await gatherRecord(context)));
 }

@@ -75,7 +75,7 @@ export async function makeDecision(
   return decide(await publishedOf(session, jobName), action, { ...input, by: input.by ?? session.actor().name });
 }
 
-export interface ListedDecision extends Omit<Decision, 'jobId'> {
+export interface ListedDecision extends Omit<Decision, 'jobId' | 'hasSharedIds'> {
   /** Its rows have changed since, so it no longer holds, or not for all of them. */
   lapsed: boolean;
 }
@@ -83,7 +83,7 @@ export interface ListedDecision extends Omit<Decision, 'jobId'> {
 export async function* listDecisions(session: Session, jobName: string): AsyncGenerator<ListedDecision, void> {
   const { db, jobId, chain } = await publishedOf(session, jobName);
   const lapsed = new Set(chain.flatMap((day) => day.lapsed));
-  for (const { jobId: _, ...decision } of await decisionsOf(db, jobId)) {
+  for (const { jobId: _, hasSharedIds: __, ...decision } of await decisionsOf(db, jobId)) {
     yield { ...decision, lapsed: lapsed.has(decision.id) };
   }
 }

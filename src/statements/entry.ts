@@ -18,7 +18,7 @@ export interface Entry
   extends
     Money,
     Pick<StatementLine, 'line' | 'date' | 'text'>,
-    Pick<Details, 'valueDate' | 'kind' | 'fee' | 'party' | 'partyAccount'> {
+    Pick<Details, 'valueDate' | 'entry' | 'kind' | 'fee' | 'party' | 'partyAccount'> {
   /** What the payer sent, with either sign. */
   instructed?: Money;
   /** Best first. The bank's own id for the entry goes under `bank`. */
@@ -67,6 +67,7 @@ export function lineOf(entry: Entry, account: string): StatementLine {
       account,
       kind: kind && clean(kind, LONGEST_KIND),
       valueDate,
+      entry: entry.entry,
       fee,
       // A bank has either taken its fee out of the amount or books it apart, so it is never to be deducted again.
       net: fee && amount,

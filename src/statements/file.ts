@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { createReadStream, type Stats } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
@@ -9,7 +9,8 @@ import { codeOf, type ErrorCode, messageOf, Refusal } from '../base/errors.js';
 import { message, setting } from '../base/message.js';
 
 export const LARGEST_GB = 16;
-const SURVEYED_BLOCK_BYTES = 1 << 20;
+/** Of a file's beginning, from which its number of lines is estimated. */
+const SAMPLED_BYTES = 1 << 20;
 /** Small enough that what is made of a piece is garbage before the next collection. */
 const PIECE_BYTES = 1 << 16;
 const GZIP_MARK = 0x1f8b;
@@ -19,11 +20,18 @@ export interface FileLocation {
   path: string;
   /** The path as the user wrote it. */
   name: string;
-  /** The bytes of a file that lies within the zip at `path`. */
-  unpacked?: () => AsyncIterable<Buffer>;
 }
 
-export interface SurveyedFile extends FileLocation {
+/** A file wherever it is: on a disk, in the database, or within a zip. */
+export interface FileBytes {
+  name: string;
+  /** Its bytes as they are stored, in pieces. */
+  read: () => AsyncIterable<Buffer>;
+  /** Where any part can be read by itself, as a zip needs. `end` is not included. */
+  seekable?: { size: number; readPart: (start: number, end: number) => AsyncIterable<Buffer> };
+}
+
+export interface SurveyedFile extends FileBytes {
   /** Of the unpacked bytes, so a file and its gzip are the same file. */
   sha256: string;
   isUtf8: boolean;
@@ -32,25 +40,13 @@ export interface SurveyedFile extends FileLocation {
   lineCount: number;
 }
 
-export async function statOf(path: string): Promise<Stats | undefined> {
-  return stat(path).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  });
-}
-
-/** Changes whenever the file is touched. */
-export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
-  return `${size}:${mtimeMs}:${ctimeMs}`;
-}
-
 const FILE_FAULTS: Record<string, { code: ErrorCode; finding: string }> = {
   ENOENT: { code: 'missing-file', finding: 'does not exist; check the path' },
   ENOTDIR: { code: 'missing-file', finding: 'does not exist; check the path' },
   EACCES: { code: 'bad-file', finding: 'may not be read by this user; change its permissions' },
 };
 
-function explain(error: unknown, { name }: FileLocation): unknown {
+function explain(error: unknown, { name }: { name: string }): unknown {
   const code = codeOf(error) ?? '';
   if (code.startsWith('Z_')) {
     return new Refusal('bad-file', `${name} is a damaged or cut-off gzip file (${messageOf(error)}); fetch it again`, {
@@ -66,40 +62,44 @@ function through(source: Readable, transform: NodeJS.ReadWriteStream & Readable)
   return pipeline(source, transform, () => undefined);
 }
 
-async function isGzip(path: string): Promise<boolean> {
-  const handle = await open(path);
-  const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
-  return buffer.readUInt16BE() === GZIP_MARK;
-}
-
-/** Whether its bytes are on the disk as they are read: not gzipped, and not within a zip. */
-export async function isStoredPlainly(file: FileLocation): Promise<boolean> {
-  try {
-    return !file.unpacked && !(await isGzip(file.path));
-  } catch (error) {
-    throw explain(error, file);
-  }
-}
-
-async function openBytes({ path, name, unpacked }: FileLocation, blockBytes: number): Promise<Readable> {
-  if (unpacked) return Readable.from(unpacked(), { objectMode: false });
-  if (!(await stat(path)).isFile())
+export async function onDisk({ path, name }: FileLocation): Promise<FileBytes> {
+  const stats = await stat(path).catch((error: unknown) => Promise.reject(explain(error, { name }) as Error));
+  if (!stats.isFile())
     throw new Refusal('bad-file', `${name} is a folder or a pipe; give the path of a saved file`, { file: name });
-  const isPacked = await isGzip(path);
-  const bytes = createReadStream(path, { highWaterMark: blockBytes });
-  return isPacked ? through(bytes, createGunzip({ chunkSize: blockBytes })) : bytes;
+  const readPart = (start: number, end: number): Readable => createReadStream(path, { start, end: end - 1 });
+  return { name, read: () => createReadStream(path), seekable: { size: stats.size, readPart } };
 }
 
-/** The file's unpacked bytes, in pieces. */
-export async function* readBytes(file: FileLocation): AsyncGenerator<Buffer, void> {
+function isGzip(first: Buffer): boolean {
+  return first.length > 1 && first.readUInt16BE() === GZIP_MARK;
+}
+
+/** Whether its bytes are stored as they are read, and not gzipped. */
+export async function isStoredPlainly(file: FileBytes): Promise<boolean> {
+  for await (const piece of file.read()) return !isGzip(piece);
+  return true;
+}
+
+/** The file's unpacked bytes, in small pieces. */
+export async function* readBytes(file: FileBytes): AsyncGenerator<Buffer, void> {
+  const stored = file.read()[Symbol.asyncIterator]();
   try {
-    yield* (await openBytes(file, PIECE_BYTES)) as AsyncIterable<Buffer, void>;
+    const first = await stored.next();
+    async function* all(): AsyncGenerator<Buffer, void> {
+      for (let next = first; !next.done; next = await stored.next()) yield next.value;
+    }
+    const isPacked = !first.done && isGzip(first.value);
+    const blocks = isPacked ? through(Readable.from(all()), createGunzip({ chunkSize: PIECE_BYTES })) : all();
+    for await (const block of blocks as AsyncIterable<Buffer>)
+      for (let start = 0; start < block.length; start += PIECE_BYTES) yield block.subarray(start, start + PIECE_BYTES);
   } catch (error) {
     throw explain(error, file);
+  } finally {
+    await stored.return?.();
   }
 }
 
-export async function firstBytesOf(file: FileLocation): Promise<Buffer> {
+export async function firstBytesOf(file: FileBytes): Promise<Buffer> {
   for await (const piece of readBytes(file)) return piece;
   return Buffer.alloc(0);
 }
@@ -120,44 +120,38 @@ function lineEndsIn(block: Buffer): number {
 }
 
 /** One pass for what only the whole file can tell: a single accent on its last line decides the encoding. */
-export async function surveyFile(file: FileLocation): Promise<SurveyedFile> {
+export async function surveyFile(file: FileBytes): Promise<SurveyedFile> {
   const hash = createHash('sha256');
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let isUtf8 = true;
   let lastIsAscii = true;
   let isZip = false;
   let size = 0;
-  let linesPerByte: number | undefined;
-  try {
-    for await (const block of (await openBytes(file, SURVEYED_BLOCK_BYTES)) as AsyncIterable<Buffer>) {
-      hash.update(block);
-      isZip ||= size === 0 && block.subarray(0, 4).toString('latin1') === ZIP_MARK;
-      // Decoding is slow, and needed only around other characters.
-      const wasAscii = lastIsAscii;
-      lastIsAscii = isAscii(block);
-      isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
-      linesPerByte ??= lineEndsIn(block) / block.length;
-      size += block.length;
-      if (size > LARGEST_GB * 2 ** 30)
-        throw new Refusal('bad-file', `${file.name} holds over ${LARGEST_GB} GB; split it`, { file: file.name });
-    }
-  } catch (error) {
-    throw explain(error, file);
+  let sample = { bytes: 1, lines: 0 };
+  for await (const block of readBytes(file)) {
+    hash.update(block);
+    isZip ||= size === 0 && block.subarray(0, 4).toString('latin1') === ZIP_MARK;
+    // Decoding is slow, and needed only around other characters.
+    const wasAscii = lastIsAscii;
+    lastIsAscii = isAscii(block);
+    isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
+    if (size < SAMPLED_BYTES) sample = { bytes: size + block.length, lines: sample.lines + lineEndsIn(block) };
+    size += block.length;
+    if (size > LARGEST_GB * 2 ** 30)
+      throw new Refusal('bad-file', `${file.name} holds over ${LARGEST_GB} GB; split it`, { file: file.name });
   }
   return {
-    path: file.path,
-    name: file.name,
-    ...(file.unpacked && { unpacked: file.unpacked }),
+    ...file,
     sha256: hash.digest('hex'),
     isUtf8: isUtf8 && continuesUtf8(utf8),
     isZip,
-    lineCount: Math.round(size * (linesPerByte ?? 0)),
+    lineCount: Math.round((size * sample.lines) / sample.bytes),
   };
 }
 
 /** The file's text in pieces, with every line end as `\n`. A byte-order mark outranks `encoding`. */
 export async function* readText(
-  file: FileLocation & Pick<SurveyedFile, 'isUtf8'>,
+  file: FileBytes & Pick<SurveyedFile, 'isUtf8'>,
   encoding?: string,
 ): AsyncGenerator<string, void> {
   const decoder = new DecodeStream({
@@ -165,7 +159,10 @@ export async function* readText(
   });
   let heldReturns = '';
   try {
-    for await (const piece of through(await openBytes(file, PIECE_BYTES), decoder) as AsyncIterable<string>) {
+    for await (const piece of through(
+      Readable.from(readBytes(file), { objectMode: false }),
+      decoder,
+    ) as AsyncIterable<string>) {
       if (piece.includes('\0')) {
         throw new Refusal(
           'bad-file',

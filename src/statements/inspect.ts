@@ -1,5 +1,5 @@
 import { formatAmount } from '../money/amount.js';
-import { surveyFile } from './file.js';
+import { onDisk, surveyFile } from './file.js';
 import { flagsFor } from './flags.js';
 import type { ReadOptions } from './options.js';
 import { readStatement } from './read.js';
@@ -34,7 +34,7 @@ function layoutOf({ columns = {}, ...settings }: Reading['settings']): Record<st
 
 /** Reads a whole file exactly as a reconciliation would, and stores nothing. */
 export async function inspectFile(path: string, options: ReadOptions): Promise<Inspection> {
-  const statement = await readStatement(await surveyFile({ path, name: path }), options);
+  const statement = await readStatement(await surveyFile(await onDisk({ path, name: path })), options);
   const firstLines: StatementLine[] = [];
   const rejectedLines: RejectedLine[] = [];
   let lines = 0;

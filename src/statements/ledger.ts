@@ -12,7 +12,14 @@ import { IgnoredKinds } from './ignored-kinds.js';
 import { OpenStatement, type Versions } from './open-statement.js';
 import type { ReadOptions } from './options.js';
 import { MOST_LINES_COMPARED, Repeats } from './repeats.js';
-import { type Batch, type Findings, MOST_FAULTS, type Section, type StatementLine } from './statement.js';
+import {
+  type Batch,
+  type Findings,
+  MOST_FAULTS,
+  type Section,
+  type StatedPeriod,
+  type StatementLine,
+} from './statement.js';
 
 const MOST_SECTIONS = 100_000;
 
@@ -26,7 +33,7 @@ export interface LedgerFile {
   isRepeat?: (line: StatementLine, isKnown: boolean) => boolean;
 }
 
-export interface StatementHeader {
+export interface StatementHeader extends Pick<Section, 'number' | 'period'> {
   account: string;
   /** The statement's number or name, or empty. */
   id: string;
@@ -139,7 +146,8 @@ export class Ledger {
     );
   }
 
-  open(line: number, { account: written, id, date = '', opening, isCorrection = false }: StatementHeader): void {
+  open(line: number, header: StatementHeader): void {
+    const { account: written, id, date = '', opening, isCorrection = false, number, period } = header;
     if (this.found.sections.length >= MOST_SECTIONS)
       throw this.refusal(line, `over ${MOST_SECTIONS} statements; split the file`);
     const account = bareAccount(written);
@@ -155,7 +163,8 @@ export class Ledger {
     };
     this.refuseCorrected(line, section, isCorrection);
     const origin = { place: { member: this.file.member, line }, date };
-    this.current = new OpenStatement(section, origin, id ? this.versionsOf(line, section) : undefined);
+    const about = { number, period, isInterim: !this.hasLastingIds || undefined };
+    this.current = new OpenStatement({ ...section, ...about }, origin, id ? this.versionsOf(line, section) : undefined);
   }
 
   /** Adds a line of a booked entry. Call `countEntry` after the entry's last line. */
@@ -193,6 +202,12 @@ export class Ledger {
   reject(line: number, reason: Message, content: string): void {
     if (this.counts(['unreadable', reason.render(), content]))
       this.batch.rejected.push({ line, number: ++this.number, reason, content: content.slice(0, 1000) });
+  }
+
+  /** For a format that names a statement's days only after it has begun. */
+  statePeriod(period: StatedPeriod): void {
+    const section = this.current?.section;
+    if (section) section.period = { ...section.period, ...period };
   }
 
   /** An `isInterim` balance need not follow from the entries, as an intraday report may list only the latest. */

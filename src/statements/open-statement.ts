@@ -1,6 +1,6 @@
 import { type Amount, areEqual, CurrencySums, isZero, negate, Sum, sum } from '../money/amount.js';
 import type { Link } from './balance-chain.js';
-import type { Money } from './entry.js';
+import type { Entry, Money } from './entry.js';
 import type { Section } from './statement.js';
 
 /** The statements with one account, id and opening balance: copies of one statement, or updates of it. */
@@ -32,7 +32,10 @@ export class OpenStatement {
     return this.repeatedLines > 0 && this.repeatedLines === this.lines;
   }
 
-  add({ amount, currency }: Money, isRepeated: boolean): void {
+  add({ amount, currency, date }: Entry, isRepeated: boolean): void {
+    const booked = date && (this.section.booked ??= { from: date, to: date });
+    if (booked && date < booked.from) booked.from = date;
+    if (booked && date > booked.to) booked.to = date;
     this.sums.add(currency, amount);
     this.lines += 1;
     this.isLastLineRepeated = isRepeated;

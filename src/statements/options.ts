@@ -99,6 +99,11 @@ export const readOptions = z.strictObject({
   tableNumber: z.int().min(1).optional(),
 });
 
-export type ReadOptions = z.output<typeof readOptions>;
+/** How earlier files with one header were spelled. It decides where nothing in a file itself does. */
+export interface Habit extends Pick<ReadSettings, 'decimal' | 'dateFormat'> {
+  header: string;
+}
+
+export type ReadOptions = z.output<typeof readOptions> & { habits?: Habit[] };
 export type ReadSettings = z.input<typeof readOptions>;
 export type ColumnRole = keyof ReadOptions['columns'];

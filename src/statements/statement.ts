@@ -23,6 +23,8 @@ export interface Details {
   /** The processor's transfer to the bank that this line is part of. */
   payout?: string;
   valueDate?: CalendarDate;
+  /** The bank's id of the entry, for a line that is one detail of a batch. */
+  entry?: string;
   /** Names the rows that settle together, such as a payout. */
   group?: string;
   /** Every reference that it carries, by what the source calls it; the merchant's own is `merchant`. `reference` is the best. */
@@ -66,6 +68,21 @@ export interface Section {
   currency?: string;
   opening?: Amount;
   closing?: Amount;
+  /** Its place in the account's series, where the bank numbers them. */
+  number?: number;
+  /** The days that it says it is for. */
+  period?: StatedPeriod;
+  /** The dates of its first and its last entry. */
+  booked?: { from: CalendarDate; to: CalendarDate };
+  /** It is a report or a notification, whose entries the day's statement has too. */
+  isInterim?: boolean;
+}
+
+export interface StatedPeriod {
+  from?: CalendarDate;
+  to?: CalendarDate;
+  /** `from` is the date of an opening balance, which banks put either on the first day or on the day of the last statement. */
+  mayStartLater?: boolean;
 }
 
 /** Of one file. Further faults are counted against it, but not described. */
@@ -113,10 +130,12 @@ export interface Reading {
 }
 
 export interface Statement {
-  format: 'csv' | 'xlsx' | 'camt052' | 'camt053' | 'camt054' | 'mt940' | 'bai2' | 'ofx';
+  format: 'csv' | 'xlsx' | 'camt052' | 'camt053' | 'camt054' | 'mt940' | 'bai2' | 'ofx' | 'fetched';
   /** Complete once `batches` has ended. */
   reading: () => Reading;
   hasReferences: boolean;
+  /** Of a table: its separator and its columns' names, which are the same in every file of one layout. */
+  header?: string;
   /** Throws a `Refusal` where the file proves unreadable, which may be at its very end. */
   batches: AsyncGenerator<Batch, void>;
   /** Complete once `batches` has ended. */

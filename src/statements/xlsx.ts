@@ -1,6 +1,6 @@
 // Office Open XML workbooks: which sheets they have, and the texts and number formats that those share.
 import { Refusal } from '../base/errors.js';
-import { type FileLocation, readText } from './file.js';
+import { type FileBytes, readText } from './file.js';
 import { builtInFormat, customFormat, type NumberFormat } from './xlsx-numbers.js';
 import { checkedCell, LARGEST_SHEET_MB, sheetText } from './xlsx-sheet.js';
 import { LARGEST_STRINGS_MB, SharedStrings } from './xlsx-strings.js';
@@ -81,7 +81,7 @@ async function numberFormats(parts: Parts): Promise<NumberFormat[]> {
 }
 
 /** The sheets that a person sees. */
-export async function worksheetsOf(file: FileLocation): Promise<Worksheet[]> {
+export async function worksheetsOf(file: FileBytes): Promise<Worksheet[]> {
   const parts = new Parts(file.name, await membersOf(file));
   const targets = new Map<string, string>();
   const listed: { name: string; id: string }[] = [];

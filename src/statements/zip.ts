@@ -1,28 +1,30 @@
 // The zip container, which holds both a bundle of statements and the parts of an xlsx workbook.
+import { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
-import { messageOf, Refusal } from '../base/errors.js';
-import { type FileLocation, isStoredPlainly, readBytes } from './file.js';
+import { codeOf, DaybreakError, messageOf, Refusal } from '../base/errors.js';
+import { type FileBytes, isStoredPlainly, readBytes } from './file.js';
 
 const MOST_MEMBERS = 10_000;
 /** A zip is read from its end, so one that is itself packed has to be held in memory. */
 const LARGEST_PACKED_ZIP_MB = 32;
 const LONGEST_NAME = 200;
 
-export interface ZipMember extends Required<FileLocation> {
+export interface ZipMember extends FileBytes {
   /** Its path within the zip. */
   member: string;
   /** Once unpacked. The library fails a member that unpacks to more than it declares. */
   size: number;
 }
 
-function explain(error: unknown, name: string): Refusal {
-  if (error instanceof Refusal) return error;
+function explain(error: unknown, name: string): unknown {
+  // The library's own errors have no code, so one that has is the fault of wherever the bytes are stored.
+  if (error instanceof DaybreakError || /^(?!Z_)./.test(codeOf(error) ?? '')) return error;
   const finding = `is a damaged or cut-off zip file or workbook (${messageOf(error)})`;
   return new Refusal('bad-file', `${name} ${finding}; fetch it again`, { file: name });
 }
 
-async function wholeOf(file: FileLocation): Promise<Buffer> {
+async function wholeOf(file: FileBytes): Promise<Buffer> {
   const blocks: Buffer[] = [];
   let size = 0;
   for await (const block of readBytes(file)) {
@@ -59,11 +61,28 @@ async function* unpack(open: () => Promise<ZipFile>, entry: Entry, name: string)
   }
 }
 
+class PartReader extends yauzl.RandomAccessReader {
+  constructor(private readonly readPart: (start: number, end: number) => AsyncIterable<Buffer>) {
+    super();
+  }
+
+  override _readStreamForRange(start: number, end: number): Readable {
+    return Readable.from(this.readPart(start, end), { objectMode: false });
+  }
+}
+
+async function openerOf(file: FileBytes): Promise<() => Promise<ZipFile>> {
+  const { seekable } = file;
+  if (seekable && (await isStoredPlainly(file)))
+    return () =>
+      yauzl.fromRandomAccessReaderPromise(new PartReader(seekable.readPart), seekable.size, { autoClose: false });
+  const bytes = await wholeOf(file);
+  return () => yauzl.fromBufferPromise(bytes);
+}
+
 /** The files in a zip. Nothing stays open: each reading of a member opens the zip again. */
-export async function membersOf(file: FileLocation): Promise<ZipMember[]> {
-  const bytes = (await isStoredPlainly(file)) ? undefined : await wholeOf(file);
-  const open = (): Promise<ZipFile> =>
-    bytes ? yauzl.fromBufferPromise(bytes) : yauzl.openPromise(file.path, { autoClose: false });
+export async function membersOf(file: FileBytes): Promise<ZipMember[]> {
+  const open = await openerOf(file);
   const members: ZipMember[] = [];
   let zip: ZipFile | undefined;
   try {
@@ -74,8 +93,7 @@ export async function membersOf(file: FileLocation): Promise<ZipMember[]> {
       if (entry.fileName.endsWith('/')) continue;
       const member = entry.fileName.replace(/\p{Cc}/gu, ' ').slice(-LONGEST_NAME);
       const name = `${file.name}/${member}`;
-      const unpacked = (): AsyncGenerator<Buffer, void> => unpack(open, entry, name);
-      members.push({ path: file.path, name, member, size: entry.uncompressedSize, unpacked });
+      members.push({ name, member, size: entry.uncompressedSize, read: () => unpack(open, entry, name) });
     }
   } catch (error) {
     throw explain(error, file.name);

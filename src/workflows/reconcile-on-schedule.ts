@@ -15,19 +15,21 @@ export interface WakeProgress {
   failures: (KeptFailure & { date: string })[];
 }
 
-/** Returns once the day's files are whole, or when the time to wait for them is up. */
-async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<void> {
+/** Returns once the day's files are whole, or the time to wait is up. True if those that came may be for other days. */
+async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<boolean> {
   const { date, waitUntil, settleUntil = 0 } = day;
   const since = Date.now();
   let firstSeen: number | undefined;
   for (;;) {
-    const { lack, quietFor } = await runner
-      .step<ReconcileActivities>(`${date}: look for the files`)
-      .checkFiles(date, bare, waitUntil);
-    if (!lack) return;
+    const {
+      lack,
+      quietFor,
+      isEarly = false,
+    } = await runner.step<ReconcileActivities>(`${date}: look for the files`).checkFiles(date, bare, waitUntil);
+    if (!lack) return isEarly;
     // A file that is there gets the time that it needs to prove itself whole, even past the deadline.
     if (lack.state === 'unsettled') firstSeen ??= Date.now();
-    if (Date.now() >= Math.max(waitUntil, ...(firstSeen ? [firstSeen + 2 * quietFor, settleUntil] : []))) return;
+    if (Date.now() >= Math.max(waitUntil, ...(firstSeen ? [firstSeen + 2 * quietFor, settleUntil] : []))) return false;
     runner.describe(`Waiting: ${lack.message}`);
     await pause(runner, firstSeen ?? since, `${date}: wait for the files`);
   }
@@ -38,13 +40,15 @@ async function runDay(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise
   const input = { ...bare, again: isAsked && bare?.again, date, scheduled: !isUnchanged };
   const since = Date.now();
   for (let changes = 0; ;) {
-    if (!isUnchanged) await waitForFiles(runner, day, bare);
+    const isEarly = !isUnchanged && (await waitForFiles(runner, day, bare));
     try {
-      return await runner.child('reconcile', workflowId, input);
+      return await runner.child('reconcile', workflowId, isEarly ? { ...input, isEarly } : input);
     } catch (error) {
       if (error instanceof WorkflowExecutionAlreadyStartedError)
         await pause(runner, since, `${date}: wait for the run under way`);
-      else if (causeOf(error).type !== 'InputChanged' || ++changes === TRIES_WHILE_FILES_CHANGE) throw error;
+      else if (causeOf(error).type !== 'InputChanged') throw error;
+      else if (isEarly) await pause(runner, since, `${date}: wait for the files`);
+      else if (++changes === TRIES_WHILE_FILES_CHANGE) throw error;
     }
   }
 }

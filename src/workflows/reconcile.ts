@@ -1,7 +1,6 @@
 import { ApplicationFailure } from '@temporalio/common';
-import type { ReconcileActivities } from '../activities/reconcile.js';
-import type { DaysProgress } from '../reconcile/plan/begin-day.js';
-import type { BegunDay } from '../reconcile/plan/next-day.js';
+import type { DayEnd, ReconcileActivities } from '../activities/reconcile.js';
+import type { BegunDay, DaysProgress } from '../reconcile/plan/begin-day.js';
 import type { ReconcileInput } from '../reconcile/plan/request.js';
 import type { ReconcileResult } from '../reconcile/results/outcome.js';
 import { asRun, causeOf, isRefusal, pause, type Runner, untilDone } from './runner.js';
@@ -12,7 +11,7 @@ async function reconcileDay(
   { runId, date }: BegunDay,
   input: unknown,
   progress: DaysProgress,
-): Promise<ReconcileResult | null> {
+): Promise<DayEnd> {
   const step = runner.step<ReconcileActivities>;
   runner.describe(`${date}: reading both sides (step 1 of 2)`);
   await untilDone(() => step(`${date}: read both sides`).readRows(runId));
@@ -41,17 +40,21 @@ export async function reconcileDays(
     if (runner.isHistoryLong() && !refusal) return runner.continueAsNew(input, progress);
     let day: BegunDay | undefined;
     try {
-      const next = await runner.step<ReconcileActivities>('Find the next day to compute').beginDay(input, progress);
+      const next = await runner
+        .step<ReconcileActivities>('Take new files, and find the next day to compute')
+        .beginDay(input, progress);
       if (next.next === 'end') {
         if (!next.result) break;
         return announced(runner, next.result);
       }
+      if (next.next === 'more') continue;
       if (next.next === 'wait') {
         await pause(runner, progress.startedAt, 'Wait for another run of this job to end');
         continue;
       }
       day = next;
       const result = await asRun(runner, next.runId, () => reconcileDay(runner, next, input, progress));
+      if (result === 'unplanned') continue;
       if (result) return announced(runner, result);
       progress.computed.push(day.date);
       progress.after = day.date;

@@ -25,12 +25,11 @@ test('statements that overlap count a shared entry once, and lose no look-alike 
   const books = await createBooks();
   books.write(`${march(2)}-a`, ofx(transaction(1, 5), transaction(2, 5)));
   books.write(`${march(2)}-b`, ofx(transaction(2, 5), transaction(3, 7), transaction(3, 7)));
-  books.write(march(3), ofx(transaction(1, 5), transaction(2, 6), transaction(3, 7)));
   expect(await books.run(2)).toMatchObject({ theirs: { rows: 4, totals: { EUR: '24.00' } }, repeated: 1 });
-  expect(await books.run(3)).toMatchObject({ theirs: { rows: 1, totals: { EUR: '6.00' } }, repeated: 2 });
-  books.remove(`${march(2)}-a`);
-  await books.run(2);
-  expect(await books.run(3)).toMatchObject({ theirs: { rows: 2 }, openTotals: { theirs: { EUR: '30.00' } } });
+  books.write(`${march(2)}-c`, ofx(transaction(1, 5), transaction(2, 6), transaction(3, 7)));
+  expect(await books.run(2)).toMatchObject({ theirs: { rows: 5, totals: { EUR: '30.00' } }, repeated: 3 });
+  await books.client.withdraw('books', { delivery: `${march(2)}-a`, reason: 'sent twice' });
+  expect(await books.run(2)).toMatchObject({ theirs: { rows: 5, totals: { EUR: '30.00' } }, repeated: 1 });
 });
 
 test('an unbalanced file is refused, and so is one that does not follow on, or corrects another beside it', async () => {
@@ -51,7 +50,7 @@ test('a camt.053 on one line resumes in its middle', async () => {
   const books = await createBooks();
   const entries = Array.from({ length: 50_000 }, (_, number) => entry(`B${number}`, '1.00'));
   books.write(march(2), camt(statement({ opening: '0', closing: '50000' }, ...entries)));
-  await expect(books.run(2, { crashAt: { chunk: 2, when: 'after-commit' } })).rejects.toThrow(Crashed);
+  await expect(books.run(2, { crashAt: { chunk: 1, when: 'after-commit' } })).rejects.toThrow(Crashed);
   expect(await books.value('select count(*) between 1 and 49999 from daybreak.rows')).toBe(true);
   expect(await books.run(2)).toMatchObject({ theirs: { rows: 50_000, totals: { EUR: '50000.00' } } });
 });

@@ -40,7 +40,7 @@ test('status names a silent account, until it is ended on the record', async () 
   });
   const ended = { from: march(3), reason: 'closed', by: 'finance' };
   await expect(books.client.excuse('books', { ...ended, account: 'FR20' })).rejects.toThrow(
-    /no account “FR20”.*“FR02”/,
+    /no source or account “FR20”.*“FR02”/,
   );
   await books.client.excuse('books', { ...ended, account: 'fr 02' });
   expect(await status()).toMatchObject({ failing: false, problems: [] });

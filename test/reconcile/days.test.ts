@@ -88,8 +88,8 @@ test('a correction beside the original is refused, and so is the file of another
   shop.settle(MON, 'A,1.00,EUR', 'B,2.00,EUR', 'C,3.00,EUR');
   shop.write(`inbox/settlement-${MON}-v2.csv`, [HEADER, 'A,1.00,EUR', 'B,2.00,EUR', 'C,3.50,EUR']);
   const beside = await shop.run(`run settlement --date ${MON}`);
-  expect(beside).toMatchObject({ code: 2, stderr: expect.stringContaining(`remove inbox/settlement-${MON}.csv\n`) });
-  expect(await shop.value('select count(*)::int from daybreak.rows')).toBe(0);
+  expect(beside).toMatchObject({ code: 2, stderr: expect.stringContaining(`remove inbox/settlement-${MON}.csv with`) });
+  expect(await shop.revisions()).toEqual([`${MON} 1 refused`]);
 
   shop.write(`inbox/settlement-${MON}-v2.csv`, [HEADER, 'A,1.00,EUR', 'D,2.00,EUR', 'E,3.00,EUR']);
   expect(await shop.day(MON)).toMatchObject({ revision: 1, theirs: { rows: 6 } });

@@ -1,10 +1,9 @@
 import pg from 'pg';
 import { expect, test } from 'vitest';
-import { pinSettings, requireSameSettings } from '../../src/reconcile/plan/pinned-settings.js';
+import { requireSameSettings } from '../../src/reconcile/plan/pinned-settings.js';
 import { getRun } from '../../src/engine/runs.js';
-import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
 import { createBooks, march } from '../support/books.js';
-import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
+import { openEngine, reconcileJob } from '../support/engine.js';
 import { setClock } from '../support/ledger.js';
 import { createProject } from '../support/project.js';
 import { HEADER } from '../support/shop.js';
@@ -91,20 +90,12 @@ test('a day does not go on under rules other than those that it began with', asy
   const project = await createProject();
   const engine = await openEngine(project);
   for (const side of ['a', 'b']) project.write(`${side}-${march(2)}`, [side, HEADER]);
-  const jobWith = async (options) =>
-    (
-      await reconcileJob(project, engine, 'job', {
-        ours: { files: 'a-{date}' },
-        theirs: { files: 'b-{date}' },
-        ...options,
-      })
-    ).context;
-  const before = await jobWith();
-  const { runId } = await beginNextDay(before, { dates: [march(2)], scheduled: false, execution: EXECUTION });
-  await pinSettings(before, runId);
+  const jobWith = (options) =>
+    reconcileJob(project, engine, 'job', { ours: { files: 'a-{date}' }, theirs: { files: 'b-{date}' }, ...options });
+  const { runId } = await (await jobWith()).begin(march(2));
   const run = await getRun(engine.db, runId);
-  await requireSameSettings(await jobWith({ waitForFiles: '1h' }), run);
-  await expect(requireSameSettings(await jobWith({ rules: [{ by: 'amount-and-date' }] }), run)).rejects.toThrow(
-    'jobs.job.rules changed',
-  );
+  await requireSameSettings((await jobWith({ waitForFiles: '1h' })).context, run);
+  await expect(
+    requireSameSettings((await jobWith({ rules: [{ by: 'amount-and-date' }] })).context, run),
+  ).rejects.toThrow('jobs.job.rules changed');
 });

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
 import { matchDay } from '../../src/reconcile/match/match-day.js';
 import { publishDay } from '../../src/reconcile/publish/publish-day.js';
 import { readSides } from '../../src/reconcile/read/read-sides.js';
@@ -126,9 +125,9 @@ test.each([
   ['a changed input', 'update daybreak.row_blocks set total = total + 1', /differ from what was read/],
 ])('%s is never published', async (_, tampering, message) => {
   const { project, engine, jobFor } = await fileJobs();
-  const { context } = await jobFor([{ ours: ['A,1.00,EUR', 'B,2.00,EUR'], theirs: ['A,1.00,EUR'] }]);
-  const { runId } = await beginNextDay(context, { dates: [DATES[0]], scheduled: false, execution: EXECUTION });
-  await readSides(engine.slice, context.job, runId);
+  const { context, begin } = await jobFor([{ ours: ['A,1.00,EUR', 'B,2.00,EUR'], theirs: ['A,1.00,EUR'] }]);
+  const { runId } = await begin(DATES[0]);
+  await readSides(engine.slice, context, runId, EXECUTION);
   await matchDay(engine.slice, context.job, runId);
   await project.sql(tampering);
   await expect(publishDay(engine.slice, context.job, runId)).rejects.toThrow(message);

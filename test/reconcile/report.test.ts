@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core';
 import { expect, test } from 'vitest';
 import which from 'which';
 import { reportAsPage } from '../../src/report/page.js';
+import { onDisk } from '../../src/statements/file.js';
 import { worksheetsOf } from '../../src/statements/xlsx.js';
 import { all, createBooks } from '../support/books.js';
 
@@ -25,7 +26,7 @@ test('in CSV and xlsx a reference stays text and an amount a number', async () =
   const [csv, path] = ['report.csv', 'report.xlsx'].map((name) => join(books.folder, name));
   for (const out of [csv, path]) await books.client.report('books', { out });
   expect(readFileSync(csv, 'utf8')).toContain(",'=1+1,");
-  const sheets = await worksheetsOf({ path, name: 'report' });
+  const sheets = await worksheetsOf(await onDisk({ path, name: 'report' }));
   expect(sheets.map(({ name }) => name)).toEqual(['Verdict', 'Roll-forward', 'Breaks', 'Files']);
   expect((await all(sheets[2].text())).join('')).toContain('only_ours,false,=1+1,2026-03-02,0,2,9,EUR');
 });

@@ -1,10 +1,9 @@
 import { defineConfig, reconcile } from 'daybreak-jobs';
 import { expect, test } from 'vitest';
 import { addDays, dateAt } from '../../src/calendar/dates.js';
-import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
 import { futureDays } from '../../src/reconcile/unpublish.js';
 import { all, clientOf } from '../support/books.js';
-import { EXECUTION, openEngine, reconcileJob } from '../support/engine.js';
+import { openEngine, reconcileJob } from '../support/engine.js';
 import { createProject } from '../support/project.js';
 
 const TODAY = dateAt(new Date(), 'UTC');
@@ -19,7 +18,7 @@ const SIDES = {
 /** A job `books` whose days are run below the check that refuses a future date. */
 async function createBooks() {
   const project = await createProject();
-  const { context, run } = await reconcileJob(project, await openEngine(project), 'books', SIDES);
+  const { context, begin, run } = await reconcileJob(project, await openEngine(project), 'books', SIDES);
   const client = await clientOf(project, defineConfig({ name: project.name, jobs: { books: reconcile(SIDES) } }));
   const deliver = (side, date, lines) =>
     project.write(`${side}-${date}.csv`, ['reference,amount,text', ...lines, `${date},1.00`]);
@@ -29,6 +28,7 @@ async function createBooks() {
     client,
     deliver,
     cli: project.run,
+    begin,
     run,
     /** Each side also gets a line that matches, so that no two files are the same. */
     publish(date, ours = [], theirs = []) {
@@ -77,7 +77,7 @@ test('a future day goes with all that it stored, and its decisions count once, o
   });
   expect([await books.futureDays(), await books.published()]).toEqual([[], [day(-9), day(-8)]]);
   const count = (table) => books.value(`select count(*)::integer from daybreak.${table}`);
-  expect([await count('runs'), await count('sources')]).toEqual([2, 4]);
+  expect([await count('days'), await count('day_sources')]).toEqual([2, 4]);
   expect(await all(books.client.breaks('books', { date: day(-8) }))).toMatchObject([
     { reference: 'C', assignee: 'collections' },
   ]);
@@ -177,13 +177,10 @@ test('a day whose date has since come goes too, and the days after it keep their
   ]);
 });
 
-test('a source that another day was computed from stays, with the record of its reading', async () => {
+test('the day before keeps its rows, and the lines that it could not read', async () => {
   const books = await createBooks();
   await books.publish(day(-9), ['A,10.00', 'B,unreadable']);
   await books.publish(FUTURE);
-  await books.sql(`
-    update daybreak.checkpoints set run_id = 2 where run_id = 1 and step like 'read %';
-    update daybreak.sources set run_id = 2`);
   await books.decide('write-off', ['A']);
   await books.unpublish(FUTURE);
   expect(await books.value('select summary from daybreak.report_days')).toMatchObject({
@@ -213,7 +210,7 @@ test('a real day, an unknown one and a closed one are refused, and so is any whi
 
   await books.publish(FUTURE);
   for (const side of ['ours', 'theirs']) books.deliver(side, day(-8), []);
-  await beginNextDay(books.context, { dates: [day(-8)], scheduled: false, execution: EXECUTION });
+  await books.begin(day(-8));
   await expect(books.unpublish(FUTURE)).rejects.toThrow(`${day(-8)} is being reconciled`);
   expect([await books.published(), await books.entries()]).toEqual([[day(-9), FUTURE], [`close ${day(-9)}`]]);
 });

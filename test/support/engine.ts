@@ -4,8 +4,9 @@ import { reconcile } from '../../src/config/define.js';
 import { openDatabase } from '../../src/db/database.js';
 import { migrate } from '../../src/db/migrate.js';
 import { registerJob } from '../../src/engine/jobs.js';
+import { statementSources } from '../../src/reconcile/definition.js';
 import { matchDay } from '../../src/reconcile/match/match-day.js';
-import { beginNextDay } from '../../src/reconcile/plan/next-day.js';
+import { proceed } from '../../src/reconcile/plan/begin-day.js';
 import { publishDay } from '../../src/reconcile/publish/publish-day.js';
 import { readSides } from '../../src/reconcile/read/read-sides.js';
 
@@ -21,16 +22,20 @@ export async function openEngine(project) {
 
 export async function reconcileJob(project, { db, slice }, name, options) {
   const [job] = resolveApp({ name: project.name, jobs: { [name]: reconcile(options) } }, project.folder, 'test').jobs;
+  for (const source of statementSources(job)) source.quietFor = 0;
   const context = { db, job, jobId: await registerJob(db, job) };
+  const begin = (date, after) => {
+    const caller = { execution: EXECUTION, version: '', acquireLock: async () => true };
+    return proceed(context, slice, caller, { dates: [date], scheduled: false, after, execution: EXECUTION }, []);
+  };
   async function run(date) {
     const summaries = [];
-    const request = { dates: [date], scheduled: false, execution: EXECUTION };
-    for (let day; (day = await beginNextDay(context, { ...request, after: day?.date }));) {
-      await readSides(slice, job, day.runId);
+    for (let day = await begin(date); day.next === 'day'; day = await begin(date, day.date)) {
+      await readSides(slice, context, day.runId, EXECUTION);
       await matchDay(slice, job, day.runId);
       summaries.push(await publishDay(slice, job, day.runId));
     }
     return summaries;
   }
-  return { context, run };
+  return { context, begin, run };
 }

@@ -32,7 +32,7 @@ export async function createShop({
         const { id, reference, amount, currency, at } = payments;
         export default defineConfig({ name: '${project.name}', timeZone: '${zone}', ${app} jobs: { settlement: reconcile({
           ours: { table: payments, id, reference, amount, currency, at, ${pieces.ours} },
-          theirs: { files: 'inbox/settlement-{date}*', ${pieces.theirs} }, ${pieces.job} }) } });`,
+          theirs: { files: 'inbox/settlement-{date}*', ${/quietFor/.test(pieces.theirs) ? '' : "quietFor: '0s',"} ${pieces.theirs} }, ${pieces.job} }) } });`,
       );
     },
     /** Each row is `reference,amount,currency`. A date alone means noon. */
@@ -51,8 +51,8 @@ export async function createShop({
     settle: (date, ...rows) => project.write(`inbox/settlement-${date}.csv`, [HEADER, ...rows]),
     day: (date, flags = '') => project.json(`run settlement --date ${date} ${flags}`.trim()),
     revisions: async () =>
-      (await project.sql('select key, revision, state from daybreak.runs order by 1, 2')).map((run) =>
-        Object.values(run).join(' '),
+      (await project.sql(`select key, revision, state from daybreak.runs where state <> 'standing' order by 1, 2`)).map(
+        (run) => Object.values(run).join(' '),
       ),
     /** A generated 2026-03-02 on both sides. Returns its right answer. */
     async generateDay(rows) {

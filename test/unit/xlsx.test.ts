@@ -10,7 +10,7 @@ async function piecesOf(rows, { format = 'General', strings = [] } = {}) {
     'xl/sharedStrings.xml': `<sst>${strings.map((text) => `<si><t>${text}</t></si>`).join('')}</sst>`,
     'xl/s.xml': `<worksheet>${rows.map((cells) => `<row>${cells}</row>`).join('')}</worksheet>`,
   });
-  const [sheet] = await worksheetsOf(saved(workbook));
+  const [sheet] = await worksheetsOf(await saved(workbook));
   const pieces = [];
   for await (const piece of sheet.text()) pieces.push(piece);
   return pieces;

@@ -16,6 +16,6 @@ export async function excuse(
   const days = to ? `for ${from} to ${to}` : `from ${from} on`;
   await (options.json
     ? printJson(excused)
-    : printParagraphs([`Account ${printable(excused.account)} owes no statement ${days} (decision ${excused.id}).`]));
+    : printParagraphs([`${printable(account)} owes no statement ${days} (decision ${excused.id}).`]));
   return {};
 }

@@ -16,11 +16,15 @@ async function jobSettings({ job: given, config }: CommonOptions & { job?: strin
   ]);
   const [name = '', side = 'theirs'] = given.split(':');
   const job = jobNamed(await loadApp(config), name);
-  const source = job.kind === 'reconcile' && (side === 'ours' || side === 'theirs') ? job[side] : undefined;
-  if (source && 'files' in source) return readOptions.strip().parse(source);
+  const { statementSources } = await import('../../reconcile/definition.js');
+  const sources = job.kind === 'reconcile' ? statementSources(job).filter((one) => 'files' in one) : [];
+  const named = sources.filter((one) => one.name === side);
+  const [source, another] = named.length ? named : sources.filter((one) => one.side === side);
+  if (source && !another) return readOptions.strip().parse(source);
+  const choices = sources.map((one) => `${name}:${one.name}`).join(' or ');
   throw new Refusal(
     'bad-request',
-    `${name} reads no statements as \`${side}\`; give --job JOB or JOB:ours for a side with \`files\``,
+    choices ? `Give --job ${choices}, for a source with \`files\`` : `${name} reads no statements`,
   );
 }
 

@@ -1,6 +1,7 @@
 import { jobNamed } from '../../config/app.js';
 import { type DayOption, findCounterparts, listBreaks, listDecisions, listMatches } from '../../service/results.js';
 import type { Session } from '../../runtime/session.js';
+import { listDeliveries } from '../../service/deliveries.js';
 import { listSetAside } from '../../service/set-aside.js';
 import type { BreakFilter } from '../../reconcile/results/breaks.js';
 import { filterFrom, narrows } from '../break-filter.js';
@@ -9,6 +10,7 @@ import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { type Listing, type ListOptions, printList } from '../listing.js';
 import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES } from '../views/reconcile-lists.js';
+import { DELIVERIES } from '../views/deliveries.js';
 import { SET_ASIDE } from '../views/runs.js';
 
 type Options = CommonOptions & ListOptions & DayOption & BreakFilter & { id?: string };
@@ -36,6 +38,10 @@ export function setAside(invocation: Invocation, job: string, options: Options):
 
 export function decisions(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
   return list(invocation, job, options, DECISIONS, listDecisions);
+}
+
+export function deliveries(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
+  return list(invocation, job, options, DELIVERIES, listDeliveries);
 }
 
 export function breaks(invocation: Invocation, job: string, options: Options): Promise<Outcome> {

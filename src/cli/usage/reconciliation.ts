@@ -83,7 +83,7 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     .addHelpText('after', '\nPut ours: or theirs: before a value to apply it to one file, as in --decimal theirs:,')
     .action(action(async () => (await import('../commands/reconcile.js')).reconcile));
   withReadFlags(command('inspect <file>', 'show how a statement is read; needs no server'))
-    .option('--job <job[:side]>', "start from the settings of a job's `theirs`, or of JOB:ours")
+    .option('--job <job[:source]>', "start from the settings of a job's `theirs`, or of the source with that name")
     .action(action(async () => (await import('../commands/inspect.js')).inspect));
   listing('matches <job>', 'list every current match')
     .option('--date <date>', 'made on one day')
@@ -104,7 +104,17 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     .option('--reason <text>', 'why')
     .option('--by <name>', 'who decides (default: your user name)')
     .action(action(async () => (await import('../commands/unpublish.js')).unpublish));
-  configured('excuse <job> <account>', 'record that an account owes no statement for some days, or has ended')
+  listing('deliveries <job>', 'list every file that was taken, and what became of it').action(
+    action(async () => (await import('../commands/list.js')).deliveries),
+  );
+  configured('original <job> <delivery>', "save a delivery's bytes, just as they came")
+    .requiredOption('--out <file>', 'a file that does not exist yet')
+    .action(action(async () => (await import('../commands/deliveries.js')).original));
+  configured('withdraw <job> <delivery>', 'take a wrong delivery out, by its id or name')
+    .requiredOption('--reason <text>', 'why')
+    .option('--by <name>', 'who decides (default: your user name)')
+    .action(action(async () => (await import('../commands/deliveries.js')).withdraw));
+  configured('excuse <job> <account-or-source>', 'record that no statement is owed for some days, or from a day on')
     .requiredOption('--from <date>', 'the first of them')
     .option('--to <date>', 'the last (default: the account has ended)')
     .requiredOption('--reason <text>', 'why')

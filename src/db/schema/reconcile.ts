@@ -1,4 +1,4 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import {
   bigint,
   boolean,
@@ -13,32 +13,26 @@ import {
   timestamp,
   uuid,
 } from 'drizzle-orm/pg-core';
+import { readings, type Side } from './deliveries.js';
 import { daybreak, jobs, runs } from './runs.js';
 
-export type Side = 'ours' | 'theirs';
+export type { Side };
 
 const ownedByRun = () =>
   integer('run_id')
     .notNull()
     .references(() => runs.id, { onDelete: 'cascade' });
 
-export interface StoredFile {
-  sha256: string;
-  isUtf8: boolean;
-  isZip: boolean;
-  lineCount: number;
-  /** Size and times, which tell cheaply that the file has not been touched. */
-  stamp: string;
-}
-
-/** What a file says of itself. */
+/** What a file says of one day's lines. */
 export interface SourceFacts {
   notBooked: number;
   /** What `ignoreKinds` left out. */
   ignored?: { rows: number; totals: Record<string, string> };
   /** The first and the last date of the lines that have an identity, if any has. */
   identified?: [string, string];
-  sections: { account: string; id: string; currency?: string; opening?: string; closing?: string }[];
+  /** They are from a report or a notification, whose entries the day's statement has too. */
+  isInterim?: boolean;
+  namesAccounts?: boolean;
 }
 
 /** The instants `from <= x < to`, as ISO times. */
@@ -47,29 +41,57 @@ export interface DayWindow {
   to: string;
 }
 
-/** One file, or one day of a table, as it was read. Later revisions use it again without reading anything. */
+/** One day of a delivery or of a table, as it was read. Later revisions use it again without reading anything. */
 export const sources = daybreak.table(
   'sources',
   {
     id: integer().primaryKey().generatedAlwaysAsIdentity(),
-    runId: ownedByRun(),
+    /** The run that copied it from a table. A delivery's lines belong to their reading instead. */
+    runId: integer('run_id').references(() => runs.id, { onDelete: 'cascade' }),
+    readingId: integer('reading_id').references(() => readings.id, { onDelete: 'cascade' }),
     date: date().notNull(),
     side: text().$type<Side>().notNull(),
     name: text().notNull(),
     /** The content of a file together with how it was read. */
     fingerprint: text().notNull(),
-    file: jsonb().$type<StoredFile>(),
-    /** The sum for each currency according to the reader, which the stored rows are proved against. */
+    file: jsonb().$type<{ sha256: string }>(),
+    /** The count, and the sum for each currency, that the stored rows are proved against. Null until all are stored. */
+    rows: integer(),
     totals: jsonb().$type<Record<string, string>>(),
     facts: jsonb().$type<SourceFacts>(),
-    /** A later reading of a day that is not revised. Only how it differs counts, and on the day that read it. */
-    corrects: boolean().notNull().default(false),
     /** Of a table's rows, once a look-back has needed it. */
     digest: text(),
     /** The time that a day of a table covers. Null for a file, and where it is not known. */
     window: jsonb().$type<DayWindow>(),
+    /** The lowest and the highest id among a table's rows, once a later day has needed them. */
+    keyRange: text('key_range').array(),
+    /** Its rows' ids are in `row_keys`. */
+    isIndexed: boolean('is_indexed').notNull().default(false),
   },
-  (table) => [index().on(table.runId), index('sources_sha256_index').on(sql`(file ->> 'sha256')`)],
+  (table) => [index().on(table.runId), index().on(table.readingId)],
+);
+
+/** The lines of a file, and the rows of a table, that could not be read. */
+export const rejectedRows = daybreak.table(
+  'rejected_rows',
+  {
+    id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    sourceId: integer('source_id')
+      .notNull()
+      .references(() => sources.id, { onDelete: 'cascade' }),
+    /** A line's number, or a row's id. */
+    item: text().notNull(),
+    reason: text().notNull(),
+    content: text(),
+  },
+  (table) => [index().on(table.sourceId)],
+);
+
+/** Finds the days of a table that had a row, by a hash of its id. It has no foreign key, which would triple its cost. */
+export const rowKeys = daybreak.table(
+  'row_keys',
+  { hash: bigint({ mode: 'bigint' }).notNull(), sourceId: integer('source_id').notNull() },
+  (table) => [primaryKey({ columns: [table.hash, table.sourceId] })],
 );
 
 /**
@@ -100,6 +122,13 @@ export const rowBlocks = daybreak.table(
   (table) => [index().on(table.sourceId, table.part)],
 );
 
+/** What only some rows say, each with its type. */
+export function typedDetails(details: SQL): SQL {
+  return sql`upper(regexp_replace(${details} ->> 'account', '\\s', '', 'g')) as account, ${details} ->> 'party' as party,
+    ${details} ->> 'kind' as line_kind, (${details} ->> 'fee')::numeric as fee,
+    (${details} ->> 'payerAmount')::numeric as payer_amount, ${details} ->> 'payerCurrency' as payer_currency`;
+}
+
 export const rows = daybreak.view('rows').as((query) =>
   query
     .select({
@@ -124,6 +153,14 @@ export const rows = daybreak.view('rows').as((query) =>
     ),
 );
 
+export interface SideAndDate {
+  side: Side;
+  date: string;
+}
+
+/** For each side, the dates whose rows wait for a statement that is not due daily and has not come. Both ends count. */
+export type Awaited = Partial<Record<Side, { from: string; to: string }[]>>;
+
 /** One revision of a business day. It counts once its run has finished. */
 export const days = daybreak.table('days', {
   runId: ownedByRun().primaryKey(),
@@ -131,6 +168,13 @@ export const days = daybreak.table('days', {
   openingRunId: integer('opening_run_id'),
   /** Decisions that no longer hold in this revision, because their rows have changed. */
   lapsed: integer().array().notNull().default([]),
+  /** The earlier days, which are not revised, that it has compared with a later reading. */
+  corrected: jsonb().$type<SideAndDate[]>().notNull().default([]),
+  awaited: jsonb().$type<Awaited>().notNull().default({}),
+  /** An open row that set out after this date is still in transit. */
+  inTransitAfter: date('in_transit_after').notNull(),
+  /** The earlier revisions whose open items it carries without storing them. Null until it is matched. */
+  basis: integer().array(),
   /** A table was copied before the day was over. */
   provisional: boolean().notNull(),
   /** Its rows and matches have been deleted under `retain`. */
@@ -144,6 +188,8 @@ export const daySources = daybreak.table(
     sourceId: integer('source_id')
       .notNull()
       .references(() => sources.id, { onDelete: 'cascade' }),
+    /** It is part of a later reading of an earlier day. Only how that differs counts. */
+    corrects: boolean().notNull().default(false),
   },
   (table) => [primaryKey({ columns: [table.runId, table.sourceId] }), index().on(table.sourceId)],
 );
@@ -179,28 +225,33 @@ const rowColumns = () => ({
   currency: text().notNull(),
   text: text(),
   details: jsonb(),
-  /** A hash of what the row says. It is how people and their decisions name a row, and it outlives revisions. */
+  /**
+   * A hash of what the row says, with `-2` for the second that says just the same. It is how people and their decisions
+   * name a row, and it outlives revisions.
+   */
   tag: text().notNull(),
   /** Rows that a person has unmatched share this, and are not matched with each other again. */
   apart: integer(),
 });
 
-/** Every row that is open at the end of a day, whichever day it came from. */
+/** By the weakness of each rule that has tied a row to others without matching it. */
+export type Ties = Record<
+  number,
+  { /** 1 for a row of another amount, 2 for several that would each do. */ claim: number; ids: string[] }
+>;
+
+/** An open row, as of the revision that opened it or last changed it. */
 export const openItems = daybreak.table(
   'open_items',
   {
     runId: ownedByRun(),
     ...rowColumns(),
     kind: text().$type<BreakKind>().notNull(),
-    pending: boolean().notNull(),
     /** An equal row has been paired, on this day or before. */
     repeats: boolean().notNull(),
     /** Its reference is that of a row of ours which `where` leaves out. */
     cancelled: boolean().notNull().default(false),
-    /** 1 if a rule has tied it to a row of another amount, 2 if to several that would each do. */
-    claim: smallint().notNull().default(0),
-    /** The tags of those rows. */
-    candidates: text().array(),
+    ties: jsonb().$type<Ties>(),
     /** A decision that comes after the day was published opens or closes a row as of a date, and deletes none. */
     openedOn: date('opened_on'),
     closedOn: date('closed_on'),
@@ -208,9 +259,20 @@ export const openItems = daybreak.table(
   (table) => [index().on(table.runId, table.part)],
 );
 
+/** An open item that a later revision no longer carries, because it has been closed, or changed and stored anew. */
+export const endedItems = daybreak.table(
+  'ended_items',
+  {
+    runId: ownedByRun(),
+    storedBy: integer('stored_by').notNull(),
+    rowId: bigint('row_id', { mode: 'bigint' }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.storedBy, table.rowId] })],
+);
+
 export type Movement = 'matched' | 'written_off' | 'reopened' | 'added' | 'withdrawn' | 'repeated';
 
-/** Whatever opens or closes a row, other than its arrival and the plain pairs in `match_blocks`. */
+/** Whatever opens or closes a row, other than its arrival and the plain pairs in `match_blocks`. `amount` is what it allocates. */
 export const movements = daybreak.table(
   'movements',
   {
@@ -238,6 +300,23 @@ export const movements = daybreak.table(
   ],
 );
 
+/** `tolerance` is what a rule let pass, and `unnamed` what a person did. */
+export type AdjustmentKind = 'tolerance' | 'unnamed';
+
+/** What a match's sides differ by, in one currency: theirs less ours. It stands for as long as the match does. */
+export const adjustments = daybreak.table(
+  'adjustments',
+  {
+    runId: ownedByRun(),
+    match: uuid().notNull(),
+    effective: date().notNull(),
+    kind: text().$type<AdjustmentKind>().notNull(),
+    currency: text().notNull(),
+    amount: numeric().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.match, table.kind, table.currency] })],
+);
+
 export const ROW_ACTIONS = ['assign', 'note', 'match', 'unmatch', 'write-off', 'reopen'] as const;
 export type Action = (typeof ROW_ACTIONS)[number] | 'close';
 
@@ -261,17 +340,19 @@ export const decisions = daybreak.table(
     jobId: integer('job_id')
       .notNull()
       .references(() => jobs.id),
-    action: text().$type<Action | Amendment | 'excuse'>().notNull(),
+    action: text().$type<Action | Amendment | 'excuse' | 'withdraw'>().notNull(),
     by: text().notNull(),
     at: timestamp({ withTimezone: true }).notNull().defaultNow(),
     reason: text(),
-    /** The assignee, the last date of the closed period, the unpublished date, an excused account and its days, or the id of the amended decision. */
+    /** The assignee, the last date of the closed period, the unpublished date, an excused account and its days, the withdrawn file, or the id of the amended decision. */
     value: text(),
     /** The newest published day at the time. Each revision of that day ends by making the decision again. */
     afterDay: date('after_day').notNull(),
     /** That day or, if it is closed, the first that is not. */
     effective: date().notNull(),
     rows: jsonb().$type<DecidedRow[]>().notNull(),
+    /** 0.1.0 gave one id to all the rows that say the same, so its decisions are about any of them. */
+    hasSharedIds: boolean('has_shared_ids').notNull().default(false),
   },
   (table) => [index().on(table.jobId, table.afterDay)],
 );

@@ -80,7 +80,7 @@ export const configs = daybreak.table(
   (table) => [primaryKey({ columns: [table.app, table.fingerprint] })],
 );
 
-/** `standing` is an expire job's one run that never ends. It owns the job's outbox and the rows that it has set aside. */
+/** `standing` is a job's one run that never ends. It owns an expiry's outbox, and a reconciliation's readings under way. */
 export type RunState = 'running' | 'finished' | 'failed' | 'cancelled' | 'refused' | 'standing';
 
 export const runs = daybreak.table(

@@ -1,21 +1,21 @@
-// A person's word, on the record, that an account owes no statement for some days, or has ended.
+// A person's word, on the record, that a source or an account owes no statement for some days, or has ended.
 import { and, eq } from 'drizzle-orm';
 import { z } from 'zod';
 import { Refusal } from '../../base/errors.js';
 import { data, listOf, message } from '../../base/message.js';
 import { validate } from '../../base/validate.js';
-import { calendarDate } from '../../calendar/dates.js';
+import { type CalendarDate, calendarDate } from '../../calendar/dates.js';
 import { only, type Queryable } from '../../db/database.js';
 import { decisions } from '../../db/schema/reconcile.js';
 import { bareAccount, MOST_ACCOUNTS_NAMED } from '../../statements/accounts.js';
 import type { ReconcileContext } from '../context.js';
 import { decisionText } from '../decisions/decide.js';
-import { closedThrough, currentDays } from '../published.js';
+import { closedThrough, publishedDays } from '../published.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
-import type { Excuse } from './gaps.js';
 
 const excuseInput = z
   .strictObject({
+    /** An account's number, or the `name` of a source. */
     account: z.string().trim().min(1).transform(bareAccount),
     from: calendarDate,
     /** Without it the account has ended, until a statement of it comes again. */
@@ -26,6 +26,12 @@ const excuseInput = z
   .refine(({ from, to }) => !to || from <= to, '`from` is after `to`');
 
 export type ExcuseInput = z.input<typeof excuseInput>;
+
+/** Days for which no statement is due. Without an end, they last until the next one. */
+export interface Excuse {
+  from: CalendarDate;
+  to?: CalendarDate;
+}
 
 export interface Excused extends Excuse {
   id: number;
@@ -44,19 +50,19 @@ export async function excusesOf(db: Queryable, jobId: number): Promise<Excused[]
   });
 }
 
-/** `known` are the accounts that the job has seen or that its config names. */
+/** `known` are the job's sources, and the accounts that it has seen or that its config names. */
 export async function recordExcuse(
   { db, job, jobId }: ReconcileContext,
   given: ExcuseInput,
   known: string[],
 ): Promise<Excused> {
   const { account, from, to, ...record } = validate(excuseInput, given, 'excuse', 'bad-decision');
-  const newest = only((await currentDays(db, { id: jobId, name: job.name })).slice(-1)).date;
+  const newest = (await publishedDays(db, jobId)).at(-1)?.date ?? from;
   if (!known.includes(account)) {
     const others = listOf(known.slice(0, MOST_ACCOUNTS_NAMED).map((one) => data(one)));
     throw new Refusal(
       'bad-decision',
-      message`${job.name} has no account ${data(account)}; it has ${known.length ? others : 'none'}`,
+      message`${job.name} has no source or account ${data(account)}; it has ${known.length ? others : 'none'}`,
     );
   }
   const effective = firstOpenDay(newest, await closedThrough(db, jobId));

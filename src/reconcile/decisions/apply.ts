@@ -1,45 +1,39 @@
 import { eq, type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { days, type DecidedRow, movements, openItems } from '../../db/schema/reconcile.js';
-import { type Day, runIds } from '../day.js';
+import { days, type DecidedRow, movements } from '../../db/schema/reconcile.js';
+import type { Day } from '../day.js';
 import { closeRows, reopenRows } from '../match/move-rows.js';
 import { partOf } from '../read/row-blocks.js';
-import { rowIdArray, sourceOfRow, sourcesInChain, storedRows } from '../rows.js';
+import { changeItems, openIn } from '../open-items.js';
+import { countedRows, rowIdArray, withdrawnRows } from '../rows.js';
 import { type Decision, decisionsOfDay } from './current.js';
 
-/** One row for each that was decided on. Rows that say exactly the same are interchangeable. */
-async function pick(tx: Queryable, wanted: DecidedRow[], among: SQL): Promise<string[]> {
+/** One row for each that was decided on. */
+async function pick(tx: Queryable, { rows: wanted, hasSharedIds }: Decision, among: SQL): Promise<string[]> {
+  const tag = hasSharedIds ? sql`left(tag, 12)` : sql`tag`;
   const picked = await rowsOf<{ id: string }>(
     tx,
-    sql`select id from (select row_id as id, tag, row_number() over (partition by tag order by row_id) as nth from (${among}) as rows) as numbered
+    sql`select id from (select row_id as id, ${tag} as tag, row_number() over (partition by ${tag} order by row_id) as nth from (${among}) as rows) as numbered
         join (select tag, count(*) from unnest(${sql.param(wanted.map(({ tag }) => tag))}::text[]) as tag group by tag) as wanted using (tag) where nth <= count`,
   );
   return picked.map(({ id }) => id);
 }
 
 export function openNow(day: Day): SQL {
-  return sql`select * from ${openItems} where run_id = ${day.run.id} and closed_on is null`;
+  return sql`select * from ${openIn(day.run.id)} as open`;
 }
 
-/** Selects every stored row with one of these references, whatever became of it. */
+/** Selects every row with one of these references that has counted, whatever became of it. */
 export function rowsWithReferences(day: Pick<Day, 'chain'>, references: string[]): SQL {
   const wanted = sql`select unnest(${sql.param([...new Set(references)])}::text[]) collate "C" as wanted`;
-  const stored = storedRows(
-    sourcesInChain(day),
-    sql`part = any(array(select ${partOf(sql`wanted`)} from (${wanted}) as w)) and reference in (${wanted})`,
-  );
-  // Of a later reading, only the rows that it added count.
-  return sql`select * from (${stored}) as found
-    where ${sourceOfRow(sql`row_id`)} = any(${sourcesInChain(day, sql`not s.corrects`)}) or row_id in (select row_id from ${movements} where type = 'added' and run_id = any(${runIds(day)}))`;
+  const parts = sql`array(select ${partOf(sql`wanted`)} from (${wanted}) as w)`;
+  return countedRows(day, { which: sql`part = any(${parts}) and reference collate "C" in (${wanted})` });
 }
 
 function closedRows(day: Day, wanted: DecidedRow[]): SQL {
-  return sql`select * from (${rowsWithReferences(
-    day,
-    wanted.map(({ reference }) => reference),
-  )}) as stored
-    where not exists (select from (${openNow(day)}) as o where o.row_id = stored.row_id)
-      and not exists (select from ${movements} m where m.row_id = stored.row_id and type in ('withdrawn', 'repeated') and m.run_id = any(${runIds(day)}))`;
+  const references = wanted.map(({ reference }) => reference);
+  return sql`select * from (${rowsWithReferences(day, references)}) as stored
+    where not exists (select from (${openNow(day)}) as o where o.row_id = stored.row_id) and row_id not in (${withdrawnRows(day)})`;
 }
 
 /** Carries a decision out, and returns whether all its rows were there to be decided on. */
@@ -49,27 +43,25 @@ export async function applyDecision(tx: Queryable, day: Day, decision: Decision)
   const from = rows.map(({ date }) => date).sort()[0];
   if (action === 'unmatch' || action === 'reopen') {
     const among = sql`type = ${action === 'unmatch' ? 'matched' : 'written_off'}`;
-    await reopenRows(tx, day, await pick(tx, rows, closedRows(day, rows)), {
+    await reopenRows(tx, day, await pick(tx, decision, closedRows(day, rows)), {
       from: action === 'unmatch' ? from : undefined,
       among,
       byHand,
     });
-    const open = await pick(tx, rows, openNow(day));
+    const open = await pick(tx, decision, openNow(day));
     if (action === 'unmatch')
-      await tx.execute(
-        sql`update ${openItems} set apart = ${id} where run_id = ${day.run.id} and closed_on is null and row_id = any(${rowIdArray(open)})`,
-      );
+      await changeItems(tx, day.run.id, 'apart', sql`select unnest(${rowIdArray(open)}), ${id}::integer`);
     return open.length === rows.length;
   }
 
-  let open = await pick(tx, rows, openNow(day));
-  const closed = open.length < rows.length ? await pick(tx, rows, closedRows(day, rows)) : [];
+  let open = await pick(tx, decision, openNow(day));
+  const closed = open.length < rows.length ? await pick(tx, decision, closedRows(day, rows)) : [];
   const isWhole = open.length + closed.length >= rows.length;
   if (action === 'assign' || action === 'note' || (action === 'match' && !isWhole)) return isWhole;
   // In a new revision a rule may have got to the row first, and a person outranks it.
   if (closed.length) {
     await reopenRows(tx, day, closed, { from, among: sql`decision_id is null`, byHand });
-    open = await pick(tx, rows, openNow(day));
+    open = await pick(tx, decision, openNow(day));
   }
   if (action === 'write-off')
     await closeRows(

@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { type Action, type DecidedRow, movements } from '../../db/schema/reconcile.js';
+import { READ_BY_FIRST_RELEASE, readings } from '../../db/schema/deliveries.js';
+import { type Action, type DecidedRow, movements, sources } from '../../db/schema/reconcile.js';
 import { Refusal } from '../../base/errors.js';
 import { data, message } from '../../base/message.js';
 import { isZero, sum } from '../../money/amount.js';
@@ -8,13 +9,14 @@ import { type BreakFilter, breaksQuery } from '../results/breaks.js';
 import type { ReconcileContext } from '../context.js';
 import { type Day, runIds } from '../day.js';
 import { isNotUndone, standingPairsOf } from '../match/move-rows.js';
+import { sourceOfRow } from '../rows.js';
 import { openNow, rowsWithReferences } from './apply.js';
 
 const DECIDED_ROW = sql.raw(
   `row_id as id, tag, side, to_char(date, 'YYYY-MM-DD') as date, reference, amount::text, currency`,
 );
 
-type Found = DecidedRow & { id: string; kind?: string; match?: string };
+type Found = DecidedRow & { id: string; kind?: string; match?: string; sharedId?: string };
 
 function decided(found: Found[]): DecidedRow[] {
   const distinct = new Map(found.map((row) => [row.id, row]));
@@ -39,14 +41,20 @@ async function openRowsNamed(
   names: string[],
   takesBothHalves: boolean,
 ): Promise<DecidedRow[]> {
+  // 0.1.0 printed one id for all the rows that say the same, and it still names any of those that it stored.
+  const sharedId = sql`case when ${sourceOfRow(sql`row_id`)} in (
+    select s.id from ${sources} s join ${readings} r on r.id = reading_id where execution = ${READ_BY_FIRST_RELEASE}) then left(tag, 12) end`;
   const sharesAReference = sql`kind like '%differs' and reference in (select reference from (${openNow(day)}) as o where ${isNamed(names)})`;
   const found = await rowsOf<Found>(
     tx,
-    sql`select ${DECIDED_ROW}, kind from (${openNow(day)}) as o where ${isNamed(names)} or (${sharesAReference}) order by row_id`,
+    sql`select ${DECIDED_ROW}, kind, ${sharedId} as "sharedId" from (${openNow(day)}) as o
+        where ${isNamed(names)} or left(tag, 12) = any(${sql.param(names)}::text[]) or (${sharesAReference}) order by row_id`,
   );
   const taken: Found[] = [];
   for (const name of names) {
-    const byId = found.find((row) => row.tag === name && !taken.includes(row));
+    const byId =
+      found.find((row) => row.tag === name && !taken.includes(row)) ??
+      found.find((row) => row.sharedId === name && !taken.includes(row));
     const isHalfOf = (row: Found): boolean =>
       takesBothHalves && Boolean(byId?.kind?.endsWith('differs')) && row.reference === byId?.reference;
     const named = found.filter((row) => (byId ? row === byId || isHalfOf(row) : row.reference === name));

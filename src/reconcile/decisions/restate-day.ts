@@ -22,7 +22,7 @@ export async function restateDay(
   closedThrough: CalendarDate,
 ): Promise<void> {
   const isClosed = day.date <= closedThrough;
-  await renameOpenRows(tx, job, day, isClosed ? firstOpenDay(day.date, closedThrough) : undefined);
+  await renameOpenRows(tx, day, isClosed ? firstOpenDay(day.date, closedThrough) : undefined);
   await proveBalanced(tx, day);
   if (isClosed) return;
   const result = { ...(day.run.result as DaySummary), ...(await summarise(tx, job, day)) };

@@ -1,27 +1,39 @@
-import { type SQL, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { movements } from '../../db/schema/reconcile.js';
-import { type Day, runIds } from '../day.js';
+import type { SideAndDate } from '../../db/schema/reconcile.js';
+import type { Day } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { idArray } from '../published.js';
+import { countedRows, rowColumnsWith, rowIdArray, storedRows, TWIN, withTwin, withdrawnRows } from '../rows.js';
 import { closeRows, openRows, reopenRows } from './move-rows.js';
-import { idArray, type Source } from '../published.js';
-import { ROW_COLUMNS, rowIdArray, sourcesInChain, storedRows } from '../rows.js';
+import { repeatedRows } from './repeated-entries.js';
+
+/** What makes a row the same in two readings. */
+const CONTENT = sql.raw(`concat(left(tag, 12), details ->> 'group', ' ', details ->> 'account')`);
 
 /** Withdraws what an earlier day no longer has, undoing any match that it was in, and adds what it has gained. */
-async function correct(tx: Queryable, day: Day, { side, date }: Source, reading: SQL): Promise<void> {
-  const moved = (type: string): SQL =>
-    sql`${movements} where run_id = any(${runIds(day, date)}) and type = ${type} and side = ${side} and date = ${date}`;
-  const counted = sql`
-    select * from (select ${ROW_COLUMNS} from (${storedRows(sourcesInChain(day, sql`not s.corrects and s.side = ${side} and s.date = ${date}`))}) as first_read
-      union all select ${ROW_COLUMNS} from ${moved('added')}) as ever
-    where not exists (select from ${moved('withdrawn')} and row_id = ever.row_id)`;
-  const numbered = (rows: SQL): SQL =>
-    sql`(select row_id, concat(tag, details ->> 'group') as content, row_number() over (partition by concat(tag, details ->> 'group') order by row_id) as nth from (${rows}) as rows)`;
-  const differences = await rowsOf<{ gone: string | null; come: string | null }>(
+async function correct(tx: Queryable, job: ReconcileJob, day: Day, { side, date }: SideAndDate): Promise<void> {
+  const reading = day.corrections.filter((one) => one.side === side && one.date === date);
+  const repeats = rowIdArray(await repeatedRows(tx, job, day, reading));
+  const now = storedRows(idArray(reading.map(({ id }) => id)), sql`id not in (select unnest(${repeats}))`);
+  const was = sql`select * from (${countedRows(day, { places: sql`side = ${side} and date = ${date}` })}) as ever
+    where row_id not in (${withdrawnRows(day, date)})`;
+  // Of rows that say the same, the last go, and those that come are numbered on from the ones that stay.
+  const differences = await rowsOf<{ gone: string | null; come: string | null; twin: number }>(
     tx,
-    sql`select was.row_id as gone, now.row_id as come from ${numbered(counted)} was full join ${numbered(storedRows(reading))} now using (content, nth)
+    sql`with was as materialized (
+          select row_id, tag, content, row_number() over (partition by content order by ${TWIN}, row_id) as nth
+          from (select row_id, tag, ${CONTENT} as content from (${was}) as rows) as rows),
+        now as (
+          select row_id, tag, content, row_number() over (partition by content order by row_id not in (select row_id from was), row_id) as nth
+          from (select row_id, tag, ${CONTENT} as content from (${now}) as rows) as rows),
+        taken as (select left(tag, 12) as tag, max(${TWIN}) as twins from was where (content, nth) in (select content, nth from now) group by 1)
+        select was.row_id as gone, now.row_id as come,
+          (coalesce(twins, 0) + row_number() over (partition by now.tag order by now.row_id))::integer as twin
+        from was full join now using (content, nth) left join taken on taken.tag = now.tag
         where was.row_id is null or now.row_id is null`,
   );
-  const [gone, come] = [differences.flatMap((one) => one.gone ?? []), differences.flatMap((one) => one.come ?? [])];
+  const [gone, come] = [differences.flatMap((one) => one.gone ?? []), differences.filter((one) => one.come)];
   await reopenRows(tx, day, gone, { from: date, among: sql`true` });
   await closeRows(
     tx,
@@ -29,14 +41,17 @@ async function correct(tx: Queryable, day: Day, { side, date }: Source, reading:
     gone.map((id) => [id]),
     { type: 'withdrawn' },
   );
-  const added = storedRows(reading, sql`id in (select unnest(${rowIdArray(come)}))`);
-  if (come.length)
-    await openRows(tx, day, 'added', sql`select null::bigint, null::integer, * from (${added}) as added`);
+  if (come.length === 0) return;
+  const twins = sql`unnest(${rowIdArray(come.map((one) => String(one.come)))}, ${idArray(come.map(({ twin }) => twin))}) as come (row_id, twin)`;
+  const columns = rowColumnsWith({ tag: withTwin(sql`tag`, sql`twin`) });
+  await openRows(
+    tx,
+    day,
+    'added',
+    sql`select null::bigint, null::integer, ${columns} from (${now}) as rows join ${twins} using (row_id)`,
+  );
 }
 
-export async function applyCorrections(tx: Queryable, day: Day): Promise<void> {
-  for (const source of new Map(day.corrections.map((one) => [`${one.side} ${one.date}`, one])).values()) {
-    const reading = day.corrections.filter(({ side, date }) => side === source.side && date === source.date);
-    await correct(tx, day, source, idArray(reading.map(({ id }) => id)));
-  }
+export async function applyCorrections(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
+  for (const place of day.corrected) await correct(tx, job, day, place);
 }

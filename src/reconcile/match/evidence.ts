@@ -62,7 +62,7 @@ function mentioned(side: Side, units: SQL, tolerance: string | undefined): SQL {
 export function byExactReference(): SQL {
   const ranked = (side: Side): SQL => sql`(
     select row_id, reference, amount, currency, row_number() over (partition by reference, amount, currency
-      order by is_open desc, apart nulls first, date, length(key), key, row_id) as rank
+      order by is_open desc, apart nulls first, account is not null, date, length(key), key, row_id) as rank
     from free where side = ${side} and reference <> '' and reference in (select reference from free where side = ${other(side)}))`;
   return sql`select array[a.row_id] as ours, array[b.row_id] as theirs, true as agrees, true as is_ripe
     from ${ranked('ours')} a join ${ranked('theirs')} b using (reference, amount, currency, rank)`;

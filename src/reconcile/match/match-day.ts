@@ -1,13 +1,14 @@
 import { sql } from 'drizzle-orm';
 import { rowsOf } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
-import { openItems, rowBlocks } from '../../db/schema/reconcile.js';
+import { rowBlocks } from '../../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import { settleAll } from '../../base/settle-all.js';
-import { type Day, loadDay, sourceIds } from '../day.js';
+import { bothSidesNameAccounts, type Day, loadDay, sourceIds } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
-import { markRepeatedEntries } from './repeated-entries.js';
+import { markRepeatedEntries, mayHaveRepeats } from './repeated-entries.js';
 import { pairByReference } from './pair-by-reference.js';
+import { chooseBasis, openIn } from '../open-items.js';
 import { PARTS } from '../read/row-blocks.js';
 import { type Stage, stagesAfterPairing } from './stages.js';
 
@@ -18,12 +19,13 @@ const ROWS_IN_A_CHUNK = 100_000;
 
 /** Pairs the plain rows part by part, then puts what is left through the rules. Returns whether that is all done. */
 export async function matchDay(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {
-  const day = await loadDay(slice.db, runId);
-  const hasIdentities = day.sources.some(({ facts }) => facts?.identified);
-  if (hasIdentities && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, day)]))) return false;
-  return (
-    (await pairParts(slice, job, day, hasIdentities)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day))
-  );
+  const loaded = await loadDay(slice.db, runId);
+  const newRows = loaded.sources.reduce((count, { rows }) => count + (rows ?? 0), 0);
+  const day = { ...loaded, basis: await chooseBasis(slice.db, runId, loaded.openingRunId, newRows) };
+  const hasRepeats = mayHaveRepeats(day.sources);
+  if (hasRepeats && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, job, day)])))
+    return false;
+  return (await pairParts(slice, job, day, hasRepeats)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day));
 }
 
 /** One chunk for each stage. */
@@ -42,8 +44,9 @@ async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: 
     slice.db,
     sql`select part, sum(rows)::integer as rows from (
           select part, rows from ${rowBlocks} where source_id = any(${sourceIds(day)})
-          union all select part, 1 from ${openItems} where run_id = ${day.openingRunId}) as candidates group by part`,
+          union all select part, 1 from ${openIn(day.openingRunId)} as carried) as candidates group by part`,
   );
+  const pairing = { hasRepeats, withinAccounts: await bothSidesNameAccounts(slice.db, day) };
   const rowsIn = new Map(counts.map(({ part, rows }) => [part, rows]));
 
   const lanes = Array.from({ length: MATCH_LANES }, (_, lane) => {
@@ -54,7 +57,7 @@ async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: 
       let [next, rows] = [first, 0];
       while (next < end && rows < ROWS_IN_A_CHUNK) rows += rowsIn.get(next++) ?? 0;
       await planForManyRows(tx);
-      await tx.execute(pairByReference(job, day, [first, next - 1], hasRepeats));
+      await tx.execute(pairByReference(job, day, [first, next - 1], pairing));
       return { position: String(next), done: next === end, rows, expected };
     });
   });

@@ -2,9 +2,18 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { matchBlocks, type Movement, movements, openItems } from '../../db/schema/reconcile.js';
+import {
+  type AdjustmentKind,
+  adjustments,
+  matchBlocks,
+  type Movement,
+  movements,
+  openItems,
+  sources,
+} from '../../db/schema/reconcile.js';
 import { type Day, runIds } from '../day.js';
-import { ROW_COLUMNS, rowIdArray, sourceOfRow, storedRows } from '../rows.js';
+import { changeItems, openIn, removeItems } from '../open-items.js';
+import { countedRows, ROW_COLUMNS, rowIdArray, sourceOfRow, storedRows } from '../rows.js';
 
 /** A person's decision, as opposed to the day's own computing. */
 export interface ByHand {
@@ -32,17 +41,22 @@ export async function closeRows(
   { type, rule, weakness, byHand }: Closing,
 ): Promise<void> {
   if (sets.length === 0) return;
-  const isMember = sql`run_id = ${day.run.id} and closed_on is null and row_id = member`;
-  const take = byHand
-    ? sql`update ${openItems} set closed_on = ${byHand.effective} from members where ${isMember}`
-    : sql`delete from ${openItems} using members where ${isMember}`;
+  const [runId, effective] = [day.run.id, byHand?.effective ?? day.date];
+  const kind: AdjustmentKind = byHand ? 'unnamed' : 'tolerance';
   await tx.execute(sql`
     with sets as materialized (select gen_random_uuid() as match, string_to_array(ids, ' ')::bigint[] as ids
       from unnest(string_to_array(${sets.map((ids) => ids.join(' ')).join()}, ',')) as ids),
-    members as materialized (select match, unnest(ids) as member from sets),
-    taken as (${take} returning match, ${ROW_COLUMNS})
-    insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, ${ROW_COLUMNS})
-    select ${day.run.id}, ${type}, ${byHand?.effective ?? day.date}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, * from taken`);
+    moved as (
+      insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, ${ROW_COLUMNS})
+      select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match, ${ROW_COLUMNS}
+      from (select match, unnest(ids) as row_id from sets) as members join ${openIn(runId)} as open using (row_id)
+      returning type, match, currency, case side when 'ours' then -amount else amount end as amount)
+    insert into ${adjustments} (run_id, effective, kind, match, currency, amount)
+    select ${runId}, ${effective}, ${kind}, match, currency, sum(amount) from moved
+    where type = 'matched' group by match, currency having sum(amount) <> 0`);
+  const ids = sql`unnest(${rowIdArray(sets.flat())})`;
+  if (byHand) await changeItems(tx, runId, 'closed_on', sql`select ${ids}, ${effective}::date`);
+  else await removeItems(tx, runId, sql`select ${ids}`);
 }
 
 /** Stores the movement and the open item for each of `rows`, which selects undoes, undoes_run and a row's columns. */
@@ -58,8 +72,8 @@ export async function openRows(
     sql`with moved as (
           insert into ${movements} (run_id, type, effective, decision_id, undoes, undoes_run, ${ROW_COLUMNS})
           select ${day.run.id}, ${type}, ${byHand?.effective ?? day.date}, ${byHand?.id ?? null}, * from (${rows}) as rows returning ${ROW_COLUMNS})
-        insert into ${openItems} (run_id, opened_on, kind, pending, repeats, ${ROW_COLUMNS})
-        select ${day.run.id}, ${byHand?.effective ?? null}, 'only_' || side, false, false, * from moved returning row_id as id`,
+        insert into ${openItems} (run_id, opened_on, kind, repeats, ${ROW_COLUMNS})
+        select ${day.run.id}, ${byHand?.effective ?? null}, 'only_' || side, false, * from moved returning row_id as id`,
   );
   return opened.map(({ id }) => id);
 }
@@ -104,10 +118,12 @@ export async function reopenRows(
   if (pairs.length === 0) return unpacked;
 
   const members = rowIdArray(pairs.flatMap(({ ours, theirs }) => [ours, theirs]));
-  const stored = storedRows(
-    sql`array(select distinct ${sourceOfRow(sql`unnest(${members})`)})`,
-    sql`id in (select unnest(${members}))`,
-  );
+  const sourceIds = sql`array(select distinct ${sourceOfRow(sql`unnest(${members})`)})`;
+  const references = sql`select reference collate "C" from (${storedRows(sourceIds, sql`id in (select unnest(${members}))`)}) as members`;
+  const stored = countedRows(day, {
+    places: sql`(side, date) in (select side, date from ${sources} where id = any(${sourceIds}))`,
+    which: sql`reference collate "C" in (${references})`,
+  });
   const runs = sql`unnest(${members}, ${sql.param(pairs.flatMap((pair) => [pair.run_id, pair.run_id]))}::integer[]) as pair (row_id, run_id)`;
   return [
     ...unpacked,

@@ -1,16 +1,34 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { matchBlocks, movements, openItems, rowBlocks, sources } from '../../db/schema/reconcile.js';
+import {
+  matchBlocks,
+  movements,
+  openItems,
+  rowBlocks,
+  type Side,
+  sources,
+  typedDetails,
+} from '../../db/schema/reconcile.js';
 import { type Day, sourceIds } from '../day.js';
-import type { ReconcileJob } from '../definition.js';
-import { isPending, KIND, SAME_REFERENCE } from './classify-breaks.js';
-import { ROW_COLUMNS, TAG, UNPACKED_ROW_ID } from '../rows.js';
+import { clocksOf, type ReconcileJob } from '../definition.js';
+import { KIND, SAME_REFERENCE } from './classify-breaks.js';
+import { endItems, openIn } from '../open-items.js';
+import { ROW_COLUMNS, TAG, UNPACKED_ROW_ID, withTwin } from '../rows.js';
 import { businessDayOf } from '../read/table-query.js';
 
-/** A payment that comes after the other side's cut-off sets out a day later. */
-function sinceOf({ ours, theirs, timeZone }: ReconcileJob): SQL {
-  const byTheClockOf = ({ timeZone: zone, cutOff }: typeof ours): SQL =>
-    (zone ?? cutOff) ? businessDayOf(sql`at`, zone ?? timeZone, cutOff) : sql`null::date`;
-  return sql`coalesce(since, greatest(date, case when is_ours then ${byTheClockOf(theirs)} else ${byTheClockOf(ours)} end))`;
+/** A payment that comes after the other side's cut-off sets out a day later. Of several sources, the earliest cut-off counts. */
+function sinceOf(job: ReconcileJob): SQL {
+  const byTheClocksOf = (side: Side): SQL => {
+    const own = clocksOf(job, side).filter(({ timeZone, cutOff }) => cutOff ?? timeZone !== job.timeZone);
+    const dates = own.map(({ timeZone, cutOff }) => businessDayOf(sql`at`, timeZone, cutOff));
+    return sql`greatest(${sql.join([sql`date`, ...dates], sql`, `)})`;
+  };
+  return sql`coalesce(since, case when is_ours then ${byTheClocksOf('theirs')} else ${byTheClocksOf('ours')} end)`;
+}
+
+export interface Pairing {
+  /** Some of the day's entries are repeats, and do not count. */
+  hasRepeats: boolean;
+  withinAccounts: boolean;
 }
 
 /**
@@ -24,12 +42,16 @@ export function pairByReference(
   job: ReconcileJob,
   day: Day,
   [firstPart, lastPart]: [number, number],
-  hasRepeats: boolean,
+  { hasRepeats, withinAccounts }: Pairing,
 ): SQL {
   const inParts = sql`part between ${firstPart} and ${lastPart}`;
   const inOne = sql`part = one.part and currency = one.currency`;
   const packed = sql`source_id = any(${sourceIds(day)})`;
-  const carried = sql`run_id = ${day.openingRunId} and closed_on is null`;
+  const carried = sql`${openIn(day.openingRunId)} as carried`;
+  const isCarrying = Boolean(day.basis?.length);
+  const withAccount = sql`, ${typedDetails(sql`details::jsonb`)}`.if(withinAccounts);
+  // Only rows of the same account are equal here. The rules then pair one that names none with one that does.
+  const andAccount = sql`, account`.if(withinAccounts);
   const matchesExactly = sql.raw(job.rules[0]?.by === 'reference' ? `reference <> ''` : 'false');
   const mayPair = sql`${matchesExactly} and apart is null`;
   const isNoRepeat = (id: SQL): SQL | undefined =>
@@ -41,40 +63,46 @@ export function pairByReference(
     select id as source_id, side = 'ours' as is_ours, case side when 'ours' then 1 else -1 end as sign, date
     from ${sources} where id = any(${sourceIds(day)})) as source using (source_id)`;
   // Their ids are negative, and that of a row which was set apart is 0, so `min` and `max` say all about a group.
-  const inBrief = sql`(select * from (
+  const inBrief = sql`(select * ${withAccount} from (
     select sign * (${UNPACKED_ROW_ID}) as id, unnest(refs) collate "C" as reference, unnest(amounts) as amount
+      ${sql`, unnest(details) as details`.if(withinAccounts)}
     from ${blocks} where ${packed} and ${inOne}
     union all
     select case when apart is not null then 0 when side = 'ours' then row_id else -row_id end, reference collate "C", amount
-    from ${openItems} where ${carried} and ${inOne}) as all_rows ${isNoRepeat(sql`abs(all_rows.id)`)}) as candidates`;
-  const inFull = sql`(select * from (
+      ${sql`, details::text`.if(withinAccounts)}
+    from ${carried} where ${inOne}) as all_rows ${isNoRepeat(sql`abs(all_rows.id)`)}) as candidates`;
+  const inFull = sql`(select * ${withAccount} from (
     select ${UNPACKED_ROW_ID} as id, is_ours, unnest(refs) collate "C" as reference, unnest(amounts) as amount, currency collate "C",
       null::integer as apart, part, date, null::date as since, unnest(instants) as at, unnest(keys) as key, unnest(texts) as text,
-      unnest(details) as details, null as tag, false as repeats, false as cancelled
+      unnest(details) as details, null as tag, false as repeats, false as cancelled, null as kind
     from ${blocks} where ${packed} and ${inParts}
     union all
     select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, part, date, since, null, key, text,
-      details::text, tag, repeats, cancelled
-    from ${openItems} where ${carried} and ${inParts}) as all_rows ${isNoRepeat(sql`all_rows.id`)}) as candidates`;
+      details::text, tag, repeats, cancelled, kind
+    from ${carried} where ${inParts}) as all_rows ${isNoRepeat(sql`all_rows.id`)}) as candidates`;
+
+  const noLongerCarried = sql`select * from ${carried} where ${inParts}
+    and not exists (select from named where is_unchanged and named.row_id = carried.row_id)`;
 
   return sql`
     with sorted_out as materialized (
       select * from (select part, currency from ${rowBlocks} where ${packed} and ${inParts}
-        union select part, currency from ${openItems} where ${carried} and ${inParts}) as one,
+        union select part, currency from ${carried} where ${inParts}) as one,
       lateral (
         select array_agg(ours) filter (where plain) as ours, array_agg(theirs) filter (where plain) as theirs,
           sum(amount) filter (where plain) as total, array_agg(reference) filter (where not plain) as other_references
         from (select reference, amount, max(id) as ours, -min(id) as theirs, count(*) = 2 and min(id) < 0 and max(id) > 0 and ${matchesExactly} as plain
-          from ${inBrief} group by reference, amount offset 0) as equals) as found),
+          from ${inBrief} group by reference, amount ${andAccount} offset 0) as equals) as found),
     ranked as materialized (
-      select *, row_number() over (partition by reference, amount, currency, is_ours order by apart nulls first, date, length(key), key, id) as rank,
+      select *, row_number() over (partition by reference, amount, currency ${andAccount}, is_ours order by apart nulls first, date, length(key), key, id) as rank,
         least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
-        count(*) over equal as equal_rows
+        count(*) over equal as equal_rows,
+        row_number() over (partition by reference, amount, currency, is_ours, tag, date, key, coalesce(text, '') order by id) as twin
       from ${inFull} where reference in (select unnest(other_references) from sorted_out)
-      window equal as (partition by reference, amount, currency)),
+      window equal as (partition by reference, amount, currency ${andAccount})),
     paired_off as (
       select currency, amount, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs from ranked
-      where rank <= pairs and equal_rows > 2 group by reference, amount, currency, rank),
+      where rank <= pairs and equal_rows > 2 group by reference, amount, currency ${andAccount}, rank),
     stored_matches as (
       insert into ${matchBlocks} (run_id, currency, ours, theirs, total)
       select ${day.run.id}::integer, currency, ours, theirs, total from sorted_out where ours is not null
@@ -82,9 +110,13 @@ export function pairByReference(
       select ${day.run.id}, currency, array_agg(ours), array_agg(theirs), sum(amount) from paired_off group by currency),
     left_over as (
       select part, id as row_id, case when is_ours then 'ours' else 'theirs' end as side, date, ${sinceOf(job)} as since, key, reference, amount,
-        currency, text, details::jsonb, tag as carried_tag, apart, repeats or pairs > 0 as repeats, cancelled
-      from ranked where rank > pairs)
-    insert into ${openItems} (run_id, ${ROW_COLUMNS}, repeats, cancelled, kind, pending)
-    select ${day.run.id}, ${ROW_COLUMNS}, repeats, cancelled, kind, ${isPending(job, day.date)}
-    from (select *, coalesce(carried_tag, ${TAG}) as tag, ${KIND} as kind from left_over ${SAME_REFERENCE}) as named`;
+        currency, text, details::jsonb, tag as carried_tag, apart, repeats or pairs > 0 as repeats, cancelled, twin,
+        kind as carried_kind, repeats as carried_repeats
+      from ranked where rank > pairs),
+    named as materialized (
+      select *, ${isCarrying} and (kind, repeats) is not distinct from (carried_kind, carried_repeats) as is_unchanged
+      from (select *, coalesce(carried_tag, ${withTwin(TAG, sql`twin`)}) as tag, ${KIND} as kind from left_over ${SAME_REFERENCE}) as kinds)
+    ${sql`, ended as (${endItems(day.run.id, noLongerCarried)})`.if(isCarrying)}
+    insert into ${openItems} (run_id, ${ROW_COLUMNS}, repeats, cancelled, kind)
+    select ${day.run.id}, ${ROW_COLUMNS}, repeats, cancelled, kind from named where not is_unchanged`;
 }

@@ -1,32 +1,132 @@
-import { sql } from 'drizzle-orm';
+// Entries that two statements have, and that count once.
+import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { movements, rowBlocks, sources } from '../../db/schema/reconcile.js';
-import { type Day, sourceIds } from '../day.js';
-import { ROW_COLUMNS, rowIdArray, sourcesInChain, storedRows, UNPACKED_ROW_ID } from '../rows.js';
+import { deliveries, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
+import { movements, rowBlocks, rows, sources } from '../../db/schema/reconcile.js';
+import { includes } from '../coverage/gaps.js';
+import type { Day } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { idArray, type Source } from '../published.js';
+import { Counted, daysOnRecord, judgedDeliveries } from '../record.js';
+import { ROW_COLUMNS, rowIdArray, storedRows, UNPACKED_ROW_ID } from '../rows.js';
+
+const idsOf = (list: { id: number }[]): SQL => idArray(list.map(({ id }) => id));
+
+/** The sources that count beside the day's own. Lines that 0.1.0 gave to a later day keep it, so those count too. */
+async function neighboursOf(tx: Queryable, day: Day): Promise<SQL> {
+  const published = await daysOnRecord(tx, day.run.jobId);
+  const inputs = [...day.sources, ...day.corrections].map((source) => ({
+    ...source,
+    corrects: false,
+    isTableDay: false,
+  }));
+  const counted = new Counted([
+    ...published.filter(({ date }) => date < day.date),
+    { inputs, corrected: day.corrected },
+  ]);
+  const later = new Counted(published).inputs.filter(({ date }) => date > day.date);
+  return sql`(s.id = any(${idsOf(counted.inputs)}) or (s.id = any(${idsOf(later)}) and d.keeps_day and d.format is distinct from 'fetched'))`;
+}
 
 /**
- * Takes out each of the day's entries that an earlier statement has too, by the bank's id and the same content. Two
- * that look alike within one file are two, so it is the nth of an identity that repeats the nth.
+ * By the bank's id and the same content. Two that look alike within one file are two, so it is the nth of an identity
+ * that repeats the nth.
  */
-export async function markRepeatedEntries(tx: Queryable, day: Day): Promise<void> {
-  const spans = day.sources.flatMap(({ facts }) => facts?.identified ?? []).sort();
-  const nearby = sourcesInChain(
-    day,
-    sql`not s.corrects and s.facts -> 'identified' ->> 0 <= ${spans.at(-1)} collate "C" and s.facts -> 'identified' ->> 1 >= ${spans[0]} collate "C"`,
+async function repeatsById(tx: Queryable, day: Day, candidates: Source[], notCounted: string[]): Promise<string[]> {
+  const spans = candidates.flatMap(({ facts }) => facts?.identified ?? []).sort();
+  if (spans.length === 0) return [];
+  const nearby = await rowsOf<{ id: number }>(
+    tx,
+    sql`select s.id from ${sources} s join ${readings} r on r.id = reading_id join ${deliveries} d on d.id = delivery_id
+        where ${await neighboursOf(tx, day)}
+          and s.facts -> 'identified' ->> 0 <= ${spans.at(-1)} collate "C" and s.facts -> 'identified' ->> 1 >= ${spans[0]} collate "C"
+        order by d.keeps_day desc, s.date, d.name, d.id`,
   );
+  if (nearby.length < 2) return [];
   const repeats = await rowsOf<{ id: string }>(
     tx,
     sql`with entries as materialized (
-          select ${UNPACKED_ROW_ID} as id, source_id, s.side, s.date, s.name, unnest(identities) as identity
-          from ${rowBlocks} join ${sources} s on s.id = source_id where source_id = any(${nearby}) and cardinality(${nearby}) > 1),
+          select * from (select ${UNPACKED_ROW_ID} as id, source_id, s.side, unnest(identities) as identity
+            from ${rowBlocks} join ${sources} s on s.id = source_id where source_id = any(${idsOf(nearby)})) as unpacked
+          where id not in (select unnest(${rowIdArray(notCounted)}))),
         shared as (select *, row_number() over (partition by source_id, identity order by id) as nth from entries
           where identity in (select identity from entries group by identity having min(source_id) <> max(source_id)))
-        select id from (select id, source_id, row_number() over (partition by side, identity, nth order by date, name) as sighting from shared) as sighted
-        where sighting > 1 and source_id = any(${sourceIds(day)})`,
+        select id from (select id, source_id,
+            row_number() over (partition by side, identity, nth order by array_position(${idsOf(nearby)}, source_id)) as sighting
+          from shared) as sighted
+        where sighting > 1 and source_id = any(${idsOf(candidates)})`,
   );
+  return repeats.map(({ id }) => id);
+}
+
+/**
+ * A day's statement has all the money of its account, so beside it a camt.052 or camt.054 adds none. Where that
+ * itemises one of the statement's entries, or gives it a reference, its lines count in the entry's place.
+ */
+async function repeatsBesideStatements(
+  tx: Queryable,
+  job: ReconcileJob,
+  day: Day,
+  candidates: Source[],
+): Promise<string[]> {
+  if (!candidates.some(({ facts }) => facts?.isInterim)) return [];
+  const interim = candidates.filter(({ facts }) => facts?.isInterim);
+  const statements = (await judgedDeliveries(tx, job, day.run.jobId)).filter(
+    ({ state, reading }) => state === 'counted' && !reading?.facts.isInterim,
+  );
+  const covered = interim.flatMap(({ side, date }) =>
+    statements
+      .flatMap((one): ReadingFacts['covers'] => (one.side === side ? (one.reading?.facts.covers ?? []) : []))
+      .filter((cover) => cover.id !== undefined && includes(cover, date))
+      .map(({ account }) => ({ side, date, account })),
+  );
+  const found = await rowsOf<{ id: string }>(
+    tx,
+    sql`with lines as materialized (
+          select r.id, source_id, s.side, s.date, details ->> 'account' as account, amount, currency, source_id = any(${idsOf(interim)}) as is_interim,
+            coalesce(details ->> 'entry', details -> 'references' ->> 'bank', 'row ' || r.id) as entry,
+            details ? 'entry' or reference not in ('', coalesce(details -> 'references' ->> 'bank', ''), coalesce(details -> 'references' ->> 'entry', '')) as is_telling
+          from ${rows} r join ${sources} s on s.id = source_id
+          where source_id = any(${idsOf(candidates)}) and (s.side, s.date, details ->> 'account') in (
+            select * from jsonb_to_recordset(${JSON.stringify(covered)}::jsonb) as covered (side text, date date, account text))),
+        entries as (
+          select side, date, account, currency, is_interim, source_id, entry, sum(amount) as amount, count(*) as lines,
+            bool_or(is_telling) as is_telling, array_agg(id) as ids
+          from lines group by 1, 2, 3, 4, 5, 6, 7),
+        booked as (select *, count(*) over (partition by side, date, account, currency, amount) as alike from entries where not is_interim),
+        better as (
+          select distinct on (side, date, account, b.entry) b.entry, b.ids as replaced, i.ids
+          from booked b join entries i using (side, date, account, currency, amount)
+          where i.is_interim and b.lines = 1 and (i.lines > 1 or (i.is_telling and not b.is_telling))
+            and (i.entry = b.entry or (b.alike = 1 and (i.entry ~ '^(row|line) ' or b.entry like 'row %')))
+          order by side, date, account, b.entry, i.lines desc, i.source_id)
+        select id from lines where is_interim and id not in (select unnest(ids) from better)
+        union all select id from lines where (side, date, account, entry) in (
+          select side, date, account, entry from lines where id in (select unnest(replaced) from better)) and not is_interim`,
+  );
+  return found.map(({ id }) => id);
+}
+
+export function mayHaveRepeats(candidates: Source[]): boolean {
+  return candidates.some(({ facts }) => facts?.identified ?? facts?.isInterim);
+}
+
+/** The ids of those rows of some of the day's sources that do not count. */
+export async function repeatedRows(
+  tx: Queryable,
+  job: ReconcileJob,
+  day: Day,
+  candidates: Source[],
+): Promise<string[]> {
+  const besideStatements = await repeatsBesideStatements(tx, job, day, candidates);
+  return [...besideStatements, ...(await repeatsById(tx, day, candidates, besideStatements))];
+}
+
+export async function markRepeatedEntries(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
+  const repeats = await repeatedRows(tx, job, day, day.sources);
   if (repeats.length === 0) return;
-  const rows = storedRows(sourceIds(day), sql`id in (select unnest(${rowIdArray(repeats.map(({ id }) => id))}))`);
+  const stored = storedRows(idsOf(day.sources), sql`id in (select unnest(${rowIdArray(repeats)}))`);
   await tx.execute(
-    sql`insert into ${movements} (run_id, type, effective, ${ROW_COLUMNS}) select ${day.run.id}, 'repeated', ${day.date}, * from (${rows}) as rows`,
+    sql`insert into ${movements} (run_id, type, effective, ${ROW_COLUMNS}) select ${day.run.id}, 'repeated', ${day.date}, * from (${stored}) as rows`,
   );
 }

@@ -1,11 +1,12 @@
 import { sql } from 'drizzle-orm';
 import { rowsOf } from '../../db/database.js';
-import { movements, openItems } from '../../db/schema/reconcile.js';
+import { movements } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
-import type { Day } from '../day.js';
+import { bothSidesNameAccounts, type Day } from '../day.js';
 import { replayDecisions } from '../decisions/apply.js';
 import type { ReconcileJob } from '../definition.js';
-import { applyRule, pairExactly } from './apply-rules.js';
+import { openIn } from '../open-items.js';
+import { applyRule, forgetTies, pairExactly } from './apply-rules.js';
 import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
 import { applyCorrections } from './corrections.js';
 
@@ -14,49 +15,40 @@ export type Stage = (tx: Transaction) => Promise<void>;
 /** Whether the first pass has already done all that the rules would, as it has on most days under the default ones. */
 async function isPlainDay(tx: Transaction, { rules }: ReconcileJob, day: Day): Promise<boolean> {
   const hasOtherRules = rules.length > 1 || rules.some((rule) => rule.by !== 'reference' || rule.tolerance);
-  if (hasOtherRules || day.corrections.length) return false;
-  return (
-    (
-      await rowsOf(
-        tx,
-        sql`select from ${openItems} where run_id = ${day.run.id} and (apart is not null or details ? 'references') limit 1`,
-      )
-    ).length === 0
-  );
+  if (hasOtherRules || day.corrected.length || (await bothSidesNameAccounts(tx, day))) return false;
+  const signs = sql`select from ${openIn(day.run.id)} as open where apart is not null or ties is not null or details ? 'references' limit 1`;
+  return (await rowsOf(tx, signs)).length === 0;
 }
 
 async function hasChangedSincePairing(tx: Transaction, { run }: Day): Promise<boolean> {
   const signs = await rowsOf(
     tx,
     sql`select from ${movements} where run_id = ${run.id}
-        union all select from ${openItems} where run_id = ${run.id} and (cancelled or (repeats and kind like 'only%')) limit 1`,
+        union all select from ${openIn(run.id)} as open where repeats and kind like 'only%' limit 1`,
   );
   return signs.length > 0;
 }
 
 /** What happens to the rows that the first pass left open, in order. */
 export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
-  const unlessPlain =
-    (stage: Stage): Stage =>
-    async (tx) =>
-      (await isPlainDay(tx, job, day)) ? undefined : stage(tx);
   const exactAt = job.rules.findIndex(({ by }) => by === 'reference');
+  // Even steps of weakness are exact matches, and odd ones those within a tolerance or by another reference.
+  const weaknesses = [2 * exactAt, ...job.rules.map((_, index) => 2 * index + 1)];
   return [
     async (tx) => {
-      await applyCorrections(tx, day);
+      await applyCorrections(tx, job, day);
       await markSecondSettlements(tx, job, day);
       await markCancelled(tx, job, day);
+      if (day.basis?.length) await forgetTies(tx, day, weaknesses);
     },
-    // Even steps of weakness are exact matches, and odd ones those within a tolerance or by another reference.
-    ...job.rules.map((rule, index) =>
-      unlessPlain(async (tx) => {
-        if (index === exactAt) await pairExactly(tx, job, day, 2 * index);
-        await applyRule(tx, job, day, rule, 2 * index + 1);
-      }),
-    ),
+    ...job.rules.map((rule, index): Stage => async (tx) => {
+      if (await isPlainDay(tx, job, day)) return;
+      if (index === exactAt) await pairExactly(tx, job, day, 2 * index);
+      await applyRule(tx, job, day, rule, 2 * index + 1);
+    }),
     async (tx) => {
       await replayDecisions(tx, day);
-      if (await hasChangedSincePairing(tx, day)) await renameOpenRows(tx, job, day);
+      if (await hasChangedSincePairing(tx, day)) await renameOpenRows(tx, day);
     },
   ];
 }

@@ -1,13 +1,24 @@
+// A request's way to its next day: take what has been delivered, gather the facts, decide, and apply the decision.
+import { and, eq } from 'drizzle-orm';
+import { DaybreakError, InputChanged } from '../../base/errors.js';
 import type { CalendarDate } from '../../calendar/dates.js';
+import { checkpoints } from '../../db/schema/runs.js';
+import { briefTransaction } from '../../db/transaction.js';
 import type { Caller } from '../../engine/caller.js';
-import { pinVersion } from '../../engine/runs.js';
+import type { Slice } from '../../engine/chunks.js';
+import { discardRun, latestRevision, pinVersion } from '../../engine/runs.js';
 import type { ReconcileContext } from '../context.js';
-import { publishedDays } from '../published.js';
+import { takeDeliveries } from '../deliveries/intake.js';
+import type { WaitingFile } from '../deliveries/look.js';
+import { standingRunOf } from '../deliveries/stored.js';
+import { readDeliveries } from '../read/read-deliveries.js';
 import { outcomeOf, type ReconcileResult } from '../results/outcome.js';
-import { refuseIfFilesAreMissing } from './missing-files.js';
-import { beginNextDay, type BegunDay } from './next-day.js';
+import { decide, type PlanFacts } from './decide.js';
+import { gather } from './gather.js';
+import { openDay } from './open-day.js';
 import { pinSettings } from './pinned-settings.js';
-import { readRequest } from './request.js';
+import { type DayRequest, readRequest } from './request.js';
+import { recordRefusal, recordStoppedDay } from './stopped.js';
 
 /** How far a `reconcile` workflow has come. */
 export interface DaysProgress {
@@ -18,36 +29,122 @@ export interface DaysProgress {
   refused?: boolean;
 }
 
-export type NextDay = ({ next: 'day' } & BegunDay) | { next: 'wait' } | { next: 'end'; result?: ReconcileResult };
-
-/** Opens the run of the next day that a request needs computed, or else gives the request's result. */
-export async function beginDay(
-  context: ReconcileContext,
-  caller: Caller,
-  input: unknown,
-  { startedAt, after, computed, refused }: DaysProgress,
-): Promise<NextDay> {
-  const { dates, again, askedAt, scheduled = false } = readRequest(input, context.job, new Date(startedAt));
-  const { execution } = caller;
-  const hasLock = await caller.acquireLock();
-  if (!after && !refused) await refuseIfFilesAreMissing(context, dates, hasLock ? execution : undefined);
-  if (!hasLock) return { next: 'wait' };
-  const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
-  const day = await beginNextDay(context, { dates: refused ? [] : dates, againBefore, scheduled, after, execution });
-  if (!day) return { next: 'end', result: refused ? undefined : await outcomeOf(context, dates, computed) };
-  await pinVersion(context.db, day.runId, caller.version);
-  await pinSettings(context, day.runId);
-  return { next: 'day', ...day };
+export interface BegunDay {
+  runId: number;
+  date: CalendarDate;
+  /** Nobody asked for this day, so if it is refused the others go on without it. */
+  optional: boolean;
 }
 
-/** The request's result, if the day just published is its last and no later one is left out of date. */
+export type NextDay =
+  | ({ next: 'day' } & BegunDay)
+  /** Another run of the job is under way. */
+  | { next: 'wait' }
+  /** There are more deliveries to take or to read. */
+  | { next: 'more' }
+  | { next: 'end'; result?: ReconcileResult };
+
+function requestOf(
+  { job }: ReconcileContext,
+  { execution }: Caller,
+  input: unknown,
+  progress: DaysProgress,
+): DayRequest {
+  const { startedAt, after, refused } = progress;
+  const { dates, again, askedAt, scheduled = false, isEarly = false } = readRequest(input, job, new Date(startedAt));
+  const againBefore = again ? new Date(askedAt ?? startedAt) : undefined;
+  return { dates: refused ? [] : dates, againBefore, scheduled, isEarly, after, execution };
+}
+
+/** The published revisions stand, so attempts at later ones that came to nothing are forgotten. */
+async function finish(
+  context: ReconcileContext,
+  facts: PlanFacts,
+  request: DayRequest,
+  computed: CalendarDate[],
+): Promise<ReconcileResult> {
+  const { db, jobId } = context;
+  const { days, deliveries, closedThrough } = facts.record;
+  for (const [date, { wasJustRefused }] of facts.unfinished) {
+    const stands = date <= closedThrough || days.some((day) => day.date === date);
+    const hasBadFile = deliveries.some(({ state, namedDate }) => state === 'refused' && namedDate === date);
+    const latest = stands && !hasBadFile && !wasJustRefused && (await latestRevision(db, jobId, date));
+    if (latest) await briefTransaction(db, (tx) => discardRun(tx, latest.id));
+  }
+  return outcomeOf(context, request.dates, computed);
+}
+
+/** Opens the run of the next day that a request needs computed, or else gives the request's result. */
+export async function proceed(
+  context: ReconcileContext,
+  slice: Slice,
+  caller: Caller,
+  request: DayRequest,
+  computed: CalendarDate[],
+): Promise<NextDay> {
+  const { db, jobId } = context;
+  const { execution, dates } = request;
+  if (!(await caller.acquireLock())) return { next: 'wait' };
+  const stopOn = (date: CalendarDate | undefined) => async (error: unknown) => {
+    slice.signal.throwIfAborted();
+    const isFinal = date && error instanceof DaybreakError && !['input-changed', 'bad-request'].includes(error.code);
+    throw isFinal ? await recordStoppedDay(context, date, error, execution) : error;
+  };
+
+  let waiting: WaitingFile[] = [];
+  if (!request.after && dates.length > 0) {
+    const taken = await takeDeliveries(context, slice, request).catch(stopOn(dates[0]));
+    if (!taken.isDone) return { next: 'more' };
+    waiting = taken.waiting;
+  }
+  for (;;) {
+    const facts = await gather(context, request, waiting);
+    const step = decide(facts, request);
+    if (step.do === 'read') {
+      const reader = { runId: await standingRunOf(db, jobId), execution, isAgain: request.againBefore !== undefined };
+      if (!(await readDeliveries(context, slice, step.deliveries, reader))) return { next: 'more' };
+      await db.delete(checkpoints).where(and(eq(checkpoints.runId, reader.runId), eq(checkpoints.done, true)));
+      if (slice.isOver()) return { next: 'more' };
+    } else if (step.do === 'compute') {
+      const { date, optional } = step.day;
+      const runId = await openDay(context, facts.record, step.day, request).catch(stopOn(date));
+      await pinVersion(db, runId, caller.version);
+      await pinSettings(context, runId);
+      return { next: 'day', runId, date, optional };
+    } else if (step.do === 'refuse') {
+      if (request.isEarly && step.refusal.code === 'missing-file') throw new InputChanged(step.refusal.text);
+      throw await recordStoppedDay(context, step.date, step.refusal, execution);
+    } else {
+      if (step.refusal) throw await recordRefusal(context, step.refusal);
+      return {
+        next: 'end',
+        result: dates.length ? await finish(context, facts, request, computed) : undefined,
+      };
+    }
+  }
+}
+
+export function beginDay(
+  context: ReconcileContext,
+  slice: Slice,
+  caller: Caller,
+  input: unknown,
+  progress: DaysProgress,
+): Promise<NextDay> {
+  return proceed(context, slice, caller, requestOf(context, caller, input, progress), progress.computed);
+}
+
+/** The request's result, if the day just published was all that was left to do. */
 export async function resultIfLast(
   context: ReconcileContext,
+  caller: Caller,
   date: CalendarDate,
   input: unknown,
-  { startedAt, computed, refused }: DaysProgress,
+  progress: DaysProgress,
 ): Promise<ReconcileResult | null> {
-  const { dates, to } = readRequest(input, context.job, new Date(startedAt));
-  const isLast = !refused && date === to && date === (await publishedDays(context.db, context.jobId)).at(-1)?.date;
-  return isLast ? outcomeOf(context, dates, [...computed, date]) : null;
+  const request = requestOf(context, caller, input, { ...progress, after: date });
+  if (date !== request.dates.at(-1)) return null;
+  const facts = await gather(context, request, []);
+  const step = decide(facts, request);
+  return step.do === 'end' && !step.refusal ? finish(context, facts, request, [...progress.computed, date]) : null;
 }

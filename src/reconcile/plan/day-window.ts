@@ -6,10 +6,11 @@ import type { Queryable } from '../../db/database.js';
 import { type DayWindow, type Side, sources } from '../../db/schema/reconcile.js';
 import { runs } from '../../db/schema/runs.js';
 import type { ReconcileContext } from '../context.js';
+import { tableOf } from '../definition.js';
 
 /** By the clock that the side has now. */
 export function plainWindow({ job }: Pick<ReconcileContext, 'job'>, side: Side, date: CalendarDate): DayWindow {
-  const { timeZone = job.timeZone, cutOff } = job[side];
+  const { timeZone = job.timeZone, cutOff } = tableOf(job, side) ?? {};
   const endOf = (day: CalendarDate): string => endOfDay(day, timeZone, cutOff).toISOString();
   return { from: endOf(addDays(date, -1)), to: endOf(date) };
 }

@@ -1,5 +1,5 @@
 // Which days are due of a reconciliation. A wake, a bare `daybreak run` and the overdue check all ask here.
-import { and, asc, desc, eq, gte } from 'drizzle-orm';
+import { and, asc, desc, eq, gte, ne } from 'drizzle-orm';
 import { addDays, type CalendarDate, datesFrom, dayBefore, endOfDay } from '../../calendar/dates.js';
 import { isTrigger, lastSlot, timetableOf, type Woken } from '../../calendar/timetable.js';
 import { runs } from '../../db/schema/runs.js';
@@ -9,12 +9,14 @@ import type { Run } from '../../engine/runs.js';
 import type { ReconcileContext } from '../context.js';
 import type { ReconcileJob } from '../definition.js';
 import { closedThrough } from '../published.js';
-import { findDayFiles } from './find-files.js';
-import { LOOK_BACK_DAYS, needsRerun } from './needs-rerun.js';
+import { RETRIED_FOR_DAYS } from './decide.js';
+import { type News, newsOf, outlookFor } from './news.js';
 import { hasBegun } from './request.js';
+import { datesOutOfStep } from './wanted.js';
 
 export interface DayWake extends Woken {
   now: Date;
+  signal: AbortSignal;
   /** When a bare `daybreak run` was asked for, if that is what this is. */
   askedAt?: Date;
   /** The last day that this wake has dealt with. */
@@ -33,7 +35,7 @@ export interface DueDay {
   isUnchanged?: boolean;
 }
 
-type LastRun = Pick<Run, 'state' | 'params'>;
+type LastRun = Pick<Run, 'state' | 'errorRecord'>;
 
 /** Each slot stands for the day before it, and for any days since the last. Without a schedule, each midnight is one. */
 function owedDays(job: ReconcileJob, since: Date, now: Date): { owed: CalendarDate[]; slot?: Date } {
@@ -45,9 +47,9 @@ function owedDays(job: ReconcileJob, since: Date, now: Date): { owed: CalendarDa
 
 async function lastRunsFrom({ db, jobId }: ReconcileContext, from: CalendarDate): Promise<Map<CalendarDate, LastRun>> {
   const found = await db
-    .selectDistinctOn([runs.key], { date: runs.key, state: runs.state, params: runs.params })
+    .selectDistinctOn([runs.key], { date: runs.key, state: runs.state, errorRecord: runs.errorRecord })
     .from(runs)
-    .where(and(eq(runs.jobId, jobId), gte(runs.key, from)))
+    .where(and(eq(runs.jobId, jobId), gte(runs.key, from), ne(runs.state, 'standing')))
     .orderBy(asc(runs.key), desc(runs.revision));
   return new Map(found.map((run) => [run.date, run]));
 }
@@ -78,10 +80,30 @@ function dayTriggered(job: ReconcileJob, since: Date, { wokenFor, beats }: Woken
   return isBackfill || isTrigger(timetable, { wokenFor, beats }) ? date : undefined;
 }
 
+function hasNewsOn({ found, waiting }: News, date: CalendarDate): boolean {
+  return found.some(({ namedDate }) => namedDate === date) && !waiting.some(({ namedDate }) => namedDate === date);
+}
+
+/** Whether running a day again could come out differently from its last run. */
+function needsRerun(news: News, date: CalendarDate, { state, errorRecord }: LastRun): boolean {
+  if (state === 'finished' || state === 'cancelled') return hasNewsOn(news, date);
+  // A file that has only just come is news, and is then given the time to settle.
+  const { lack } = outlookFor(news, date);
+  if (lack?.state === 'missing' || news.waiting.some(({ namedDate }) => namedDate === date)) return false;
+  if (state !== 'refused' || hasNewsOn(news, date)) return true;
+  const isStillRefused = news.record.deliveries.some((one) => one.state === 'refused' && one.namedDate === date);
+  return (
+    !isStillRefused && ['missing-file', 'bad-file', 'input-changed'].includes(errorRecord?.own?.code ?? 'missing-file')
+  );
+}
+
 /** The day before a bare run. Only a schedule says how long its file may still come, but a file that is there is awaited. */
-async function dayAsked({ job }: ReconcileContext, askedAt: Date, lastRun: LastRun | undefined): Promise<DueDay> {
+function dayAsked(news: News, askedAt: Date, lastRun: LastRun | undefined): DueDay {
+  const { job } = news.record;
   const date = dayBefore(askedAt, job.timeZone);
-  const isUnchanged = lastRun?.state === 'finished' && !needsRerun(lastRun, await findDayFiles(job, date, 'none'));
+  const isUnchanged =
+    lastRun?.state === 'finished' &&
+    ![...news.found, ...news.waiting].some(({ namedDate = date }) => namedDate === date);
   const slot =
     job.schedule && timetableOf(job.schedule, job.timeZone).next(new Date(+endOfDay(date, job.timeZone) - 1));
   const waitUntil = slot ? Math.min(+slot, +askedAt) + job.waitForFiles : 0;
@@ -91,7 +113,7 @@ async function dayAsked({ job }: ReconcileContext, askedAt: Date, lastRun: LastR
 /** The earliest day that is owed, that was asked for, or whose run could now come out differently. */
 export async function nextDueDay(
   context: ReconcileContext,
-  { now, askedAt, after = '', ...woken }: DayWake,
+  { now, signal, askedAt, after = '', ...woken }: DayWake,
 ): Promise<DueDay | undefined> {
   const { db, job, jobId } = context;
   if (!job.schedule && !askedAt) return undefined;
@@ -101,24 +123,31 @@ export async function nextDueDay(
 
   const { owed, slot } = owedDays(job, since, now);
   const yesterday = dayBefore(askedAt ?? now, job.timeZone);
-  const recent = addDays(yesterday, -LOOK_BACK_DAYS);
+  const recent = addDays(yesterday, -RETRIED_FOR_DAYS);
   const lastRuns = await lastRunsFrom(context, [recent, ...owed.slice(0, 1)].sort()[0] ?? recent);
-  const closed = await closedThrough(db, jobId);
+  const dates = [...new Set([...owed, ...lastRuns.keys(), ...(triggered ? [triggered] : [])])].sort();
+  const news = await newsOf(context, signal, dates[0] ?? yesterday, yesterday);
+  const closed = news.record.closedThrough;
+  const outOfStep = datesOutOfStep(news.record).filter((date) => date > news.record.prunedThrough);
   const isCandidate = (date: CalendarDate): boolean =>
     date > after && date > closed && (askedAt ? date < yesterday : hasBegun(job, date));
 
-  for (const date of [...new Set([...owed, ...lastRuns.keys(), ...(triggered ? [triggered] : [])])].sort()) {
+  for (const date of dates) {
     const lastRun = lastRuns.get(date);
     if (!isCandidate(date) || (lastRun && date < recent)) continue;
     const isNewest = !askedAt && date === (triggered ?? owed.at(-1));
     const waitUntil = isNewest ? +(triggered ? now : (slot ?? now)) + job.waitForFiles : 0;
     if (!lastRun || (date === triggered && lastRun.state !== 'finished')) return { date, waitUntil };
 
-    // A file that has only just come is news, and is then given the time to settle.
-    const found = await findDayFiles(job, date, date === triggered ? 'none' : 'marker');
     // A manual start may have found the file missing before the schedule's own wait for it began.
-    const isAwaited = lastRun.state === 'refused' && found.problems.length > 0 && waitUntil > +now;
-    if (isAwaited || needsRerun(lastRun, found)) return { date, waitUntil };
+    const isAwaited = lastRun.state === 'refused' && waitUntil > +now && outlookFor(news, date).lack !== undefined;
+    const isOutOfStep = lastRun.state === 'finished' && outOfStep.includes(date);
+    if (isAwaited || isOutOfStep || needsRerun(news, date, lastRun)) return { date, waitUntil };
   }
-  return askedAt && yesterday > after ? dayAsked(context, askedAt, lastRuns.get(yesterday)) : undefined;
+  if (askedAt) return yesterday > after ? dayAsked(news, askedAt, lastRuns.get(yesterday)) : undefined;
+
+  // Any run takes in the files of every day, so what is new for no day above needs only the newest to be asked for.
+  const newest = news.record.days.findLast(({ date }) => hasBegun(job, date))?.date ?? '';
+  const hasNews = outOfStep.length > 0 || news.found.some(({ namedDate = '' }) => namedDate <= newest);
+  return hasNews && !after && newest > closed ? { date: newest, waitUntil: 0 } : undefined;
 }

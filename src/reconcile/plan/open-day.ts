@@ -1,98 +1,149 @@
-import { type CalendarDate, endOfDay } from '../../calendar/dates.js';
-import { only } from '../../db/database.js';
-import { days, daySources, sources } from '../../db/schema/reconcile.js';
-import type { Execution } from '../../db/schema/runs.js';
+// Writes down what a revision of a day is computed from.
+import { eq, getTableName, sql } from 'drizzle-orm';
+import { businessDaysBefore } from '../../calendar/business-days.js';
+import { addDays, type CalendarDate } from '../../calendar/dates.js';
+import { only, type Queryable } from '../../db/database.js';
+import { days, daySources, type SideAndDate, sources } from '../../db/schema/reconcile.js';
+import { checkpoints, runs } from '../../db/schema/runs.js';
 import { briefTransaction } from '../../db/transaction.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
 import { lockJob } from '../../engine/jobs.js';
-import { endRun, noteError, openRun } from '../../engine/runs.js';
-import { Refusal } from '../../base/errors.js';
+import { discardRun, latestRevision, openRun } from '../../engine/runs.js';
 import type { ReconcileContext } from '../context.js';
-import type { ReconcileJob } from '../definition.js';
+import { coverageThrough } from '../coverage/period.js';
+import { awaitedOn } from '../coverage/source-coverage.js';
+import { SIDES, tableOf } from '../definition.js';
+import { idArray, sourcesOf } from '../published.js';
+import { firstDayOf, type JobRecord } from '../record.js';
 import { joinedWindow } from './day-window.js';
-import type { PlannedSource } from './plan-sources.js';
+import type { DayToCompute } from './decide.js';
+import { closedDaysAskedAgain } from './gather.js';
+import { type DayRequest, isOver } from './request.js';
+import { fingerprintOfTable, planTableDays, type TableDay } from './table-days.js';
+import { haveSameIds, Wanted } from './wanted.js';
 
-/** What a run keeps so that the schedule can tell whether the day's files have been touched since. */
+/** What the steps of a day's run need to know of its request. */
 export interface DayParams {
-  stamps: Record<string, string>;
+  /** The ids of the deliveries that it reads. */
+  toRead: number[];
+  /** It is an `again`, which accepts a file in a new layout. */
+  isAgain: boolean;
+  /** The planner has compared the tables' days from this one on with what was counted. */
+  comparedFrom: CalendarDate;
 }
 
-export interface DayPlan extends DayParams {
-  date: CalendarDate;
-  openingRunId: number | null;
-  sources: PlannedSource[];
-  /** Stored table rows were copied before the day was over. */
-  provisional: boolean;
-  /** The days that the request reads afresh. */
-  readAgain: CalendarDate[];
+function useSources(tx: Queryable, runId: number, ids: number[], corrects = false): Promise<unknown> {
+  return tx.execute(sql`insert into ${daySources} (run_id, source_id, corrects)
+    select ${runId}, unnest(${idArray(ids)}), ${corrects} on conflict do nothing`);
 }
 
-/** Whether no table of the job can get any more rows for a date. */
-export function isOver(job: ReconcileJob, date: CalendarDate): boolean {
-  return [job.ours, job.theirs].every(
-    (side) => 'files' in side || endOfDay(date, side.timeZone ?? job.timeZone, side.cutOff) <= new Date(),
+/** Adds a day of a table to a run. `readAgain` are the days that the request reads afresh. */
+export async function addTableDay(
+  tx: Queryable,
+  context: ReconcileContext,
+  runId: number,
+  { id, side, date, corrects }: TableDay,
+  readAgain: CalendarDate[] = [],
+): Promise<void> {
+  const table = tableOf(context.job, side);
+  if (id ?? !table) return void (await useSources(tx, runId, id ? [id] : [], corrects));
+  const window = await joinedWindow(tx, context, { runId, side, date, corrects }, readAgain);
+  const about = { name: getTableName(table.table), fingerprint: fingerprintOfTable(context.job, table) };
+  const made = await tx
+    .insert(sources)
+    .values({ ...about, runId, side, date, window })
+    .returning({ id: sources.id });
+  await useSources(tx, runId, [only(made).id], corrects);
+}
+
+function deliveredOn(record: JobRecord, date: CalendarDate): number[] {
+  const wanted = new Wanted(record, firstDayOf(record, date) ?? date);
+  return SIDES.flatMap((side) => wanted.on({ side, date }));
+}
+
+/** Completes a run's sources, once its own deliveries have been read. */
+export async function addDeliveries(
+  db: Queryable,
+  record: JobRecord,
+  runId: number,
+  date: CalendarDate,
+): Promise<void> {
+  await useSources(db, runId, deliveredOn(record, date));
+  const awaited = awaitedOn(record, coverageThrough(record, date), date);
+  await db.update(days).set({ awaited }).where(eq(days.runId, runId));
+}
+
+/** Whether an unfinished run has gone on to match other deliveries than the day has now. */
+async function hasOtherDeliveries(
+  tx: Queryable,
+  record: JobRecord,
+  runId: number,
+  day: DayToCompute,
+): Promise<boolean> {
+  const own = (await sourcesOf(tx, runId)).filter(({ readingId, date }) => readingId && date === day.date);
+  const matching = sql`select from ${checkpoints} where run_id = ${runId} and step not like 'read %' limit 1`;
+  if (own.length === 0 && !(await tx.execute(matching)).rowCount) return false;
+  return (
+    day.toRead.length > 0 ||
+    !haveSameIds(
+      own.map(({ id }) => id),
+      deliveredOn(record, day.date),
+    )
   );
 }
 
 /** Begins or resumes the revision that a plan describes. */
-export function openDay(context: ReconcileContext, plan: DayPlan, execution: Execution): Promise<number> {
+export async function openDay(
+  context: ReconcileContext,
+  record: JobRecord,
+  day: DayToCompute,
+  request: DayRequest,
+): Promise<number> {
   const { db, job, jobId } = context;
-  const { date, openingRunId, stamps } = plan;
-  const copiesTable = plan.sources.some((source) => source.date === date && !source.file && !source.id);
-  const provisional = plan.provisional || (copiesTable && !isOver(job, date));
-  const inputs = plan.sources.map((source) => [source.date, source.side, source.name, source.fingerprint, source.id]);
-  const fingerprint = fingerprintOf([
-    openingRunId,
-    job.settlesWithin,
-    job.rules,
-    job.calendar,
-    job.lookBack,
-    provisional,
-    inputs,
-  ]);
+  const { date, earlierSourceIds, corrections } = day;
+  const tableDays = await planTableDays(context, record, day, closedDaysAskedAgain(record, request));
+  const isCopied = tableDays.some((one) => one.date === date && !one.id);
+  const provisional = isCopied ? !isOver(job, date) : record.days.some((one) => one.date === date && one.provisional);
+  const openingRunId = day.previous?.runId ?? null;
+  const tables = SIDES.flatMap((side) => tableOf(job, side) ?? []).map((table) => fingerprintOfTable(job, table));
+  const settings = [job.settlesWithin, job.rules, job.calendar, job.lookBack, tables];
+  const fingerprint = fingerprintOf([openingRunId, settings, provisional, tableDays, earlierSourceIds, corrections]);
+  const params: DayParams = {
+    toRead: day.toRead.map(({ id }) => id),
+    isAgain: request.againBefore !== undefined,
+    comparedFrom: day.looksBack ? addDays(date, -job.lookBack) : date,
+  };
 
   return briefTransaction(db, async (tx) => {
     // A decision that is being made finishes first, and the next one sees this run.
     await lockJob(tx, jobId);
-    const { runId, resumed } = await openRun(tx, { jobId, key: date, fingerprint, params: { stamps }, execution });
+    const latest = await latestRevision(tx, jobId, date);
+    if (latest && latest.state !== 'finished' && (await hasOtherDeliveries(tx, record, latest.id, day)))
+      await discardRun(tx, latest.id);
+    const { runId, resumed } = await openRun(tx, {
+      jobId,
+      key: date,
+      fingerprint,
+      params,
+      execution: request.execution,
+    });
+    await tx.update(runs).set({ params }).where(eq(runs.id, runId));
     if (resumed) return runId;
-    await tx.insert(days).values({ runId, openingRunId, provisional });
-    for (const { id, date: ofDate, side, name, fingerprint: print, file, corrects } of plan.sources) {
-      const source = { date: ofDate, side, name, fingerprint: print, file, corrects };
-      const window = id || file ? null : await joinedWindow(tx, context, { ...source, runId }, plan.readAgain);
-      const sourceId =
-        id ??
-        only(
-          await tx
-            .insert(sources)
-            .values({ ...source, runId, window })
-            .returning({ id: sources.id }),
-        ).id;
-      await tx.insert(daySources).values({ runId, sourceId });
-    }
+
+    const corrected = [...corrections, ...tableDays.filter(({ corrects }) => corrects)].map(
+      ({ side, date }): SideAndDate => ({ side, date }),
+    );
+    const inTransitAfter = businessDaysBefore(job.calendar, date, job.settlesWithin);
+    await tx.insert(days).values({ runId, openingRunId, provisional, corrected, inTransitAfter });
+    await useSources(tx, runId, earlierSourceIds);
+    await useSources(
+      tx,
+      runId,
+      corrections.flatMap(({ sourceIds }) => sourceIds),
+      true,
+    );
+    for (const tableDay of tableDays)
+      await addTableDay(tx, context, runId, tableDay, request.againBefore ? request.dates : []);
     return runId;
   });
-}
-
-/** A refusal that is on record as a run. */
-export class DayRefused extends Refusal {
-  constructor(
-    { code, text, fields }: Refusal,
-    readonly runId: number,
-  ) {
-    super(code, text, fields);
-  }
-}
-
-/** Records a day that could not even be planned, so that `status` shows it. */
-export async function recordRefusedDay(
-  { db, jobId }: ReconcileContext,
-  { date, stamps, refusal }: DayParams & { date: CalendarDate; refusal: Refusal },
-  execution: Execution,
-): Promise<DayRefused> {
-  const run = { jobId, key: date, fingerprint: 'refused', params: { stamps }, execution };
-  const { runId } = await briefTransaction(db, (tx) => openRun(tx, run));
-  await noteError(db, runId, refusal);
-  await endRun(db, runId, 'refused', refusal.message);
-  return new DayRefused(refusal, runId);
 }

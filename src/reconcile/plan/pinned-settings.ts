@@ -4,20 +4,20 @@ import { InputChanged } from '../../base/errors.js';
 import { runs } from '../../db/schema/runs.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
 import type { Run } from '../../engine/runs.js';
-import { readOptions } from '../../statements/options.js';
 import type { ReconcileContext } from '../context.js';
-import { SIDES } from '../definition.js';
-import { tableSource } from './plan-sources.js';
+import { clocksOf, SIDES, statementSources, tableOf } from '../definition.js';
+import { readOptionsOf } from '../deliveries/stored.js';
+import { fingerprintOfTable } from './table-days.js';
 
 /** A fingerprint of each setting, by its name. */
 type PinnedSettings = Record<string, string>;
 
-function settingsOf(context: ReconcileContext): PinnedSettings {
-  const { rules, settlesWithin, calendar, lookBack, timeZone } = context.job;
+function settingsOf({ job }: ReconcileContext): PinnedSettings {
+  const { rules, settlesWithin, calendar, lookBack, timeZone } = job;
   const sides = SIDES.map((name): [string, unknown] => {
-    const side = context.job[name];
-    const clock = [side.timeZone, side.cutOff];
-    return [name, 'table' in side ? tableSource(context, name, side, '') : [readOptions.strip().parse(side), clock]];
+    const table = tableOf(job, name);
+    const sources = statementSources(job, name).map((source) => [source.name, readOptionsOf(source)]);
+    return [name, [table ? fingerprintOfTable(job, table) : sources, clocksOf(job, name)]];
   });
   const settings = [...Object.entries({ rules, settlesWithin, calendar, lookBack, timeZone }), ...sides];
   return Object.fromEntries(settings.map(([name, value]) => [name, fingerprintOf(value)]));

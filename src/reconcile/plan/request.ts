@@ -10,7 +10,8 @@ import {
 } from '../../calendar/dates.js';
 import { Refusal } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
-import type { ReconcileJob } from '../definition.js';
+import type { Execution } from '../../db/schema/runs.js';
+import { clocksOf, type ReconcileJob, SIDES, tableOf } from '../definition.js';
 
 const MOST_DAYS = 1000;
 
@@ -28,6 +29,8 @@ const reconcileInput = z
     definition: z.string().optional(),
     /** Set by the schedule: a file that is still being written counts as missing. */
     scheduled: z.boolean().optional(),
+    /** Set by the schedule while it still waits: a missing file is not recorded, as the new ones may be for other days. */
+    isEarly: z.boolean().optional(),
   })
   .superRefine(({ date: single, from, to }, context) => {
     if (single && (from ?? to)) context.addIssue('give either `date`, or `from` and `to`');
@@ -45,10 +48,31 @@ export interface AskedDays extends Omit<ReconcileInput, 'date'> {
   dates: CalendarDate[];
 }
 
-/** Whether a business day has begun, in the job's zone or by either side's own clock. */
-export function hasBegun({ timeZone, ours, theirs }: ReconcileJob, date: CalendarDate): boolean {
-  return [{ timeZone, cutOff: undefined }, ours, theirs].some(
-    (clock) => endOfDay(addDays(date, -1), clock.timeZone ?? timeZone, clock.cutOff) <= new Date(),
+/** What the planner needs to know of a request. */
+export interface DayRequest {
+  /** The days asked for. Without any, only those that are out of date are run. */
+  dates: CalendarDate[];
+  /** Days published before this instant are read afresh even if their files are the same. */
+  againBefore?: Date;
+  /** No person has named its days, and so vouched for their files. */
+  scheduled: boolean;
+  isEarly: boolean;
+  /** The last day that this request has dealt with. */
+  after?: CalendarDate;
+  execution: Execution;
+}
+
+/** Whether a business day has begun, in the job's zone or by the clock of any source. */
+export function hasBegun(job: ReconcileJob, date: CalendarDate): boolean {
+  return [{ timeZone: job.timeZone, cutOff: undefined }, ...SIDES.flatMap((side) => clocksOf(job, side))].some(
+    ({ timeZone, cutOff }) => endOfDay(addDays(date, -1), timeZone, cutOff) <= new Date(),
+  );
+}
+
+/** Whether no table of the job can get any more rows for a date. */
+export function isOver(job: ReconcileJob, date: CalendarDate): boolean {
+  return SIDES.flatMap((side) => (tableOf(job, side) ? clocksOf(job, side) : [])).every(
+    ({ timeZone, cutOff }) => endOfDay(date, timeZone, cutOff) <= new Date(),
   );
 }
 

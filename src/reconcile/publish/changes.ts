@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type SQL, sql } from 'drizzle-orm';
 import { only, type Queryable, rowsOf } from '../../db/database.js';
-import { openItems } from '../../db/schema/reconcile.js';
 import type { Day } from '../day.js';
+import { openIn } from '../open-items.js';
 import type { Source } from '../published.js';
+import { keyOf } from '../record.js';
 import { COUNTS_AS_BREAK } from './summarise.js';
 import type { Changes, DaySummary } from '../summary.js';
 
@@ -31,21 +33,27 @@ function causesOf(before: Day, after: Day): string[] {
     if (earlier.file?.sha256 !== source.file.sha256) return [`${source.name} changed`];
     return earlier.id === source.id ? [] : [`${source.name} was read again`];
   });
-  const removed = before.sources.filter((source) => source.file && source.date === after.date && !find(after, source));
+  const removed = before.sources.filter(
+    (source) => source.file && source.date > (after.chain.at(-2)?.date ?? '') && !find(after, source),
+  );
+  const corrections = after.corrections.filter(({ id }) => !before.corrections.some((one) => one.id === id));
+  const emptied = after.corrected.filter(
+    (place) => ![...after.corrections, ...before.corrected].some((one) => keyOf(one) === keyOf(place)),
+  );
   return [
     ...(before.openingRunId === after.openingRunId ? [] : ['an earlier day changed']),
     ...new Set(changed),
-    ...after.corrections
-      .filter(({ runId }) => runId === after.run.id)
-      .map(({ name, date }) => `${name} has changed for ${date}`),
-    ...removed.map(({ name }) => `${name} was removed`),
+    ...new Set(corrections.map(({ name, date }) => `${name} has changed for ${date}`)),
+    ...emptied.map(({ side, date }) => `the lines of ${side} for ${date} were withdrawn`),
+    ...new Set(removed.map(({ name }) => `${name} no longer counts`)),
+    ...(isDeepStrictEqual(before.awaited, after.awaited) ? [] : ['the days that statements cover changed']),
   ];
 }
 
 /** By what they are about, as the rows of a corrected file are new rows. */
 export async function countBreaksOnlyIn(db: Queryable, runId: number, otherRunId: number | null): Promise<number> {
   const breaksOf = (id: number | null): SQL =>
-    sql`select kind, side, date, reference, amount, currency from ${openItems} where run_id = ${id} and closed_on is null and ${COUNTS_AS_BREAK}`;
+    sql`select kind, side, date, reference, amount, currency from ${openIn(id)} as open where ${COUNTS_AS_BREAK}`;
   return only(
     await rowsOf<{ count: number }>(
       db,

@@ -1,9 +1,9 @@
 import { sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { matchBlocks, movements, openItems, rowBlocks, type Side, sources } from '../../db/schema/reconcile.js';
-import { checkpoints } from '../../db/schema/runs.js';
+import { matchBlocks, movements, rowBlocks, type Side, sources } from '../../db/schema/reconcile.js';
 import { Refusal } from '../../base/errors.js';
-import { type Day, IS_READING_OF_SOURCE, sourceIds } from '../day.js';
+import { type Day, sourceIds } from '../day.js';
+import { openIn } from '../open-items.js';
 import { SIGN_OF_MOVEMENT } from '../rows.js';
 
 /** A refusal, so that what the run stored is thrown away and the next one starts afresh. */
@@ -19,8 +19,7 @@ export async function proveBalanced(db: Queryable, day: Day): Promise<void> {
   const [misread] = await rowsOf<{ name: string }>(
     db,
     sql`select name from ${sources} s where id = any(${sourceIds(day)}) and (totals is null
-          or (select coalesce(sum(rows), 0) from ${rowBlocks} where source_id = s.id) is distinct from
-            (select rows from ${checkpoints} c where ${IS_READING_OF_SOURCE} and done)
+          or (select coalesce(sum(b.rows), 0) from ${rowBlocks} b where source_id = s.id) is distinct from s.rows
           or exists (select from jsonb_each_text(totals) as read (currency, total)
             full join (select currency, sum(total) as total from ${rowBlocks} where source_id = s.id group by 1) as stored
             using (currency) where read.total::numeric is distinct from stored.total))`,
@@ -30,12 +29,12 @@ export async function proveBalanced(db: Queryable, day: Day): Promise<void> {
   const [off] = await rowsOf<{ side: Side; currency: string }>(
     db,
     sql`select side, currency from (
-          select side, currency, 1 as rows, amount as total from ${openItems} where run_id = ${day.openingRunId} and closed_on is null
-          union all select side, currency, rows, total from ${rowBlocks} join ${sources} on id = source_id where id = any(${sourceIds(day)})
+          select side, currency, 1 as rows, amount as total from ${openIn(day.openingRunId)} as carried
+          union all select side, currency, b.rows, total from ${rowBlocks} b join ${sources} on id = source_id where id = any(${sourceIds(day)})
           union all select 'ours', currency, -cardinality(ours), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select 'theirs', currency, -cardinality(theirs), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select side, currency, ${SIGN_OF_MOVEMENT}, ${SIGN_OF_MOVEMENT} * amount from ${movements} where run_id = ${day.run.id}
-          union all select side, currency, -1, -amount from ${openItems} where run_id = ${day.run.id} and closed_on is null) as movements
+          union all select side, currency, -1, -amount from ${openIn(day.run.id)} as open) as movements
         group by side, currency having sum(rows) <> 0 or sum(total) <> 0`,
   );
   if (off) throw unbalanced(day, `open before + new is not matched + open after for ${off.side} in ${off.currency}`);

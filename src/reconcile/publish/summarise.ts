@@ -1,28 +1,22 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { isBusinessDay } from '../../calendar/business-days.js';
-import { addDays, datesFrom } from '../../calendar/dates.js';
 import { only, type Queryable, rowsOf } from '../../db/database.js';
 import {
+  adjustments,
   type BreakKind,
   matchBlocks,
   type Movement,
   movements,
-  openItems,
   rowBlocks,
   type Side,
 } from '../../db/schema/reconcile.js';
-import { getRun } from '../../engine/runs.js';
 import { formatAmount, isZero, type Totals } from '../../money/amount.js';
 import { addIgnored } from '../../statements/ignored-kinds.js';
 import type { Day } from '../day.js';
-import { type ReconcileJob, SIDES } from '../definition.js';
-import { patternFor } from '../plan/find-files.js';
+import type { ReconcileJob } from '../definition.js';
+import { openIn } from '../open-items.js';
 import { idArray } from '../published.js';
 import { rejectedOf } from '../results/rejected.js';
 import type { DaySummary, SideSummary } from '../summary.js';
-
-/** Keeps a summary within what a workflow may return. */
-const MOST_MISSING_FILES = 1000;
 
 /** Of the two rows of a difference, ours stands for the break. */
 export const COUNTS_AS_BREAK = sql`not pending and (side = 'ours' or kind not in ('amount_differs', 'currency_differs'))`;
@@ -39,35 +33,18 @@ async function tally(db: Queryable, rows: SQL): Promise<SideSummary> {
   };
 }
 
-async function missingFiles(db: Queryable, job: ReconcileJob, day: Day): Promise<DaySummary['missingFiles']> {
-  if (day.openingRunId === null) return [];
-  const opening = (await getRun(db, day.openingRunId)).result as DaySummary;
-  const own = datesFrom(addDays(opening.date, 1), addDays(day.date, -1)).flatMap((date) =>
-    SIDES.flatMap((side) => {
-      const definition = job[side];
-      const isThere = day.sources.some((source) => source.date === date && source.side === side);
-      return 'files' in definition && isBusinessDay(job.calendar, date) && !isThere
-        ? [{ date, path: patternFor(definition, date) }]
-        : [];
-    }),
-  );
-  const isStillMissing = ({ date }: { date: string }): boolean =>
-    !day.corrections.some((source) => source.file && source.date === date);
-  return [...opening.missingFiles.filter(isStillMissing), ...own].slice(-MOST_MISSING_FILES);
-}
-
 export async function summarise(
   db: Queryable,
   job: ReconcileJob,
   day: Day,
-): Promise<Omit<DaySummary, 'changes' | 'newBreaks'>> {
+): Promise<Omit<DaySummary, 'changes' | 'newBreaks' | 'missingFiles'>> {
   const runId = day.run.id;
   // A decision made while the newest day was closed is stored with that day, but counts on this one.
   const counts = sql`(run_id = ${runId} or (run_id = ${day.openingRunId} and effective > ${day.chain.at(-2)?.date ?? null}))`;
   const moved = (type: Movement): SQL => sql`${movements} m where ${counts} and type = ${type}`;
   const standing = (type: Movement): SQL =>
     sql`${moved(type)} and not exists (select from ${movements} u where ${counts} and u.undoes = m.id)`;
-  const stillOpen = sql`${openItems} where run_id = ${runId} and closed_on is null`;
+  const stillOpen = sql`${openIn(runId)} as open`;
   const count = async (rows: SQL): Promise<number> =>
     only(await rowsOf<{ count: number }>(db, sql`select count(*)::integer from ${rows}`)).count;
   const newRows = (side: Side): Promise<SideSummary> => {
@@ -79,7 +56,7 @@ export async function summarise(
     );
   };
   const openTotals = async (side: Side): Promise<Totals> =>
-    (await tally(db, sql`select currency, 1, amount from ${stillOpen} and side = ${side}`)).totals;
+    (await tally(db, sql`select currency, 1, amount from ${stillOpen} where side = ${side}`)).totals;
 
   const oursMatched = sql`
     select 'reference' as rule, currency, cardinality(ours) as rows, total from ${matchBlocks} where run_id = ${runId}
@@ -92,7 +69,7 @@ export async function summarise(
   );
   const absorbed = await tally(
     db,
-    sql`select currency, 1, case side when 'ours' then -amount else amount end from ${standing('matched')}`,
+    sql`select currency, 1, amount from ${adjustments} where ${counts} and match in (select match from ${standing('matched')})`,
   );
   const kinds = await rowsOf<{ kind: BreakKind; breaks: number; pending: number }>(
     db,
@@ -100,6 +77,10 @@ export async function summarise(
   );
   const breaks = { only_ours: 0, only_theirs: 0, amount_differs: 0, currency_differs: 0, duplicate: 0 };
   for (const { kind, breaks: number } of kinds) breaks[kind] = number;
+
+  const files = [...day.sources, ...day.corrections].flatMap(({ side, name, file }) =>
+    file ? [{ side, name, sha256: file.sha256 }] : [],
+  );
 
   return {
     job: job.name,
@@ -114,7 +95,7 @@ export async function summarise(
     writtenOff: await count(standing('written_off')),
     reopened: await count(moved('reopened')),
     corrections: { added: await count(moved('added')), withdrawn: await count(moved('withdrawn')) },
-    forCancelled: await count(sql`${stillOpen} and cancelled`),
+    forCancelled: await count(sql`${stillOpen} where cancelled`),
     repeated: await count(moved('repeated')),
     notBooked: day.sources.reduce((number, { facts }) => number + (facts?.notBooked ?? 0), 0),
     ignored: addIgnored(day.sources.flatMap(({ facts }) => facts?.ignored ?? [])),
@@ -123,10 +104,7 @@ export async function summarise(
     breaks,
     openTotals: { ours: await openTotals('ours'), theirs: await openTotals('theirs') },
     rejected: await count(sql`(${rejectedOf(runId)}) as rejected`),
-    files: [...day.sources, ...day.corrections].flatMap(({ side, name, file }) =>
-      file ? [{ side, name, sha256: file.sha256 }] : [],
-    ),
-    missingFiles: await missingFiles(db, job, day),
+    files: [...new Map(files.map((file) => [JSON.stringify(file), file])).values()],
     provisional: day.provisional,
   };
 }

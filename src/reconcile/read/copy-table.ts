@@ -9,7 +9,7 @@ import { data, message } from '../../base/message.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReconcileJob, TableSide } from '../definition.js';
 import type { Source } from '../published.js';
-import { storeRows } from './row-blocks.js';
+import { keepRejected, storeRows } from './row-blocks.js';
 import { currencyCodeOf, IS_AN_AMOUNT, minorUnitDigits, tableQuery } from './table-query.js';
 
 // Rows that lack something are packed under a reason in place of their currency, so one pass finds them too.
@@ -37,10 +37,20 @@ async function takeOutUnusable(tx: Queryable, source: Source, currencies: string
   }));
 }
 
+export function requireKnownUnits(setting: string, side: TableSide, found: { currency: string }[]): void {
+  const unknown = side.minorUnits ? found.find(({ currency }) => !minorUnitDigits(side).has(currency)) : undefined;
+  if (!unknown) return;
+  throw new Refusal(
+    'bad-config',
+    `The minor unit of ${unknown.currency} is not known; set ${setting}.minorUnits to { ${unknown.currency}: digits }`,
+    { settings: [`${setting}.minorUnits`] },
+  );
+}
+
 /** The whole day is one statement, and so one snapshot: a payment that commits meanwhile is wholly in or wholly out. */
 export function copyTable(job: ReconcileJob, side: TableSide, source: Source): Chunk {
   const setting = `jobs.${job.name}.${source.side}`;
-  return async (tx) => {
+  return async (tx, from) => {
     const query = await tableQuery(tx, setting, side, job.timeZone);
     const rows = sql`
       select (row_number() over ())::integer as line, key, reference, amount, at, details,
@@ -51,7 +61,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
     const store = storeRows(source.id, {
       rows,
       currencyCode: sql`case when starts_with(currency, ${UNUSABLE}) then currency else ${currencyCodeOf(sql`currency`)} end`,
-      extras: { keys: sql`key`, instants: sql`at`, ...(side.group && { details: sql`details` }) },
+      extras: { keys: sql`key`, instants: sql`at`, ...(query.hasDetails && { details: sql`details` }) },
     });
     await planForManyRows(tx);
     const counts = await rowsOf<CurrencyCount>(
@@ -71,14 +81,7 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
         { settings: [`${setting}.rejectLimit`] },
       );
     }
-    const unknown = side.minorUnits ? usable.find(({ currency }) => !minorUnitDigits(side).has(currency)) : undefined;
-    if (unknown) {
-      throw new Refusal(
-        'bad-config',
-        `The minor unit of ${unknown.currency} is not known; set ${setting}.minorUnits to { ${unknown.currency}: digits }`,
-        { settings: [`${setting}.minorUnits`] },
-      );
-    }
+    requireKnownUnits(setting, side, usable);
     const setAside = unusable.length
       ? await takeOutUnusable(
           tx,
@@ -87,7 +90,12 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
         )
       : [];
     const totals = Object.fromEntries(usable.map(({ currency, total }) => [currency, total]));
-    await tx.update(sources).set({ totals }).where(eq(sources.id, source.id));
+    if (setAside.length) await keepRejected(tx, source.id, from.id, setAside);
+    const facts = side.account ? { notBooked: 0, namesAccounts: true } : null;
+    await tx
+      .update(sources)
+      .set({ totals, facts, rows: rowsIn(usable) })
+      .where(eq(sources.id, source.id));
     return { position: null, done: true, rows: rowsIn(usable), setAside };
   };
 }

@@ -88,7 +88,15 @@ export class LinePack {
     this.bytes += piece.length;
   }
 
-  insertInto(sourceId: number): SQL {
+  /** The distinct dates of its lines. */
+  get lineDates(): (string | null)[] {
+    return this.dates.values;
+  }
+
+  /** `sourceIds` has the source for each of `lineDates`. */
+  insertInto(sourceIds: number[]): SQL {
+    const [first = 0] = sourceIds;
+    const sourceId = sourceIds.every((id) => id === first) ? first : sql`(${sql.param(sourceIds)}::integer[])[date]`;
     const { currencies, dates } = this;
     const numbers = Object.entries(this.numbers).map(
       ([column, pieces]) => sql`unnest(${binaryArray('integer', pieces)}) as ${sql.identifier(column)}`,

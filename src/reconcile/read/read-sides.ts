@@ -1,89 +1,83 @@
-import { and, eq, inArray } from 'drizzle-orm';
-import { daySources, type Side, sources } from '../../db/schema/reconcile.js';
+import { eq } from 'drizzle-orm';
+import { Refusal } from '../../base/errors.js';
+import { days, type Side } from '../../db/schema/reconcile.js';
+import type { Execution } from '../../db/schema/runs.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import { waitForWriters } from '../../engine/open-writers.js';
 import { getRun } from '../../engine/runs.js';
-import { Refusal } from '../../base/errors.js';
-import { copyTable } from './copy-table.js';
-import { readingOf } from '../day.js';
-import { type ReconcileJob, SIDES } from '../definition.js';
+import type { ReconcileContext } from '../context.js';
+import { coverageThrough } from '../coverage/period.js';
+import { SIDES, tableOf } from '../definition.js';
+import { problemOn } from '../plan/day-problems.js';
 import { plainWindow } from '../plan/day-window.js';
+import { addDeliveries, type DayParams } from '../plan/open-day.js';
 import { type Source, sourcesOf } from '../published.js';
-import { refuseOverlap } from './refuse-overlap.js';
-import { storeFile } from './store-file.js';
+import { gatherRecord } from '../record.js';
+import { copyTable } from './copy-table.js';
+import { addDaysThatRowsLeft } from './moved-rows.js';
+import { readDeliveries } from './read-deliveries.js';
 
-async function readSource(slice: Slice, job: ReconcileJob, source: Source): Promise<boolean> {
-  const lane = readingOf(source);
-  const side = job[source.side];
-  const { file } = source;
-  if ('table' in side && !file) {
-    const end = new Date((source.window ?? plainWindow({ job }, source.side, source.date)).to);
-    // A day that is not over is provisional, and is copied again.
-    if (end <= new Date())
-      await waitForWriters(slice, end, { waitMs: job.waitForWriters, setting: `jobs.${job.name}` });
-    return workThrough(slice, lane, copyTable(job, side, source));
-  }
-  if ('files' in side && file)
-    return storeFile(slice, lane, {
-      root: job.root,
-      source: { ...source, file },
-      options: side,
-      needsReferences: job.rules.every(({ by }) => by === 'reference'),
-    });
-  throw new Refusal(
-    'plan-changed',
-    `jobs.${job.name}.${source.side} changed between a table and files during the run; run the day with --again`,
-  );
+async function copyDay(slice: Slice, { job }: ReconcileContext, runId: number, source: Source): Promise<boolean> {
+  const { id, side, date, window } = source;
+  const table = tableOf(job, side);
+  if (!table)
+    throw new Refusal('plan-changed', `jobs.${job.name}.${side} is no longer a table; run the day with --again`);
+  const end = new Date((window ?? plainWindow({ job }, side, date)).to);
+  // A day that is not over is provisional, and is copied again.
+  if (end <= new Date()) await waitForWriters(slice, end, { waitMs: job.waitForWriters, setting: `jobs.${job.name}` });
+  return workThrough(slice, { runId, step: `read ${side}`, part: id }, copyTable(job, table, source));
 }
 
-async function readDate(slice: Slice, job: ReconcileJob, runId: number, ofDate: Source[]): Promise<boolean> {
-  const unread = ofDate.filter((source) => source.totals === null);
-  for (const source of unread) {
-    if (!(await readSource(slice, job, source))) return false;
-    if (source !== unread.at(-1) && slice.isOver()) return false;
-  }
-  // Files that were all stored by an earlier revision have passed this check together.
-  if (ofDate.some((source) => source.runId === runId)) await refuseOverlap(slice, job.root, runId, ofDate);
-  return true;
-}
-
-async function readSide(slice: Slice, job: ReconcileJob, runId: number, side: Side): Promise<boolean> {
-  const { db } = slice;
-  const { key: ownDate } = await getRun(db, runId);
-  const all = [...(await sourcesOf(db, runId)), ...(await sourcesOf(db, runId, true))].filter(
-    (source) => source.side === side,
-  );
-  for (const { date, corrects } of new Map(
-    all.map((source) => [`${source.date} ${source.corrects}`, source]),
-  ).values()) {
-    const ofDate = all.filter((source) => source.date === date && source.corrects === corrects);
-    try {
-      if (!(await readDate(slice, job, runId, ofDate))) return false;
-    } catch (error) {
-      // The other side's refusal, which has stopped this one.
-      slice.signal.throwIfAborted();
-      if (!(error instanceof Refusal) || date === ownDate || corrects || 'table' in job[side]) throw error;
-      // A bad file of an earlier, unreconciled day must not hold this one up. It counts as lacking.
-      const ids = ofDate.map(({ id }) => id);
-      await db.delete(daySources).where(and(eq(daySources.runId, runId), inArray(daySources.sourceId, ids)));
-      await db.delete(sources).where(and(eq(sources.runId, runId), inArray(sources.id, ids)));
+async function copySide(slice: Slice, context: ReconcileContext, runId: number, side: Side): Promise<boolean> {
+  do {
+    const all = [...(await sourcesOf(slice.db, runId)), ...(await sourcesOf(slice.db, runId, true))];
+    const uncopied = all.filter((source) => source.side === side && source.totals === null);
+    for (const source of uncopied) {
+      if (!(await copyDay(slice, context, runId, source))) return false;
+      if (source !== uncopied.at(-1) && slice.isOver()) return false;
     }
-  }
+  } while (await addDaysThatRowsLeft(slice, context, runId, side));
   return true;
 }
 
-/** Stores whatever the run has not stored yet, both sides at once, and returns whether that is all of it. */
-export async function readSides(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {
+/** A run that 0.1.0 began has no plan that could be carried on, so its day is planned anew. */
+export async function isPlanned({ db }: ReconcileContext, runId: number): Promise<boolean> {
+  return (await db.$count(days, eq(days.runId, runId))) > 0;
+}
+
+/** Copies the run's tables and reads its deliveries, all at once, and returns whether that is all done. */
+export async function readSides(
+  slice: Slice,
+  context: ReconcileContext,
+  runId: number,
+  execution: Execution,
+): Promise<boolean> {
+  const { key: date, params } = await getRun(slice.db, runId);
+  const { toRead, isAgain } = params as DayParams;
   const failing = new AbortController();
-  const tablesBeingCopied = new Set(SIDES.filter((side) => 'table' in job[side]));
-  const reading = SIDES.map((side) => {
-    // A copy cannot be cut short, so the other side may as well go on for as long as it lasts.
-    const isOver = (): boolean => slice.isOver() && [...tablesBeingCopied].every((one) => one === side);
-    return readSide({ ...slice, isOver, signal: AbortSignal.any([slice.signal, failing.signal]) }, job, runId, side)
-      .catch((error: unknown) => failing.abort(error))
-      .finally(() => tablesBeingCopied.delete(side));
-  });
-  const ended = await Promise.all(reading);
+  const signal = AbortSignal.any([slice.signal, failing.signal]);
+  const tables = SIDES.filter((side) => tableOf(context.job, side));
+  let copying = tables.length;
+  const copies = tables.map((side) =>
+    copySide({ ...slice, signal }, context, runId, side).finally(() => (copying -= 1)),
+  );
+
+  async function readOwnDeliveries(): Promise<boolean> {
+    // A copy cannot be cut short, so the reading may as well go on for as long as it lasts.
+    const own = { ...slice, signal, isOver: () => slice.isOver() && copying === 0 };
+    const chosen = toRead.map((id) => ({ id }));
+    if (chosen.length && !(await readDeliveries(context, own, chosen, { runId, execution, isAgain }))) return false;
+    const record = await gatherRecord(context);
+    const evidence = { record, coverage: coverageThrough(record, date), unread: [], waiting: [] };
+    const refusal = chosen.length > 0 && problemOn(evidence, date);
+    if (refusal) throw refusal;
+    await addDeliveries(slice.db, record, runId, date);
+    return true;
+  }
+
+  const ended = await Promise.all(
+    [...copies, readOwnDeliveries()].map((work) => work.catch((error: unknown) => failing.abort(error))),
+  );
   failing.signal.throwIfAborted();
   return ended.every(Boolean);
 }

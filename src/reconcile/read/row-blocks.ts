@@ -1,5 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { rowBlocks } from '../../db/schema/reconcile.js';
+import type { Queryable } from '../../db/database.js';
+import { rejectedRows, rowBlocks, sources } from '../../db/schema/reconcile.js';
+import { setAside } from '../../db/schema/runs.js';
+import type { SetAsideItem } from '../../engine/set-aside.js';
 
 /** Stored rows depend on this number and on `partOf`, so neither can change without a migration. */
 export const PARTS = 64;
@@ -19,14 +22,39 @@ export interface RowsToStore {
   extras: Partial<Record<'keys' | 'instants' | 'dates' | 'texts' | 'details' | 'identities', SQL>>;
 }
 
-/** Packs rows into blocks, and stores those. */
-export function storeRows(sourceId: number, { rows, currencyCode, extras }: RowsToStore): SQL {
+/** Packs rows into blocks, and stores those. `sourceId` may depend on the row. */
+export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras }: RowsToStore): SQL {
   const names = sql.raw(Object.keys(extras).join(', '));
   const arrays = Object.values(extras).map((value) => sql`array_agg(${value})`);
   return sql`
     insert into ${rowBlocks} (source_id, part, currency, rows, total, lines, refs, amounts, ${names})
-    select ${sourceId}, ${partOf(sql`reference`)}, ${currencyCode}, count(*), coalesce(sum(amount), 0),
+    select ${sourceId}::integer, ${partOf(sql`reference`)}, ${currencyCode}, count(*), coalesce(sum(amount), 0),
       array_agg(line), array_agg(reference), array_agg(amount), ${sql.join(arrays, sql`, `)}
     from (${rows}) as source
-    group by 2, currency, line / ${sql.raw(String(LINES_IN_A_STRETCH))}`;
+    group by 1, 2, currency, line / ${sql.raw(String(LINES_IN_A_STRETCH))}`;
+}
+
+/** Notes what each source of a reading holds, which every day that uses it is proved against. */
+export async function recordTotals(tx: Queryable, readingId: number): Promise<void> {
+  await tx.execute(sql`
+    update ${sources} s set (rows, totals) = (
+      select coalesce(sum(rows), 0), coalesce(jsonb_object_agg(currency, total::text), '{}')
+      from (select currency, sum(b.rows) as rows, sum(total) as total from ${rowBlocks} b where source_id = s.id group by 1) as sums)
+    where reading_id = ${readingId}`);
+}
+
+/** Keeps with a source what its lane has set aside in earlier chunks and in this one, as it may outlive the lane's run. */
+export async function keepRejected(
+  tx: Queryable,
+  sourceId: number,
+  checkpointId: number,
+  latest: SetAsideItem[],
+): Promise<void> {
+  const texts = (field: 'item' | 'reason' | 'content'): SQL =>
+    sql`${sql.param(latest.map((one) => one[field]?.replaceAll('\0', '') ?? null))}::text[]`;
+  await tx.execute(sql`
+    insert into ${rejectedRows} (source_id, item, reason, content)
+    select ${sourceId}, * from (
+      (select item, reason, content from ${setAside} where checkpoint_id = ${checkpointId} order by id)
+      union all select * from unnest(${texts('item')}, ${texts('reason')}, ${texts('content')})) as rejected`);
 }

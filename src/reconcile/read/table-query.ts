@@ -11,6 +11,8 @@ import { digitsOf, knownCurrencies } from '../../money/currency.js';
 import type { TableSide } from '../definition.js';
 
 const WHITE_SPACE = ' \t\r\n\u00a0';
+/** The optional columns that go into a row's details. */
+const DETAILS = ['group', 'account', 'party', 'kind'] as const;
 const INTEGERS = ['smallint', 'integer', 'bigint'];
 const LOCAL_TIMESTAMP = 'timestamp without time zone';
 const TIME_TYPES = ['timestamp with time zone', LOCAL_TIMESTAMP, 'date'];
@@ -19,6 +21,9 @@ const TIME_TYPES = ['timestamp with time zone', LOCAL_TIMESTAMP, 'date'];
 export interface TableQuery {
   /** Selects key, reference, amount, currency, written_currency, at and details for a business day. */
   rowsOn: (date: CalendarDate, window?: DayWindow | null) => SQL;
+  /** The same and the business `date`, for the rows before a day that `opening` holds for. */
+  openBefore: (firstDay: CalendarDate) => SQL;
+  hasDetails: boolean;
   /** Select the references of the rows that `where` leaves out, and of those that it keeps. */
   cancelled: SQL;
   live: SQL;
@@ -88,8 +93,9 @@ export async function tableQuery(
   jobsZone: string,
 ): Promise<TableQuery> {
   const { timeZone: zone = jobsZone, cutOff } = side;
+  const described = DETAILS.flatMap((name) => (side[name] ? [{ name, column: side[name] }] : []));
   const others = [
-    ...(side.group ? [side.group] : []),
+    ...described.map(({ column }) => column),
     side.id,
     side.reference,
     ...(typeof side.currency === 'string' ? [] : [side.currency]),
@@ -122,23 +128,31 @@ export async function tableQuery(
   const currency = currencyCodeOf(writtenCurrency);
 
   const reference = sql`coalesce(btrim(${side.reference}::text, ${WHITE_SPACE}), '') collate "C"`;
-  const group = side.group && sql`nullif(btrim(${side.group}::text, ${WHITE_SPACE}), '')`;
-  const details = group
-    ? sql`case when ${group} is not null then jsonb_build_object('group', ${group})::text end`
+  const fields = described.map(
+    ({ name, column }) => sql`${name}::text, nullif(btrim(${column}::text, ${WHITE_SPACE}), '')`,
+  );
+  const details = fields.length
+    ? sql`nullif(jsonb_strip_nulls(jsonb_build_object(${sql.join(fields, sql`, `)})), '{}')::text`
     : sql`null::text`;
   const isWanted = sql`(${side.where ?? sql`true`})`;
-  if (side.where) await checked(setting, rowsOf(db, sql`select from ${side.table} where ${isWanted} limit 0`));
+  const wasOpen = sql`(${side.opening ?? sql`false`})`;
+  if (side.where ?? side.opening)
+    await checked(setting, rowsOf(db, sql`select from ${side.table} where ${isWanted} and ${wasOpen} limit 0`));
   await checkRowSecurity(db, setting, side);
 
+  const columns = sql`${side.id}::text as key, ${reference} as reference, ${amountOf(side, currency)} as amount, ${currency} as currency,
+    ${writtenCurrency} as written_currency, ${instant} as at, ${details} as details`;
+  const day = businessDayOf(instant, zone, atType === 'date' ? undefined : cutOff);
   return {
     rowsOn: (date, window) => sql`
-      select ${side.id}::text as key, ${reference} as reference, ${amountOf(side, currency)} as amount, ${currency} as currency,
-        ${writtenCurrency} as written_currency, ${instant} as at, ${details} as details
+      select ${columns}
       from ${side.table} where ${window && atType !== 'date' ? isWithin(side, atType, new Date(window.from), new Date(window.to)) : between(date, date)} and ${isWanted}`,
+    openBefore: (firstDay) =>
+      sql`select ${columns}, ${day} as date from ${side.table} where ${day} < ${firstDay} and ${isWanted} and ${wasOpen}`,
+    hasDetails: fields.length > 0,
     cancelled: sql`select ${reference} from ${side.table} where ${isWanted} is not true`,
     live: sql`select ${reference} from ${side.table} where ${isWanted}`,
     datesWithRows: async (from, to) => {
-      const day = businessDayOf(instant, zone, atType === 'date' ? undefined : cutOff);
       const dates = await rowsOf<{ date: CalendarDate }>(
         db,
         sql`select distinct to_char(${day}, 'YYYY-MM-DD') as date from ${side.table} where ${between(from, to)} and ${isWanted}`,

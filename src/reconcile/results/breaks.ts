@@ -62,11 +62,15 @@ export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, fi
     max === undefined ? undefined : sql`at_stake <= ${max}::numeric`,
   );
   return sql`
-    with remarks as (
-      select tag as id, (array_agg(value order by number desc) filter (where action = 'assign'))[1] as assignee,
+    with made as (
+      select distinct id as number, action, value, by, at, reason, has_shared_ids, jsonb_array_elements(rows) ->> 'tag' as tag from ${currentDecisions}
+      where job_id = ${day.run.jobId} and action in ('assign', 'note') ${sql`and effective <= ${asOf}`.if(asOf !== 'now')}),
+    remarks as (
+      select id, (array_agg(value order by number desc) filter (where action = 'assign'))[1] as assignee,
         json_agg(json_build_object('by', by, 'at', at, 'text', reason) order by number) filter (where action = 'note') as notes
-      from (select distinct id as number, action, value, by, at, reason, jsonb_array_elements(rows) ->> 'tag' as tag from ${currentDecisions}
-        where job_id = ${day.run.jobId} and action in ('assign', 'note') ${sql`and effective <= ${asOf}`.if(asOf !== 'now')}) as made group by tag),
+      from (select *, tag as id from made
+        union all select made.*, twin.tag from made join ${openAsOf(day.run.id, asOf)} twin on left(twin.tag, 12) = made.tag
+        where has_shared_ids and twin.tag like '%-%') as about group by id),
     breaks as (
       select (array_agg(tag order by o.side))[1] as id, kind, reference, to_char(min(o.date), 'YYYY-MM-DD') collate "C" as since, pending,
         bool_or(cancelled) as cancelled, ${rowOn('ours')} as ours, ${rowOn('theirs')} as theirs,

@@ -1,15 +1,18 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import type { Database } from '../../db/database.js';
-import { matchBlocks, movements, openItems, rows, sources } from '../../db/schema/reconcile.js';
+import { matchBlocks, movements, rows, sources } from '../../db/schema/reconcile.js';
 import { streamRows } from '../../db/stream.js';
 import { type Amount, formatAmount } from '../../money/amount.js';
 import { type Day, runIds, sourceIds } from '../day.js';
 import { isNotUndone } from '../match/move-rows.js';
+import { openIn } from '../open-items.js';
 import { MEMBER, type Member } from './open-rows.js';
 import { sourceOfRow } from '../rows.js';
 
 export interface Match {
+  /** It holds for as long as the revision that made it. */
+  id: string;
   ours: Member[];
   theirs: Member[];
   rule: string;
@@ -34,13 +37,13 @@ export async function* matchesOf(db: Database, day: Day, current: Pick<Day, 'cha
       where not exists (select from ${movements} u where u.run_id = any(${runIds(current)}) and u.undoes_run = ${runId} and u.row_id = pair.ours)),
     candidates as (
       select id as row_id, key, reference collate "default", amount, currency collate "default", details from ${rows} where source_id = any(${sourceIds(day)})
-      union all select row_id, key, reference, amount, currency, details from ${openItems} where run_id = ${day.openingRunId} and closed_on is null),
+      union all select row_id, key, reference, amount, currency, details from ${openIn(day.openingRunId)} as carried),
     members as (
       select match, 'reference' as rule, ${day.date}::date as effective, side, c.*
-      from (select ours::text as match, unnest(array['ours', 'theirs']) as side, unnest(array[ours, theirs]) as row_id from pairs) as m join candidates c using (row_id)
+      from (select ${runId}::text || '-' || ours as match, unnest(array['ours', 'theirs']) as side, unnest(array[ours, theirs]) as row_id from pairs) as m join candidates c using (row_id)
       union all select match::text, rule, effective, side, row_id, key, reference, amount, currency, details from ${movements} m
       where run_id = ${runId} and type = 'matched' and ${isNotUndone(current)})
-    select ${onSide('ours')} as ours, ${onSide('theirs')} as theirs, rule, to_char(effective, 'YYYY-MM-DD') as date,
+    select match as id, ${onSide('ours')} as ours, ${onSide('theirs')} as theirs, rule, to_char(effective, 'YYYY-MM-DD') as date,
       coalesce(min(details ->> 'group') filter (where rule = 'group'), min(nullif(reference, '')) filter (where member.side = 'ours'), max(reference)) as reference,
       coalesce(sum(amount) filter (where member.side = 'ours'), 0) as amount,
       sum(case member.side when 'ours' then -amount else amount end) as difference,

@@ -1,7 +1,6 @@
 import type { CalendarDate } from '../../calendar/dates.js';
 import { Failure, Refusal } from '../../base/errors.js';
 import type { ReconcileContext } from '../context.js';
-import { findDayFiles } from '../plan/find-files.js';
 import { closedThrough, publishedDays, summariesOf } from '../published.js';
 import { countBreaks, type DaySummary } from '../summary.js';
 
@@ -14,14 +13,12 @@ export interface DayInBrief extends Pick<DaySummary, 'date' | 'revision' | 'matc
 /** The last day that was asked for, and a line on each day that was asked for or computed along the way. */
 export interface ReconcileResult extends DaySummary {
   days: DayInBrief[];
-  /** Patterns that match no file now, so that the lines stored earlier stood in. */
-  archived: string[];
   /** The day is in a closed period, so whatever has changed in it counts on the newest open day. */
   closed: boolean;
 }
 
 export async function outcomeOf(
-  { db, job, jobId }: ReconcileContext,
+  { db, jobId }: ReconcileContext,
   asked: CalendarDate[],
   computed: CalendarDate[],
 ): Promise<ReconcileResult> {
@@ -40,6 +37,5 @@ export async function outcomeOf(
     const { date, revision, matched, rejected } = summary;
     return { date, revision, matched, rejected, breaks: countBreaks(summary), computed: computed.includes(date) };
   });
-  const { problems } = await findDayFiles(job, last.date, 'none');
-  return { ...last, days, closed, archived: problems.map(({ pattern }) => pattern) };
+  return { ...last, days, closed };
 }

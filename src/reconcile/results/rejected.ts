@@ -1,7 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { daySources, type Side, sources } from '../../db/schema/reconcile.js';
-import { checkpoints, setAside } from '../../db/schema/runs.js';
-import { IS_READING_OF_SOURCE } from '../day.js';
+import { daySources, rejectedRows, type Side, sources } from '../../db/schema/reconcile.js';
 
 export interface Rejected {
   day: string;
@@ -22,7 +20,6 @@ export function rejectedOf(runId: number): SQL {
     select to_char(s.date, 'YYYY-MM-DD') as day, s.side, s.name as source, case when s.file is not null then a.item::integer end as line,
       case when s.file is null then a.item end as id, a.reason, a.content
     from ${daySources} d join ${sources} s on s.id = d.source_id
-    join ${checkpoints} c on ${IS_READING_OF_SOURCE}
-    join ${setAside} a on a.checkpoint_id = c.id
-    where d.run_id = ${runId} order by s.id, a.id`;
+    join ${rejectedRows} a on a.source_id = s.id
+    where d.run_id = ${runId} order by s.side, s.id, a.id`;
 }

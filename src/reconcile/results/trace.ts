@@ -1,13 +1,14 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { movements, openItems, type Side, sources } from '../../db/schema/reconcile.js';
+import { movements, type Side, sources } from '../../db/schema/reconcile.js';
 import { runs } from '../../db/schema/runs.js';
 import { formatAmount } from '../../money/amount.js';
 import { type Day, runIds } from '../day.js';
 import { rowsWithReferences } from '../decisions/apply.js';
 import { currentDecisions, type Decision, decisionsOf } from '../decisions/current.js';
 import { standingPairsOf } from '../match/move-rows.js';
+import { openIn } from '../open-items.js';
 import { MEMBER, type Member } from './open-rows.js';
 import { ROW_COLUMNS, rowIdArray, sourceOfRow } from '../rows.js';
 
@@ -32,7 +33,7 @@ export interface Trace {
   job: string;
   /** Those with the reference, and those that they were ever matched with. */
   rows: TracedRow[];
-  decisions: Omit<Decision, 'jobId' | 'rows'>[];
+  decisions: Omit<Decision, 'jobId' | 'rows' | 'hasSharedIds'>[];
 }
 
 const WHAT_HAPPENED = sql.raw(`case type
@@ -46,10 +47,11 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
   const moved = sql`${movements} where run_id = any(${runIds(day)})`;
   const carriesIt = sql`(reference = ${reference} or tag = ${reference} or details ->> 'group' = ${reference}
     or exists (select from jsonb_each_text(details -> 'references') where value = ${reference}))`;
-  const stillOpen = sql`${openItems} where run_id = ${day.run.id} and closed_on is null`;
+  const stillOpen = sql`${openIn(day.run.id)} as open`;
   const involved = sql`
     select ${ROW_COLUMNS} from (${rowsWithReferences(day, [reference])}) as stored
-    union all select ${ROW_COLUMNS} from ${stillOpen} and ${carriesIt}
+    union all select ${ROW_COLUMNS} from ${stillOpen} where ${carriesIt}
+    union all select ${ROW_COLUMNS} from ${moved} and type = 'repeated' and ${carriesIt}
     union all select ${ROW_COLUMNS} from ${moved} and match in (select match from ${moved} and ${carriesIt})`;
   const found = await rowsOf<Omit<TracedRow, 'events'> & { rowId: string }>(
     db,
@@ -68,7 +70,7 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
           union all select row_id, ${dateOfRun(sql`undoes_run`)}, 0, 'matched by reference' from ${moved} and ${isFound} and undoes_run is not null
           union all select row_id, effective, id, ${WHAT_HAPPENED} from ${moved} and ${isFound}
           union all select row_id, greatest(${day.date}::date, opened_on), 9e18, 'open: ' || case when pending then 'pending' when cancelled then 'for a cancelled payment' else replace(kind, '_', ' ') end
-          from ${stillOpen} and ${isFound}) as events order by events.date, turn`,
+          from ${stillOpen} where ${isFound}) as events order by events.date, turn`,
   );
   const namesOne = sql`exists (select from jsonb_array_elements(${currentDecisions.rows}) as one where one ->> 'reference' = ${reference} or one ->> 'tag' = any(${sql.param(found.map(({ id }) => id))}::text[]))`;
   const made = await decisionsOf(db, day.run.jobId, namesOne);
@@ -79,6 +81,6 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
       amount: formatAmount(row.amount, row.currency),
       events: events.filter((event) => event.rowId === rowId).map(({ date, what }) => ({ date, what })),
     })),
-    decisions: made.map(({ jobId: _, rows: __, ...decision }) => decision),
+    decisions: made.map(({ jobId: _, rows: __, hasSharedIds: ___, ...decision }) => decision),
   };
 }

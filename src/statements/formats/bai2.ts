@@ -132,7 +132,8 @@ class Bai2Reader {
     if (isCorrection) grounds.assume('The statement that a correction (group status 3) replaces is not read as well.');
     if (!ownCurrency && !this.group.currency && !this.ledger.defaultCurrency)
       grounds.assume('An account that names no currency is in USD, as BAI2 lays down.');
-    this.ledger.open(line, { account, id: date, date, opening: balances.get(OPENING_LEDGER), isCorrection });
+    const period = date ? { from: date, to: date } : undefined;
+    this.ledger.open(line, { account, id: date, date, period, opening: balances.get(OPENING_LEDGER), isCorrection });
   }
 
   private readEntry(line: number, fields: string[], texts: string[]): void {

@@ -114,6 +114,7 @@ export function entryOf(money: Money, part: EntryPart, account: string): Entry {
     line: (whole ?? detail ?? entry).line,
     date: entry.dateAt('BookgDt') ?? entry.dateAt('ValDt') ?? null,
     valueDate: entry.dateAt('ValDt'),
+    entry: share === 'whole' ? undefined : (entry.first('AcctSvcrRef') ?? `line ${entry.line}`),
     kind: KINDS[family.at(-1) ?? ''] ?? (family.join('/') || code('BkTxCd/Prtry/Cd')),
     fee: feeOf(detail, money.currency) ?? feeOf(whole, money.currency),
     instructed: instructedOf(detail) ?? (share === 'whole' ? instructedOf(entry) : undefined),

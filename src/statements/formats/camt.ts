@@ -1,8 +1,10 @@
 // ISO 20022 camt.052 (intraday report), camt.053 (statement) and camt.054 (notification), versions 02 and later.
 import { data, message } from '../../base/message.js';
+import { isCalendarDate } from '../../calendar/dates.js';
 import { isZero, negate, Sum, sum } from '../../money/amount.js';
 import type { Money } from '../entry.js';
 import type { Ledger } from '../ledger.js';
+import type { StatedPeriod } from '../statement.js';
 import { readXml, type XmlReader } from '../xml.js';
 import { Element } from './camt-element.js';
 import { entryOf, type EntryPart } from './camt-entry.js';
@@ -30,6 +32,10 @@ function isBooked(entry: Element): boolean {
   return (entry.first('Sts', 'Sts/Cd', 'Sts/Prtry') ?? 'BOOK') === 'BOOK';
 }
 
+function dateIn(time = ''): string | undefined {
+  return isCalendarDate(time.slice(0, 10)) ? time.slice(0, 10) : undefined;
+}
+
 function isOneOfSeveralPages(element: Element, path: string): boolean {
   const page = element.first(`${path}/PgNb`);
   return page !== undefined && (Number(page) > 1 || !/^(?:true|1)$/.test(element.first(`${path}/LastPgInd`) ?? ''));
@@ -39,8 +45,8 @@ function isOneOfSeveralPages(element: Element, path: string): boolean {
 class Progress {
   isOpen = false;
   account = '';
-  /** Of its latest balance. */
-  date: string | undefined;
+  /** The date of each balance, by its type. */
+  readonly dates = new Map<string, string | undefined>();
   readonly balances = new Map<string, Money>();
   readonly summary = new Summary();
 }
@@ -103,8 +109,9 @@ class CamtReader implements XmlReader {
     if (!money) throw this.ledger.refusal(balance.line, 'a balance has no readable amount; fetch the file again');
     // A page in the middle of a long statement has interim balances at both ends.
     const key = type === 'ITBD' && ['OPBD', 'PRCD', 'ITBD'].some((one) => balances.has(one)) ? 'ITBD closing' : type;
-    if (balances.size < MOST_BALANCES) balances.set(key, money);
-    if (key === 'CLBD' || key === 'ITBD closing') this.progress.date = balance.dateAt('Dt');
+    if (balances.size >= MOST_BALANCES) return;
+    balances.set(key, money);
+    this.progress.dates.set(key, balance.dateAt('Dt'));
   }
 
   /** The booked balances. One alone in an intraday report says nothing of which entries the report lists. */
@@ -123,12 +130,24 @@ class CamtReader implements XmlReader {
     if (progress.isOpen) return;
     progress.isOpen = true;
     progress.account = statement.first('Acct/Id/IBAN', 'Acct/Id/Othr/Id') ?? '';
+    const closedOn = progress.dates.get('CLBD') ?? progress.dates.get('ITBD closing');
     this.ledger.open(statement.line, {
       account: progress.account,
       id: [statement.first('Id'), statement.first(`${statement.name}Pgntn/PgNb`)].filter(Boolean).join('/'),
-      date: progress.date ?? statement.first('CreDtTm')?.slice(0, 10),
+      date: closedOn ?? statement.first('CreDtTm')?.slice(0, 10),
+      number: Number(/^\d{1,5}$/.exec(statement.first('LglSeqNb', 'ElctrncSeqNb') ?? '')?.[0]) || undefined,
+      period: this.periodOf(statement, closedOn),
       opening: this.balances().opening,
     });
+  }
+
+  /** The closing balance's date outranks the end of `FrToDt`, which is often the next midnight. */
+  private periodOf(statement: Element, closedOn: string | undefined): StatedPeriod {
+    const { dates } = this.progress;
+    const from = statement.first('FrToDt/FrDtTm');
+    const [startsOn, lastDay] = [dateIn(from), closedOn ?? dateIn(statement.first('FrToDt/ToDtTm'))];
+    if (startsOn && /^.{10}(?:T00:00|$)/.test(from ?? '')) return { from: startsOn, to: lastDay };
+    return { from: dates.get('OPBD') ?? dates.get('PRCD') ?? startsOn, to: lastDay, mayStartLater: true };
   }
 
   private addLine(money: Money, part: EntryPart): void {
@@ -189,7 +208,5 @@ class CamtReader implements XmlReader {
 }
 
 export function readCamt(text: AsyncIterable<string>, ledger: Ledger, format: CamtFormat): AsyncGenerator<void, void> {
-  if (format !== 'camt053')
-    ledger.grounds.assume('The camt.053 statement of the same days, which has the same money, is not read as well.');
   return readXml(text, ledger.name, new CamtReader(ledger, format));
 }

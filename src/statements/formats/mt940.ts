@@ -38,6 +38,7 @@ class Mt940Reader {
   private header = { account: '', number: '' };
   private state: 'between' | 'begun' | 'open' = 'between';
   private currency = '';
+  private openedOn: string | undefined;
   private entry: Entry | undefined;
   private direction: Direction = { isCredit: true, isReversal: false };
   /** Where the message that has begun showed itself to be an MT942, if it has no opening balance after all. */
@@ -89,17 +90,21 @@ class Mt940Reader {
     const opening = this.balance(line, value, this.ledger.defaultCurrency);
     [this.state, this.currency, this.interimReportLine] = ['open', opening.currency, undefined];
     const day = value.slice(1, 7);
+    this.openedOn = compactDate(day);
     // Many banks number every statement 0 or 1, so its date is part of its name.
     this.ledger.open(line, {
       account: this.header.account,
       id: `${this.header.number} ${day}`,
-      date: compactDate(day),
+      date: this.openedOn,
+      number: Number(/^\d{1,5}(?!\d)/.exec(this.header.number)?.[0]) || undefined,
+      period: { from: this.openedOn, mayStartLater: true },
       opening,
     });
   }
 
   private close(line: number, value: string, isContinued: boolean): void {
     if (this.state !== 'open') throw this.lacks(`opening balance (:60F:) before line ${line}`);
+    this.ledger.statePeriod({ to: compactDate(value.trim().slice(1, 7)) });
     this.ledger.close(this.balance(line, value, this.currency));
     this.continued[isContinued ? 'add' : 'delete'](this.header.account);
     this.state = 'between';
@@ -119,7 +124,8 @@ class Mt940Reader {
       line,
       amount: this.direction.isCredit ? amount : negate(amount),
       currency: this.currency,
-      date: entryDate(entered, valueDate) ?? valueDate,
+      // A value date may lie far back, but nothing in a statement was booked before it opened.
+      date: entryDate(entered, valueDate) ?? (this.openedOn && this.openedOn > valueDate ? this.openedOn : valueDate),
       valueDate,
       kind: KINDS[type.slice(1)] ?? (type.trim() || undefined),
       text: supplement.join(' '),

@@ -1,7 +1,8 @@
 // OFX 1 (SGML) and 2 (XML). Banks mix the two, so an element that holds a value need not be closed in either.
 import { decodeXML } from 'entities';
+import { addDays } from '../../calendar/dates.js';
 import type { Ledger } from '../ledger.js';
-import { LONGEST_RECORD, tooLong } from '../lines.js';
+import { compactDate, LONGEST_RECORD, tooLong } from '../lines.js';
 import { OfxEntries, TRANSACTION_FIELDS } from './ofx-entries.js';
 
 const STATEMENTS = new Set(['STMTRS', 'CCSTMTRS', 'INVSTMTRS']);
@@ -15,6 +16,12 @@ function valueOf(text: string): string {
     .map((piece, index) => (index % 2 ? piece : decodeXML(piece.replace(/<!--[^]*?-->/g, ''))))
     .join('')
     .trim();
+}
+
+/** A period that ends at the stroke of midnight does not include the day that begins then. */
+function lastDayBefore(end: string): string | undefined {
+  const date = compactDate(end.slice(0, 8));
+  return date && end.startsWith('000000', 8) ? addDays(date, -1) : date;
 }
 
 class OfxReader {
@@ -41,6 +48,8 @@ class OfxReader {
       if (TRANSACTION_FIELDS.has(tag) && !entry.fields.has(tag)) entry.fields.set(tag, value);
     } else if (statement && tag === 'CURDEF') statement.entries.currency = value;
     else if (tag === 'ACCTID') this.openStatement(value);
+    else if (tag === 'DTSTART') ledger.statePeriod({ from: compactDate(value.slice(0, 8)) });
+    else if (tag === 'DTEND') ledger.statePeriod({ to: lastDayBefore(value) });
   }
 
   close(tag: string): void {

@@ -11,6 +11,8 @@ export interface ConventionRules<Choice extends string> {
   /** In a record with more fields than this the cells have shifted, so they prove nothing. */
   width: number;
   read: (cell: string, choice: Choice) => string | undefined;
+  /** The choice in earlier files of the same layout, which comes before `presume`. */
+  habit?: Choice;
   /** The choice that an unclear cell implies by itself, used only where no cell of the file is clear. */
   presume: (cell: string, record: CsvRecord) => Choice | undefined;
 }
@@ -43,9 +45,9 @@ export class Convention<Choice extends string> {
       this.look(later);
       if (this.choice) return;
     }
-    const { choices, read, presume } = this.rules;
-    this.choice = presume(unclear.cell, unclear.record);
-    this.isPresumed = this.choice !== undefined;
+    const { choices, read, habit, presume } = this.rules;
+    this.choice = habit ?? presume(unclear.cell, unclear.record);
+    this.isPresumed = this.choice !== undefined && !habit;
     if (this.choice) return;
     const readAs = (choice: Choice): Message => data(read(unclear.cell, choice) ?? '');
     throw new Refusal(

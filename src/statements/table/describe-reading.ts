@@ -45,7 +45,7 @@ export function readingOf(
   options: ReadOptions,
 ): Reading {
   const kinds = Object.keys(PROOFS) as (keyof Evidence)[];
-  const { rejectLimit: _, checkBalances: __, ignoreKinds: ___, columns, format, ...given } = options;
+  const { rejectLimit: _, checkBalances: __, ignoreKinds: ___, habits: ____, columns, format, ...given } = options;
   const settings = {
     ...given,
     separator: sheet.isGrid ? undefined : sheet.separator,

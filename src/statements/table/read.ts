@@ -167,6 +167,7 @@ export async function readTableWith(known: Format[], table: TableText, options: 
   return {
     format: table.isGrid ? 'xlsx' : 'csv',
     hasReferences: rows.hasReferences,
+    header: sheet.signature,
     batches: batches(),
     findings: () => ended().findings,
     reading: () => ended().reading,

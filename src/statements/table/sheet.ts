@@ -1,7 +1,7 @@
 // Opens the table inside a file: its header, a sample of its rows, and what stands above it.
 import { Refusal } from '../../base/errors.js';
 import { message, setting } from '../../base/message.js';
-import type { ReadOptions } from '../options.js';
+import type { Habit, ReadOptions } from '../options.js';
 import { isFiller } from './cells.js';
 import { checkGivenColumns } from './columns.js';
 import { findHeader, type Header, headerAt, type SplitLine, splitLines, widthOf } from './header.js';
@@ -22,6 +22,9 @@ export interface TableText {
 export interface Sheet extends Header {
   name: string;
   isGrid: boolean;
+  /** The separator and the columns' names. */
+  signature: string;
+  habit?: Habit;
   /** The most fields that a sound record has. */
   width: number;
   /** The records below the header, from the top on each call. */
@@ -85,8 +88,11 @@ export async function openSheet(
   }
   checkGivenColumns(header.names, options.columns, { file: file.name, line: Math.max(header.line, 1) });
   const above = split.filter(({ line }) => line <= header.line);
+  const signature = header.names.written.map((name) => name.trim().toLowerCase()).join(separator);
   const sheet = {
     ...header,
+    signature,
+    habit: options.habits?.find((one) => one.header === signature),
     name: file.name,
     isGrid: file.isGrid,
     width: file.isGrid ? Infinity : widthOf(header, lines),

@@ -33,7 +33,14 @@ export function decimalConvention(
     const agrees = currency !== undefined && digitsOf(currency) === (cell.includes('.') ? 3 : 0);
     return sheet.separator === ',' && agrees ? '.' : undefined;
   }
-  const rules = { setting: 'decimal', columns, width: sheet.width, read: readAmount, presume };
+  const rules = {
+    setting: 'decimal',
+    habit: sheet.habit?.decimal,
+    columns,
+    width: sheet.width,
+    read: readAmount,
+    presume,
+  };
   return new Convention<DecimalMark>(sheet.name, { ...rules, choices: ['.', ','] }, given);
 }
 
@@ -77,7 +84,7 @@ export class DateConvention extends Convention<DateOrder> {
     });
     // Where dates are written with dots, the day comes before the month.
     const presume = (cell: string): DateOrder | undefined => (/^\d+\. ?\d+\./.test(cell) ? 'DMY' : undefined);
-    const rules = { setting: 'dateFormat', columns, width: sheet.width, read, presume };
+    const rules = { setting: 'dateFormat', habit: sheet.habit?.dateFormat, columns, width: sheet.width, read, presume };
     super(sheet.name, { ...rules, choices: ['DMY', 'MDY'] }, given);
     this.shortDates = shortDates;
   }
@@ -93,8 +100,8 @@ export class DateConvention extends Convention<DateOrder> {
   checkYears(): void {
     const cells = [...this.shortDates];
     const [first] = cells;
-    if (this.given || !first) return;
     const order = this.choice ?? 'DMY';
+    if (this.given || !first || this.sheet.habit?.dateFormat === order) return;
     const spanned = (one: DateOrder): number => daysSpanned(cells.map((cell) => readDate(cell, one)));
     const isOneUnclearDay =
       cells.length === 1 && YEAR_FIRST_IS_LIKELY.test(first) && readDate(first, order) !== readDate(first, 'YMD');

@@ -1,0 +1,52 @@
+import { grouped, plural } from '../../base/wording.js';
+import type { ListedDelivery } from '../../service/deliveries.js';
+import type { Listing } from '../listing.js';
+
+function fateOf({ state, other, problem, withdrawnBy, isOpening, linesBeforeFirstDay }: ListedDelivery): string {
+  if (state === 'refused') return `refused: ${problem}`;
+  if (state === 'withdrawn') return `withdrawn by decision ${withdrawnBy}`;
+  if (state === 'replaced') return `replaced by ${other}`;
+  if (state === 'copy') return `a copy of ${other}`;
+  if (state === 'unread') return 'to be read on its day';
+  if (isOpening) return 'the opening position';
+  return linesBeforeFirstDay
+    ? `counted, but for ${plural(linesBeforeFirstDay, 'line')} before the first day`
+    : 'counted';
+}
+
+const COLUMNS = [
+  'id',
+  'side',
+  'source',
+  'name',
+  'origin',
+  'sha256',
+  'bytes',
+  'state',
+  'other',
+  'problem',
+  'from',
+  'to',
+  'lines',
+] as const;
+
+export const DELIVERIES: Listing<ListedDelivery> = {
+  none: 'No file has been taken yet.',
+  headings: ['>Id', 'Source', 'Name', 'Covers', '>Lines', 'State'],
+  row: (one) => [
+    String(one.id),
+    one.source,
+    one.name,
+    [...new Set([one.from, one.to])].join(' to '),
+    one.lines === null ? '' : grouped(one.lines),
+    fateOf(one),
+  ],
+  csv: {
+    columns: [...COLUMNS, 'accounts', 'taken_at'],
+    row: (one) => [
+      ...COLUMNS.map((column) => String(one[column] ?? '')),
+      one.accounts.join(' '),
+      one.takenAt.toISOString(),
+    ],
+  },
+};

@@ -1,0 +1,149 @@
+import {
+  bigint,
+  boolean,
+  customType,
+  date,
+  index,
+  integer,
+  jsonb,
+  primaryKey,
+  text,
+  timestamp,
+} from 'drizzle-orm/pg-core';
+import type { ErrorRecord } from '../../base/error-record.js';
+import { daybreak, jobs, runs } from './runs.js';
+
+export type Side = 'ours' | 'theirs';
+
+const instant = (name: string) => timestamp(name, { withTimezone: true });
+const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
+
+/** What one pass over a file's unpacked bytes tells. */
+export interface Survey {
+  sha256: string;
+  isUtf8: boolean;
+  isZip: boolean;
+  lineCount: number;
+}
+
+/** Why a delivery could not be read, under which settings, and in which execution of a workflow. */
+export type StoredRefusal = NonNullable<ErrorRecord['own']> & { settings: string; execution: string };
+
+/** A file as it was once found in an inbox, a day that `fetch` gave, or an opening position. Its content never changes. */
+export const deliveries = daybreak.table(
+  'deliveries',
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    jobId: integer('job_id')
+      .notNull()
+      .references(() => jobs.id),
+    side: text().$type<Side>().notNull(),
+    /** The `name` of its source in the config. */
+    source: text().notNull(),
+    /** Its path in the inbox. */
+    name: text().notNull(),
+    /** The inbox. */
+    origin: text().notNull(),
+    /** The date that `{date}` stands for in its name. */
+    namedDate: date('named_date'),
+    /** All its lines count on that date, whatever they say. */
+    keepsDay: boolean('keeps_day').notNull().default(false),
+    /** Of an opening position: the job's first day, which its rows come before. */
+    opensDay: date('opens_day'),
+    /** As told from its beginning, `fetched` for the lines that `fetch` gave, or `table`. Null if it was not told. */
+    format: text(),
+    survey: jsonb().$type<Survey>(),
+    /** Of the bytes as they were delivered. Null if those are not kept. */
+    size: bigint({ mode: 'number' }),
+    /** Tells cheaply that the inbox still has this very file. Null if whatever it has is to be taken anew. */
+    stamp: text(),
+    /** Until its transfer has ended, it is no delivery. */
+    isWhole: boolean('is_whole').notNull().default(false),
+    takenAt: instant('taken_at').notNull(),
+    /** When the inbox was last found to have this content. */
+    seenAt: instant('seen_at').notNull(),
+    refusal: jsonb().$type<StoredRefusal>(),
+    /** The decision that withdrew it. */
+    withdrawnBy: integer('withdrawn_by'),
+  },
+  (table) => [index().on(table.jobId)],
+);
+
+/** A delivery's bytes in blocks of one size, each compressed by itself with Brotli. */
+export const deliveryBlocks = daybreak.table(
+  'delivery_blocks',
+  {
+    deliveryId: integer('delivery_id')
+      .notNull()
+      .references(() => deliveries.id, { onDelete: 'cascade' }),
+    number: integer().notNull(),
+    bytes: bytea().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.deliveryId, table.number] })],
+);
+
+/** Days of one account that a delivery vouches for. Both ends count. */
+export interface Cover {
+  /** Empty if it names none. */
+  account: string;
+  from: string;
+  to: string;
+  /** Of a bank's statement, and empty if it has none. A table has no id. */
+  id?: string;
+  number?: number;
+  currency?: string;
+  opening?: string;
+  closing?: string;
+}
+
+export interface ReadingFacts {
+  format: string;
+  covers: Cover[];
+  /** Its lines are in the days that they say, and not in that of its name. */
+  isDatedByLines: boolean;
+  /** It has only reports and notifications, whose entries the day's statement has too. */
+  isInterim: boolean;
+  /** Some lines have an id of the bank's, by which a repeat is known. */
+  hasIdentities: boolean;
+  namesAccounts?: boolean;
+  /** The first and the last date that its lines have. */
+  lineDates?: { from: string; to: string };
+  /** The lines that could not be read, and the day with which they are listed. */
+  rejected: number;
+  homeDate?: string;
+  /** How a table was read, and a fingerprint of the settings that its source had. */
+  layout?: { header: string; settings: object; given: string };
+}
+
+/** The number of lines that an earlier reading has too, on each date that both have lines for. */
+export interface Overlap {
+  readingId: number;
+  shared: Record<string, number>;
+}
+
+/** The `execution` of a reading that 0.1.0 made. */
+export const READ_BY_FIRST_RELEASE = '0.1.0';
+
+/** A delivery's lines, as read under some settings. The latest whole reading is the one that counts. */
+export const readings = daybreak.table(
+  'readings',
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    deliveryId: integer('delivery_id')
+      .notNull()
+      .references(() => deliveries.id, { onDelete: 'cascade' }),
+    /** The run that is still reading it, and takes it along if it is discarded. */
+    runId: integer('run_id').references(() => runs.id, { onDelete: 'cascade' }),
+    /** A fingerprint of the content together with the source's settings. */
+    settings: text().notNull(),
+    /** Settings that were taken over from an earlier file of the source. */
+    remembered: jsonb().$type<object>(),
+    execution: text().notNull(),
+    readAt: instant('read_at'),
+    /** Null until it is whole. */
+    facts: jsonb().$type<ReadingFacts>(),
+    /** Null until it has been compared with the earlier readings of its source. */
+    overlaps: jsonb().$type<Overlap[]>(),
+  },
+  (table) => [index().on(table.deliveryId), index().on(table.runId)],
+);

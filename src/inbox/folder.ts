@@ -1,0 +1,38 @@
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
+import pMap from 'p-map';
+import { codeOf, InputChanged } from '../base/errors.js';
+import { stampOf, statOf } from '../base/file-stats.js';
+import { isDanglingLink, pathsMatching } from '../base/glob.js';
+import type { Inbox, InboxFile } from './inbox.js';
+
+const FILES_AT_ONCE = 16;
+
+/** The files of a folder on this machine, which is the inbox of a source that names none. */
+export function folder(root: string): Inbox {
+  async function stat(name: string): Promise<InboxFile | undefined> {
+    const path = resolve(root, name);
+    const stats = await statOf(path);
+    // The change time, as a copying tool may set the modification time to the original's.
+    if (stats?.isFile()) return { name, size: stats.size, changedAt: stats.ctimeMs, stamp: stampOf(stats) };
+    const isDangling = !stats && (await isDanglingLink(path));
+    return isDangling ? { name, size: 0, changedAt: 0, stamp: '', isDangling } : undefined;
+  }
+
+  async function list(pattern: string): Promise<InboxFile[]> {
+    const found = await pMap(await pathsMatching(root, pattern), stat, { concurrency: FILES_AT_ONCE });
+    return found.filter((file) => file !== undefined);
+  }
+
+  async function* read({ name }: InboxFile): AsyncGenerator<Buffer, void> {
+    try {
+      yield* createReadStream(resolve(root, name), { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer, void>;
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+      throw new InputChanged(`${name} went while it was being taken; run this again`, { file: name });
+    }
+  }
+
+  const connection = { list, stat, read, close: async () => undefined };
+  return { origin: resolve(root), listsOnlyWholeFiles: false, connect: async () => connection };
+}

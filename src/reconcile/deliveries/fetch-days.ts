@@ -1,0 +1,101 @@
+// Calls a source's `fetch` for each day that needs it, and keeps what it gives as that day's delivery.
+import pRetry from 'p-retry';
+import { DaybreakError, errorText, Failure, JobError } from '../../base/errors.js';
+import { message } from '../../base/message.js';
+import { addDays, type CalendarDate, datesFrom, endOfDay } from '../../calendar/dates.js';
+import { isTransient } from '../../db/faults.js';
+import type { Slice } from '../../engine/chunks.js';
+import { withTimeout } from '../../engine/timeout.js';
+import { RETRIES } from '../../inbox/reconnecting.js';
+import { writeFetched } from '../../statements/fetched-lines.js';
+import type { ReconcileContext } from '../context.js';
+import type { DayRequest } from '../plan/request.js';
+import type { JobRecord } from '../record.js';
+import type { FetchContext, FetchSource } from '../source-settings.js';
+import { keepDelivery } from './keep.js';
+import { latestByName } from './look.js';
+import type { Delivery } from './stored.js';
+
+const nameOf = ({ name }: FetchSource, date: CalendarDate): string => `${name}-${date}.jsonl`;
+
+function boundsOf(
+  { job }: ReconcileContext,
+  { timeZone = job.timeZone, cutOff }: FetchSource,
+  date: CalendarDate,
+): Pick<FetchContext, 'from' | 'to'> {
+  return { from: endOfDay(addDays(date, -1), timeZone, cutOff), to: endOfDay(date, timeZone, cutOff) };
+}
+
+/** The days asked for and any passed over before them, unless they were fetched once they were over. */
+function datesToFetch(
+  context: ReconcileContext,
+  record: JobRecord,
+  source: FetchSource,
+  request: DayRequest,
+): CalendarDate[] {
+  const { dates, againBefore } = request;
+  const [first = '', last = ''] = [dates[0], dates.at(-1)];
+  const known = latestByName(record, source);
+  const previous = record.days.findLast(({ date }) => date < first)?.date;
+  const passedOver = previous ? datesFrom(addDays(previous, 1), addDays(first, -1)) : [];
+  const wasEarly = ({ namedDate, seenAt, withdrawnBy }: Delivery): boolean =>
+    withdrawnBy !== null || seenAt < boundsOf(context, source, namedDate ?? first).to;
+  const unfinished = [...known.values()]
+    .filter((one) => !one.opensDay && wasEarly(one))
+    .flatMap(({ namedDate }) => namedDate ?? []);
+  const isDue = (date: CalendarDate): boolean => {
+    const delivery = known.get(nameOf(source, date));
+    if (!delivery || delivery.withdrawnBy) return true;
+    const isAgain = againBefore && dates.includes(date) && delivery.seenAt < againBefore;
+    return isAgain || (wasEarly(delivery) && boundsOf(context, source, date).to <= new Date());
+  };
+  return [...new Set([...unfinished, ...passedOver, ...dates])]
+    .filter((date) => date <= last && date > record.prunedThrough && isDue(date))
+    .sort();
+}
+
+async function fetchDay(
+  context: ReconcileContext,
+  slice: Slice,
+  source: FetchSource,
+  date: CalendarDate,
+  known?: Delivery,
+): Promise<void> {
+  const where = `${source.setting}.fetch for ${date}`;
+  const limit = { timeout: source.timeout, what: `\`fetch\` for ${date}`, setting: source.setting };
+  const attempt = (): Promise<void> =>
+    withTimeout(limit, slice.signal, ({ signal, restartClock }) => {
+      async function* lines(): AsyncGenerator<unknown, void> {
+        for await (const line of await source.fetch({ date, ...boundsOf(context, source, date), signal })) {
+          signal.throwIfAborted();
+          restartClock();
+          yield line;
+        }
+        signal.throwIfAborted();
+      }
+      const about = { name: nameOf(source, date), origin: 'fetch', format: 'fetched', namedDate: date, keepsDay: true };
+      return keepDelivery(context, { ...about, source, known, stamp: date, read: () => writeFetched(lines(), where) });
+    });
+  try {
+    await pRetry(attempt, { ...RETRIES, signal: slice.signal, shouldRetry: ({ error }) => isTransient(error) });
+  } catch (error) {
+    if (error instanceof DaybreakError || error instanceof JobError || slice.signal.aborted) throw error;
+    throw new Failure('job-code', message`${where} failed: ${errorText(error)}`, { cause: error });
+  }
+}
+
+/** Returns false if the slice ended first. */
+export async function fetchDays(
+  context: ReconcileContext,
+  slice: Slice,
+  record: JobRecord,
+  source: FetchSource,
+  request: DayRequest,
+): Promise<boolean> {
+  const known = latestByName(record, source);
+  for (const [index, date] of datesToFetch(context, record, source, request).entries()) {
+    if (index > 0 && slice.isOver()) return false;
+    await fetchDay(context, slice, source, date, known.get(nameOf(source, date)));
+  }
+  return true;
+}

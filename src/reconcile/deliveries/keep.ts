@@ -1,0 +1,119 @@
+// Puts one delivery's bytes into the database. No transaction stays open meanwhile, as a transfer may take long: the
+// delivery does not exist for anything else until it is marked as whole.
+import { and, eq } from 'drizzle-orm';
+import { InputChanged, Refusal } from '../../base/errors.js';
+import { storedRecordOf } from '../../base/error-record.js';
+import { only } from '../../db/database.js';
+import { deliveries, deliveryBlocks, type StoredRefusal } from '../../db/schema/deliveries.js';
+import { briefTransaction } from '../../db/transaction.js';
+import { keepBytes, keptBytes } from '../../inbox/kept-bytes.js';
+import { type SurveyedFile, surveyFile } from '../../statements/file.js';
+import { recognise } from '../../statements/recognise.js';
+import type { ReconcileContext } from '../context.js';
+import type { StatementSource } from '../source-settings.js';
+import { type Delivery, readOptionsOf, settingsFor } from './stored.js';
+
+export interface Arrival extends Pick<
+  typeof deliveries.$inferInsert,
+  'name' | 'origin' | 'namedDate' | 'keepsDay' | 'opensDay' | 'format'
+> {
+  source: StatementSource;
+  stamp: string;
+  /** Throws `InputChanged` at its end if the file has changed meanwhile. */
+  read: () => AsyncIterable<Buffer>;
+  /** The latest delivery under this name. */
+  known?: Delivery;
+}
+
+export function storedRefusal(refusal: Refusal, settings: string, execution: string): StoredRefusal {
+  const { own } = JSON.parse(storedRecordOf(refusal)) as { own: Pick<StoredRefusal, 'code' | 'parts' | 'fields'> };
+  return { ...own, settings, execution };
+}
+
+/** A delivery's content, for the readers of statements. */
+export function fileOf(
+  { db }: Pick<ReconcileContext, 'db'>,
+  { id, name, survey, size }: Pick<Delivery, 'id' | 'name' | 'survey' | 'size'>,
+): SurveyedFile {
+  if (!survey || size === null) throw new Refusal('bad-request', `The bytes of ${name} are not kept`, { file: name });
+  return { name, ...survey, ...keptBytes(db, id, size) };
+}
+
+/** Removes what transfers that were cut short have left. */
+export async function forgetPartialDeliveries({ db, jobId }: ReconcileContext): Promise<void> {
+  await db.delete(deliveries).where(and(eq(deliveries.jobId, jobId), eq(deliveries.isWhole, false)));
+}
+
+/** The file was only touched. If the known delivery lacks its bytes, as those of 0.1.0 do, it gets these. */
+async function confirm(
+  { db }: ReconcileContext,
+  known: Delivery,
+  copy: Pick<Delivery, 'id' | 'size' | 'stamp' | 'origin'>,
+): Promise<void> {
+  const { id, size, stamp, origin } = copy;
+  await briefTransaction(db, async (tx) => {
+    if (known.size === null)
+      await tx.update(deliveryBlocks).set({ deliveryId: known.id }).where(eq(deliveryBlocks.deliveryId, id));
+    const bytes = known.size === null ? { size, origin } : {};
+    await tx
+      .update(deliveries)
+      .set({ ...bytes, stamp, seenAt: new Date() })
+      .where(eq(deliveries.id, known.id));
+    await tx.delete(deliveries).where(eq(deliveries.id, id));
+  });
+}
+
+/** One that cannot even be opened is kept as a refusal without bytes, and is tried again by each run. */
+async function keepRefusal(
+  context: ReconcileContext,
+  id: number,
+  { source, known }: Arrival,
+  refusal: Refusal,
+): Promise<void> {
+  await briefTransaction(context.db, async (tx) => {
+    await tx.delete(deliveryBlocks).where(eq(deliveryBlocks.deliveryId, id));
+    const isTheSame = known && !known.survey && !known.withdrawnBy;
+    if (isTheSame) await tx.delete(deliveries).where(eq(deliveries.id, id));
+    await tx
+      .update(deliveries)
+      .set({ isWhole: true, refusal: storedRefusal(refusal, settingsFor({ survey: null }, source), '') })
+      .where(eq(deliveries.id, isTheSame ? known.id : id));
+  });
+}
+
+export async function keepDelivery(context: ReconcileContext, arrival: Arrival): Promise<void> {
+  const { db, jobId } = context;
+  const { source, read, known, stamp, ...about } = arrival;
+  const values = { ...about, jobId, side: source.side, source: source.name, takenAt: new Date(), seenAt: new Date() };
+  const { id } = only(await db.insert(deliveries).values(values).returning({ id: deliveries.id }));
+  const kept = { size: 0 };
+  let surveyed: SurveyedFile;
+  try {
+    surveyed = await surveyFile({ name: about.name, read: () => keepBytes(db, id, read(), kept) });
+  } catch (error) {
+    if (error instanceof Refusal && !(error instanceof InputChanged) && about.format !== 'fetched')
+      return keepRefusal(context, id, arrival, error);
+    // If the database is what failed, the next run removes it.
+    await db
+      .delete(deliveries)
+      .where(eq(deliveries.id, id))
+      .catch(() => undefined);
+    throw error;
+  }
+  const { sha256, isUtf8, isZip, lineCount } = surveyed;
+  const content = { survey: { sha256, isUtf8, isZip, lineCount }, size: kept.size };
+  const isTakenAnew = known?.withdrawnBy && known.stamp === null;
+  if (known?.survey?.sha256 === sha256 && !isTakenAnew)
+    return confirm(context, known, { id, stamp, size: kept.size, origin: about.origin });
+
+  // Whatever keeps its format from being told is said when it is read.
+  const format =
+    about.format ??
+    (await recognise(fileOf(context, { id, name: about.name, ...content }), readOptionsOf(source)).catch(
+      (error: unknown) => (error instanceof Refusal ? null : Promise.reject(error as Error)),
+    ));
+  await db
+    .update(deliveries)
+    .set({ ...content, format, stamp, isWhole: true })
+    .where(eq(deliveries.id, id));
+}

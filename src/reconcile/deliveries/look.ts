@@ -1,0 +1,190 @@
+// Finds the files in an inbox that have not been taken yet. It changes nothing.
+import { posix } from 'node:path';
+import { Refusal } from '../../base/errors.js';
+import { isBusinessDay } from '../../calendar/business-days.js';
+import { addDays, type CalendarDate, datesFrom, withDate } from '../../calendar/dates.js';
+import { folder } from '../../inbox/folder.js';
+import type { Inbox, InboxConnection, InboxFile } from '../../inbox/inbox.js';
+import { dateFinder, forAnyDate, holdsDate } from '../../inbox/named-dates.js';
+import type { ReconcileJob } from '../definition.js';
+import type { JobRecord } from '../record.js';
+import type { FilesSource, StatementSource } from '../source-settings.js';
+import type { Judged } from './judge.js';
+
+const MOST_FILES_A_DAY = 1000;
+const USUAL_MARKERS = ['.done', '.ok'];
+const UPLOADS_IN_PROGRESS = ['.part', '.partial', '.filepart', '.crdownload', '.tmp'];
+const CLOSED_DAYS_WATCHED = 400;
+/** A bank may name a statement after the day that it was sent. */
+const DAYS_LOOKED_AHEAD = 7;
+/** A report that is named after its first day may have lines of a job's first day. */
+const DAYS_BEFORE_THE_FIRST = { daily: 0, weekly: 6, monthly: 30 };
+
+export interface NewFile extends InboxFile {
+  namedDate?: CalendarDate;
+  /** A marker, or the kind of inbox, proves that nobody is still writing it. */
+  isWhole: boolean;
+}
+
+/** A file that is there and cannot be taken. */
+export interface WaitingFile {
+  source: StatementSource;
+  name: string;
+  namedDate?: CalendarDate;
+  /** `unsettled` passes by itself, once the file is whole. */
+  state: 'missing' | 'unsettled';
+  /** It holds up a day that a person has named, even if other files cover that day. */
+  mustWait?: boolean;
+  finding: string;
+  advice: string;
+}
+
+export interface Look {
+  /** Oldest first. */
+  found: NewFile[];
+  waiting: WaitingFile[];
+  /** Of all the files that the pattern matches, taken or not. */
+  names: Set<string>;
+}
+
+export interface Looking {
+  /** The first day that may be run. */
+  from: CalendarDate;
+  /** The days that are wanted now. */
+  dates: CalendarDate[];
+  /** A person has named those days, so their files need no marker. */
+  vouches: boolean;
+}
+
+export function inboxOf({ root }: ReconcileJob, source: StatementSource): Inbox {
+  return ('from' in source && source.from) || folder(root);
+}
+
+/** Says where a day's file is expected. */
+export function noFileFor(job: ReconcileJob, source: StatementSource, date: CalendarDate): string {
+  if (!('files' in source)) return `No lines of ${source.name} for ${date}`;
+  const pattern = withDate(source.files, date);
+  const place = source.from ? `${pattern} in ${source.from.origin}` : posix.resolve(job.root, pattern);
+  return `No file for ${date} at ${place}`;
+}
+
+/** The latest delivery under each name of a source. */
+export function latestByName(record: JobRecord, { side, name }: StatementSource): Map<string, Judged> {
+  const own = record.deliveries.filter((one) => one.side === side && one.source === name);
+  return new Map(own.map((one) => [one.name, one]));
+}
+
+export function stillBeingWritten(source: StatementSource, { name, namedDate }: NewFile): WaitingFile {
+  const finding = `${name} is still being written`;
+  return {
+    source,
+    name,
+    namedDate,
+    state: 'unsettled',
+    mustWait: true,
+    finding,
+    advice: 'run this again once it is whole',
+  };
+}
+
+type Listed = InboxFile & Pick<NewFile, 'namedDate'>;
+
+function requireFew(source: FilesSource, files: Listed[]): void {
+  const counts = new Map<CalendarDate, number>();
+  for (const { namedDate = '' } of files) counts.set(namedDate, (counts.get(namedDate) ?? 0) + 1);
+  const [crowded] = [...counts].find(([date, count]) => date && count > MOST_FILES_A_DAY) ?? [];
+  if (!crowded) return;
+  throw new Refusal(
+    'missing-file',
+    `${withDate(source.files, crowded)} matches over ${MOST_FILES_A_DAY} files; narrow the pattern or join the files`,
+  );
+}
+
+async function listFiles(
+  inbox: InboxConnection,
+  record: JobRecord,
+  source: FilesSource,
+  { from, dates }: Looking,
+): Promise<Listed[]> {
+  if (source.literal) {
+    const file = await inbox.stat(source.files);
+    return file ? [{ ...file, namedDate: dates[0] }] : [];
+  }
+  const notStatements = [...USUAL_MARKERS, ...UPLOADS_IN_PROGRESS, ...(source.marker ? [source.marker] : [])];
+  const isStatement = ({ name }: InboxFile): boolean =>
+    !notStatements.some((suffix) => name.endsWith(suffix)) &&
+    posix.normalize(name) !== posix.normalize(source.opening ?? '');
+  const files = (await inbox.list(forAnyDate(source.files))).filter(isStatement);
+  if (!holdsDate(source.files)) return files;
+
+  const { closedThrough, prunedThrough, days } = record;
+  const earliest = [
+    addDays(from, -DAYS_BEFORE_THE_FIRST[source.arrives]),
+    prunedThrough && addDays(prunedThrough, 1),
+    closedThrough && addDays(closedThrough, -CLOSED_DAYS_WATCHED),
+  ].sort()[2];
+  const last = [dates.at(-1) ?? from, days.at(-1)?.date ?? ''].sort()[1] ?? from;
+  const dateOf = dateFinder(source.files, datesFrom(earliest ?? from, addDays(last, DAYS_LOOKED_AHEAD)));
+  const dated = files.map((file) => ({ ...file, namedDate: dateOf(file.name) })).filter(({ namedDate }) => namedDate);
+  requireFew(source, dated);
+  const lastIsThere = [...dated, ...latestByName(record, source).values()].some(({ namedDate }) => namedDate === last);
+  return lastIsThere ? dated.filter(({ namedDate = '' }) => namedDate <= last) : dated;
+}
+
+/** A file that the pattern would match but for its ending, as `x.csv.gz` for `x.csv`. */
+async function nearMiss(
+  inbox: InboxConnection,
+  { job }: JobRecord,
+  source: FilesSource,
+  date: CalendarDate,
+): Promise<WaitingFile[]> {
+  const [near] = await inbox.list(`${withDate(source.files, date)}.*`);
+  if (!near) return [];
+  const finding = `${noFileFor(job, source, date)} (which ${near.name} does not match)`;
+  return [{ source, name: near.name, state: 'missing', finding, advice: 'put it there and run the day again' }];
+}
+
+export async function lookInto(
+  inbox: InboxConnection,
+  record: JobRecord,
+  source: FilesSource,
+  looking: Looking,
+): Promise<Look> {
+  const listed = await listFiles(inbox, record, source, looking);
+  const known = latestByName(record, source);
+  const look: Look = { found: [], waiting: [], names: new Set(listed.map(({ name }) => name)) };
+  const { marker } = source;
+  const hasMarker = async (name: string): Promise<boolean> => {
+    for (const suffix of marker ? [marker] : USUAL_MARKERS) if (await inbox.stat(name + suffix)) return true;
+    return false;
+  };
+  const oldestFirst = (one: Listed, other: Listed): number =>
+    one.changedAt - other.changedAt || one.name.length - other.name.length || one.name.localeCompare(other.name);
+
+  for (const file of listed.filter(({ name, stamp }) => known.get(name)?.stamp !== stamp).sort(oldestFirst)) {
+    const { name, namedDate } = file;
+    const wait = (state: WaitingFile['state'], finding: string, advice: string): unknown =>
+      look.waiting.push({
+        source,
+        name,
+        namedDate,
+        state,
+        mustWait: file.isDangling,
+        finding: `${name} ${finding}`,
+        advice,
+      });
+    const isVouchedFor = looking.vouches && looking.dates.includes(namedDate ?? '');
+    if (file.isDangling)
+      wait('missing', 'is a link that leads nowhere', 'restore its file or remove it, and run this again');
+    else if (!marker && inboxOf(record.job, source).listsOnlyWholeFiles) look.found.push({ ...file, isWhole: true });
+    else if (await hasMarker(name)) look.found.push({ ...file, isWhole: true });
+    else if (!marker || isVouchedFor) look.found.push({ ...file, isWhole: false });
+    else wait('unsettled', `has no marker ${name}${marker}`, 'run this again once it is whole');
+  }
+
+  const named = new Set([...listed, ...known.values()].map(({ namedDate }) => namedDate));
+  const lacking = looking.dates.find((date) => !named.has(date) && isBusinessDay(record.job.calendar, date));
+  if (lacking && holdsDate(source.files) && !source.literal)
+    look.waiting.push(...(await nearMiss(inbox, record, source, lacking)));
+  return look;
+}

@@ -1,0 +1,47 @@
+// What a person must know or put right about a job's deliveries. It is pure.
+import { DAY_MS } from '../../calendar/dates.js';
+import { datesOutOfStep } from '../plan/wanted.js';
+import { firstDayOf, type JobRecord } from '../record.js';
+import type { Judged } from './judge.js';
+
+const TOLD_FOR_MS = 31 * DAY_MS;
+
+/** Those with lines for a day whose rows have been deleted, so that nothing can tell whether it has counted them. */
+export function tooLateToCount(record: JobRecord): Judged[] {
+  const { prunedThrough, days, deliveries } = record;
+  if (!prunedThrough) return [];
+  const first = firstDayOf(record) ?? '';
+  const used = new Set(days.flatMap(({ inputs }) => inputs.map(({ id }) => id)));
+  return deliveries.filter(({ counts, opensDay }) =>
+    counts.some(
+      ({ date, rows, sourceId }) =>
+        (opensDay ?? date >= first) && date <= prunedThrough && rows > 0 && !used.has(sourceId),
+    ),
+  );
+}
+
+export function describeTooLate({ prunedThrough }: JobRecord, { name }: Judged): string {
+  return `${name} has lines for days up to ${prunedThrough}, whose rows have been deleted under \`retain\`; those lines do not count, so check them by hand`;
+}
+
+export function deliveryProblems(record: JobRecord): string[] {
+  const { job, deliveries, days, prunedThrough } = record;
+  const outOfStep = datesOutOfStep(record).find((date) => date > prunedThrough);
+  const newest = days.at(-1)?.date ?? '';
+  const remedy =
+    newest > record.closedThrough
+      ? `run \`daybreak run ${job.name} --date ${newest}\``
+      : 'they count on the next day that is run';
+  return [
+    ...deliveries
+      .filter(({ state }) => state === 'refused')
+      .map(
+        ({ id, name }) =>
+          `${name} is refused; \`daybreak deliveries ${job.name}\` says why, and \`daybreak withdraw ${job.name} ${id}\` takes it out`,
+      ),
+    ...tooLateToCount(record)
+      .filter(({ takenAt }) => Date.now() - +takenAt < TOLD_FOR_MS)
+      .map((delivery) => describeTooLate(record, delivery)),
+    ...(outOfStep ? [`The deliveries for ${outOfStep} have changed since it was run; ${remedy}`] : []),
+  ];
+}

@@ -1,0 +1,84 @@
+import { and, asc, eq, getTableColumns, isNotNull, sql } from 'drizzle-orm';
+import type { CalendarDate } from '../../calendar/dates.js';
+import { only, type Queryable } from '../../db/database.js';
+import { deliveries, type Overlap, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
+import { sources } from '../../db/schema/reconcile.js';
+import { runs } from '../../db/schema/runs.js';
+import { fingerprintOf } from '../../engine/fingerprint.js';
+import { type ReadOptions, readOptions } from '../../statements/options.js';
+import type { StatementSource } from '../source-settings.js';
+
+/** The key of a reconciliation's standing run. */
+export const DELIVERIES = 'deliveries';
+
+/** The lines that a delivery has for one day, stored as one source. */
+export interface DeliveredDay {
+  sourceId: number;
+  date: CalendarDate;
+  rows: number;
+}
+
+export interface WholeReading {
+  id: number;
+  settings: string;
+  execution: string;
+  readAt: Date | null;
+  facts: ReadingFacts;
+  overlaps: Overlap[] | null;
+  /** In date order. */
+  days: DeliveredDay[];
+}
+
+export type Delivery = typeof deliveries.$inferSelect & { reading?: WholeReading };
+
+/** A job's deliveries in the order in which they were taken, each with its latest whole reading. */
+export async function deliveriesOf(db: Queryable, jobId: number): Promise<Delivery[]> {
+  const days = sql<DeliveredDay[]>`(
+    select coalesce(json_agg(json_build_object('sourceId', s.id, 'date', s.date, 'rows', s.rows) order by s.date), '[]')
+    from ${sources} s where s.reading_id = "readings"."id")`;
+  const found = await db
+    .selectDistinctOn([deliveries.id], {
+      delivery: getTableColumns(deliveries),
+      reading: getTableColumns(readings),
+      days,
+    })
+    .from(deliveries)
+    .leftJoin(readings, and(eq(readings.deliveryId, deliveries.id), isNotNull(readings.facts)))
+    .where(and(eq(deliveries.jobId, jobId), eq(deliveries.isWhole, true)))
+    .orderBy(asc(deliveries.id), sql`${readings.id} desc`);
+  return found.map(({ delivery, reading, days }) =>
+    reading?.facts ? { ...delivery, reading: { ...reading, facts: reading.facts, days } } : delivery,
+  );
+}
+
+export function readOptionsOf(source: StatementSource): ReadOptions {
+  return readOptions.strip().parse(source);
+}
+
+/** The settings that decide what a file's lines are. */
+export function meaningOf(source: StatementSource): object {
+  const { rejectLimit: _, ...options } = readOptionsOf(source);
+  return options;
+}
+
+/** What a reading of a delivery is a function of. */
+export function settingsFor({ survey }: Pick<Delivery, 'survey'>, source: StatementSource): string {
+  return fingerprintOf([survey?.sha256, meaningOf(source)]);
+}
+
+/** The run that reads deliveries outside any day's run. It is made when it is first needed. */
+export async function standingRunOf(db: Queryable, jobId: number): Promise<number> {
+  const execution = { workflowId: '', runId: '' };
+  const find = (): Promise<{ id: number }[]> =>
+    db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(eq(runs.jobId, jobId), eq(runs.key, DELIVERIES)));
+  const [known] = await find();
+  if (known) return known.id;
+  await db
+    .insert(runs)
+    .values({ jobId, key: DELIVERIES, revision: 1, state: 'standing', fingerprint: '', execution })
+    .onConflictDoNothing();
+  return only(await find()).id;
+}

@@ -1,0 +1,86 @@
+// Copies the rows of a table that were still open before the job's first day. Their condition will stop being true, so
+// the copy is kept as a delivery.
+import { getTableName, sql } from 'drizzle-orm';
+import { Refusal } from '../../base/errors.js';
+import { data, message } from '../../base/message.js';
+import { type CalendarDate } from '../../calendar/dates.js';
+import { only, rowsOf } from '../../db/database.js';
+import { planForManyRows } from '../../db/many-rows.js';
+import { deliveries, readings, type Side } from '../../db/schema/deliveries.js';
+import { rowBlocks, sources } from '../../db/schema/reconcile.js';
+import { transaction } from '../../db/transaction.js';
+import type { Slice } from '../../engine/chunks.js';
+import { CURRENCY_CODE } from '../../money/currency.js';
+import type { ReconcileContext } from '../context.js';
+import type { TableSide } from '../definition.js';
+import { requireKnownUnits } from '../read/copy-table.js';
+import { recordTotals, storeRows } from '../read/row-blocks.js';
+import { IS_AN_AMOUNT, tableQuery } from '../read/table-query.js';
+
+export async function copyOpening(
+  { db, job, jobId }: ReconcileContext,
+  { signal }: Slice,
+  { side, table, firstDay }: { side: Side; table: TableSide; firstDay: CalendarDate },
+): Promise<void> {
+  const [setting, name, now] = [`jobs.${job.name}.${side}`, getTableName(table.table), new Date()];
+  const about = {
+    jobId,
+    side,
+    source: side,
+    name,
+    origin: 'table',
+    format: 'table',
+    opensDay: firstDay,
+    isWhole: true,
+  };
+  const facts = {
+    format: 'table',
+    covers: [],
+    isDatedByLines: true,
+    isInterim: false,
+    hasIdentities: false,
+    rejected: 0,
+  };
+  await transaction(
+    db,
+    async (tx) => {
+      const query = await tableQuery(tx, setting, table, job.timeZone);
+      const delivery = only(
+        await tx
+          .insert(deliveries)
+          .values({ ...about, takenAt: now, seenAt: now })
+          .returning(),
+      );
+      const values = { deliveryId: delivery.id, settings: '', execution: '', readAt: now, facts, overlaps: [] };
+      const reading = only(await tx.insert(readings).values(values).returning());
+      const store = storeRows(sql`source_id`, {
+        rows: sql`select * from opening join made using (date) where is_usable`,
+        currencyCode: sql`currency`,
+        extras: { keys: sql`key`, instants: sql`at`, details: sql`details` },
+      });
+      await planForManyRows(tx);
+      // One statement, and so one snapshot.
+      const [unusable] = await rowsOf<{ key: string | null }>(
+        tx,
+        sql`with opening as materialized (
+              select *, (row_number() over ())::integer as line,
+                (key is not null and ${IS_AN_AMOUNT} and currency ~ ${CURRENCY_CODE.source}) is true as is_usable
+              from (${query.openBefore(firstDay)} offset 0) as found),
+            made as (
+              insert into ${sources} (reading_id, date, side, name, fingerprint)
+              select distinct ${reading.id}::integer, date, ${side}::text, ${name}::text, '' from opening returning id as source_id, date),
+            stored as (${store})
+            select key from opening where not is_usable limit 1`,
+      );
+      if (unusable)
+        throw new Refusal(
+          'bad-rows',
+          message`${setting}.opening has a row without an id, an amount or a currency code (${data(unusable.key ?? 'no id')}); correct it, or leave it out`,
+        );
+      await recordTotals(tx, reading.id);
+      const currencies = sql`select distinct currency from ${rowBlocks} join ${sources} on id = source_id where reading_id = ${reading.id}`;
+      requireKnownUnits(setting, table, await rowsOf<{ currency: string }>(tx, currencies));
+    },
+    { signal },
+  );
+}

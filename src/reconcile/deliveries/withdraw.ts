@@ -1,0 +1,114 @@
+// Takes a delivery out of the reconciliation, on the record. Its bytes stay.
+import { inArray } from 'drizzle-orm';
+import { z } from 'zod';
+import { Refusal } from '../../base/errors.js';
+import { data, message, setting } from '../../base/message.js';
+import { validate } from '../../base/validate.js';
+import { dateAt } from '../../calendar/dates.js';
+import { only, type Queryable } from '../../db/database.js';
+import { deliveries } from '../../db/schema/deliveries.js';
+import { decisions } from '../../db/schema/reconcile.js';
+import { transaction } from '../../db/transaction.js';
+import { lockJob } from '../../engine/jobs.js';
+import type { ReconcileContext } from '../context.js';
+import { decisionText, requireNoRun } from '../decisions/decide.js';
+import { firstOpenDay } from '../decisions/restate-day.js';
+import { datesOutOfStep } from '../plan/wanted.js';
+import { gatherRecord, type JobRecord } from '../record.js';
+import type { Judged } from './judge.js';
+
+const withdrawInput = z.strictObject({
+  /** Its id in `deliveries`, or its name. */
+  delivery: z.union([z.int(), z.string().min(1)]).transform(String),
+  reason: decisionText,
+  by: decisionText,
+});
+
+export type WithdrawInput = z.input<typeof withdrawInput>;
+
+export interface Withdrawn {
+  /** Of the decision. */
+  id: number;
+  delivery: number;
+  name: string;
+  /** The earlier content under the same name, which counts again. */
+  restored: number | null;
+  /** The first published day that changes when the job is next run. */
+  outOfDate: string | null;
+}
+
+/** Whether a published day was computed from any of its lines. */
+export function hasCounted({ days }: JobRecord, { reading }: Judged): boolean {
+  const ids = new Set(reading?.days.map(({ sourceId }) => sourceId));
+  return days.some(({ inputs }) => inputs.some(({ id }) => ids.has(id)));
+}
+
+/** With `isTakenAnew`, the same content counts as a new delivery if the inbox has it. Returns the decision's id. */
+export async function recordWithdrawal(
+  tx: Queryable,
+  { job, jobId }: ReconcileContext,
+  record: JobRecord,
+  delivery: Judged,
+  { isTakenAnew, ...decision }: { by: string; reason: string; isTakenAnew: boolean },
+): Promise<number> {
+  const afterDay = record.days.at(-1)?.date ?? dateAt(new Date(), job.timeZone);
+  const entry = { jobId, action: 'withdraw' as const, value: `${delivery.id} ${delivery.name}`, afterDay, rows: [] };
+  const values = { ...decision, ...entry, effective: firstOpenDay(afterDay, record.closedThrough) };
+  const { id } = only(await tx.insert(decisions).values(values).returning({ id: decisions.id }));
+  // A copy would count in its place, which is right only for one that is named for another day.
+  const copies = record.deliveries.filter(
+    ({ state, other, namedDate }) =>
+      state === 'copy' && other?.id === delivery.id && (!namedDate || namedDate === delivery.namedDate),
+  );
+  await tx
+    .update(deliveries)
+    .set({ withdrawnBy: id, ...(isTakenAnew && { stamp: null }) })
+    .where(
+      inArray(
+        deliveries.id,
+        [delivery, ...(isTakenAnew ? [] : copies)].map((one) => one.id),
+      ),
+    );
+  return id;
+}
+
+/** By its id, or by a name that only one delivery that is not replaced or withdrawn has. */
+export function deliveryNamed({ job, deliveries: all }: Pick<JobRecord, 'job' | 'deliveries'>, given: string): Judged {
+  const byName = all.filter(({ name, state }) => name === given && state !== 'replaced' && state !== 'withdrawn');
+  const [found, another] = /^\d+$/.test(given) ? all.filter(({ id }) => id === Number(given)) : byName;
+  if (found && !another) return found;
+  const finding = found ? 'several deliveries named' : 'no delivery';
+  throw new Refusal(
+    'bad-request',
+    message`${job.name} has ${finding} ${data(given, 200)}; give an id from \`daybreak deliveries ${job.name}\``,
+  );
+}
+
+export function withdraw(context: ReconcileContext, given: WithdrawInput): Promise<Withdrawn> {
+  const { delivery: named, ...decision } = validate(withdrawInput, given, 'withdraw', 'bad-decision');
+  return transaction(context.db, async (tx) => {
+    await lockJob(tx, context.jobId);
+    await requireNoRun(tx, context.jobId);
+    const record = await gatherRecord({ ...context, db: tx });
+    const delivery = deliveryNamed(record, named);
+    const { name, state, opensDay, format, counts } = delivery;
+    if (state === 'withdrawn') throw new Refusal('bad-decision', `${name} has already been withdrawn`);
+    const counted = new Set(
+      record.days.filter(({ pruned }) => pruned).flatMap(({ inputs }) => inputs.map(({ id }) => id)),
+    );
+    if (counts.some(({ sourceId, date }) => date <= record.prunedThrough && counted.has(sourceId)))
+      throw new Refusal(
+        'bad-decision',
+        message`Lines of ${name} have been deleted under ${setting('retain')}, so they cannot be taken back`,
+      );
+
+    const isTakenAnew = opensDay !== null || format === 'fetched';
+    const id = await recordWithdrawal(tx, context, record, delivery, { ...decision, isTakenAnew });
+    const now = await gatherRecord({ ...context, db: tx });
+    const wasReplaced = new Set(record.deliveries.filter((one) => one.state === 'replaced').map((one) => one.id));
+    const restored = now.deliveries.find((one) => wasReplaced.has(one.id) && one.state !== 'replaced')?.id ?? null;
+    const [outOfStep] = datesOutOfStep(now);
+    const outOfDate = outOfStep && (now.days.find(({ date }) => date >= outOfStep)?.date ?? null);
+    return { id, delivery: delivery.id, name, restored, outOfDate: outOfDate || null };
+  });
+}

@@ -1,0 +1,132 @@
+// The rows that are open at the end of a revision of a day. A revision stores only those that it opens or changes, and
+// notes which stored ones it ends. The others it carries from the revisions in its `basis`. Nothing else knows that.
+import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
+import { only, type Queryable, rowsOf } from '../db/database.js';
+import { days, endedItems, openItems, typedDetails } from '../db/schema/reconcile.js';
+import { idArray } from './published.js';
+import { ROW_COLUMN_NAMES, ROW_COLUMNS } from './rows.js';
+
+const MOST_CANDIDATES = 5;
+
+/** What a revision may change of an open row. */
+const STATE = ['kind', 'repeats', 'cancelled', 'ties', 'closed_on'] as const;
+type Changeable = (typeof STATE)[number] | 'apart';
+
+const STORED_COLUMNS = sql`${ROW_COLUMNS}, ${sql.raw(STATE.join(', '))}`;
+
+/** Selects a revision's items, with those that a decision has closed since. `stored_by` is the revision that holds each. */
+export function itemsOf(runId: number | null): SQL {
+  const ofDay = (value: SQL): SQL => sql`(select ${value} from ${days} where run_id = ${runId})`;
+  const holders = sql`any(${ofDay(sql`basis || run_id`)}::integer[])`;
+  const isAwaited = sql`exists (select from jsonb_to_recordset(${ofDay(sql`awaited`)} -> side) as awaited ("from" date, "to" date) where since between "from" and "to")`;
+  return sql`(
+    select run_id as stored_by, ${STORED_COLUMNS}, case when run_id = ${runId} then opened_on end as opened_on, ${typedDetails(sql`details`)},
+      kind in ('only_ours', 'only_theirs') and not cancelled
+        and (since > ${ofDay(sql`in_transit_after`)} or (${ofDay(sql`awaited <> '{}'`)} and ${isAwaited})) as pending,
+      case when ties is not null then array(
+        select jsonb_array_elements_text(tie -> 'ids') from (select value as tie from jsonb_each(ties) order by key::integer) as by_rule
+        limit ${sql.raw(String(MOST_CANDIDATES))}) end as candidates
+    from ${openItems} item
+    where run_id = ${holders} and (run_id = ${runId} or closed_on is null)
+      and not exists (select from ${endedItems} e where e.run_id = ${holders} and e.stored_by = item.run_id and e.row_id = item.row_id))`;
+}
+
+/** Selects the rows that are open in a revision, counting every decision. */
+export function openIn(runId: number | null): SQL {
+  return sql`(select * from ${itemsOf(runId)} as items where closed_on is null)`;
+}
+
+/** Notes that a revision no longer carries some items. `items` selects stored_by and row_id. */
+export function endItems(runId: number, items: SQL): SQL {
+  return sql`insert into ${endedItems} (run_id, stored_by, row_id)
+    select ${runId}::integer, stored_by, row_id from (${items}) as ending where stored_by <> ${runId}`;
+}
+
+/** Parts of a `with` clause that set one column of open rows. An earlier part `changes` selects row_id and new_value. */
+export function changingItems(runId: number, column: Changeable): SQL {
+  const values = [...ROW_COLUMN_NAMES, ...STATE].map((name) => (name === column ? 'new_value' : name));
+  return sql`
+    changed_in_place as (
+      update ${openItems} item set ${sql.raw(column)} = new_value from changes
+      where run_id = ${runId} and closed_on is null and item.row_id = changes.row_id),
+    carried as materialized (
+      select * from ${openIn(runId)} as open join changes using (row_id) where stored_by <> ${runId} and exists (select from changes)),
+    ended as (${endItems(runId, sql`select * from carried`)}),
+    stored_anew as (insert into ${openItems} (run_id, ${STORED_COLUMNS}) select ${runId}, ${sql.raw(values.join(', '))} from carried)`;
+}
+
+/** `changes` selects row_id and new_value. */
+export async function changeItems(tx: Queryable, runId: number, column: Changeable, changes: SQL): Promise<void> {
+  await tx.execute(
+    sql`with changes (row_id, new_value) as materialized (${changes}), ${changingItems(runId, column)} select`,
+  );
+}
+
+/** Takes rows out of a revision that is still being computed. `ids` selects them. */
+export async function removeItems(tx: Queryable, runId: number, ids: SQL): Promise<void> {
+  await tx.execute(sql`
+    with ended as (${endItems(runId, sql`select * from ${openIn(runId)} as open where row_id in (${ids})`)})
+    delete from ${openItems} where run_id = ${runId} and closed_on is null and row_id in (${ids})`);
+}
+
+/**
+ * Decides, once, whether a revision carries the open rows of the one before it, or stores them all anew. It does the
+ * latter when most of what it would have to read is out of date: on a busy day, where that adds little, or else when
+ * it is far too much. So the rows that are stored, and those that are read, stay within a multiple of those that matter.
+ */
+export async function chooseBasis(
+  db: Queryable,
+  runId: number,
+  openingRunId: number | null,
+  newRows: number,
+): Promise<number[]> {
+  const basisOf = async (id: number): Promise<number[] | null> =>
+    only(await db.select({ basis: days.basis }).from(days).where(eq(days.runId, id))).basis;
+  const chosen = await basisOf(runId);
+  if (chosen) return chosen;
+  let basis: number[] = [];
+  if (openingRunId !== null) {
+    const holders = idArray([...((await basisOf(openingRunId)) ?? []), openingRunId]);
+    const counts = await rowsOf<{ id: number; rows: number }>(
+      db,
+      sql`select run_id as id, count(*)::integer as rows from (
+            select run_id from ${openItems} where run_id = any(${holders})
+            union all select run_id from ${endedItems} where run_id = any(${holders})) as stored group by 1 order by 1`,
+    );
+    const { open } = only(
+      await rowsOf<{ open: number }>(db, sql`select count(*)::integer as open from ${openIn(openingRunId)} as open`),
+    );
+    const toRead = counts.reduce((sum, { rows }) => sum + rows, 0) + Math.min(newRows, open);
+    if (toRead < (10 * newRows >= open ? 2 : 10) * open) basis = counts.map(({ id }) => id);
+  }
+  await db
+    .update(days)
+    .set({ basis })
+    .where(and(eq(days.runId, runId), isNull(days.basis)));
+  return (await basisOf(runId)) ?? basis;
+}
+
+/** Makes every revision that carries rows from some others hold those rows itself, so that the others can be deleted. */
+export async function stopCarryingFrom(tx: Queryable, runIds: SQL): Promise<void> {
+  const dependents = await rowsOf<{ id: number }>(
+    tx,
+    sql`select run_id as id from ${days} where basis && array(${runIds}) and run_id <> all(array(${runIds})) order by 1 desc`,
+  );
+  // The latest comes first, as each may carry from those before it.
+  for (const { id } of dependents) {
+    await tx.execute(sql`insert into ${openItems} (run_id, ${STORED_COLUMNS})
+      select ${id}, ${STORED_COLUMNS} from ${itemsOf(id)} as items where stored_by <> ${id}`);
+    await tx.delete(endedItems).where(eq(endedItems.runId, id));
+    await tx.update(days).set({ basis: [] }).where(eq(days.runId, id));
+  }
+}
+
+/** Deletes the items of old revisions, other than those that a revision which is kept carries. Both select run ids. */
+export async function pruneItems(tx: Queryable, old: SQL, kept: SQL): Promise<void> {
+  const unused = sql`array(${old} except select unnest(basis || run_id) from ${days} where run_id in (${kept}))`;
+  for (const table of [openItems, endedItems])
+    await tx.execute(sql`delete from ${table} where run_id = any(${unused})`);
+  await tx.execute(
+    sql`update ${days} set basis = '{}' where run_id in (${old}) and run_id not in (${kept}) and basis <> '{}'`,
+  );
+}

@@ -1,0 +1,132 @@
+// The days of a table that a run copies, or takes from an earlier revision.
+import { eq, getTableName, is, SQL, sql } from 'drizzle-orm';
+import { PgColumn, PgDialect } from 'drizzle-orm/pg-core';
+import { addDays, type CalendarDate, datesFrom } from '../../calendar/dates.js';
+import { only, rowsOf } from '../../db/database.js';
+import { rows, type SideAndDate, sources } from '../../db/schema/reconcile.js';
+import { fingerprintOf } from '../../engine/fingerprint.js';
+import { CURRENCY_CODE } from '../../money/currency.js';
+import type { ReconcileContext } from '../context.js';
+import { type ReconcileJob, SIDES, tableOf, type TableSide } from '../definition.js';
+import { IS_AN_AMOUNT, tableQuery } from '../read/table-query.js';
+import { Counted, type Input, type JobRecord, keyOf } from '../record.js';
+import type { DayToCompute } from './decide.js';
+
+/** A copy that is already stored if it has an id, or else one to make. */
+export interface TableDay extends SideAndDate {
+  id?: number;
+  corrects: boolean;
+}
+
+export function fingerprintOfTable(job: ReconcileJob, table: TableSide): string {
+  const settings = Object.entries(table).map(([setting, value]) => {
+    if (setting === 'table') return getTableName(table.table);
+    if (is(value, SQL)) return new PgDialect().sqlToQuery(value).sql;
+    return is(value, PgColumn) ? value.name : value;
+  });
+  return fingerprintOf([settings, job.timeZone]);
+}
+
+/** Whether a table's rows of a date are no longer those of a stored copy. */
+export async function hasTableChanged(
+  { db, job }: ReconcileContext,
+  { side, date }: SideAndDate,
+  storedId: number | undefined,
+): Promise<boolean> {
+  const table = tableOf(job, side);
+  if (!table) return false;
+  const digestOf = async (query: SQL): Promise<string> => {
+    const hash = sql`hashtextextended(concat(key, ' ', reference, ' ', currency, details), hash_numeric(amount))`;
+    const digest = sql`select concat(count(*), ' ', sum(${hash})) as digest from (${query}) as day`;
+    return only(await rowsOf<{ digest: string }>(db, digest)).digest;
+  };
+  const [stored] = await db
+    .select()
+    .from(sources)
+    .where(eq(sources.id, storedId ?? 0));
+  const query = await tableQuery(db, `jobs.${job.name}.${side}`, table, job.timeZone);
+  const now = digestOf(
+    sql`select * from (${query.rowsOn(date, stored?.window)} offset 0) as day where key is not null and ${IS_AN_AMOUNT} and (currency in ('EUR', 'USD') or currency ~ ${CURRENCY_CODE.source})`,
+  );
+  const then =
+    stored?.digest ??
+    digestOf(
+      sql`select key, reference, amount, currency, details::text from ${rows} where source_id = ${stored?.id ?? 0}`,
+    );
+  const [is, was] = await Promise.all([now, then]);
+  if (stored && !stored.digest) await db.update(sources).set({ digest: was }).where(eq(sources.id, stored.id));
+  return is !== was;
+}
+
+/** Those of some dates whose rows differ from what has been counted. */
+export async function changedTableDays(
+  context: ReconcileContext,
+  counted: Counted,
+  dates: CalendarDate[],
+): Promise<SideAndDate[]> {
+  const changed: SideAndDate[] = [];
+  for (const side of SIDES) {
+    for (const place of [...new Set(dates)].map((date) => ({ side, date }))) {
+      const [stored] = counted.on(place);
+      if (stored?.isTableDay !== false && (await hasTableChanged(context, place, stored?.id))) changed.push(place);
+    }
+  }
+  return changed;
+}
+
+/** The day's own date, and those that were passed over before it. */
+async function ownDays({ db, job }: ReconcileContext, day: DayToCompute, stored: Input[]): Promise<TableDay[]> {
+  const { date, from, tables } = day;
+  const isKept = (input: Input): boolean =>
+    tables === 'stored' || (input.date < date && (tables === 'own' || !input.isTableDay));
+  const planned: TableDay[] = stored.filter((input) => input.date >= from && isKept(input));
+  const isKnown = (place: SideAndDate): boolean => planned.some((one) => keyOf(one) === keyOf(place));
+  for (const side of SIDES) {
+    const table = tableOf(job, side);
+    if (!table) continue;
+    const query = await tableQuery(db, `jobs.${job.name}.${side}`, table, job.timeZone);
+    const passedOver = from < date ? (await query.datesWithRows(from, addDays(date, -1))).sort() : [];
+    const places = [...passedOver, date].map((one) => ({ side, date: one, corrects: false }));
+    planned.push(...places.filter((place) => !isKnown(place)));
+  }
+  return planned;
+}
+
+/** `reread` are closed days that were asked for again, however long ago they are. */
+export async function planTableDays(
+  context: ReconcileContext,
+  record: JobRecord,
+  day: DayToCompute,
+  reread: CalendarDate[],
+): Promise<TableDay[]> {
+  const { job } = context;
+  const before = record.days.filter(({ date }) => date < day.date);
+  const first = before.find(({ pruned }) => !pruned)?.date;
+  // A side that has since become a table keeps what its files had.
+  const stored = (record.days.find(({ date }) => date === day.date)?.inputs ?? []).filter(
+    (input) => input.isTableDay || (tableOf(job, input.side) && input.date >= day.from),
+  );
+  const own = await ownDays(
+    context,
+    day,
+    stored.filter(({ corrects }) => !corrects),
+  );
+  if (!first || !day.previous) return own;
+
+  const counted = new Counted(before);
+  // One that is older than its day's own copy has been overtaken by a revision of that day.
+  const kept = stored.filter(
+    (one) => one.corrects && one.date < day.from && counted.on(one).every(({ id }) => id < one.id),
+  );
+  counted.add({ inputs: kept, corrected: [] });
+  const lookedBack = day.looksBack
+    ? [...reread, ...datesFrom(addDays(day.date, -job.lookBack), day.previous.date)]
+    : [];
+  const changed = await changedTableDays(
+    context,
+    counted,
+    lookedBack.filter((date) => date >= first),
+  );
+  const unchanged = kept.filter((one) => !changed.some((place) => keyOf(place) === keyOf(one)));
+  return [...own, ...unchanged, ...changed.map((place) => ({ ...place, corrects: true }))];
+}

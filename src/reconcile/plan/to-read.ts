@@ -1,0 +1,39 @@
+// Which deliveries a request must read. It is pure.
+import type { CalendarDate } from '../../calendar/dates.js';
+import type { Judged } from '../deliveries/judge.js';
+import { settingsFor } from '../deliveries/stored.js';
+import { type JobRecord, sourceOf } from '../record.js';
+import type { DayRequest } from './request.js';
+
+/**
+ * Those that are new, and those of the days asked for whose settings have changed or that `again` is for. One that was
+ * refused gets one try in each request that it matters to.
+ */
+export function deliveriesToRead({ job, deliveries, closedThrough }: JobRecord, request: DayRequest): Judged[] {
+  const asked = new Set(request.dates);
+  const { againBefore, execution } = request;
+  return deliveries.filter((delivery) => {
+    const { state, reading, refusal, namedDate, opensDay, size } = delivery;
+    const source = sourceOf(job, delivery);
+    if (!source || size === null || !['unread', 'counted', 'refused'].includes(state)) return false;
+    if (state === 'unread') return true;
+    if (refusal) {
+      const matters = namedDate ? asked.has(namedDate) : asked.size > 0;
+      return refusal.execution !== execution.runId && (matters || refusal.settings !== settingsFor(delivery, source));
+    }
+    const dates = [namedDate, ...(reading?.days ?? []).map(({ date }) => date)].filter(
+      (date) => date && asked.has(date),
+    );
+    if (!reading || opensDay || dates.length === 0 || reading.execution === execution.runId) return false;
+    if (againBefore && (reading.readAt ?? new Date(0)) < againBefore) return true;
+    return dates.some((date) => String(date) > closedThrough) && reading.settings !== settingsFor(delivery, source);
+  });
+}
+
+/**
+ * The first day that a delivery can have lines for, if that is known before it is read. That day's run then reads it
+ * beside the copy of the table, which takes half the time of one after the other.
+ */
+export function earliestDayOf({ format, namedDate, keepsDay }: Judged): CalendarDate | undefined {
+  return (keepsDay || format === 'csv' || format === 'xlsx' ? namedDate : null) ?? undefined;
+}

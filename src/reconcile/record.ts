@@ -1,0 +1,111 @@
+// Everything that the database knows of a reconciliation's days and deliveries, short of their rows. Planning,
+// coverage and status are pure functions of it.
+import { sql } from 'drizzle-orm';
+import type { CalendarDate } from '../calendar/dates.js';
+import { type Queryable, rowsOf } from '../db/database.js';
+import { daySources, type SideAndDate, sources } from '../db/schema/reconcile.js';
+import { type Excused, excusesOf } from './coverage/excuses.js';
+import { type ReconcileJob, statementSources } from './definition.js';
+import { judge, type Judged } from './deliveries/judge.js';
+import { deliveriesOf, type Delivery } from './deliveries/stored.js';
+import { closedThrough, idArray, type PublishedDay, publishedDays } from './published.js';
+import type { StatementSource } from './source-settings.js';
+
+/** A stored source that a revision of a day was computed from. */
+export interface Input extends SideAndDate {
+  id: number;
+  corrects: boolean;
+  /** It was copied from a table for its date, and is not part of a delivery. */
+  isTableDay: boolean;
+}
+
+export interface DayOnRecord extends PublishedDay {
+  inputs: Input[];
+}
+
+export interface JobRecord {
+  job: ReconcileJob;
+  /** The current revision of each published day, in date order. */
+  days: DayOnRecord[];
+  /** Each is the empty string, which comes before any date, if there is none. */
+  closedThrough: CalendarDate;
+  prunedThrough: CalendarDate;
+  deliveries: Judged[];
+  excuses: Excused[];
+}
+
+/** Undefined once its source has left the config. */
+export function sourceOf(job: ReconcileJob, { side, source }: Delivery): StatementSource | undefined {
+  return statementSources(job, side).find(({ name }) => name === source);
+}
+
+export async function daysOnRecord(db: Queryable, jobId: number): Promise<DayOnRecord[]> {
+  const published = await publishedDays(db, jobId);
+  const inputs = await rowsOf<Input & { runId: number }>(
+    db,
+    sql`select d.run_id as "runId", s.id, side, to_char(date, 'YYYY-MM-DD') as date, corrects,
+          file is null and reading_id is null as "isTableDay"
+        from ${daySources} d join ${sources} s on s.id = source_id
+        where d.run_id = any(${idArray(published.map(({ runId }) => runId))}) order by s.id`,
+  );
+  const byRun = new Map(published.map((day): [number, DayOnRecord] => [day.runId, { ...day, inputs: [] }]));
+  for (const { runId, ...input } of inputs) byRun.get(runId)?.inputs.push(input);
+  return [...byRun.values()];
+}
+
+export async function judgedDeliveries(db: Queryable, job: ReconcileJob, jobId: number): Promise<Judged[]> {
+  const accountPicked = (delivery: Delivery): string | undefined => {
+    const source = sourceOf(job, delivery);
+    return source && 'files' in source ? source.account : undefined;
+  };
+  return judge(await deliveriesOf(db, jobId), { jobName: job.name, accountPicked });
+}
+
+export async function gatherRecord(context: { db: Queryable; job: ReconcileJob; jobId: number }): Promise<JobRecord> {
+  const { db, job, jobId } = context;
+  const days = await daysOnRecord(db, jobId);
+  return {
+    job,
+    days,
+    closedThrough: await closedThrough(db, jobId),
+    prunedThrough: days.findLast(({ pruned }) => pruned)?.date ?? '',
+    deliveries: await judgedDeliveries(db, job, jobId),
+    excuses: await excusesOf(db, jobId),
+  };
+}
+
+/** The job's first day: that of its opening position, or else the earliest that is published or `asked` for. */
+export function firstDayOf({ days, deliveries }: JobRecord, asked?: CalendarDate): CalendarDate | undefined {
+  const opening = deliveries.find(({ opensDay, state }) => opensDay && state !== 'withdrawn')?.opensDay;
+  return opening ?? [days[0]?.date, asked].filter((date) => date !== undefined).sort()[0];
+}
+
+export function keyOf({ side, date }: SideAndDate): string {
+  return `${side} ${date}`;
+}
+
+/** What a series of days has counted of each side on each date. A later reading of a date replaces the earlier. */
+export class Counted {
+  private readonly byKey = new Map<string, { place: SideAndDate; inputs: Input[] }>();
+
+  constructor(days: Pick<DayOnRecord, 'inputs' | 'corrected'>[] = []) {
+    for (const day of days) this.add(day);
+  }
+
+  add({ inputs, corrected }: Pick<DayOnRecord, 'inputs' | 'corrected'>): void {
+    for (const place of [...inputs, ...corrected]) this.byKey.set(keyOf(place), { place, inputs: [] });
+    for (const input of inputs) this.on(input).push(input);
+  }
+
+  on(place: SideAndDate): Input[] {
+    return this.byKey.get(keyOf(place))?.inputs ?? [];
+  }
+
+  get places(): SideAndDate[] {
+    return [...this.byKey.values()].map(({ place: { side, date } }) => ({ side, date }));
+  }
+
+  get inputs(): Input[] {
+    return [...this.byKey.values()].flatMap(({ inputs }) => inputs);
+  }
+}

@@ -1,0 +1,107 @@
+// The settings of a source of statements: files in an inbox, or the user's own function.
+import { z } from 'zod';
+import { Refusal } from '../base/errors.js';
+import { aFunction, configName } from '../base/validate.js';
+import { duration } from '../calendar/duration.js';
+import { timeZone } from '../calendar/schedule.js';
+import type { Side } from '../db/schema/deliveries.js';
+import { timeoutSetting } from '../engine/timeout.js';
+import type { Inbox } from '../inbox/inbox.js';
+import { holdsDate, namesOneDay } from '../inbox/named-dates.js';
+import type { FetchedLine } from '../statements/fetched-lines.js';
+import { readOptions } from '../statements/options.js';
+
+/** When a source's business day ends. */
+export const clock = {
+  timeZone: timeZone.optional(),
+  cutOff: z
+    .string()
+    .regex(/^(?!00:00)(?:[01]\d|2[0-3]):[0-5]\d$/, "must be a time of day after midnight, such as '17:00'")
+    .optional(),
+};
+
+export interface FetchContext {
+  /** The business date, such as `2026-03-02`. */
+  date: string;
+  /** The day is the instants `from <= t < to`. */
+  from: Date;
+  to: Date;
+  signal: AbortSignal;
+}
+
+const common = {
+  /** Needed where a side has several. The default is `ours` or `theirs`. */
+  name: configName.optional(),
+  /** Accounts that must have a statement from the first day on. Any other is expected once it has had one. */
+  accounts: z.array(z.string().trim().min(1)).optional(),
+  /** A file of the lines from before the first day that were still open. It is read once. */
+  opening: z.string().min(1).optional(),
+  ...clock,
+};
+
+const filesSource = readOptions.extend({
+  /** A glob, relative to the config file or the inbox. `{date}`, or such as `{date:yyyyMMdd}`, is the business date. */
+  files: z
+    .string()
+    .min(1)
+    .refine((pattern) => !holdsDate(pattern) || namesOneDay(pattern), {
+      error: 'must spell the date with y, M and d, as in {date:yyyyMMdd}',
+    }),
+  /** The default is the folder of the config file. */
+  from: z
+    .custom<Inbox>(
+      (value) => typeof (value as Partial<Inbox> | null)?.connect === 'function',
+      'must come from daybreak-jobs/inboxes',
+    )
+    .optional(),
+  /** Says when more is late. A day waits only for a source that is daily. */
+  arrives: z.enum(['daily', 'weekly', 'monthly']).default('daily'),
+  /** `x.csv` is taken only once `x.csv` plus this suffix exists. */
+  marker: z.string().min(1).optional(),
+  /** Without a marker, how long a file must have been left alone before a scheduled run takes it. */
+  quietFor: duration.prefault('15s'),
+  ...common,
+});
+
+const fetchSource = readOptions.pick({ ignoreKinds: true }).extend({
+  /** Gives all the lines of one business day. */
+  fetch: aFunction<(context: FetchContext) => AsyncIterable<FetchedLine> | Iterable<FetchedLine>>(),
+  /** How long it may go without giving a line. */
+  timeout: timeoutSetting.prefault('5m'),
+  ...common,
+});
+
+export const statementSource = z.union([filesSource, fetchSource], 'must name `files` or `fetch`');
+
+interface Place {
+  name: string;
+  side: Side;
+  /** How messages name its settings, such as `jobs.bank.theirs`. */
+  setting: string;
+}
+
+export interface FilesSource extends Omit<z.output<typeof filesSource>, 'name'>, Place {
+  /** `files` is one path, taken as it is written, and all its lines count on the day that is run. */
+  literal?: boolean;
+}
+
+export interface FetchSource extends Omit<z.output<typeof fetchSource>, 'name'>, Place {
+  arrives: 'daily';
+}
+
+export type StatementSource = FilesSource | FetchSource;
+
+/** A side's sources as a list, each with its name. */
+export function namedSources(
+  given: z.output<typeof statementSource> | z.output<typeof statementSource>[],
+  side: Side,
+  jobName: string,
+): StatementSource[] {
+  const list = [given].flat();
+  return list.map((source, index) => {
+    const setting = `jobs.${jobName}.${side}${Array.isArray(given) ? `.${index}` : ''}`;
+    if (list.length > 1 && (!source.name || list.findIndex(({ name }) => name === source.name) < index))
+      throw new Refusal('bad-config', `${setting} needs a \`name\` of its own, as its side has several sources`);
+    return { arrives: 'daily', ...source, name: source.name ?? side, side, setting };
+  });
+}

@@ -1,0 +1,86 @@
+import { jobOfKind } from '../config/app.js';
+import type { Side } from '../db/schema/deliveries.js';
+import type { DeliveryState, Judged } from '../reconcile/deliveries/judge.js';
+import { fileOf } from '../reconcile/deliveries/keep.js';
+import { spanOf } from '../reconcile/deliveries/overlap.js';
+import { deliveryNamed, withdraw, type WithdrawInput, type Withdrawn } from '../reconcile/deliveries/withdraw.js';
+import { firstDayOf, gatherRecord, type JobRecord } from '../reconcile/record.js';
+import { contextOf, type Session } from '../runtime/session.js';
+import { recordedContext } from './recorded-context.js';
+
+export interface ListedDelivery {
+  id: number;
+  side: Side;
+  source: string;
+  name: string;
+  /** The inbox that it came from. */
+  origin: string;
+  /** Of its content, once unpacked if it is gzipped. */
+  sha256: string | null;
+  /** Null if its bytes are not kept. */
+  bytes: number | null;
+  takenAt: Date;
+  state: DeliveryState;
+  /** The delivery that replaces it, that it is a copy of, or that it cannot count beside. */
+  other: number | null;
+  /** Why it is refused. */
+  problem: string | null;
+  /** The decision that withdrew it. */
+  withdrawnBy: number | null;
+  isOpening: boolean;
+  accounts: string[];
+  /** The first and the last day that it covers. */
+  from: string | null;
+  to: string | null;
+  lines: number | null;
+  /** Those of its lines that are dated before the job's first day, and so count on none. */
+  linesBeforeFirstDay: number;
+}
+
+export interface WithdrawOptions extends Omit<WithdrawInput, 'by'> {
+  /** The default is whoever is acting. */
+  by?: string;
+}
+
+function listed(delivery: Judged, firstDay: string): ListedDelivery {
+  const { id, side, source, name, origin, survey, size, takenAt, state, withdrawnBy, opensDay, reading } = delivery;
+  const linesOn = (isWanted: (date: string) => boolean): number =>
+    (reading?.days ?? []).reduce((count, { date, rows }) => count + (isWanted(date) ? rows : 0), 0);
+  const { from = null, to = null } = spanOf(delivery) ?? {};
+  return {
+    ...{ id, side, source, name, origin, sha256: survey?.sha256 ?? null, bytes: size, takenAt, state },
+    other: delivery.other?.id ?? null,
+    problem: state === 'refused' ? (delivery.problem?.message ?? null) : null,
+    withdrawnBy,
+    isOpening: opensDay !== null,
+    accounts: [...new Set(reading?.facts.covers.map(({ account }) => account).filter(Boolean))],
+    from,
+    to,
+    lines: reading ? linesOn(() => true) : null,
+    linesBeforeFirstDay: linesOn((date) => !opensDay && date < firstDay),
+  };
+}
+
+async function recordOf(session: Session, jobName: string): Promise<JobRecord | undefined> {
+  const context = await contextOf(session, jobOfKind(session.app, jobName, 'reconcile'));
+  return context.jobId ? gatherRecord(context) : undefined;
+}
+
+export async function* listDeliveries(session: Session, jobName: string): AsyncGenerator<ListedDelivery, void> {
+  const record = await recordOf(session, jobName);
+  const firstDay = (record && firstDayOf(record)) ?? '';
+  for (const delivery of record?.deliveries ?? []) yield listed(delivery, firstDay);
+}
+
+export async function* deliveredFile(session: Session, jobName: string, named: string): AsyncGenerator<Buffer, void> {
+  const context = await recordedContext(session, jobName);
+  yield* fileOf(context, deliveryNamed(await gatherRecord(context), named)).read();
+}
+
+export async function withdrawDelivery(
+  session: Session,
+  jobName: string,
+  { by = session.actor().name, ...options }: WithdrawOptions,
+): Promise<Withdrawn> {
+  return withdraw(await recordedContext(session, jobName), { ...options, by });
+}
