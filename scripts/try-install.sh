@@ -15,12 +15,15 @@ try_in() {
   cat >api.ts <<'TS'
 import { batch, defineConfig } from 'daybreak-jobs';
 import { connect } from 'daybreak-jobs/client';
+import { s3 } from 'daybreak-jobs/inboxes';
 import { payments } from './schema.js';
 
 const config = defineConfig({
   name: 'api',
   jobs: { fees: batch({ read: { table: payments, key: payments.id }, write: (rows) => rows[0]?.capturedAt.getTime() }) },
 });
+// The clients of the inboxes are not installed, and are needed neither to compile this nor to load it.
+export const inbox = s3({ bucket: 'reports' });
 // @ts-expect-error There is no such job.
 export const start = async () => (await connect(config)).start('other');
 TS

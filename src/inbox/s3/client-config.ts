@@ -1,0 +1,30 @@
+import type { S3ClientConfig } from '@aws-sdk/client-s3';
+import { Failure } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
+import type { S3Credentials, S3Settings } from '../s3.js';
+
+/** What the user's function throws is not passed on, as it may quote a secret. */
+async function callForCredentials(
+  getCredentials: () => Promise<S3Credentials>,
+  origin: string,
+): Promise<S3Credentials> {
+  try {
+    return await getCredentials();
+  } catch {
+    throw new Failure('job-code', message`The ${setting('credentials')} function of ${origin} threw an error`);
+  }
+}
+
+export function clientConfig(settings: S3Settings, origin: string): S3ClientConfig {
+  const { endpoint, credentials, forcePathStyle = endpoint !== undefined } = settings;
+  return {
+    endpoint,
+    forcePathStyle,
+    region: settings.region ?? (endpoint ? process.env['AWS_REGION'] || 'us-east-1' : undefined),
+    credentials: typeof credentials === 'function' ? () => callForCredentials(credentials, origin) : credentials,
+    // The caller does the retrying.
+    maxAttempts: 1,
+    // Many stores other than Amazon's do not follow its checksum headers.
+    responseChecksumValidation: 'WHEN_REQUIRED',
+  };
+}
