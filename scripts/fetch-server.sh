@@ -1,6 +1,7 @@
 #!/bin/sh
-# Usage: fetch-server.sh temporal|postgres CACHE
+# Usage: fetch-server.sh temporal|postgres|rclone|sshd CACHE
 # Puts a server's programs under CACHE/<server>/bin. Needs no root, and installs nothing outside CACHE.
+# Only the tests use rclone and sshd.
 set -eu
 server=$1
 cache=$2
@@ -35,18 +36,19 @@ temporal_from_its_makers() {
     mkdir bin && tar -xzf temporal.tar.gz -C bin temporal && rm temporal.tar.gz
 }
 
-# The last resort on Arm Linux: the x86-64 build, run by QEMU.
-temporal_emulated() {
+# The last resort on Arm Linux: the x86-64 build of a conda-forge package, run by QEMU.
+emulated() {
   rm -rf conda bin
-  CONDA_OVERRIDE_GLIBC=2.36 from_conda_forge --platform linux-64 temporalio-cli &&
+  CONDA_OVERRIDE_GLIBC=2.36 from_conda_forge --platform linux-64 "$1" &&
     from_debian qemu-user-static libc6-amd64-cross && rm bin && mkdir bin || return 1
   find debian/usr/bin -name 'qemu-*' ! -name 'qemu-x86_64*' -delete
-  cat >bin/temporal <<'WRAPPER'
+  cat >"bin/$server" <<'WRAPPER'
 #!/bin/sh
 here=$(dirname "$(readlink -f "$0")")/..
-exec "$here/debian/usr/bin/qemu-x86_64-static" -L "$here/debian/usr/x86_64-linux-gnu" "$here/conda/bin/temporal" "$@"
+program=$here/conda/bin/$(basename "$(readlink -f "$0")")
+exec "$here/debian/usr/bin/qemu-x86_64-static" -L "$here/debian/usr/x86_64-linux-gnu" "$program" "$@"
 WRAPPER
-  chmod +x bin/temporal
+  chmod +x "bin/$server"
 }
 
 postgres_from_debian() {
@@ -56,10 +58,29 @@ postgres_from_debian() {
   from_debian "postgresql-$version" && ln -s "debian/usr/lib/postgresql/$version/bin" bin
 }
 
+# The wrapper shows sshd where its libraries were unpacked, and the helper programs that it has from OpenSSH 9.8.
+sshd_from_debian() {
+  from_debian openssh-server openssh-client libwrap0 libnsl2 && mkdir bin || return 1
+  ln -s ../debian/usr/bin/ssh-keygen bin/ssh-keygen
+  cat >bin/sshd <<'WRAPPER'
+#!/bin/sh
+debian=$(dirname "$(readlink -f "$0")")/../debian
+LD_LIBRARY_PATH=$(dirname "$(find "$debian" -name libwrap.so.0)")
+export LD_LIBRARY_PATH
+helpers=$debian/usr/lib/openssh
+[ ! -x "$helpers/sshd-session" ] || set -- -o "SshdSessionPath=$helpers/sshd-session" "$@"
+[ ! -x "$helpers/sshd-auth" ] || set -- -o "SshdAuthPath=$helpers/sshd-auth" "$@"
+exec "$debian/usr/sbin/sshd" "$@"
+WRAPPER
+  chmod +x bin/sshd
+}
+
 case $server in
-  temporal) temporal_from_its_makers || from_conda_forge temporalio-cli || temporal_emulated ;;
+  temporal) temporal_from_its_makers || from_conda_forge temporalio-cli || emulated temporalio-cli ;;
   postgres) from_conda_forge postgresql || postgres_from_debian ;;
+  rclone) from_conda_forge 'rclone>=1.65' || emulated 'rclone>=1.65' ;;
+  sshd) sshd_from_debian ;;
 esac
 rm -rf packages
-"bin/$server" --version
+if [ "$server" = sshd ]; then bin/sshd -V; else "bin/$server" --version; fi
 ln -sfn "$work" "$cache/$server"
