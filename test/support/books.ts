@@ -6,7 +6,7 @@ import { integer, numeric, pgTable, text, timestamp } from 'drizzle-orm/pg-core'
 import { vi } from 'vitest';
 import { createProject } from './project.js';
 
-const payments = pgTable('payments', {
+export const payments = pgTable('payments', {
   id: integer(),
   reference: text(),
   amount: numeric(),
@@ -58,7 +58,7 @@ export async function createBooks({ ours, theirs, ...options } = {}) {
       where: ne(state, 'cancelled'),
       ...ours,
     },
-    theirs: { files: '{date}*', currency: 'EUR', ...theirs },
+    theirs: Array.isArray(theirs) ? theirs : { files: '{date}*', currency: 'EUR', ...theirs },
   };
   const configWith = (changes) =>
     defineConfig({ name: project.name, jobs: { books: reconcile({ ...sides, ...options, ...changes }) } });
@@ -94,6 +94,17 @@ export async function createBooks({ ours, theirs, ...options } = {}) {
         ({ rule, ours, theirs }) =>
           `${rule}: ${ours} = ${theirs.map(({ file, line }) => `${Number(file.slice(8, 10))}.${line - 2}`)}`,
       ),
+    /** Each as `name state`. */
+    deliveries: async () => (await all(client.deliveries('books'))).map(({ name, state }) => `${name} ${state}`),
+    withdraw: (delivery) => client.withdraw('books', { delivery, by: 'finance', reason: 'wrong file' }),
+    report: (from, to) => client.report('books', { from: march(from), to: march(to) }),
+    /** Runs the days from one to another. */
+    runAll: (from, to, how) => run(from, { date: undefined, from: march(from), to: march(to), ...how }),
+    /** The number of lines that each published day has counted. */
+    linesByDay: async () =>
+      (
+        await project.sql(`select (summary -> 'theirs' -> 'rows')::int as n from daybreak.report_days order by date`)
+      ).map(({ n }) => n),
     decide: (action, rows, more) => client.decide('books', action, { by: 'finance', reason: 'checked', rows, ...more }),
   };
   return books;

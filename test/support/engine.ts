@@ -1,4 +1,5 @@
 // Drives the reconciliation's steps straight against PostgreSQL, for tests that need hundreds of days and no workflow.
+import { randomUUID } from 'node:crypto';
 import { resolveApp } from '../../src/config/app.js';
 import { reconcile } from '../../src/config/define.js';
 import { openDatabase } from '../../src/db/database.js';
@@ -24,14 +25,18 @@ export async function reconcileJob(project, { db, slice }, name, options) {
   const [job] = resolveApp({ name: project.name, jobs: { [name]: reconcile(options) } }, project.folder, 'test').jobs;
   for (const source of statementSources(job)) source.quietFor = 0;
   const context = { db, job, jobId: await registerJob(db, job) };
-  const begin = (date, after) => {
-    const caller = { execution: EXECUTION, version: '', acquireLock: async () => true };
-    return proceed(context, slice, caller, { dates: [date], scheduled: false, after, execution: EXECUTION }, []);
+  const begin = (date, after, execution = EXECUTION) => {
+    const caller = { execution, version: '', acquireLock: async () => true };
+    return proceed(context, slice, caller, { dates: [date], scheduled: false, after, execution }, []);
   };
   async function run(date) {
-    const summaries = [];
-    for (let day = await begin(date); day.next === 'day'; day = await begin(date, day.date)) {
-      await readSides(slice, context, day.runId, EXECUTION);
+    const [summaries, execution] = [[], { ...EXECUTION, runId: randomUUID() }];
+    for (
+      let day = await begin(date, undefined, execution);
+      day.next === 'day';
+      day = await begin(date, day.date, execution)
+    ) {
+      await readSides(slice, context, day.runId, execution);
       await matchDay(slice, job, day.runId);
       summaries.push(await publishDay(slice, job, day.runId));
     }

@@ -22,14 +22,14 @@ export function zip(files, options = {}) {
 
 export function saved(content) {
   writeFileSync(join(folder, 'input'), bytesOf(content));
-  return onDisk({ path: join(folder, 'input'), name: 'input' });
+  return { path: join(folder, 'input'), name: 'input' };
 }
 
 export const inspect = (content, options = {}) => inspectFile(saved(content).path, readOptions.parse(options));
 
 /** Every line as a reconciliation gets it, with the file's findings. */
 export async function read(content, options = {}) {
-  const statement = await readStatement(await surveyFile(await saved(content)), readOptions.parse(options));
+  const statement = await readStatement(await surveyFile(await onDisk(saved(content))), readOptions.parse(options));
   const [lines, rejected] = [[], []];
   for await (const batch of statement.batches) {
     lines.push(...batch.lines);

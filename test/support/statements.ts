@@ -48,3 +48,22 @@ export const bai2 = (total = 3300) => [
 
 export const ofx = (...transactions) =>
   `OFXHEADER:100\n\n<OFX><STMTRS><CURDEF>BRL<BANKACCTFROM><ACCTID>9</BANKACCTFROM><BANKTRANLIST>\n${transactions.map((one) => `<STMTTRN>${one}</STMTTRN>\n`).join('')}</BANKTRANLIST></STMTRS></OFX>\n`;
+
+const compact = (date) => date.slice(2).replaceAll('-', '');
+
+/** An MT940 from the day after `since` to `to`. Each entry is `[date, whole euros, reference]`. */
+export function datedMt940({ account = 'NL01', number = 1, since, to, opening }, ...entries) {
+  const closing = entries.reduce((balance, [, amount]) => balance + amount, opening);
+  const lines = entries.map(
+    ([date, amount, reference]) => `:61:${compact(date)}${compact(date).slice(2)}C${amount},NTRF${reference}`,
+  );
+  return [
+    ':20:S',
+    `:25:${account}`,
+    `:28C:${number}`,
+    `:60F:C${compact(since)}EUR${opening},`,
+    ...lines,
+    `:62F:C${compact(to)}EUR${closing},`,
+    '-',
+  ];
+}

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { onDisk } from '../../src/statements/file.js';
 import { worksheetsOf } from '../../src/statements/xlsx.js';
 import { saved, zip } from '../support/read-files.js';
 
@@ -10,7 +11,7 @@ async function piecesOf(rows, { format = 'General', strings = [] } = {}) {
     'xl/sharedStrings.xml': `<sst>${strings.map((text) => `<si><t>${text}</t></si>`).join('')}</sst>`,
     'xl/s.xml': `<worksheet>${rows.map((cells) => `<row>${cells}</row>`).join('')}</worksheet>`,
   });
-  const [sheet] = await worksheetsOf(await saved(workbook));
+  const [sheet] = await worksheetsOf(await onDisk(saved(workbook)));
   const pieces = [];
   for await (const piece of sheet.text()) pieces.push(piece);
   return pieces;

@@ -1,0 +1,59 @@
+// Each row has one id and counts once, and an open one is stored only when it changes.
+import { expect, test } from 'vitest';
+import { ALL_RULES, createBooks, march } from '../support/books.js';
+
+test('a payment that is moved past the look-back, and paid again, is a second settlement', async () => {
+  const books = await createBooks({ lookBack: 1 });
+  await books.pay(2, 'A,5.00', 'B,6.00');
+  await books.day(2, 'A,5.00', 'B,6.00');
+  for (const day of [3, 4]) await books.day(day);
+  await books.sql(`update payments set at = '${march(5)} 12:00Z' where reference = 'A'`);
+  await books.day(5, 'A,5.00');
+  expect([await books.open(), await books.matches()]).toEqual([
+    ['duplicate A'],
+    ['reference: 2 = 2.2', 'reference: 1 = 5.1'],
+  ]);
+});
+
+test('a payment that is moved back to a day that is run again leaves its later day', async () => {
+  const books = await createBooks();
+  await books.pay(3, 'A,5.00');
+  for (const day of [2, 3]) await books.day(day);
+  await books.sql(`update payments set at = '${march(2)} 12:00Z'`);
+  await books.run(2, { again: true });
+  expect(await books.breaks()).toMatchObject([{ ours: { date: march(2) } }]);
+});
+
+test('rows that say the same have ids of their own, which a corrected file does not move', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,5.00');
+  await books.day(2, 'A,5.00', 'A,5.00', 'A,5.00');
+  const ids = (await books.breaks()).map(({ id }) => id);
+  expect(ids).toEqual([expect.stringMatching(/-2$/), expect.stringMatching(/-3$/)]);
+  await books.decide('write-off', [ids[1]]);
+  await books.day(2, 'B,1.00', 'A,5.00', 'A,5.00', 'A,5.00');
+  expect(await books.breaks({ search: 'A' })).toMatchObject([{ id: ids[0] }]);
+  expect(await books.day(2, 'A,5.00', 'A,5.00')).toMatchObject({ matched: 1, writtenOff: 0, lapsedDecisions: [1] });
+  await books.decide('unmatch', ['A']);
+  expect(new Set((await books.breaks()).map(({ id }) => id)).size).toBe(3);
+});
+
+test.each([undefined, ALL_RULES])('a day that only carries breaks stores none of them (%#)', async (rules) => {
+  const books = await createBooks({ rules, settlesWithin: 1 });
+  const stored = () =>
+    books.value(
+      'select count(*)::int from (select from daybreak.open_items union all select from daybreak.ended_items) as all_rows',
+    );
+  await books.pay(2, 'A,5.00', 'B,6.00', 'C,7.00');
+  expect(await books.day(2, 'A,4.00', 'D,8.00')).toMatchObject({ pending: 3 });
+  const before = await stored();
+  expect(await books.day(3)).toMatchObject({ pending: 0, breaks: { amount_differs: 1, only_ours: 2, only_theirs: 1 } });
+  expect(await stored()).toBe(before);
+
+  await books.decide('write-off', ['C']);
+  await books.day(4, 'B,6.00');
+  const open = await books.sql(
+    `select count(*)::int as n from daybreak.report_open_rows group by as_of order by as_of`,
+  );
+  expect(open.map(({ n }) => n)).toEqual([5, 4, 3]);
+});

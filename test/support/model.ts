@@ -1,0 +1,352 @@
+// A reconciliation under random events, beside a plain model of what it should hold. Amounts are whole euros.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { integer, numeric, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
+import { expect } from 'vitest';
+import { loadDay } from '../../src/reconcile/day.js';
+import { decide } from '../../src/reconcile/decisions/decide.js';
+import { withdraw } from '../../src/reconcile/deliveries/withdraw.js';
+import { pruneDays } from '../../src/reconcile/prune.js';
+import { publishedDays } from '../../src/reconcile/published.js';
+import { breaksOf } from '../../src/reconcile/results/breaks.js';
+import { matchesOf } from '../../src/reconcile/results/matches.js';
+import { all, march } from './books.js';
+import { reconcileJob } from './engine.js';
+import { datedMt940 } from './statements.js';
+
+const [FIRST, LAST] = [2, 9];
+const range = (from, to) => Array.from({ length: Math.max(0, to - from + 1) }, (_, index) => from + index);
+const total = (rows) => rows.reduce((sum, { amount }) => sum + amount, 0);
+
+/** mulberry32. */
+function randomFrom(seed) {
+  const next = () => {
+    let bits = (seed = (seed + 0x6d2b79f5) | 0);
+    bits = Math.imul(bits ^ (bits >>> 15), bits | 1);
+    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
+    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
+  };
+  const between = (low, high) => low + Math.floor(next() * (high - low + 1));
+  return { between, one: (items) => items[between(0, items.length - 1)] };
+}
+
+export class Episode {
+  /** Every file in the order of delivery: its source, name, text, days and lines. */
+  files = [];
+  newest = FIRST - 1;
+  closed = FIRST - 1;
+  pruned = FIRST - 1;
+  /** The roll-forward of each closed day, as it was when it was closed. */
+  frozen = [];
+  log = [];
+
+  /** With `onlyFiles`, files come and go and days are run, and nothing else happens. */
+  constructor(project, engine, seed, onlyFiles) {
+    Object.assign(this, { project, engine, onlyFiles, name: `e${seed}`, ...randomFrom(seed) });
+  }
+
+  async createJob(name) {
+    const columns = { id: integer(), reference: text(), amount: numeric(), at: timestamp({ withTimezone: true }) };
+    const table = pgTable(this.name, columns);
+    for (const folder of ['bank', 'card']) mkdirSync(join(this.project.folder, name, folder), { recursive: true });
+    return reconcileJob(this.project, this.engine, name, {
+      ours: { table, id: table.id, reference: table.reference, amount: table.amount, at: table.at, currency: 'EUR' },
+      theirs: [
+        { name: 'shop', files: `${name}/{date}*.csv`, currency: 'EUR' },
+        { name: 'bank', files: `${name}/bank/*`, arrives: 'weekly' },
+        { name: 'card', files: `${name}/card/*`, currency: 'EUR', arrives: 'monthly' },
+      ],
+      ...this.settings,
+    });
+  }
+
+  async begin() {
+    const { between, one } = this;
+    const rules = one([[{ by: 'reference' }], [{ by: 'reference', tolerance: '1' }, { by: 'group' }]]);
+    this.settings = { rules, lookBack: one([0, 30]), settlesWithin: between(0, 2) };
+    // Few references and amounts, so that there are matches, differences and rows that say just the same.
+    const rowsOf = (prefix, day, least) =>
+      range(1, between(least, 3)).map(() => ({ day, reference: prefix + between(1, 3), amount: between(1, 3) }));
+    this.rowsOf = rowsOf;
+    this.booked = {
+      bank: range(FIRST, LAST).flatMap((day) =>
+        rowsOf('K', day, 0).map((row, index) => ({ ...row, id: `${day}-${index}` })),
+      ),
+      card: range(FIRST, LAST).flatMap((day) => rowsOf('C', day, 2)),
+    };
+    this.payments = range(FIRST, LAST).flatMap((day) =>
+      ['a', 'b', 'K', 'C'].flatMap((prefix) => rowsOf(prefix, day, 0)),
+    );
+    await this.project.sql(
+      `create table ${this.name} (id int primary key, reference text, amount numeric, at timestamptz)`,
+    );
+    await this.savePayments();
+    this.job = await this.createJob(this.name);
+  }
+
+  async savePayments() {
+    for (const row of this.payments) row.id ??= this.lastId = (this.lastId ?? 0) + 1;
+    await this.project.sql(`delete from ${this.name}`);
+    await this.project.sql(
+      `insert into ${this.name} select id, reference, amount, make_date(2026, 3, day)::timestamp at time zone 'UTC'
+       from json_to_recordset($1) as row (id int, reference text, amount int, day int)`,
+      [JSON.stringify(this.payments)],
+    );
+  }
+
+  async deliver(file) {
+    this.files.push(file);
+    this.project.write(`${this.name}/${file.name}`, file.text);
+    this.log.push(`deliver ${file.name} ${file.days}`);
+    if (this.between(0, 2) === 0) await this.runAgain();
+  }
+
+  shopFile(day = this.between(this.pruned + 1, Math.min(LAST, this.newest + 1))) {
+    const part = this.one(['a', 'a', 'b']);
+    const lines = this.rowsOf(part, day, 0);
+    const name = `${march(day)}-${part}.csv`;
+    // A version that no run has seen is simply overwritten.
+    this.files = this.files.filter((file) => file.name !== name || file.id);
+    const text = [
+      `Report ${this.log.length}`,
+      'reference,amount',
+      ...lines.map((row) => `${row.reference},${row.amount}.00`),
+    ];
+    return this.deliver({ source: 'shop', name, text, days: [day], lines });
+  }
+
+  periodFile(source) {
+    const from = this.between(this.pruned + 1, LAST);
+    const days = range(from, Math.min(LAST, from + this.between(0, 3)));
+    const lines = this.booked[source].filter(({ day }) => days.includes(day));
+    const opening = total(this.booked.bank.filter(({ day }) => day < from));
+    const header = { number: 0, account: 'NL01', since: march(from - 1), to: march(days.at(-1)), opening };
+    const text =
+      source === 'bank'
+        ? datedMt940(header, ...lines.map((row) => [march(row.day), row.amount, `${row.reference}//${row.id}`])).with(
+            0,
+            `:20:${this.log.length}`,
+          )
+        : [
+            `Export ${this.log.length}`,
+            'date,reference,amount',
+            ...lines.map((row) => `${march(row.day)},${row.reference},${row.amount}.00`),
+          ];
+    return this.deliver({ source, name: `${source}/${this.log.length}`, text, days, lines });
+  }
+
+  /** The files that should count: the latest of each name that is not withdrawn. */
+  standing() {
+    return [...new Map(this.files.filter(({ isWithdrawn }) => !isWithdrawn).map((file) => [file.name, file])).values()];
+  }
+
+  expectedLines() {
+    const files = this.standing();
+    const ofPeriods = ['bank', 'card'].flatMap((source) =>
+      this.booked[source].filter(({ day }) => files.some((file) => file.source === source && file.days.includes(day))),
+    );
+    return [...files.flatMap((file) => (file.source === 'shop' ? file.lines : [])), ...ofPeriods].filter(
+      ({ day }) => day <= this.newest,
+    );
+  }
+
+  async withdrawFile() {
+    const file = this.one(this.standing().filter(({ id, days }) => id && days[0] > this.pruned));
+    if (!file) return;
+    this.log.push(`withdraw ${file.name}`);
+    await withdraw(this.job.context, { delivery: file.id, by: 'model', reason: 'wrong' });
+    file.isWithdrawn = true;
+  }
+
+  /** An edit is noticed within the look-back, and a move wherever the row came from. */
+  async editPayment() {
+    const rows = this.payments.filter(({ day }) => day > this.pruned);
+    const row = this.one(rows);
+    if (!row || this.newest >= LAST) return;
+    const edits = {
+      move: () => (row.day = this.newest + 1),
+      ...(this.settings.lookBack && {
+        amount: () => (row.amount += 1),
+        backdate: () => (row.day = this.between(this.pruned + 1, this.newest + 1)),
+        delete: () => this.payments.splice(this.payments.indexOf(row), 1),
+        insert: () => this.payments.push({ ...row, id: undefined }),
+      }),
+    };
+    const edit = this.one(Object.keys(edits));
+    this.log.push(`${edit} ${JSON.stringify(row)}`);
+    edits[edit]();
+    this.hasUnseenEdits = true;
+    await this.savePayments();
+  }
+
+  async current(job = this.job) {
+    const { db, jobId } = job.context;
+    const chain = await publishedDays(db, jobId);
+    const days = await Promise.all(chain.filter(({ pruned }) => !pruned).map(({ runId }) => loadDay(db, runId)));
+    const open = await all(breaksOf(db, job.context.job, days.at(-1), 'now', { pending: true }));
+    const matches = [];
+    for (const day of days) matches.push(...(await all(matchesOf(db, day, { chain }))));
+    return { days, open, matches };
+  }
+
+  async makeDecision() {
+    if (this.newest < FIRST) return;
+    const { open, matches } = await this.current();
+    const ids = (side) => open.flatMap((one) => one[side]?.id ?? []);
+    const [action, rows] = this.one([
+      ['write-off', [this.one([...ids('ours'), ...ids('theirs')])]],
+      ['match', [this.one(ids('ours')), this.one(ids('theirs'))]],
+      ['unmatch', [this.one(matches)?.reference]],
+      ['reopen', [this.one(this.payments)?.reference]],
+    ]);
+    if (rows.includes(undefined)) return;
+    this.log.push(`${action} ${rows}`);
+    await decide(this.job.context, action, { by: 'model', reason: 'checked', rows }).catch((error) => {
+      if (!/is in no write-off/.test(error.message)) throw error;
+    });
+    await this.check(false);
+  }
+
+  async movements() {
+    const select = `select date::text, side, movement, sum(rows)::int as rows, sum(amount)::int as amount
+      from daybreak.report_movements where job = $1 and date > $2 group by 1, 2, 3 order by 1, 2, 3`;
+    return [
+      ...this.frozen.filter(({ date }) => date <= march(this.pruned)),
+      ...(await this.project.sql(select, [this.name, march(this.pruned)])),
+    ];
+  }
+
+  async close() {
+    if (this.newest <= this.closed) return;
+    this.closed = this.between(this.closed + 1, this.newest);
+    this.log.push(`close ${this.closed}`);
+    await decide(this.job.context, 'close', { by: 'model', through: march(this.closed) });
+    this.frozen = (await this.movements()).filter(({ date }) => date <= march(this.closed));
+  }
+
+  async retain() {
+    const through = Math.min(this.closed, this.newest - 1);
+    if (through <= this.pruned || this.hasUnseenEdits) return;
+    await this.runAgain();
+    this.log.push(`retain ${through}`);
+    await pruneDays(this.job.context.db, this.job.context.jobId, march(through + 1));
+    const published = await publishedDays(this.job.context.db, this.job.context.jobId);
+    this.pruned = Number(published.findLast(({ pruned }) => pruned)?.date.slice(8) ?? this.pruned);
+    await this.check(false);
+  }
+
+  async run(day) {
+    this.log.push(`run ${day}`);
+    const isNew = day > this.newest;
+    // A day that has lost its only file is revised, and then refused.
+    await this.job.run(march(day)).catch((error) => expect(error.code, error.message).toBe('missing-file'));
+    const [{ newest }] = await this.project.sql(
+      `select extract(day from max(date))::int as newest from daybreak.report_days where job = $1`,
+      [this.name],
+    );
+    const taken = await this.project.sql('select id, name from daybreak.deliveries where job_id = $1 order by id', [
+      this.job.context.jobId,
+    ]);
+    for (const file of this.files.filter(({ id }) => !id)) {
+      const id = taken.findLast(({ name }) => name === `${this.name}/${file.name}`)?.id;
+      if (!this.files.some((other) => other.id === id)) file.id = id;
+    }
+    this.newest = newest ?? this.newest;
+    if (isNew && this.newest === day) this.hasUnseenEdits = false;
+    if (this.newest >= day) await this.check(this.newest > this.closed);
+  }
+
+  async runNext() {
+    const day = Math.min(LAST, this.newest + (this.newest < FIRST || !this.onlyFiles ? 1 : this.one([1, 1, 2])));
+    if (!this.standing().some((file) => file.source === 'shop' && file.days[0] === day)) await this.shopFile(day);
+    await this.run(day);
+  }
+
+  async runAgain() {
+    if (this.newest > this.closed) await this.run(this.newest);
+  }
+
+  /** `isUpToDate` if every file has had its turn to count. */
+  async check(isUpToDate) {
+    const [{ open, matches }, movements] = [await this.current(), await this.movements()];
+    expect(
+      movements.filter(({ date }) => date <= march(this.closed)),
+      'a closed period stays',
+    ).toEqual(this.frozen);
+    for (const side of ['ours', 'theirs']) {
+      const own = movements.filter((one) => one.side === side);
+      const openRows = open.flatMap((one) => one[side] ?? []);
+      expect(total(own), `${side}: what came, less what was settled, is open`).toBe(
+        total(openRows.map(({ amount }) => ({ amount: Number(amount) }))),
+      );
+      expect(new Set(openRows.map(({ id }) => id)).size, 'each id is one row').toBe(openRows.length);
+      if (!isUpToDate || (side === 'ours' && this.hasUnseenEdits)) continue;
+      const came = own.filter(({ movement }) => movement === 'new' || movement === 'corrected');
+      const expected = side === 'ours' ? this.payments.filter(({ day }) => day <= this.newest) : this.expectedLines();
+      expect(
+        [came.reduce((sum, { rows }) => sum + rows, 0), total(came)],
+        `${side}: all that is there counts, once`,
+      ).toEqual([expected.length, total(expected)]);
+    }
+    const uses = [...matches.flatMap(({ ours }) => ours), ...open.flatMap(({ ours }) => ours?.row ?? [])];
+    expect(uses, 'no payment is allocated twice').toEqual([...new Set(uses)]);
+    const twice = await this.project.sql(
+      `with runs as (select run_id from daybreak.report_days where job = $1)
+       select row_id from (
+         select unnest(ours || theirs) as row_id, 1 as uses from daybreak.match_blocks where run_id in (table runs)
+         union all select row_id, case when type in ('reopened', 'added') then -1 else 1 end from daybreak.movements where run_id in (table runs)) as uses
+       group by 1 having sum(uses) > 1`,
+      [this.name],
+    );
+    expect(twice, 'no line is allocated twice').toEqual([]);
+  }
+
+  /** A new job gets the files that stand all at once, in another order, and must come to the same on every day. */
+  async compareWithFreshJob() {
+    for (const day of range(FIRST, this.newest))
+      if (!this.standing().some((file) => file.source === 'shop' && file.days[0] === day)) await this.shopFile(day);
+    await this.runAgain();
+    const fresh = await this.createJob(`${this.name}-fresh`);
+    for (const file of this.standing().toReversed()) this.project.write(`${this.name}-fresh/${file.name}`, file.text);
+    for (const day of range(FIRST, this.newest)) await fresh.run(march(day));
+    const outcomeOf = async (job) => {
+      const { days, open } = await this.current(job);
+      const figures = days.map(({ run: { result } }) =>
+        ['date', 'ours', 'theirs', 'matched', 'pending', 'breaks', 'openTotals'].map((name) => result[name]),
+      );
+      return [figures, open.map(({ id, kind, pending }) => `${id} ${kind} ${pending}`).sort()];
+    };
+    expect(await outcomeOf(this.job), 'the order of arrival does not matter').toEqual(await outcomeOf(fresh));
+  }
+
+  async play(operations) {
+    const files = [
+      this.runNext,
+      this.runAgain,
+      this.shopFile,
+      this.shopFile,
+      this.withdrawFile,
+      () => this.periodFile('bank'),
+      () => this.periodFile('card'),
+    ];
+    const others = [
+      this.runNext,
+      this.editPayment,
+      this.editPayment,
+      this.makeDecision,
+      this.makeDecision,
+      this.close,
+      this.retain,
+    ];
+    try {
+      await this.begin();
+      await this.runNext();
+      for (let done = 1; done < operations; done += 1)
+        await this.one(this.onlyFiles ? files : [...files, ...others]).call(this);
+      if (this.onlyFiles) await this.compareWithFreshJob();
+    } catch (error) {
+      error.message += `\nEpisode ${this.name}, ${JSON.stringify(this.settings)}:\n${this.log.join('; ')}`;
+      throw error;
+    }
+  }
+}
