@@ -26,7 +26,7 @@ export function folder(root: string): Inbox {
 
   async function* read({ name }: InboxFile): AsyncGenerator<Buffer, void> {
     try {
-      yield* createReadStream(resolve(root, name), { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer, void>;
+      yield* createReadStream(resolve(root, name), { highWaterMark: 1 << 19 }) as AsyncIterable<Buffer, void>;
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') throw error;
       throw new InputChanged(`${name} went while it was being taken; run this again`, { file: name });

@@ -4,34 +4,39 @@ import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import { and, eq } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../base/errors.js';
+import { settleAll } from '../base/settle-all.js';
 import type { Queryable } from '../db/database.js';
 import { deliveryBlocks } from '../db/schema/deliveries.js';
 
 /** Stored blocks depend on this number, so it cannot change without a migration. */
-const BLOCK_BYTES = 1 << 20;
+const BLOCK_BYTES = 1 << 19;
 
-/** The fastest setting, which still makes a statement four to ten times smaller. */
-const COMPRESSION = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: BLOCK_BYTES };
+const BLOCKS_AT_ONCE = 3;
+
+/** Nearly the fastest setting, which still makes a statement four times smaller or more. */
+const COMPRESSION = {
+  params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 18 },
+  chunkSize: BLOCK_BYTES / 2,
+};
 
 const [compress, decompress] = [promisify(brotliCompress), promisify(brotliDecompress)];
 
 /** Passes the pieces on, and keeps them. Once they have ended, `kept.size` is their length and all are stored. */
 export async function* keepBytes(
-  tx: Queryable,
+  db: Queryable,
   deliveryId: number,
   pieces: AsyncIterable<Buffer>,
   kept: { size: number },
 ): AsyncGenerator<Buffer, void> {
   let number = 0;
-  let storing: Promise<unknown> = Promise.resolve();
-  /** Compresses this block while the one before it is being written. */
+  const storing: Promise<unknown>[] = [];
+  /** Several blocks are compressed and written at once, and the caller waits only for the oldest. */
   async function store(block: Buffer): Promise<void> {
-    const [values, before] = [{ deliveryId, number: number++ }, storing];
-    storing = Promise.all([compress(block, COMPRESSION), before]).then(([bytes]) =>
-      tx.insert(deliveryBlocks).values({ ...values, bytes }),
-    );
-    storing.catch(() => undefined);
-    await before;
+    const values = { deliveryId, number: number++ };
+    const stored = compress(block, COMPRESSION).then((bytes) => db.insert(deliveryBlocks).values({ ...values, bytes }));
+    // Its fault is thrown when its turn to be waited for comes.
+    stored.catch(() => undefined);
+    if (storing.push(stored) > BLOCKS_AT_ONCE) await storing.shift();
   }
 
   let held: Buffer[] = [];
@@ -49,7 +54,7 @@ export async function* keepBytes(
     }
     if (heldBytes > 0) await store(Buffer.concat(held));
   } finally {
-    await storing;
+    await settleAll(storing);
   }
 }
 
@@ -61,7 +66,7 @@ export interface KeptBytes {
 export function keptBytes(db: Queryable, deliveryId: number, size: number): KeptBytes {
   // Readers look at a file's beginning several times, and at a zip's end in many small steps.
   const blocks = new LRUCache<number, Buffer>({
-    max: 3,
+    max: 2,
     ignoreFetchAbort: true,
     async fetchMethod(number) {
       const [block] = await db
@@ -76,8 +81,6 @@ export function keptBytes(db: Queryable, deliveryId: number, size: number): Kept
     for (let number = Math.floor(start / BLOCK_BYTES); number * BLOCK_BYTES < end; number += 1) {
       const offset = number * BLOCK_BYTES;
       const block = await blocks.forceFetch(number);
-      // The next block comes while this one is read. A fault there is thrown when its turn comes.
-      if (number > 0 && offset + BLOCK_BYTES < end) blocks.fetch(number + 1).catch(() => undefined);
       yield block.subarray(Math.max(0, start - offset), end - offset);
     }
   }

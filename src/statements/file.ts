@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
 import { codeOf, type ErrorCode, messageOf, Refusal } from '../base/errors.js';
@@ -90,8 +91,13 @@ export async function* readBytes(file: FileBytes): AsyncGenerator<Buffer, void> 
     }
     const isPacked = !first.done && isGzip(first.value);
     const blocks = isPacked ? through(Readable.from(all()), createGunzip({ chunkSize: PIECE_BYTES })) : all();
-    for await (const block of blocks as AsyncIterable<Buffer>)
-      for (let start = 0; start < block.length; start += PIECE_BYTES) yield block.subarray(start, start + PIECE_BYTES);
+    for await (const block of blocks as AsyncIterable<Buffer>) {
+      for (let start = 0; start < block.length; start += PIECE_BYTES) {
+        // Reading a large block at a stretch would keep every answer of the database waiting.
+        if (start > 0) await nextTurn();
+        yield block.subarray(start, start + PIECE_BYTES);
+      }
+    }
   } catch (error) {
     throw explain(error, file);
   } finally {

@@ -111,6 +111,7 @@ export class LinePack {
       from (select ${sql.join([...numbers, ...texts], sql`, `)}) as sent`;
     return storeRows(sourceId, {
       rows,
+      isChunk: true,
       currencyCode: sql`(${sql.param(currencies.values)}::text[])[currency]`,
       extras: {
         dates: sql`(${sql.param(dates.values)}::date[])[date]`,

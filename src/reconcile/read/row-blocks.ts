@@ -19,11 +19,13 @@ export interface RowsToStore {
   rows: SQL;
   /** Makes a code of what `rows` calls the currency. This is done once for a block, not for each row. */
   currencyCode: SQL;
+  /** The rows are one chunk of a file, and so few enough for a block. */
+  isChunk?: boolean;
   extras: Partial<Record<'keys' | 'instants' | 'dates' | 'texts' | 'details' | 'identities', SQL>>;
 }
 
 /** Packs rows into blocks, and stores those. `sourceId` may depend on the row. */
-export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras }: RowsToStore): SQL {
+export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras, isChunk }: RowsToStore): SQL {
   const names = sql.raw(Object.keys(extras).join(', '));
   const arrays = Object.values(extras).map((value) => sql`array_agg(${value})`);
   return sql`
@@ -31,7 +33,7 @@ export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras }
     select ${sourceId}::integer, ${partOf(sql`reference`)}, ${currencyCode}, count(*), coalesce(sum(amount), 0),
       array_agg(line), array_agg(reference), array_agg(amount), ${sql.join(arrays, sql`, `)}
     from (${rows}) as source
-    group by 1, 2, currency, line / ${sql.raw(String(LINES_IN_A_STRETCH))}`;
+    group by 1, 2, currency ${sql.raw(`, line / ${LINES_IN_A_STRETCH}`).if(!isChunk)}`;
 }
 
 /** Notes what each source of a reading holds, which every day that uses it is proved against. */
