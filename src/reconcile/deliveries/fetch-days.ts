@@ -66,7 +66,7 @@ async function fetchDay(
   const attempt = (): Promise<void> =>
     withTimeout(limit, slice.signal, ({ signal, restartClock }) => {
       async function* lines(): AsyncGenerator<unknown, void> {
-        for await (const line of await source.fetch({ date, ...boundsOf(context, source, date), signal })) {
+        for await (const line of source.fetch({ date, ...boundsOf(context, source, date), signal })) {
           signal.throwIfAborted();
           restartClock();
           yield line;

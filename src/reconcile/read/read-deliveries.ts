@@ -161,7 +161,7 @@ function layoutsOf(all: Delivery[], source: StatementSource, toRead: Delivery[])
   const given = fingerprintOf(meaningOf(source));
   return all
     .filter((one) => isOf(source, one) && !one.withdrawnBy && !toRead.some(({ id }) => id === one.id))
-    .flatMap(({ reading }) => (reading?.facts.layout?.given === given ? (reading.facts.layout as Layout) : []));
+    .flatMap(({ reading }) => (reading?.facts.layout?.given === given ? reading.facts.layout : []));
 }
 
 /** Returns false if the slice ended first. What this execution has already dealt with is passed over. */
