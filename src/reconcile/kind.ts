@@ -155,7 +155,7 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   },
 
   cleanUp: emptyAbandonedRuns,
-  prune: ({ db, job, jobId }, before) => pruneDays(db, jobId, dateAt(before, job.timeZone)),
+  prune: (context, before) => pruneDays(context, dateAt(before, context.job.timeZone)),
 
   async openWork(db, jobId) {
     const day = await newestSummary(db, jobId);

@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
-import type { Database } from '../db/database.js';
+import type { Queryable } from '../db/database.js';
 import { deliveries, deliveryBlocks, readings } from '../db/schema/deliveries.js';
 import {
   adjustments,
@@ -16,8 +16,13 @@ import {
 } from '../db/schema/reconcile.js';
 import { checkpoints, runs } from '../db/schema/runs.js';
 import { transaction } from '../db/transaction.js';
+import { lockJob } from '../engine/jobs.js';
+import { unfinishedRuns } from '../engine/runs.js';
+import type { ReconcileContext } from './context.js';
 import { pruneItems } from './open-items.js';
-import { firstStaleDay, publishedDays } from './published.js';
+import { datesOutOfStep } from './plan/wanted.js';
+import { firstStaleDay, type PublishedDay, publishedDays } from './published.js';
+import { gatherRecord } from './record.js';
 import { sourceOfRow } from './rows.js';
 
 const ARRAYS = ['lines', 'refs', 'amounts', 'keys', 'instants', 'dates', 'texts', 'details', 'identities'];
@@ -49,31 +54,48 @@ function dropBytes(jobId: number, through: CalendarDate): SQL {
 }
 
 /**
- * Deletes the rows and matches of the days before a date, and keeps their summaries. The newest day is always kept, and
- * so are the open items that the first kept day starts from, with their rows: a later match of one can still be undone.
+ * Deletes the rows and matches of the days up to one, and keeps their summaries. The open items that the next day starts
+ * from stay, with their rows: a later match of one can still be undone.
  */
-export async function pruneDays(db: Database, jobId: number, before: CalendarDate): Promise<void> {
-  const published = await publishedDays(db, jobId);
-  const last = published.slice(0, -1).findLast(({ date }) => date < before);
-  if (!last || last.pruned || firstStaleDay(published)) return;
+async function deleteThrough(tx: Queryable, jobId: number, last: PublishedDay): Promise<void> {
   const all = sql`select id from ${runs} where job_id = ${jobId}`;
   const old = sql`(${all} and key <= ${last.date} and state = 'finished')`;
   const isDelivered = sql`reading_id in (select r.id from ${readings} r join ${deliveries} d on d.id = delivery_id where job_id = ${jobId} and run_id is null)`;
   const unused = sql`(select id from ${sources} s where (run_id in ${old} or (${isDelivered} and date <= ${last.date}))
     and not exists (select from ${daySources} d where d.source_id = s.id and d.run_id not in ${old}))`;
-  await transaction(db, async (tx) => {
-    await tx.execute(sql`update ${days} set pruned = true where run_id in ${old} and not pruned`);
-    await tx.execute(sql`delete from ${matchBlocks} where run_id in ${old}`);
-    for (const table of [movements, adjustments])
-      await tx.execute(sql`delete from ${table} where run_id in ${old} and effective <= ${last.date}`);
-    await pruneItems(tx, old, sql`${all} and (id = ${last.runId} or id not in ${old})`);
-    const needed = sql`select distinct row_id from ${openItems} where run_id in (${all}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;
-    await tx.execute(keepOnly(needed, unused));
-    await tx.execute(sql`delete from ${rejectedRows} where source_id in ${unused}`);
-    await tx.execute(sql`
+  await tx.execute(sql`delete from ${matchBlocks} where run_id in ${old}`);
+  for (const table of [movements, adjustments])
+    await tx.execute(sql`delete from ${table} where run_id in ${old} and effective <= ${last.date}`);
+  await pruneItems(tx, old, sql`${all} and (id = ${last.runId} or id not in ${old})`);
+  const needed = sql`select distinct row_id from ${openItems} where run_id in (${all}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;
+  await tx.execute(keepOnly(needed, unused));
+  await tx.execute(sql`delete from ${rejectedRows} where source_id in ${unused}`);
+  await tx.execute(sql`
       with unindexed as (update ${sources} set is_indexed = false where is_indexed and id in ${unused} returning id)
       delete from ${rowKeys} where source_id in (select id from unindexed) and exists (select from unindexed)`);
-    await tx.execute(sql`delete from ${checkpoints} where run_id in ${old} and step like 'read %'`);
-    await tx.execute(dropBytes(jobId, last.date));
+  await tx.execute(sql`delete from ${checkpoints} where run_id in ${old} and step like 'read %'`);
+  await tx.execute(dropBytes(jobId, last.date));
+}
+
+/** Gives up the days before a date, but never the newest, nor one with a delivery that is still to be counted. */
+export async function pruneDays(context: ReconcileContext, before: CalendarDate): Promise<void> {
+  const { db, jobId } = context;
+  const isDue = (days: PublishedDay[], bound: CalendarDate): PublishedDay | undefined =>
+    days.slice(0, -1).findLast(({ date }) => date < bound);
+  if (isDue(await publishedDays(db, jobId), before)?.pruned !== false) return;
+  await transaction(db, async (tx) => {
+    await lockJob(tx, jobId);
+    const record = await gatherRecord({ ...context, db: tx });
+    const uncounted = datesOutOfStep(record).filter((date) => date > record.prunedThrough);
+    const last = isDue(record.days, [before, ...uncounted].sort()[0] ?? before);
+    const isRunning = (await unfinishedRuns(tx, jobId)).some(({ state }) => state === 'running');
+    if (!last || last.pruned || isRunning || firstStaleDay(record.days)) return;
+    await tx.execute(sql`update ${days} set pruned = true where not pruned
+      and run_id in (select id from ${runs} where job_id = ${jobId} and key <= ${last.date} and state = 'finished')`);
+    // A day that can still be revised makes its corrections again, which needs the rows of the days that they are for.
+    const revisable = record.days.filter(({ date }) => date > last.date && date > record.closedThrough);
+    const [needed = '9'] = revisable.flatMap(({ corrected }) => corrected.map(({ date }) => date)).sort();
+    const deletable = record.days.findLast(({ date }) => date <= last.date && date < needed);
+    if (deletable) await deleteThrough(tx, jobId, deletable);
   });
 }

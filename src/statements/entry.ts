@@ -17,7 +17,7 @@ export interface Money {
 export interface Entry
   extends
     Money,
-    Pick<StatementLine, 'line' | 'date' | 'text'>,
+    Pick<StatementLine, 'line' | 'date' | 'bookedOn' | 'text'>,
     Pick<Details, 'valueDate' | 'entry' | 'kind' | 'fee' | 'party' | 'partyAccount'> {
   /** What the payer sent, with either sign. */
   instructed?: Money;
@@ -62,6 +62,7 @@ export function lineOf(entry: Entry, account: string): StatementLine {
     amount,
     currency,
     date,
+    bookedOn: entry.bookedOn,
     text: clean(text, LONGEST_TEXT),
     details: {
       account,

@@ -32,7 +32,8 @@ export class OpenStatement {
     return this.repeatedLines > 0 && this.repeatedLines === this.lines;
   }
 
-  add({ amount, currency, date }: Entry, isRepeated: boolean): void {
+  add(entry: Entry, isRepeated: boolean): void {
+    const { amount, currency, bookedOn: date = entry.date } = entry;
     const booked = date && (this.section.booked ??= { from: date, to: date });
     if (booked && date < booked.from) booked.from = date;
     if (booked && date > booked.to) booked.to = date;

@@ -42,6 +42,8 @@ export interface StatementLine {
   amount: Amount;
   currency: string;
   date: CalendarDate | null;
+  /** Where `date` is known not to be the day of its booking. */
+  bookedOn?: CalendarDate;
   text: string;
   details?: Details;
   /** The same in every statement that has this very entry. Only where the bank gives ids or statement numbers. */

@@ -1,9 +1,7 @@
 // Nothing is left out, or called reconciled, without a word.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { drizzle } from 'drizzle-orm/node-postgres';
 import { expect, test } from 'vitest';
-import { pruneDays } from '../../src/reconcile/prune.js';
 import { all, createBooks, march } from '../support/books.js';
 import { camt, entry, mt940, statement } from '../support/statements.js';
 
@@ -82,9 +80,7 @@ test('a line that `retain` has outlived is open again when its payment is delete
   await books.pay(2, 'B,1.00');
   await books.day(2, 'A,500.00', 'B,1.00');
   await books.day(3);
-  const db = drizzle(books.url);
-  books.defer(() => db.$client.end());
-  await pruneDays(db, await books.value('select id from daybreak.jobs'), march(3));
+  await books.prune(3);
   expect(await books.value('select count(*)::int from daybreak.rows')).toBe(1);
   await books.pay(4, 'A,500.00');
   await books.day(4);
@@ -119,4 +115,25 @@ test('what `ignoreKinds` leaves out is counted', async () => {
   books.write(`${march(2)}.xml`, camt(statement({ opening: '5', closing: '2.5' }, fee)));
   books.write(`${march(2)}.csv`, ['reference,amount,kind', 'A,-1.00,fee']);
   expect(await books.run(2)).toMatchObject({ theirs: { rows: 0 }, ignored: { rows: 2, totals: { EUR: '-3.50' } } });
+});
+
+test('a day that is revised keeps its corrections of days that `retain` has given up since', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,1.00');
+  await books.day(2, 'A,1.00');
+  await books.decide('close', [], { through: march(2) });
+  await books.pay(2, 'B,2.00');
+  books.settle(2, 'A,1.00', 'B,2.00');
+  await books.day(3);
+  await books.prune(3);
+  expect(await books.day(3, 'C,3.00')).toMatchObject({ matched: 1, corrections: { added: 2, withdrawn: 0 } });
+});
+
+test('lines for a day that `retain` has given up fail the run that finds them', async () => {
+  const books = await createBooks({ theirs: { files: 'in/*', arrives: 'weekly' } });
+  await books.runAll(2, 3);
+  await books.prune(3);
+  books.write('in/late.csv', ['date,reference,amount', `${march(2)},A,1.00`, `${march(3)},B,2.00`]);
+  await expect(books.run(3)).rejects.toThrow(/late.csv has lines for days up to/);
+  expect(await books.run(3)).toMatchObject({ theirs: { rows: 1 } });
 });

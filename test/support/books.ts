@@ -4,6 +4,9 @@ import { runJob } from 'daybreak-jobs/testing';
 import { ne } from 'drizzle-orm';
 import { integer, numeric, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
 import { vi } from 'vitest';
+import { resolveApp } from '../../src/config/app.js';
+import { openDatabase } from '../../src/db/database.js';
+import { pruneDays } from '../../src/reconcile/prune.js';
 import { createProject } from './project.js';
 
 export const payments = pgTable('payments', {
@@ -96,6 +99,13 @@ export async function createBooks({ ours, theirs, ...options } = {}) {
       ),
     /** Each as `name state`. */
     deliveries: async () => (await all(client.deliveries('books'))).map(({ name, state }) => `${name} ${state}`),
+    /** As a worker does under `retain`, for the days before one. */
+    async prune(day) {
+      const db = await openDatabase(project.url, 2);
+      const [job] = resolveApp(config, project.folder, 'test').jobs;
+      const jobId = await project.value('select id from daybreak.jobs');
+      await pruneDays({ db, job, jobId }, march(day)).finally(() => db.$client.end());
+    },
     withdraw: (delivery) => client.withdraw('books', { delivery, by: 'finance', reason: 'wrong file' }),
     report: (from, to) => client.report('books', { from: march(from), to: march(to) }),
     /** Runs the days from one to another. */

@@ -228,8 +228,10 @@ export class Episode {
     const through = Math.min(this.closed, this.newest - 1);
     if (through <= this.pruned || this.hasUnseenEdits) return;
     await this.runAgain();
+    // A file that no run has taken by now comes too late to count.
+    if (this.files.some(({ id, days }) => !id && days[0] <= through)) return;
     this.log.push(`retain ${through}`);
-    await pruneDays(this.job.context.db, this.job.context.jobId, march(through + 1));
+    await pruneDays(this.job.context, march(through + 1));
     const published = await publishedDays(this.job.context.db, this.job.context.jobId);
     this.pruned = Number(published.findLast(({ pruned }) => pruned)?.date.slice(8) ?? this.pruned);
     await this.check(false);

@@ -201,15 +201,19 @@ class Planner {
     const day = this.published.get(date);
     const isNewest = date >= this.newestBegun && (!day || date >= (this.request.dates.at(-1) ?? ''));
     const { closedThrough, prunedThrough } = this.record;
-    return this.wanted
+    const differences = this.wanted
       .differencesFrom(this.counted, isNewest ? undefined : (day?.corrected ?? []))
       .filter((one) => one.date <= closedThrough && one.date <= (previous?.date ?? '') && one.date > prunedThrough);
+    // What it has made for a day that `retain` has given up since stays as it is.
+    const own = new Counted(day && [day]);
+    const kept = (day?.corrected ?? []).filter((place) => place.date <= prunedThrough && this.wanted.governs(place));
+    return [...kept.map((place) => ({ ...place, sourceIds: own.on(place).map(({ id }) => id) })), ...differences];
   }
 
   private hasItsCorrections(day: DayOnRecord, previous: DayOnRecord | undefined): boolean {
     const own = new Counted([day]);
     const made = day.corrected.filter((place) => this.wanted.governs(place) && place.date > this.record.prunedThrough);
-    const due = this.correctionsOn(day.date, previous);
+    const due = this.correctionsOn(day.date, previous).filter(({ date }) => date > this.record.prunedThrough);
     return (
       String(made.map(keyOf).sort()) === String(due.map(keyOf).sort()) &&
       this.wanted.differencesFrom(own, due).length === 0

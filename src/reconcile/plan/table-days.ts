@@ -101,7 +101,7 @@ export async function planTableDays(
 ): Promise<TableDay[]> {
   const { job } = context;
   const before = record.days.filter(({ date }) => date < day.date);
-  const first = before.find(({ pruned }) => !pruned)?.date;
+  const first = before.find(({ pruned }) => !pruned)?.date ?? day.from;
   // A side that has since become a table keeps what its files had.
   const stored = (record.days.find(({ date }) => date === day.date)?.inputs ?? []).filter(
     (input) => input.isTableDay || (tableOf(job, input.side) && input.date >= day.from),
@@ -111,7 +111,7 @@ export async function planTableDays(
     day,
     stored.filter(({ corrects }) => !corrects),
   );
-  if (!first || !day.previous) return own;
+  if (!day.previous) return own;
 
   const counted = new Counted(before);
   // One that is older than its day's own copy has been overtaken by a revision of that day.

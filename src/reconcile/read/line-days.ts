@@ -85,8 +85,9 @@ export class LineDays {
   see(lines: StatementLine[]): void {
     let previous: CalendarDate | null | undefined;
     for (const line of lines) {
-      if (line.date !== previous && !this.dates.has(line.date)) this.addDate(line);
-      previous = line.date;
+      const date = line.bookedOn ?? line.date;
+      if (date !== previous && !this.dates.has(date)) this.addDate(date, line.line);
+      previous = date;
       if (line.details) this.seeDetails(line);
     }
   }
@@ -123,7 +124,7 @@ export class LineDays {
       .map((cover) => (cover.to > last ? { ...cover, to: last } : cover));
   }
 
-  private addDate({ date, line }: StatementLine): void {
+  private addDate(date: CalendarDate | null, line: number): void {
     const { name, namedDate, keepsDay, opensDay } = this.delivery;
     const refuse = (finding: ReturnType<typeof message>): never => {
       throw new Refusal('bad-file', message`${name} line ${line}${finding}`, { file: name, line });

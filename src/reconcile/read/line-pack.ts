@@ -79,7 +79,7 @@ export class LinePack {
       this.keep(column, integerElements(lines, numberOf));
     keepNumbers(numbers.line, positionOf);
     keepNumbers(numbers.currency, ({ currency }) => currencies.placeOf(currency));
-    keepNumbers(numbers.date, ({ date }) => dates.placeOf(date));
+    keepNumbers(numbers.date, ({ date, bookedOn }) => dates.placeOf(bookedOn ?? date));
     this.rows += lines.length;
   }
 

@@ -124,8 +124,9 @@ class Mt940Reader {
       line,
       amount: this.direction.isCredit ? amount : negate(amount),
       currency: this.currency,
+      date: entryDate(entered, valueDate) ?? valueDate,
       // A value date may lie far back, but nothing in a statement was booked before it opened.
-      date: entryDate(entered, valueDate) ?? (this.openedOn && this.openedOn > valueDate ? this.openedOn : valueDate),
+      bookedOn: !entryDate(entered, valueDate) && valueDate < (this.openedOn ?? '') ? this.openedOn : undefined,
       valueDate,
       kind: KINDS[type.slice(1)] ?? (type.trim() || undefined),
       text: supplement.join(' '),
