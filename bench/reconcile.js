@@ -19,7 +19,7 @@ export default async function benchmark(stack, { rows, rounds }) {
     sql: baseline('sql'),
     'chunk-loop': baseline('chunk-loop'),
     daybreak: async () => {
-      await stack.db.query('truncate daybreak.runs, daybreak.deliveries cascade');
+      await stack.db.query('truncate daybreak.runs, daybreak.statement_deliveries cascade');
       return secondsOf(async () => {
         const { ours, theirs, matched, breaks } = await client.run('settlement', { date: DATE });
         assert.deepEqual({ ours, theirs, matched, breaks }, truth);

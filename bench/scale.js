@@ -9,7 +9,7 @@ import { startWorker } from './stack.js';
 
 const KINDS = {
   async reconcile(stack, client, { truth }) {
-    await stack.db.query('truncate daybreak.runs, daybreak.deliveries cascade');
+    await stack.db.query('truncate daybreak.runs, daybreak.statement_deliveries cascade');
     return secondsOf(async () => {
       const { ours, theirs, matched, breaks } = await client.run('settlement', { date: DATE });
       assert.deepEqual({ ours, theirs, matched, breaks }, truth);

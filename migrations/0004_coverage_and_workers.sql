@@ -1,11 +1,11 @@
-CREATE TABLE "daybreak"."configs" (
+CREATE TABLE "daybreak"."schedule_configs" (
 	"app" text NOT NULL,
 	"fingerprint" text NOT NULL,
 	"first_seen_at" timestamp with time zone DEFAULT now() NOT NULL,
-	CONSTRAINT "configs_app_fingerprint_pk" PRIMARY KEY("app","fingerprint")
+	CONSTRAINT "schedule_configs_app_fingerprint_pk" PRIMARY KEY("app","fingerprint")
 );
 --> statement-breakpoint
-CREATE TABLE "daybreak"."workers" (
+CREATE TABLE "daybreak"."worker_leases" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"app" text NOT NULL,
 	"versions" jsonb NOT NULL,

@@ -1,5 +1,5 @@
-CREATE TABLE "daybreak"."deliveries" (
-	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."deliveries_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+CREATE TABLE "daybreak"."statement_deliveries" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."statement_deliveries_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
 	"job_id" integer NOT NULL,
 	"side" text NOT NULL,
 	"source" text NOT NULL,
@@ -14,20 +14,21 @@ CREATE TABLE "daybreak"."deliveries" (
 	"stamp" text,
 	"is_whole" boolean DEFAULT false NOT NULL,
 	"taken_at" timestamp with time zone NOT NULL,
+	"taken_for" date,
 	"seen_at" timestamp with time zone NOT NULL,
 	"refusal" jsonb,
 	"withdrawn_by" integer
 );
 --> statement-breakpoint
-CREATE TABLE "daybreak"."delivery_blocks" (
+CREATE TABLE "daybreak"."statement_blocks" (
 	"delivery_id" integer NOT NULL,
 	"number" integer NOT NULL,
 	"bytes" "bytea" NOT NULL,
-	CONSTRAINT "delivery_blocks_delivery_id_number_pk" PRIMARY KEY("delivery_id","number")
+	CONSTRAINT "statement_blocks_delivery_id_number_pk" PRIMARY KEY("delivery_id","number")
 );
 --> statement-breakpoint
-CREATE TABLE "daybreak"."readings" (
-	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."readings_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+CREATE TABLE "daybreak"."statement_readings" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "daybreak"."statement_readings_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
 	"delivery_id" integer NOT NULL,
 	"run_id" integer,
 	"settings" text NOT NULL,
@@ -35,17 +36,17 @@ CREATE TABLE "daybreak"."readings" (
 	"execution" text NOT NULL,
 	"read_at" timestamp with time zone,
 	"facts" jsonb,
-	"overlaps" jsonb
+	"is_compared" boolean DEFAULT false NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "daybreak"."adjustments" (
+CREATE TABLE "daybreak"."match_adjustments" (
 	"run_id" integer NOT NULL,
 	"match" uuid NOT NULL,
 	"effective" date NOT NULL,
 	"kind" text NOT NULL,
 	"currency" text NOT NULL,
 	"amount" numeric NOT NULL,
-	CONSTRAINT "adjustments_run_id_match_kind_currency_pk" PRIMARY KEY("run_id","match","kind","currency")
+	CONSTRAINT "match_adjustments_run_id_match_kind_currency_pk" PRIMARY KEY("run_id","match","kind","currency")
 );
 --> statement-breakpoint
 CREATE TABLE "daybreak"."ended_items" (
@@ -78,27 +79,29 @@ ALTER TABLE "daybreak"."days" ADD COLUMN "in_transit_after" date;--> statement-b
 ALTER TABLE "daybreak"."days" ADD COLUMN "basis" integer[];--> statement-breakpoint
 ALTER TABLE "daybreak"."decisions" ADD COLUMN "has_shared_ids" boolean DEFAULT true NOT NULL;--> statement-breakpoint
 ALTER TABLE "daybreak"."decisions" ALTER COLUMN "has_shared_ids" SET DEFAULT false;--> statement-breakpoint
+ALTER TABLE "daybreak"."decisions" ADD COLUMN "gaps" jsonb;--> statement-breakpoint
+ALTER TABLE "daybreak"."sources" ADD COLUMN "shares" jsonb;--> statement-breakpoint
 ALTER TABLE "daybreak"."open_items" ADD COLUMN "ties" jsonb;--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD COLUMN "reading_id" integer;--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD COLUMN "rows" integer;--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD COLUMN "key_range" text[];--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD COLUMN "is_indexed" boolean DEFAULT false NOT NULL;--> statement-breakpoint
-ALTER TABLE "daybreak"."deliveries" ADD CONSTRAINT "deliveries_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "daybreak"."jobs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "daybreak"."delivery_blocks" ADD CONSTRAINT "delivery_blocks_delivery_id_deliveries_id_fk" FOREIGN KEY ("delivery_id") REFERENCES "daybreak"."deliveries"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "daybreak"."readings" ADD CONSTRAINT "readings_delivery_id_deliveries_id_fk" FOREIGN KEY ("delivery_id") REFERENCES "daybreak"."deliveries"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "daybreak"."readings" ADD CONSTRAINT "readings_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "daybreak"."adjustments" ADD CONSTRAINT "adjustments_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."statement_deliveries" ADD CONSTRAINT "statement_deliveries_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "daybreak"."jobs"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."statement_blocks" ADD CONSTRAINT "statement_blocks_delivery_id_statement_deliveries_id_fk" FOREIGN KEY ("delivery_id") REFERENCES "daybreak"."statement_deliveries"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."statement_readings" ADD CONSTRAINT "statement_readings_delivery_id_statement_deliveries_id_fk" FOREIGN KEY ("delivery_id") REFERENCES "daybreak"."statement_deliveries"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."statement_readings" ADD CONSTRAINT "statement_readings_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."match_adjustments" ADD CONSTRAINT "match_adjustments_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."ended_items" ADD CONSTRAINT "ended_items_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "daybreak"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "daybreak"."rejected_rows" ADD CONSTRAINT "rejected_rows_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "daybreak"."sources"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-CREATE INDEX "deliveries_job_id_index" ON "daybreak"."deliveries" USING btree ("job_id");--> statement-breakpoint
-CREATE INDEX "readings_delivery_id_index" ON "daybreak"."readings" USING btree ("delivery_id");--> statement-breakpoint
-CREATE INDEX "readings_run_id_index" ON "daybreak"."readings" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "statement_deliveries_job_id_index" ON "daybreak"."statement_deliveries" USING btree ("job_id");--> statement-breakpoint
+CREATE INDEX "statement_readings_delivery_id_index" ON "daybreak"."statement_readings" USING btree ("delivery_id");--> statement-breakpoint
+CREATE INDEX "statement_readings_run_id_index" ON "daybreak"."statement_readings" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "rejected_rows_source_id_index" ON "daybreak"."rejected_rows" USING btree ("source_id");--> statement-breakpoint
-ALTER TABLE "daybreak"."sources" ADD CONSTRAINT "sources_reading_id_readings_id_fk" FOREIGN KEY ("reading_id") REFERENCES "daybreak"."readings"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daybreak"."sources" ADD CONSTRAINT "sources_reading_id_statement_readings_id_fk" FOREIGN KEY ("reading_id") REFERENCES "daybreak"."statement_readings"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "sources_reading_id_index" ON "daybreak"."sources" USING btree ("reading_id");--> statement-breakpoint
 
 -- The blocks are compressed already.
-ALTER TABLE daybreak.delivery_blocks ALTER COLUMN bytes SET STORAGE EXTERNAL;--> statement-breakpoint
+ALTER TABLE daybreak.statement_blocks ALTER COLUMN bytes SET STORAGE EXTERNAL;--> statement-breakpoint
 
 -- A day that was under way is planned anew, as its files have not been taken yet.
 DELETE FROM daybreak.days d USING daybreak.runs r WHERE r.id = d.run_id AND r.state <> 'finished';--> statement-breakpoint
@@ -127,21 +130,21 @@ WITH readings_of_dates AS (
 	FROM daybreak.report_days d JOIN daybreak.runs r ON r.id = d.run_id JOIN daybreak.day_sources u ON u.run_id = r.id
 	JOIN daybreak.sources s ON s.id = u.source_id AND s.file IS NOT NULL
 	GROUP BY r.job_id, s.side, s.date, r.id ORDER BY r.job_id, s.side, s.date, max(s.id) DESC)
-INSERT INTO daybreak.deliveries (id, job_id, side, source, name, origin, named_date, keeps_day, survey, is_whole, taken_at, seen_at)
+INSERT INTO daybreak.statement_deliveries (id, job_id, side, source, name, origin, named_date, keeps_day, survey, is_whole, taken_at, seen_at)
 OVERRIDING SYSTEM VALUE
 SELECT s.id, job_id, s.side, s.side, s.name, '', s.date, true, s.file - 'stamp', true, read_at, read_at
 FROM (SELECT job_id, read_at, unnest(ids) AS id FROM readings_of_dates) AS files JOIN daybreak.sources s USING (id);--> statement-breakpoint
-INSERT INTO daybreak.readings (id, delivery_id, settings, execution, read_at, "overlaps", facts)
+INSERT INTO daybreak.statement_readings (id, delivery_id, settings, execution, read_at, is_compared, facts)
 OVERRIDING SYSTEM VALUE
-SELECT s.id, s.id, s.fingerprint, '0.1.0', d.taken_at, '[]', jsonb_build_object(
+SELECT s.id, s.id, s.fingerprint, '0.1.0', d.taken_at, true, jsonb_build_object(
 	'format', 'unknown', 'isDatedByLines', false, 'isInterim', false, 'hasIdentities', coalesce(s.facts ? 'identified', false),
 	'rejected', (SELECT count(*) FROM daybreak.rejected_rows WHERE source_id = s.id), 'homeDate', s.date,
 	'covers', (
 		SELECT jsonb_agg(section || jsonb_build_object('from', s.date, 'to', s.date))
 		FROM jsonb_array_elements(coalesce(nullif(s.facts -> 'sections', '[]'), '[{"account": ""}]')) AS section))
-FROM daybreak.deliveries d JOIN daybreak.sources s USING (id);--> statement-breakpoint
-UPDATE daybreak.sources s SET reading_id = r.id, run_id = NULL, facts = s.facts - 'sections' FROM daybreak.readings r WHERE r.id = s.id;--> statement-breakpoint
-SELECT setval('daybreak.deliveries_id_seq', max(id)), setval('daybreak.readings_id_seq', max(id)) FROM daybreak.deliveries;--> statement-breakpoint
+FROM daybreak.statement_deliveries d JOIN daybreak.sources s USING (id);--> statement-breakpoint
+UPDATE daybreak.sources s SET reading_id = r.id, run_id = NULL, facts = s.facts - 'sections' FROM daybreak.statement_readings r WHERE r.id = s.id;--> statement-breakpoint
+SELECT setval('daybreak.statement_deliveries_id_seq', max(id)), setval('daybreak.statement_readings_id_seq', max(id)) FROM daybreak.statement_deliveries;--> statement-breakpoint
 
 -- Each revision stored all its open items, so none carries any. Which were in transit follows from one date.
 UPDATE daybreak.days d SET basis = '{}', in_transit_after = (
@@ -160,7 +163,7 @@ FROM (
 	WHERE nth > 1) AS twins
 WHERE (o.run_id, o.row_id) = (twins.run_id, twins.row_id);--> statement-breakpoint
 
-INSERT INTO daybreak.adjustments (run_id, match, effective, kind, currency, amount)
+INSERT INTO daybreak.match_adjustments (run_id, match, effective, kind, currency, amount)
 SELECT run_id, match, effective, CASE WHEN decision_id IS NULL THEN 'tolerance' ELSE 'unnamed' END, currency,
 	sum(CASE side WHEN 'ours' THEN -amount ELSE amount END)
 FROM daybreak.movements WHERE type = 'matched' GROUP BY 1, 2, 3, 4, 5
@@ -172,7 +175,7 @@ SELECT app, job, date, side, currency, movement, rule, sum(rows)::bigint AS rows
 		NULL AS rule, b.rows, b.total AS amount
 	FROM daybreak.report_days d JOIN daybreak.day_sources u USING (run_id)
 	JOIN daybreak.sources s ON s.id = source_id AND NOT u.corrects JOIN daybreak.row_blocks b USING (source_id)
-	LEFT JOIN daybreak.readings r ON r.id = s.reading_id LEFT JOIN daybreak.deliveries f ON f.id = r.delivery_id
+	LEFT JOIN daybreak.statement_readings r ON r.id = s.reading_id LEFT JOIN daybreak.statement_deliveries f ON f.id = r.delivery_id
 	UNION ALL
 	SELECT app, job, date, unnest(ARRAY['ours', 'theirs']), currency, 'matched', 'reference', -cardinality(ours), -total
 	FROM daybreak.report_days JOIN daybreak.match_blocks USING (run_id)

@@ -21,6 +21,16 @@ export function addDays(date: CalendarDate, days: number): CalendarDate {
   return new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
 }
 
+/** The empty string if there is none. */
+export function earliest(dates: CalendarDate[]): CalendarDate {
+  return dates.reduce((first, date) => (date < first ? date : first), dates[0] ?? '');
+}
+
+/** The empty string, which comes before any date, if there is none. */
+export function latest(dates: CalendarDate[]): CalendarDate {
+  return dates.reduce((last, date) => (date > last ? date : last), '');
+}
+
 export function daysBetween(from: CalendarDate, to: CalendarDate): number {
   return (Date.parse(to) - Date.parse(from)) / DAY_MS;
 }

@@ -1,8 +1,10 @@
 // File patterns that hold the business date, such as `settlement-{date}*.csv`.
 import picomatch from 'picomatch';
-import { type CalendarDate, withDate } from '../calendar/dates.js';
+import { type CalendarDate, daysBetween, latest, withDate } from '../calendar/dates.js';
 
 const DATE_TOKEN = /\{date(?::([^}]+))?\}/g;
+/** Two dates that one name spells are the ends of a period, or else the name has no year. */
+const LONGEST_PERIOD_DAYS = 300;
 
 export function holdsDate(pattern: string): boolean {
   return pattern.search(DATE_TOKEN) >= 0;
@@ -27,7 +29,7 @@ export function matcherOf(pattern: string): (name: string) => boolean {
   return (name) => matches(plain(name));
 }
 
-/** Gives the earliest of some dates whose pattern matches a name. The time for a name does not grow with the dates. */
+/** Gives the date, among some, that a name is for. The time for a name does not grow with the dates. */
 export function dateFinder(pattern: string, dates: CalendarDate[]): (name: string) => CalendarDate | undefined {
   const datesBySpelling = (token: string): Map<string, CalendarDate[]> => {
     const spellings = new Map<string, CalendarDate[]>();
@@ -47,6 +49,7 @@ export function dateFinder(pattern: string, dates: CalendarDate[]): (name: strin
     const spelled = lengths.flatMap((length) =>
       Array.from(lower, (_, start) => spellings.get(lower.slice(start, start + length)) ?? []).flat(),
     );
-    return spelled.sort().find((date) => matcherOf(withDate(pattern, date))(name));
+    const matching = spelled.sort().filter((date) => matcherOf(withDate(pattern, date))(name));
+    return matching.find((date) => daysBetween(date, latest(matching)) <= LONGEST_PERIOD_DAYS);
   };
 }

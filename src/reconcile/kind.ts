@@ -42,14 +42,14 @@ export interface ReconcileStatus {
 
 async function check(db: Database, job: ReconcileJob): Promise<string[]> {
   const warnings: string[] = [];
-  for (const source of statementSources(job))
-    if ('files' in source && !source.from) await checkFolder(job.root, source.files, source.setting, 'read');
   for (const name of SIDES) {
     const [side, setting] = [tableOf(job, name), `jobs.${job.name}.${name}`];
     if (!side) continue;
     await tableQuery(db, setting, side, job.timeZone);
     warnings.push(...(await indexWarnings(db, setting, side)));
   }
+  for (const source of statementSources(job))
+    if ('files' in source && !source.from) await checkFolder(job.root, source.files, source.setting, 'read');
   return warnings;
 }
 

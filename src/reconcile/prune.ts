@@ -1,5 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { CalendarDate } from '../calendar/dates.js';
+import { type CalendarDate, earliest } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
 import { deliveries, deliveryBlocks, readings } from '../db/schema/deliveries.js';
 import {
@@ -87,7 +87,7 @@ export async function pruneDays(context: ReconcileContext, before: CalendarDate)
     await lockJob(tx, jobId);
     const record = await gatherRecord({ ...context, db: tx });
     const uncounted = datesOutOfStep(record).filter((date) => date > record.prunedThrough);
-    const last = isDue(record.days, [before, ...uncounted].sort()[0] ?? before);
+    const last = isDue(record.days, earliest([before, ...uncounted]));
     const isRunning = (await unfinishedRuns(tx, jobId)).some(({ state }) => state === 'running');
     if (!last || last.pruned || isRunning || firstStaleDay(record.days)) return;
     await tx.execute(sql`update ${days} set pruned = true where not pruned

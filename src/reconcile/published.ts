@@ -1,7 +1,15 @@
-import { and, asc, desc, eq, getTableColumns, inArray, max, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, inArray, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
-import { type Awaited, days, daySources, decisions, type SideAndDate, sources } from '../db/schema/reconcile.js';
+import {
+  type Awaited,
+  days,
+  daySources,
+  decisions,
+  type Gap,
+  type SideAndDate,
+  sources,
+} from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
 import { Failure, Refusal } from '../base/errors.js';
 import type { DaySummary } from './summary.js';
@@ -63,13 +71,23 @@ export function idArray(ids: number[]): SQL {
 export const IS_STANDING_CLOSE = sql`${decisions.action} = 'close' and not exists (
   select from ${decisions} as later where (later.job_id, later.action, later.value) = (${decisions.jobId}, 'revoke', ${decisions.id}::text))`;
 
+export interface Close {
+  through: CalendarDate;
+  gaps: Gap[] | null;
+}
+
+/** Those that stand, in date order. */
+export function closesOf(db: Queryable, jobId: number): Promise<Close[]> {
+  return db
+    .select({ through: sql<CalendarDate>`${decisions.value}`, gaps: decisions.gaps })
+    .from(decisions)
+    .where(and(eq(decisions.jobId, jobId), IS_STANDING_CLOSE))
+    .orderBy(decisions.value);
+}
+
 /** The last date of the closed period, or the empty string, which comes before any date. */
 export async function closedThrough(db: Queryable, jobId: number): Promise<CalendarDate> {
-  const [closed] = await db
-    .select({ date: max(decisions.value) })
-    .from(decisions)
-    .where(and(eq(decisions.jobId, jobId), IS_STANDING_CLOSE));
-  return closed?.date ?? '';
+  return (await closesOf(db, jobId)).at(-1)?.through ?? '';
 }
 
 /** The published days up to a date. While a correction is still working through them, they do not fit together. */

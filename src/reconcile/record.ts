@@ -1,14 +1,15 @@
 // Everything that the database knows of a reconciliation's days and deliveries, short of their rows. Planning,
 // coverage and status are pure functions of it.
 import { sql } from 'drizzle-orm';
-import type { CalendarDate } from '../calendar/dates.js';
+import { type CalendarDate, earliest } from '../calendar/dates.js';
 import { type Queryable, rowsOf } from '../db/database.js';
+import { readings } from '../db/schema/deliveries.js';
 import { daySources, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { type Excused, excusesOf } from './coverage/excuses.js';
 import { type ReconcileJob, statementSources } from './definition.js';
 import { judge, type Judged } from './deliveries/judge.js';
 import { deliveriesOf, type Delivery } from './deliveries/stored.js';
-import { closedThrough, idArray, type PublishedDay, publishedDays } from './published.js';
+import { type Close, closesOf, idArray, type PublishedDay, publishedDays } from './published.js';
 import type { StatementSource } from './source-settings.js';
 
 /** A stored source that a revision of a day was computed from. */
@@ -17,6 +18,7 @@ export interface Input extends SideAndDate {
   corrects: boolean;
   /** It was copied from a table for its date, and is not part of a delivery. */
   isTableDay: boolean;
+  deliveryId?: number | null;
 }
 
 export interface DayOnRecord extends PublishedDay {
@@ -30,6 +32,7 @@ export interface JobRecord {
   /** Each is the empty string, which comes before any date, if there is none. */
   closedThrough: CalendarDate;
   prunedThrough: CalendarDate;
+  closes: Close[];
   deliveries: Judged[];
   excuses: Excused[];
 }
@@ -44,8 +47,8 @@ export async function daysOnRecord(db: Queryable, jobId: number): Promise<DayOnR
   const inputs = await rowsOf<Input & { runId: number }>(
     db,
     sql`select d.run_id as "runId", s.id, side, to_char(date, 'YYYY-MM-DD') as date, corrects,
-          file is null and reading_id is null as "isTableDay"
-        from ${daySources} d join ${sources} s on s.id = source_id
+          file is null and reading_id is null as "isTableDay", delivery_id as "deliveryId"
+        from ${daySources} d join ${sources} s on s.id = source_id left join ${readings} r on r.id = reading_id
         where d.run_id = any(${idArray(published.map(({ runId }) => runId))}) order by s.id`,
   );
   const byRun = new Map(published.map((day): [number, DayOnRecord] => [day.runId, { ...day, inputs: [] }]));
@@ -53,7 +56,7 @@ export async function daysOnRecord(db: Queryable, jobId: number): Promise<DayOnR
   return [...byRun.values()];
 }
 
-export async function judgedDeliveries(db: Queryable, job: ReconcileJob, jobId: number): Promise<Judged[]> {
+async function judgedDeliveries(db: Queryable, job: ReconcileJob, jobId: number): Promise<Judged[]> {
   const accountPicked = (delivery: Delivery): string | undefined => {
     const source = sourceOf(job, delivery);
     return source && 'files' in source ? source.account : undefined;
@@ -63,11 +66,12 @@ export async function judgedDeliveries(db: Queryable, job: ReconcileJob, jobId: 
 
 export async function gatherRecord(context: { db: Queryable; job: ReconcileJob; jobId: number }): Promise<JobRecord> {
   const { db, job, jobId } = context;
-  const days = await daysOnRecord(db, jobId);
+  const [days, closes] = [await daysOnRecord(db, jobId), await closesOf(db, jobId)];
   return {
     job,
     days,
-    closedThrough: await closedThrough(db, jobId),
+    closes,
+    closedThrough: closes.at(-1)?.through ?? '',
     prunedThrough: days.findLast(({ pruned }) => pruned)?.date ?? '',
     deliveries: await judgedDeliveries(db, job, jobId),
     excuses: await excusesOf(db, jobId),
@@ -77,7 +81,7 @@ export async function gatherRecord(context: { db: Queryable; job: ReconcileJob; 
 /** The job's first day: that of its opening position, or else the earliest that is published or `asked` for. */
 export function firstDayOf({ days, deliveries }: JobRecord, asked?: CalendarDate): CalendarDate | undefined {
   const opening = deliveries.find(({ opensDay, state }) => opensDay && state !== 'withdrawn')?.opensDay;
-  return opening ?? [days[0]?.date, asked].filter((date) => date !== undefined).sort()[0];
+  return opening ?? (earliest([days[0]?.date ?? [], asked ?? []].flat()) || undefined);
 }
 
 export function keyOf({ side, date }: SideAndDate): string {

@@ -64,7 +64,7 @@ export function countedRows(
 ): SQL {
   const moved = (type: string): SQL =>
     sql`${movements} where run_id = any(${runIds(day)}) and type = ${type} and ${places} and ${which}`;
-  const nth = sql`row_number() over (partition by tag order by row_id)`;
+  const nth = sql`row_number() over (partition by tag order by details ->> 'account', row_id)`;
   const firstRead = sql`
     select ${rowColumnsWith({ tag: withTwin(sql`tag`, nth) })}
     from (${storedRows(sourcesInChain(day, sql`not d.corrects and ${places}`), which)}) as stored

@@ -8,6 +8,14 @@ export function bareAccount(written: string): string {
   return written.replace(/\s/g, '').toUpperCase();
 }
 
+/** Some formats put the bank's code before an IBAN, or the currency after it. */
+export const DECORATED_IBAN = /^(?:[A-Z0-9]{8,11}[/])?([A-Z]{2}[0-9]{2}[A-Z0-9]{7,}[0-9])(?:[/]?[A-Z]{3})?$/;
+
+/** The same for one account in any format. */
+export function accountNumber(written: string): string {
+  return bareAccount(written).replace(DECORATED_IBAN, '$1');
+}
+
 export function noSuchAccount(fileName: string, found: Set<string>): Refusal {
   const named = listOf([...found].slice(0, MOST_ACCOUNTS_NAMED).map((account) => data(account)));
   return new Refusal(

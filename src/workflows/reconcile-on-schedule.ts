@@ -37,7 +37,7 @@ async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): P
 
 async function runDay(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<ReconcileResult> {
   const { date, workflowId, isAsked, isUnchanged } = day;
-  const input = { ...bare, again: isAsked && bare?.again, date, scheduled: !isUnchanged };
+  const input = { ...bare, again: isAsked && bare?.again, date, scheduled: true };
   const since = Date.now();
   for (let changes = 0; ;) {
     const isEarly = !isUnchanged && (await waitForFiles(runner, day, bare));

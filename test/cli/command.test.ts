@@ -102,7 +102,6 @@ test('a wrong call or config is one sentence and exit 2', async () => {
     [{ job: 'settleWithin: 2' }, /`settleWithin` is not a setting/],
     [{ job: "schedule: { cron: '0 0 30 2 *' }" }, /`schedule.cron`.*never fire/],
     [{ job: "timeZone: 'Paris'" }, /`timeZone` must be an IANA/],
-    [{ theirs: "files: 'inbox/*.csv'" }, /`theirs.files` must hold \{date\}/],
     [{ theirs: "files: '{date:YYYY-MM-DD}.csv'" }, /must spell the date/],
     [{ ours: 'at: undefined' }, /`ours.at` must be a column/],
     [{ job: 'oops(' }, /daybreak\.config\.ts could not be loaded/],

@@ -28,7 +28,7 @@ test('the original comes back byte for byte, also a gzipped one of several block
   expect(await books.run(2)).toMatchObject({ theirs: { rows: 30_000 } });
   books.remove(`${march(2)}.csv.gz`);
   expect(Buffer.concat(await all(books.client.original('books', `${march(2)}.csv.gz`))).equals(packed)).toBe(true);
-  expect(await books.value('select sum(length(bytes))::int from daybreak.delivery_blocks')).toBeLessThan(
+  expect(await books.value('select sum(length(bytes))::int from daybreak.statement_blocks')).toBeLessThan(
     packed.length / 4,
   );
 });
@@ -214,6 +214,113 @@ test('a file that is still growing is not taken, even by a run that names its da
   );
   const early = await shop.run(`run settlement --date ${march(2)}`).finally(() => clearInterval(growing));
   expect(early).toMatchObject({ code: 2, stderr: expect.stringContaining('is still being written') });
-  expect(await shop.value('select count(*)::int from daybreak.deliveries')).toBe(0);
+  expect(await shop.value('select count(*)::int from daybreak.statement_deliveries')).toBe(0);
   expect(await shop.day(march(2))).toMatchObject({ theirs: { rows: lines } });
+});
+
+test('statements that are each named after the next day are found on every day', async () => {
+  const books = await createBooks();
+  const sent = (day) =>
+    books.write(
+      march(day + 1),
+      datedMt940({ since: march(day - 1), to: march(day), opening: day, number: day }, [march(day), 1, `R${day}`]),
+    );
+  [2, 3].forEach(sent);
+  expect(await books.run(3)).toMatchObject({ theirs: { rows: 1 } });
+  sent(4);
+  expect(await books.run(4)).toMatchObject({ theirs: { rows: 1 }, missingFiles: [] });
+});
+
+test('a file that cannot be opened stays withdrawn', async () => {
+  const books = await createBooks({ theirs: ANY_NAME });
+  books.write('in/a.csv', exported('2,A,1.00'));
+  books.write('in/b.csv.gz', gzipSync(exported('2,B,1.00').join('\n')).subarray(0, 25));
+  await expect(books.run(2)).rejects.toThrow(/cut-off gzip.*daybreak withdraw books 2/);
+  await books.withdraw('in/b.csv.gz');
+  await books.run(2);
+  expect(await books.deliveries()).toEqual(['in/a.csv counted', 'in/b.csv.gz withdrawn']);
+});
+
+test('a refused export is not forgotten when the next one comes under its name, nor when it is archived', async () => {
+  const books = await createBooks({ theirs: ANY_NAME });
+  books.write('in/export.csv', [...exported('2,B,500.00'), ',C,2.00']);
+  await expect(books.run(2)).rejects.toThrow(/has no date/);
+  books.remove('in/export.csv');
+  await expect(books.run(3)).rejects.toThrow(/has no date/);
+  books.write('in/export.csv', exported('4,D,3.00'));
+  await expect(books.run(4)).rejects.toThrow(/has no date/);
+  books.write('in/export.csv', exported('2,B,500.00', '2,C,2.00'));
+  await books.run(4);
+  expect(await books.linesByDay()).toEqual([2, 0, 1]);
+});
+
+test.each(['ab', 'ba'])(
+  'a notification does not count beside a statement that books it a day later (%s)',
+  async (order) => {
+    const books = await createBooks({ theirs: ANY_NAME });
+    const on = (day) => entry('X', '500', detail('A')).replace('2026-03-02T23:30:00-05:00', `${march(day)}T10:00:00Z`);
+    const period = `<FrToDt><FrDtTm>${march(2)}T00:00:00</FrDtTm><ToDtTm>${march(4)}T23:59:59</ToDtTm></FrToDt>`;
+    const files = {
+      a: camt054(on(2)),
+      b: camt(statement({ opening: '0', closing: '500' }, on(3)).replace('<Acct>', `${period}<Acct>`)),
+    };
+    for (const name of order) {
+      books.write(`in/${name}.xml`, files[name]);
+      await books.runAll(2, 4);
+    }
+    expect(await books.linesByDay()).toEqual([0, 1, 0]);
+  },
+);
+
+test('a name without a year is a new delivery in the next', async () => {
+  const books = await createBooks({ theirs: { files: 's{date:MMdd}.csv' } });
+  books.write('s0302.csv', ['reference,amount', 'OLD,500.00']);
+  await books.run(2, { date: '2025-03-02' });
+  books.write('s0302.csv', ['reference,amount', 'NEW,7.00']);
+  await books.run(2);
+  expect(await books.open()).toEqual(['only_theirs OLD', 'only_theirs NEW']);
+  expect(await books.linesByDay()).toEqual([1, 1]);
+});
+
+test('a file without a date that lacks its marker holds up the run', async () => {
+  const books = await createBooks({ theirs: { ...ANY_NAME, marker: '.ready' } });
+  books.write('in/b.csv', exported('3,C,500.00'));
+  await expect(books.run(3)).rejects.toThrow('in/b.csv has no marker in/b.csv.ready');
+});
+
+test('rolling exports count each line once, also after one of them is withdrawn', async () => {
+  const books = await createBooks({ theirs: ANY_NAME });
+  for (const last of [4, 5, 6, 7]) {
+    const days = [last - 2, last - 1, last];
+    books.write(
+      `in/${last}.csv`,
+      exported(...days.flatMap((day) => [`${day},A${day},1.00`, `${day},B${day},2.00`].slice(0, day === last ? 1 : 2))),
+    );
+  }
+  await books.runAll(2, 7);
+  expect(await books.linesByDay()).toEqual([2, 2, 2, 2, 2, 1]);
+  await books.withdraw('in/5.csv');
+  await books.run(7);
+  expect(await books.linesByDay()).toEqual([2, 2, 2, 2, 2, 1]);
+});
+
+test('equal lines are two if one statement follows the other, and a table beside the statement is refused', async () => {
+  const books = await createBooks({ theirs: ANY_NAME });
+  for (const number of [1, 2])
+    books.write(
+      `in/${number}.sta`,
+      datedMt940({ since: march(2), to: march(2), opening: 5 * number, number }, [march(2), 5, 'A']),
+    );
+  expect(await books.run(2)).toMatchObject({ theirs: { rows: 2 } });
+  books.write('in/export.csv', exported('2,Transfer A,5.00', '2,Transfer A,5.00'));
+  await expect(books.run(2)).rejects.toThrow(/in two formats/);
+});
+
+test('a file that is read again after `retain` has deleted some of its days is not too late', async () => {
+  const books = await createBooks({ theirs: ANY_NAME });
+  books.write('in/month.csv', exported('2,A,1.00', '3,B,1.00', '4,C,1.00'));
+  await books.runAll(2, 4);
+  await books.prune(3);
+  await books.run(4, { again: true });
+  expect(await books.report(3, 4)).toMatchObject({ complete: true });
 });

@@ -37,7 +37,7 @@ describe.each([
     expect(await all(books.client.deliveries('books'))).toMatchObject([
       { name: 'out/export.csv', origin: from.origin },
     ]);
-    expect(await books.value('select count(*)::int from daybreak.deliveries')).toBe(1);
+    expect(await books.value('select count(*)::int from daybreak.statement_deliveries')).toBe(1);
   }, 120_000);
 
   test('a wrong key refuses the day, and is written down nowhere', async () => {

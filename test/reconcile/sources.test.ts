@@ -156,3 +156,53 @@ test('an opening file is read once, and may have only earlier lines', async () =
   await books.day(3);
   expect(await books.breaks()).toMatchObject([{ reference: 'B', theirs: { date: '2026-02-21' } }]);
 });
+
+test('the deliveries of a source that is removed do not pass to one that has its own', async () => {
+  const [gone, kept] = ['gone', 'kept'].map((name) => ({ name, files: `${name}/{date}.csv`, currency: 'EUR' }));
+  const books = await createBooks({ theirs: [gone, kept] });
+  for (const name of ['gone', 'kept']) books.write(`${name}/${march(2)}.csv`, ['reference,amount', `${name},5.00`]);
+  await books.run(2);
+  await books.reconfigured({ theirs: [{ ...kept, files: '*/{date}.csv' }] }).run(2);
+  expect(await books.value(`select source from daybreak.statement_deliveries where id = 1`)).toBe('gone');
+});
+
+test('one empty file does not vouch for two accounts, and two do', async () => {
+  const books = await createBooks();
+  const header = 'reference,amount,account';
+  for (const n of [1, 2]) books.write(`${march(2)}-${n}.csv`, [header, `R${n},5.00,NL0${n}`]);
+  books.write(`${march(3)}-1.csv`, [header]);
+  await books.runAll(2, 3);
+  expect((await books.report(2, 3)).gaps.map(({ account }) => account)).toEqual(['NL01', 'NL02']);
+  books.write(`${march(3)}-2.csv`, [header]);
+  await books.run(3);
+  expect(await books.report(2, 3)).toMatchObject({ complete: true });
+});
+
+test('an IBAN is one account with or without its bank and its currency', async () => {
+  const books = await createBooks({ theirs: { ...BANK, accounts: ['NL00 TEST 0000 0000 01'] } });
+  books.write('bank/2', oneDay(2, { account: 'NL00TEST0000000001 EUR' }));
+  books.write('bank/3', oneDay(3, { account: 'TESTNL2A/NL00TEST0000000001' }));
+  await books.runAll(2, 3);
+  expect(await books.report(2, 3)).toMatchObject({ complete: true });
+});
+
+test('an excuse for a quiet day does not explain a balance that has moved', async () => {
+  const books = await createBooks({ theirs: { ...BANK, arrives: 'weekly' } });
+  books.write('bank/2', oneDay(2, {}, [5, 'A']));
+  books.write('bank/4', oneDay(4, { opening: 45 }, [5, 'B']));
+  await books.runAll(2, 4);
+  await books.client.excuse('books', { account: 'NL01', from: march(3), to: march(3), by: 'finance', reason: 'quiet' });
+  expect((await books.report(2, 4)).gaps).toMatchObject([{ finding: 'bank/4 does not open where bank/2 closed' }]);
+});
+
+test('a closed period keeps the gaps that it was closed with, and gains none', async () => {
+  const books = await createBooks({ theirs: [DAILY, WEEKLY] });
+  await books.day(2);
+  await books.decide('close', [], { through: march(2) });
+  const closed = (await books.report(2, 2)).gaps;
+  expect(closed).toMatchObject([{ kind: 'not-covered', source: 'paypal' }]);
+  books.write('paypal/late.csv', ['date,reference,amount', `${march(2)},P,1.00`]);
+  books.write('paypal/bad.csv', ['<html>']);
+  await expect(books.day(3)).rejects.toThrow(/bad.csv/);
+  expect((await books.report(2, 2)).gaps).toEqual(closed);
+});

@@ -1,6 +1,7 @@
 // Each row has one id and counts once, and an open one is stored only when it changes.
+import { eq } from 'drizzle-orm';
 import { expect, test } from 'vitest';
-import { ALL_RULES, createBooks, march } from '../support/books.js';
+import { ALL_RULES, createBooks, march, payments } from '../support/books.js';
 
 test('a payment that is moved past the look-back, and paid again, is a second settlement', async () => {
   const books = await createBooks({ lookBack: 1 });
@@ -56,4 +57,38 @@ test.each([undefined, ALL_RULES])('a day that only carries breaks stores none of
     `select count(*)::int as n from daybreak.report_open_rows group by as_of order by as_of`,
   );
   expect(open.map(({ n }) => n)).toEqual([5, 4, 3]);
+});
+
+test('a row of the opening position that is moved to a later day, and paid again, is a second settlement', async () => {
+  const books = await createBooks({ ours: { opening: eq(payments.state, 'paid') } });
+  await books.pay('2026-02-20 12:00Z', 'A,500.00');
+  await books.day(2, 'A,500.00');
+  await books.sql(`update payments set at = '${march(3)} 12:00Z'`);
+  await books.day(3, 'A,500.00');
+  expect(await books.open()).toEqual(['duplicate A']);
+});
+
+test('an open row that is moved out of a day which `retain` has deleted counts once', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,500.00');
+  await books.day(2);
+  await books.day(3);
+  await books.prune(3);
+  await books.sql(`update payments set at = '${march(4)} 12:00Z'`);
+  expect(await books.day(4, 'A,500.00')).toMatchObject({ pending: 0 });
+  expect(await books.open()).toEqual([]);
+});
+
+test('a write-off stays with its account when a file of lines that say the same is corrected', async () => {
+  const books = await createBooks();
+  const write = (n, ...more) =>
+    books.write(`${march(2)}-${n}.csv`, ['reference,amount,account', `FEE,5.00,NL0${n}`, ...more]);
+  const fees = () => books.sql(`select id, source from daybreak.report_open_rows where reference = 'FEE' order by 1`);
+  [1, 2].forEach((n) => write(n));
+  await books.run(2);
+  const [first, second] = await fees();
+  await books.decide('write-off', [first.id]);
+  write(1, 'N,1.00,NL01');
+  await books.run(2);
+  expect(await fees()).toEqual([second]);
 });

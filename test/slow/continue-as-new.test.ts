@@ -71,7 +71,7 @@ test("a long sweep, and a row's workflow that is woken again and again", async (
   // A worker that is stopping ends its slice after the chunk that it has open.
   await gate.reached();
   first.child.kill('SIGTERM');
-  await until(() => club.value('select lease_ends_at <= now() from daybreak.workers'));
+  await until(() => club.value('select lease_ends_at <= now() from daybreak.worker_leases'));
   await gate.open();
   await first.ended;
   await club.worker();

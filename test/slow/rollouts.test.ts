@@ -72,7 +72,7 @@ test('when Temporal loses its data, a worker restores the schedules and resumes 
 
   worker.child.kill('SIGSTOP');
   await temporal.empty();
-  await club.sql(`update daybreak.workers set lease_ends_at = now()`);
+  await club.sql(`update daybreak.worker_leases set lease_ends_at = now()`);
   expect(await club.run('doctor')).toMatchObject({ code: 1, stdout: expect.stringContaining('lacks the schedule') });
   await club.sql('truncate ticks');
   worker.child.kill('SIGCONT');

@@ -246,9 +246,10 @@ export class Episode {
       `select extract(day from max(date))::int as newest from daybreak.report_days where job = $1`,
       [this.name],
     );
-    const taken = await this.project.sql('select id, name from daybreak.deliveries where job_id = $1 order by id', [
-      this.job.context.jobId,
-    ]);
+    const taken = await this.project.sql(
+      'select id, name from daybreak.statement_deliveries where job_id = $1 order by id',
+      [this.job.context.jobId],
+    );
     for (const file of this.files.filter(({ id }) => !id)) {
       const id = taken.findLast(({ name }) => name === `${this.name}/${file.name}`)?.id;
       if (!this.files.some((other) => other.id === id)) file.id = id;

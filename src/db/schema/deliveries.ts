@@ -27,11 +27,16 @@ export interface Survey {
 }
 
 /** Why a delivery could not be read, under which settings, and in which execution of a workflow. */
-export type StoredRefusal = NonNullable<ErrorRecord['own']> & { settings: string; execution: string };
+export type StoredRefusal = NonNullable<ErrorRecord['own']> & {
+  settings: string;
+  execution: string;
+  /** Of the lines that were read before it was refused. */
+  lineDates?: { from: string; to: string };
+};
 
 /** A file as it was once found in an inbox, a day that `fetch` gave, or an opening position. Its content never changes. */
 export const deliveries = daybreak.table(
-  'deliveries',
+  'statement_deliveries',
   {
     id: integer().primaryKey().generatedAlwaysAsIdentity(),
     jobId: integer('job_id')
@@ -60,6 +65,8 @@ export const deliveries = daybreak.table(
     /** Until its transfer has ended, it is no delivery. */
     isWhole: boolean('is_whole').notNull().default(false),
     takenAt: instant('taken_at').notNull(),
+    /** The last day that the run which took it was asked for. */
+    takenFor: date('taken_for'),
     /** When the inbox was last found to have this content. */
     seenAt: instant('seen_at').notNull(),
     refusal: jsonb().$type<StoredRefusal>(),
@@ -71,7 +78,7 @@ export const deliveries = daybreak.table(
 
 /** A delivery's bytes in blocks of one size, each compressed by itself with Brotli. */
 export const deliveryBlocks = daybreak.table(
-  'delivery_blocks',
+  'statement_blocks',
   {
     deliveryId: integer('delivery_id')
       .notNull()
@@ -115,18 +122,12 @@ export interface ReadingFacts {
   layout?: { header: string; settings: object; given: string };
 }
 
-/** The number of lines that an earlier reading has too, on each date that both have lines for. */
-export interface Overlap {
-  readingId: number;
-  shared: Record<string, number>;
-}
-
 /** The `execution` of a reading that 0.1.0 made. */
 export const READ_BY_FIRST_RELEASE = '0.1.0';
 
 /** A delivery's lines, as read under some settings. The latest whole reading is the one that counts. */
 export const readings = daybreak.table(
-  'readings',
+  'statement_readings',
   {
     id: integer().primaryKey().generatedAlwaysAsIdentity(),
     deliveryId: integer('delivery_id')
@@ -142,8 +143,8 @@ export const readings = daybreak.table(
     readAt: instant('read_at'),
     /** Null until it is whole. */
     facts: jsonb().$type<ReadingFacts>(),
-    /** Null until it has been compared with the earlier readings of its source. */
-    overlaps: jsonb().$type<Overlap[]>(),
+    /** With the earlier readings of its source, for the lines that they share. */
+    isCompared: boolean('is_compared').notNull().default(false),
   },
   (table) => [index().on(table.deliveryId), index().on(table.runId)],
 );

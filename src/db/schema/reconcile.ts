@@ -13,6 +13,7 @@ import {
   timestamp,
   uuid,
 } from 'drizzle-orm/pg-core';
+import { DECORATED_IBAN } from '../../statements/accounts.js';
 import { readings, type Side } from './deliveries.js';
 import { daybreak, jobs, runs } from './runs.js';
 
@@ -41,6 +42,13 @@ export interface DayWindow {
   to: string;
 }
 
+/** How many lines two deliveries have in common on one day: by what they say, by the bank's id, and by amount alone. */
+export interface Shared {
+  lines?: number;
+  ids?: number;
+  amounts?: number;
+}
+
 /** One day of a delivery or of a table, as it was read. Later revisions use it again without reading anything. */
 export const sources = daybreak.table(
   'sources',
@@ -59,8 +67,10 @@ export const sources = daybreak.table(
     rows: integer(),
     totals: jsonb().$type<Record<string, string>>(),
     facts: jsonb().$type<SourceFacts>(),
-    /** Of a table's rows, once a look-back has needed it. */
+    /** Of its rows, once they have had to be compared with others. */
     digest: text(),
+    /** With the lines that earlier deliveries have for its day, by their `digest`. */
+    shares: jsonb().$type<Record<string, Shared>>(),
     /** The time that a day of a table covers. Null for a file, and where it is not known. */
     window: jsonb().$type<DayWindow>(),
     /** The lowest and the highest id among a table's rows, once a later day has needed them. */
@@ -122,9 +132,15 @@ export const rowBlocks = daybreak.table(
   (table) => [index().on(table.sourceId, table.part)],
 );
 
+/** As `accountNumber` spells it. */
+export function accountIn(details: SQL): SQL {
+  const bare = sql`upper(regexp_replace(${details} ->> 'account', '\\s', '', 'g'))`;
+  return sql`regexp_replace(${bare}, '${sql.raw(DECORATED_IBAN.source)}', '\\1')`;
+}
+
 /** What only some rows say, each with its type. */
 export function typedDetails(details: SQL): SQL {
-  return sql`upper(regexp_replace(${details} ->> 'account', '\\s', '', 'g')) as account, ${details} ->> 'party' as party,
+  return sql`${accountIn(details)} as account, ${details} ->> 'party' as party,
     ${details} ->> 'kind' as line_kind, (${details} ->> 'fee')::numeric as fee,
     (${details} ->> 'payerAmount')::numeric as payer_amount, ${details} ->> 'payerCurrency' as payer_currency`;
 }
@@ -305,7 +321,7 @@ export type AdjustmentKind = 'tolerance' | 'unnamed';
 
 /** What a match's sides differ by, in one currency: theirs less ours. It stands for as long as the match does. */
 export const adjustments = daybreak.table(
-  'adjustments',
+  'match_adjustments',
   {
     runId: ownedByRun(),
     match: uuid().notNull(),
@@ -332,6 +348,22 @@ export interface DecidedRow {
   currency: string;
 }
 
+/** Days that nothing vouches for. Both ends count. */
+export interface Gap {
+  from: string;
+  to: string;
+  /**
+   * `not-run`: the days were not run, or not since their files changed. `not-covered`: a source, or one of its
+   * accounts, has no statement for them. `not-read`: a file that may have lines of theirs is refused, in whole or in part.
+   */
+  kind: 'not-run' | 'not-covered' | 'not-read';
+  source?: string;
+  account?: string;
+  file?: string;
+  /** What shows it, where that is more than the lack of a file or a run. */
+  finding?: string;
+}
+
 /** What people have decided. A trigger keeps it append-only. */
 export const decisions = daybreak.table(
   'decisions',
@@ -351,6 +383,8 @@ export const decisions = daybreak.table(
     /** That day or, if it is closed, the first that is not. */
     effective: date().notNull(),
     rows: jsonb().$type<DecidedRow[]>().notNull(),
+    /** Of a close: what its period lacked at the time. 0.1.0 did not record that. */
+    gaps: jsonb().$type<Gap[]>(),
     /** 0.1.0 gave one id to all the rows that say the same, so its decisions are about any of them. */
     hasSharedIds: boolean('has_shared_ids').notNull().default(false),
   },

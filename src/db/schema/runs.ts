@@ -56,7 +56,7 @@ export const jobs = daybreak.table(
 );
 
 /** Each process that does jobs' work. It renews its row every few seconds, as a lease. */
-export const workers = daybreak.table('workers', {
+export const workers = daybreak.table('worker_leases', {
   id: uuid().primaryKey(),
   app: text().notNull(),
   /** The version of each job that it has loaded, by the job's name. */
@@ -71,7 +71,7 @@ export const workers = daybreak.table('workers', {
 
 /** When each set of schedules was first deployed, which tells an old worker from a new one during a rollout. */
 export const configs = daybreak.table(
-  'configs',
+  'schedule_configs',
   {
     app: text().notNull(),
     fingerprint: text().notNull(),

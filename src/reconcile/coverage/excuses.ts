@@ -7,16 +7,16 @@ import { validate } from '../../base/validate.js';
 import { type CalendarDate, calendarDate } from '../../calendar/dates.js';
 import { only, type Queryable } from '../../db/database.js';
 import { decisions } from '../../db/schema/reconcile.js';
-import { bareAccount, MOST_ACCOUNTS_NAMED } from '../../statements/accounts.js';
+import { accountNumber, MOST_ACCOUNTS_NAMED } from '../../statements/accounts.js';
 import type { ReconcileContext } from '../context.js';
-import { decisionText } from '../decisions/decide.js';
+import { decisionText } from '../decisions/text.js';
 import { closedThrough, publishedDays } from '../published.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
 
 const excuseInput = z
   .strictObject({
     /** An account's number, or the `name` of a source. */
-    account: z.string().trim().min(1).transform(bareAccount),
+    account: z.string().trim().min(1).transform(accountNumber),
     from: calendarDate,
     /** Without it the account has ended, until a statement of it comes again. */
     to: calendarDate.optional(),

@@ -1,5 +1,6 @@
 // Days that nothing vouches for.
 import { type CalendarDate, datesFrom } from '../../calendar/dates.js';
+import type { Gap } from '../../db/schema/reconcile.js';
 
 /** Both ends are included. */
 export interface DateRange {
@@ -7,18 +8,7 @@ export interface DateRange {
   to: CalendarDate;
 }
 
-export interface Gap extends DateRange {
-  /**
-   * `not-run`: the days were not run, or not since their files changed. `not-covered`: a source, or one of its
-   * accounts, has no statement for them. `not-read`: a file that may have lines of theirs is refused, in whole or in part.
-   */
-  kind: 'not-run' | 'not-covered' | 'not-read';
-  source?: string;
-  account?: string;
-  file?: string;
-  /** What shows it, where that is more than the lack of a file or a run. */
-  finding?: string;
-}
+export type { Gap };
 
 /** The stretches of days that are lacking. A day that is not due, such as a Sunday, neither makes one nor ends one. */
 export function stretchesOf(

@@ -1,7 +1,7 @@
 // Whether a period is complete: every day run on the files that count now, every account covered, every file read.
 import { plural } from '../../base/wording.js';
 import { isBusinessDay } from '../../calendar/business-days.js';
-import { addDays, type CalendarDate, dateAt, datesFrom, daysBetween, withDate } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, dateAt, datesFrom, daysBetween, latest, withDate } from '../../calendar/dates.js';
 import type { Judged } from '../deliveries/judge.js';
 import { spanOf } from '../deliveries/overlap.js';
 import { datesOutOfStep } from '../plan/wanted.js';
@@ -54,9 +54,14 @@ function unreadIn(record: JobRecord, period: DateRange): Gap[] {
   });
 }
 
+/** What has changed in a closed day is owed by the first open one. */
 function outOfStep(record: JobRecord, period: DateRange): Gap[] {
   const dates = new Set(
-    datesOutOfStep(record).map((date) => (date < (record.days[0]?.date ?? '') ? record.days[0]?.date : date)),
+    datesOutOfStep(record)
+      .filter((date) => date > record.prunedThrough)
+      .map((date) =>
+        latest([date, record.days[0]?.date ?? '', record.closedThrough && addDays(record.closedThrough, 1)]),
+      ),
   );
   return stretchesOf(
     period,
@@ -69,6 +74,22 @@ function outOfStep(record: JobRecord, period: DateRange): Gap[] {
   }));
 }
 
+/** A closed period keeps the gaps that it was closed with, whatever has come since. */
+function asClosed({ closes, closedThrough }: JobRecord, present: Gap[]): Gap[] {
+  const unrecorded = closes.findLast(({ gaps }) => !gaps)?.through ?? '';
+  return [
+    ...within({ from: '0', to: unrecorded }, present),
+    ...closes.flatMap(({ gaps }) => gaps ?? []),
+    ...within({ from: closedThrough ? addDays(closedThrough, 1) : '0', to: '9' }, present),
+  ];
+}
+
+/** What the days that are still open lack, up to one. */
+export function openGapsThrough(record: JobRecord, to: CalendarDate): Gap[] {
+  const from = record.closedThrough ? addDays(record.closedThrough, 1) : (firstDayOf(record) ?? to);
+  return gapsIn(record, { from, to }, to);
+}
+
 /** `last` is the last published day within the period. A day before it that was not run is counted by the next. */
 export function gapsIn(record: JobRecord, period: DateRange, last: CalendarDate): Gap[] {
   const isDue = (date: CalendarDate): boolean => isBusinessDay(record.job.calendar, date);
@@ -79,10 +100,10 @@ export function gapsIn(record: JobRecord, period: DateRange, last: CalendarDate)
   const run = { from: period.from, to: last };
   // A statement that does not follow on may be the first after the period, and the lost one the period's last.
   const notCovered = coverageThrough(record, record.days.at(-1)?.date ?? last).flatMap(({ gaps }) => gaps);
+  const present = within(run, [...notCovered, ...unreadIn(record, run), ...outOfStep(record, run)]);
   const gaps = [
     ...notRun.map((range): Gap => ({ kind: 'not-run', ...range })),
-    ...within(run, [...notCovered, ...unreadIn(record, run)]),
-    ...outOfStep(record, run),
+    ...within(run, asClosed(record, present)),
   ];
   return gaps.sort((one, other) => one.from.localeCompare(other.from));
 }

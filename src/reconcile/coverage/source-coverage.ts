@@ -1,8 +1,8 @@
 // The days for which a source, and each of its accounts, has a statement. It is pure.
 import { businessDaysBefore, isBusinessDay } from '../../calendar/business-days.js';
-import { addDays, type CalendarDate, datesFrom } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, earliest, latest } from '../../calendar/dates.js';
 import type { Awaited } from '../../db/schema/reconcile.js';
-import { bareAccount } from '../../statements/accounts.js';
+import { accountNumber } from '../../statements/accounts.js';
 import { statementSources } from '../definition.js';
 import type { Judged } from '../deliveries/judge.js';
 import type { JobRecord } from '../record.js';
@@ -35,20 +35,38 @@ function coversOf(source: StatementSource, deliveries: Judged[]): FiledCover[] {
     return covers.map((cover) => ({
       ...cover,
       file,
-      ...(more && { from: [cover.from, more.from].sort()[0], to: [cover.to, more.to].sort()[1] }),
+      ...(more && { from: earliest([cover.from, more.from]), to: latest([cover.to, more.to]) }),
     }));
   });
 }
 
-/** Declared ones, and those that it has had a statement of. An account in a table of several is merely quiet on some days. */
-function accountsOf(source: StatementSource, covers: FiledCover[]): string[] {
+/** Whether the source's tables have several accounts each. One of those is merely quiet on some days. */
+function mixesAccounts(covers: FiledCover[]): boolean {
   const inTables = covers.filter(({ id, account }) => id === undefined && account);
-  const isMixed = inTables.some((one, index) => {
+  return inTables.some((one, index) => {
     const next = inTables[index + 1];
     return next && one.file === next.file && one.from === next.from && one.account !== next.account;
   });
+}
+
+/** Declared ones, and those that it has had a statement of. */
+function accountsOf(source: StatementSource, covers: FiledCover[], isMixed: boolean): string[] {
   const seen = covers.filter(({ id, account }) => account && !(isMixed && id === undefined));
-  return [...new Set([...(source.accounts ?? []).map(bareAccount), ...seen.map(({ account }) => account)])];
+  return [...new Set([...(source.accounts ?? []).map(accountNumber), ...seen.map(({ account }) => account)])];
+}
+
+/** For how many accounts the files that name none can vouch on each date: one each, and a fetched day for all. */
+function vouchersIn(deliveries: Judged[], period: DateRange): Map<CalendarDate, number> {
+  const vouchers = new Map<CalendarDate, number>();
+  for (const delivery of deliveries) {
+    const { state, keepsDay, other } = delivery;
+    const { reading } = (state === 'copy' && other) || delivery;
+    const counts = state === 'counted' || (state === 'copy' && reading?.days.every(({ rows }) => rows === 0));
+    const unnamed = counts ? (reading?.facts.covers ?? []).filter(({ account }) => !account) : [];
+    for (const date of datesIn(period, unnamed))
+      vouchers.set(date, (vouchers.get(date) ?? 0) + (keepsDay ? Infinity : 1));
+  }
+  return vouchers;
 }
 
 /** An excuse without an end lasts until the next statement. */
@@ -76,15 +94,13 @@ function describeBreak({ before, after, brokenBy }: Link): string {
 /** Statements after the period's end may still close a hole within it. */
 export function coverageOf(record: JobRecord, source: StatementSource, period: DateRange): SourceCoverage {
   const isDue = (date: CalendarDate): boolean => isBusinessDay(record.job.calendar, date);
-  const covers = coversOf(
-    source,
-    record.deliveries.filter((one) => one.side === source.side && one.source === source.name),
-  );
-  const excusesOf = (name: string): Excuse[] => record.excuses.filter(({ account }) => account === bareAccount(name));
+  const deliveries = record.deliveries.filter((one) => one.side === source.side && one.source === source.name);
+  const covers = coversOf(source, deliveries);
+  const excusesOf = (name: string): Excuse[] => record.excuses.filter(({ account }) => account === accountNumber(name));
   const excusedWholly = excusedRanges(excusesOf(source.name), covers, period);
   const checksBalances = !('checkBalances' in source) || source.checkBalances;
 
-  /** Files that name no account are a series of their own, and vouch for every account. */
+  /** Files that name no account are a series of their own. */
   function follow(account: string): { covered: Set<CalendarDate>; breaks: Link[] } {
     const own = covers.filter((cover) => cover.account === account);
     const links = linksOf(own, isDue);
@@ -95,27 +111,32 @@ export function coverageOf(record: JobRecord, source: StatementSource, period: D
     for (const date of datesIn(period, links.map(between))) if (!inDoubt.has(date)) covered.add(date);
     const breaks = broken.filter((link) => {
       const { before, after } = link;
-      const hasHole = stretchesOf(between(link), isDue, () => true).length > 0;
-      const isExcused = excused.some((range) => range.from <= after.from && range.to >= before.to);
+      const hasHole = stretchesOf(between(link), isDue, (date) => !covered.has(date)).length > 0;
+      // That nothing was owed for some days explains a number that was skipped, but not a balance that has moved.
+      const explains = (range: DateRange): boolean =>
+        link.brokenBy === 'balance' ? includes(range, after.from) : range.from <= after.from && range.to >= before.to;
+      const isExcused = excused.some(explains);
       return checksBalances && !hasHole && !isExcused && includes(period, after.from);
     });
     return { covered, breaks };
   }
 
   const unnamed = follow('');
-  const declared = (source.accounts ?? []).map(bareAccount);
-  const accounts = accountsOf(source, covers).map((account) => {
-    const { covered, breaks } = follow(account);
-    const [firstSeen = period.to] = covers.flatMap((cover) => (cover.account === account ? cover.from : [])).sort();
-    const from = declared.includes(account) || firstSeen < period.from ? period.from : firstSeen;
-    const isCovered = (date: CalendarDate): boolean => covered.has(date) || unnamed.covered.has(date);
-    return {
-      account,
-      from,
-      isCovered,
-      breaks,
-      holes: stretchesOf({ ...period, from }, isDue, (date) => !isCovered(date)),
-    };
+  const declared = (source.accounts ?? []).map(accountNumber);
+  const [isMixed, vouchers] = [mixesAccounts(covers), vouchersIn(deliveries, period)];
+  const followed = accountsOf(source, covers, isMixed).map((account) => {
+    const firstSeen = earliest(covers.flatMap((cover) => (cover.account === account ? cover.from : [])));
+    const from = declared.includes(account) ? period.from : latest([firstSeen, period.from]);
+    return { account, from, ...follow(account) };
+  });
+  const silentOn = (date: CalendarDate): number =>
+    followed.filter(({ from, covered }) => from <= date && !covered.has(date)).length;
+  const vouched = new Set(
+    [...unnamed.covered].filter((date) => isMixed || silentOn(date) <= (vouchers.get(date) ?? 1)),
+  );
+  const accounts = followed.map(({ covered, ...one }) => {
+    const isCovered = (date: CalendarDate): boolean => covered.has(date) || vouched.has(date);
+    return { ...one, isCovered, holes: stretchesOf({ ...period, from: one.from }, isDue, (date) => !isCovered(date)) };
   });
 
   const delivered = datesIn(period, covers);
@@ -164,5 +185,5 @@ export function excusable({ job, deliveries }: JobRecord): string[] {
   const sources = statementSources(job);
   const seen = deliveries.flatMap(({ reading }) => reading?.facts.covers.map(({ account }) => account) ?? []);
   const all = [...seen, ...sources.flatMap(({ accounts = [] }) => accounts), ...sources.map(({ name }) => name)];
-  return [...new Set(all.filter(Boolean).map(bareAccount))];
+  return [...new Set(all.filter(Boolean).map(accountNumber))];
 }

@@ -11,18 +11,14 @@ import { message, setting } from '../../base/message.js';
 import { validate } from '../../base/validate.js';
 import { breakFilter } from '../results/breaks.js';
 import type { ReconcileContext } from '../context.js';
+import { openGapsThrough } from '../coverage/period.js';
+import { gatherRecord } from '../record.js';
 import { loadDay } from '../day.js';
 import { closedThrough, currentDays } from '../published.js';
 import { applyDecision } from './apply.js';
 import { rowsFor } from './choose-rows.js';
 import { firstOpenDay, restateDay } from './restate-day.js';
-
-export const decisionText = z
-  .string()
-  .trim()
-  .min(1, 'must not be empty')
-  .max(2000)
-  .regex(/^[^\0]*$/);
+import { decisionText } from './text.js';
 
 const decisionInput = z.strictObject({
   by: decisionText,
@@ -97,11 +93,13 @@ export function decide(context: ReconcileContext, action: Action, given: Decisio
       value: input.to ?? input.through,
       afterDay: day.date,
     };
+    const gaps =
+      action === 'close' ? openGapsThrough(await gatherRecord({ ...context, db: tx }), String(input.through)) : null;
     const rows = await rowsFor(tx, context, day, action, input);
     const decision = only(
       await tx
         .insert(decisions)
-        .values({ ...values, rows, effective: firstOpenDay(day.date, closed) })
+        .values({ ...values, rows, gaps, effective: firstOpenDay(day.date, closed) })
         .returning(),
     );
     if (action !== 'close' && action !== 'assign' && action !== 'note') {

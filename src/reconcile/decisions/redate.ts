@@ -1,5 +1,5 @@
 import { eq, TransactionRollbackError } from 'drizzle-orm';
-import { addDays, type CalendarDate } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, latest } from '../../calendar/dates.js';
 import { days } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
 import { type Day, loadDay } from '../day.js';
@@ -22,10 +22,6 @@ export interface Redating {
   /** The published day before it. */
   previous: PublishedDay | undefined;
   closedThrough: CalendarDate;
-}
-
-function latest(dates: CalendarDate[]): CalendarDate {
-  return dates.reduce((last, date) => (date > last ? date : last), '');
 }
 
 /** Carries a decision out only if all its rows are there. */

@@ -9,14 +9,18 @@ import { withTimeout } from '../../engine/timeout.js';
 import { RETRIES } from '../../inbox/reconnecting.js';
 import { writeFetched } from '../../statements/fetched-lines.js';
 import type { ReconcileContext } from '../context.js';
+import { isOf } from '../plan/day-problems.js';
 import type { DayRequest } from '../plan/request.js';
 import type { JobRecord } from '../record.js';
 import type { FetchContext, FetchSource } from '../source-settings.js';
 import { keepDelivery } from './keep.js';
-import { latestByName } from './look.js';
 import type { Delivery } from './stored.js';
 
-const nameOf = ({ name }: FetchSource, date: CalendarDate): string => `${name}-${date}.jsonl`;
+/** The latest delivery of each day that has been fetched. */
+function fetchedDays(record: JobRecord, source: FetchSource): Map<CalendarDate, Delivery> {
+  const own = record.deliveries.filter((one) => isOf(source, one) && one.format === 'fetched');
+  return new Map(own.map((one) => [one.namedDate ?? '', one]));
+}
 
 function boundsOf(
   { job }: ReconcileContext,
@@ -35,16 +39,14 @@ function datesToFetch(
 ): CalendarDate[] {
   const { dates, againBefore } = request;
   const [first = '', last = ''] = [dates[0], dates.at(-1)];
-  const known = latestByName(record, source);
+  const known = fetchedDays(record, source);
   const previous = record.days.findLast(({ date }) => date < first)?.date;
   const passedOver = previous ? datesFrom(addDays(previous, 1), addDays(first, -1)) : [];
   const wasEarly = ({ namedDate, seenAt, withdrawnBy }: Delivery): boolean =>
     withdrawnBy !== null || seenAt < boundsOf(context, source, namedDate ?? first).to;
-  const unfinished = [...known.values()]
-    .filter((one) => !one.opensDay && wasEarly(one))
-    .flatMap(({ namedDate }) => namedDate ?? []);
+  const unfinished = [...known.values()].filter((one) => wasEarly(one)).flatMap(({ namedDate }) => namedDate ?? []);
   const isDue = (date: CalendarDate): boolean => {
-    const delivery = known.get(nameOf(source, date));
+    const delivery = known.get(date);
     if (!delivery || delivery.withdrawnBy) return true;
     const isAgain = againBefore && dates.includes(date) && delivery.seenAt < againBefore;
     return isAgain || (wasEarly(delivery) && boundsOf(context, source, date).to <= new Date());
@@ -73,7 +75,8 @@ async function fetchDay(
         }
         signal.throwIfAborted();
       }
-      const about = { name: nameOf(source, date), origin: 'fetch', format: 'fetched', namedDate: date, keepsDay: true };
+      const name = known?.name ?? `${source.name}-${date}.jsonl`;
+      const about = { name, origin: 'fetch', format: 'fetched', namedDate: date, keepsDay: true };
       return keepDelivery(context, { ...about, source, known, stamp: date, read: () => writeFetched(lines(), where) });
     });
   try {
@@ -92,10 +95,10 @@ export async function fetchDays(
   source: FetchSource,
   request: DayRequest,
 ): Promise<boolean> {
-  const known = latestByName(record, source);
+  const known = fetchedDays(record, source);
   for (const [index, date] of datesToFetch(context, record, source, request).entries()) {
     if (index > 0 && slice.isOver()) return false;
-    await fetchDay(context, slice, source, date, known.get(nameOf(source, date)));
+    await fetchDay(context, slice, source, date, known.get(date));
   }
   return true;
 }

@@ -1,9 +1,9 @@
 // Which deliveries count. It is pure, and nothing of its outcome is stored, so a delivery that is withdrawn leaves
 // everything as if it had never come.
 import { Refusal } from '../../base/errors.js';
-import { Message } from '../../base/message.js';
-import { datesFrom } from '../../calendar/dates.js';
-import { extentOf, overlapOf, type ReadDelivery, spanOf } from './overlap.js';
+import { Message, message } from '../../base/message.js';
+import { extentOf, type ReadDelivery, spanOf } from './overlap.js';
+import { settleOverlaps } from './settle-overlaps.js';
 import type { DeliveredDay, Delivery } from './stored.js';
 
 export type DeliveryState = 'counted' | 'unread' | 'refused' | 'replaced' | 'copy' | 'withdrawn';
@@ -38,33 +38,45 @@ function putAside(delivery: Judged, state: DeliveryState, other: Delivery, probl
   Object.assign(delivery, { state, other, problem, counts: [] });
 }
 
-function onItsOwn(delivery: Delivery): Judged {
-  const { withdrawnBy, refusal, reading } = delivery;
+function onItsOwn(delivery: Delivery, { jobName }: Judging): Judged {
+  const { id, withdrawnBy, refusal, reading, namedDate, opensDay } = delivery;
   if (withdrawnBy) return { ...delivery, state: 'withdrawn', counts: [] };
-  const counts = reading?.overlaps ? reading.days : [];
-  if (!refusal) return { ...delivery, state: reading?.overlaps ? 'counted' : 'unread', counts };
-  const problem = new Refusal(refusal.code, new Message(refusal.parts), refusal.fields);
+  const counts = reading?.isCompared ? reading.days : [];
+  if (!refusal) return { ...delivery, state: reading?.isCompared ? 'counted' : 'unread', counts };
+  const advice = (namedDate ?? opensDay) ? '' : ` (\`daybreak withdraw ${jobName} ${id}\` takes the file out)`;
+  const problem = new Refusal(refusal.code, message`${new Message(refusal.parts)}${advice}`, refusal.fields);
   return { ...delivery, state: 'refused', problem, counts };
+}
+
+/** Whether new content under the name of a file that could not be read stands in for it, and is not simply the next. */
+function makesUpFor({ refusal, namedDate }: Judged, next: Judged): boolean {
+  if (namedDate ?? next.namedDate ?? next.opensDay)
+    return !namedDate || !next.namedDate || namedDate === next.namedDate;
+  const [was, is] = [refusal?.lineDates, spanOf(next) ?? next.refusal?.lineDates];
+  // A file that only lacks a setting may yet be read.
+  if (!was) return new Message(refusal?.parts ?? []).settings.length === 0;
+  return is !== undefined && is.from <= was.to && was.from <= is.to;
 }
 
 /** New content under a known name replaces the old if the name holds a date, or if both cover the same. */
 function findCorrections(all: Judged[]): void {
-  const newest = new Map<string, Judged>();
-  const newestSound = new Map<string, Judged>();
+  /** Of each name, newest first. */
+  const successors = new Map<string, Judged[]>();
   const newestByExtent = new Map<string, Judged>();
+  const isUnreadable = ({ state, reading }: Judged): boolean => state === 'refused' && !reading;
   for (const delivery of all.filter(isLive).toReversed()) {
+    const { namedDate } = delivery;
     const place = placeOf(delivery);
-    const extent = isRead(delivery) && spanOf(delivery) ? place + extentOf(delivery) : undefined;
-    const sound = newestSound.get(place);
-    const isUnreadable = delivery.state === 'refused' && !delivery.reading;
-    const correction =
-      (isUnreadable ? newest.get(place) : undefined) ??
-      (sound && (delivery.namedDate ?? sound.namedDate) ? sound : newestByExtent.get(extent ?? ''));
+    const extent = isRead(delivery) && spanOf(delivery) ? place + extentOf(delivery) : '';
+    // A name without a year comes round again.
+    const isForItsDate = (next: Judged): boolean =>
+      namedDate && next.namedDate ? namedDate === next.namedDate : Boolean(namedDate ?? next.namedDate);
+    const corrects = (next: Judged): boolean =>
+      isUnreadable(delivery) ? makesUpFor(delivery, next) : isForItsDate(next) && !isUnreadable(next);
+    const correction = successors.get(place)?.find(corrects) ?? newestByExtent.get(extent);
     if (correction) putAside(delivery, 'replaced', correction);
     else {
-      newest.set(place, newest.get(place) ?? delivery);
-      if (isUnreadable) continue;
-      newestSound.set(place, sound ?? delivery);
+      append(successors, place, delivery);
       if (extent) newestByExtent.set(extent, delivery);
     }
   }
@@ -90,63 +102,21 @@ function findCopies(all: Judged[], { accountPicked }: Judging): void {
   }
 }
 
-/** For each delivery, the earlier ones that share days with it, and how many lines they share on each. */
-function neighboursIn(
-  read: (Judged & ReadDelivery)[],
-): Map<Judged, Map<Judged & ReadDelivery, Record<string, number>>> {
-  const neighbours = new Map(read.map((one) => [one as Judged, new Map<typeof one, Record<string, number>>()]));
-  const namesakes = new Map<string, typeof read>();
-  for (const delivery of read.filter(({ namedDate }) => !namedDate)) {
-    const span = spanOf(delivery);
-    for (const date of span ? datesFrom(span.from, span.to) : []) {
-      const key = placeOf(delivery) + date;
-      for (const earlier of namesakes.get(key) ?? []) neighbours.get(delivery)?.set(earlier, {});
-      append(namesakes, key, delivery);
-    }
+function findOverlaps(all: Judged[], { jobName }: Judging): void {
+  const read = all.filter(isRead).filter((one) => isLive(one) && one.reading.isCompared && !one.opensDay);
+  const { refused, spareSourceIds } = settleOverlaps(read, jobName);
+  for (const delivery of read) {
+    const refusal = refused.get(delivery.id);
+    if (refusal) putAside(delivery, 'refused', refusal.other, refusal.problem);
+    else delivery.counts = delivery.counts.filter(({ sourceId }) => !spareSourceIds.has(sourceId));
   }
-  const byReading = new Map(read.map((one) => [one.reading.id, one]));
-  for (const one of read) {
-    for (const { readingId, shared } of one.reading.overlaps ?? []) {
-      const other = byReading.get(readingId);
-      if (other) neighbours.get(one.id > other.id ? one : other)?.set(one.id > other.id ? other : one, shared);
-    }
-  }
-  return neighbours;
-}
-
-function refusalBeside(earlier: Delivery, later: Delivery, finding: string, jobName: string): Refusal {
-  const withdraw = ({ id }: Delivery): string => `\`daybreak withdraw ${jobName} ${id}\``;
-  const text =
-    earlier.name === later.name
-      ? `${later.name} has new content, and the old and the new ${finding}; if it is one, run ${withdraw(earlier)}, or else ${withdraw(later)} and deliver it under another name`
-      : `${earlier.name} and ${later.name} ${finding}; if ${later.name} is the correction, remove ${earlier.name} with ${withdraw(earlier)}, or else run ${withdraw(later)}`;
-  return new Refusal('bad-file', text, { file: later.name });
-}
-
-function settleOverlaps(all: Judged[], { jobName }: Judging): void {
-  const read = all.filter(isRead).filter((one) => isLive(one) && one.reading.overlaps && !one.opensDay);
-  const [neighbours, refused, spare] = [neighboursIn(read), new Set<Judged>(), new Set<number>()];
-  for (const later of read) {
-    const verdicts = [...(neighbours.get(later) ?? [])]
-      .filter(([earlier]) => !refused.has(earlier))
-      .map(([earlier, shared]) => ({ earlier, ...overlapOf(earlier, later, shared) }));
-    const unclear = verdicts.find((verdict) => verdict.is === 'unclear');
-    if (unclear) {
-      refused.add(later);
-      putAside(later, 'refused', unclear.earlier, refusalBeside(unclear.earlier, later, unclear.finding, jobName));
-      continue;
-    }
-    for (const verdict of verdicts)
-      if (verdict.is === 'one-list') for (const id of verdict.spareSourceIds) spare.add(id);
-  }
-  for (const delivery of read) delivery.counts = delivery.counts.filter(({ sourceId }) => !spare.has(sourceId));
 }
 
 /** Takes a job's deliveries in the order in which they were taken. */
 export function judge(deliveries: Delivery[], judging: Judging): Judged[] {
-  const all = deliveries.map(onItsOwn);
+  const all = deliveries.map((one) => onItsOwn(one, judging));
   findCorrections(all);
   findCopies(all, judging);
-  settleOverlaps(all, judging);
+  findOverlaps(all, judging);
   return all;
 }

@@ -1,8 +1,9 @@
 // Puts one delivery's bytes into the database. No transaction stays open meanwhile, as a transfer may take long: the
 // delivery does not exist for anything else until it is marked as whole.
-import { and, eq } from 'drizzle-orm';
+import { and, eq, lt } from 'drizzle-orm';
 import { InputChanged, Refusal } from '../../base/errors.js';
 import { storedRecordOf } from '../../base/error-record.js';
+import { DAY_MS } from '../../calendar/dates.js';
 import { only } from '../../db/database.js';
 import { deliveries, deliveryBlocks, type StoredRefusal } from '../../db/schema/deliveries.js';
 import { briefTransaction } from '../../db/transaction.js';
@@ -15,7 +16,7 @@ import { type Delivery, readOptionsOf, settingsFor } from './stored.js';
 
 export interface Arrival extends Pick<
   typeof deliveries.$inferInsert,
-  'name' | 'origin' | 'namedDate' | 'keepsDay' | 'opensDay' | 'format'
+  'name' | 'origin' | 'namedDate' | 'keepsDay' | 'opensDay' | 'format' | 'takenFor'
 > {
   source: StatementSource;
   stamp: string;
@@ -39,9 +40,10 @@ export function fileOf(
   return { name, ...survey, ...keptBytes(db, id, size) };
 }
 
-/** Removes what transfers that were cut short have left. */
+/** Removes what transfers that were cut short have left. A recent one may still be under way, in a worker that was given up on. */
 export async function forgetPartialDeliveries({ db, jobId }: ReconcileContext): Promise<void> {
-  await db.delete(deliveries).where(and(eq(deliveries.jobId, jobId), eq(deliveries.isWhole, false)));
+  const isAbandoned = and(eq(deliveries.isWhole, false), lt(deliveries.takenAt, new Date(Date.now() - DAY_MS)));
+  await db.delete(deliveries).where(and(eq(deliveries.jobId, jobId), isAbandoned));
 }
 
 /** The file was only touched. If the known delivery lacks its bytes, as those of 0.1.0 do, it gets these. */
@@ -67,7 +69,7 @@ async function confirm(
 async function keepRefusal(
   context: ReconcileContext,
   id: number,
-  { source, known }: Arrival,
+  { source, known, stamp }: Arrival,
   refusal: Refusal,
 ): Promise<void> {
   await briefTransaction(context.db, async (tx) => {
@@ -76,7 +78,7 @@ async function keepRefusal(
     if (isTheSame) await tx.delete(deliveries).where(eq(deliveries.id, id));
     await tx
       .update(deliveries)
-      .set({ isWhole: true, refusal: storedRefusal(refusal, settingsFor({ survey: null }, source), '') })
+      .set({ isWhole: true, stamp, refusal: storedRefusal(refusal, settingsFor({ survey: null }, source), '') })
       .where(eq(deliveries.id, isTheSame ? known.id : id));
   });
 }
@@ -103,7 +105,9 @@ export async function keepDelivery(context: ReconcileContext, arrival: Arrival):
   const { sha256, isUtf8, isZip, lineCount } = surveyed;
   const content = { survey: { sha256, isUtf8, isZip, lineCount }, size: kept.size };
   const isTakenAnew = known?.withdrawnBy && known.stamp === null;
-  if (known?.survey?.sha256 === sha256 && !isTakenAnew)
+  const isForAnotherYear =
+    !about.keepsDay && known?.namedDate && about.namedDate && known.namedDate !== about.namedDate;
+  if (known?.survey?.sha256 === sha256 && !isTakenAnew && !isForAnotherYear)
     return confirm(context, known, { id, stamp, size: kept.size, origin: about.origin });
 
   // Whatever keeps its format from being told is said when it is read.

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { isBusinessDay } from '../../calendar/business-days.js';
-import { addDays, type CalendarDate, datesFrom, withDate } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, DAY_MS, latest, withDate } from '../../calendar/dates.js';
 import { folder } from '../../inbox/folder.js';
 import type { Inbox, InboxConnection, InboxFile } from '../../inbox/inbox.js';
 import { dateFinder, forAnyDate, holdsDate } from '../../inbox/named-dates.js';
@@ -10,6 +10,7 @@ import type { ReconcileJob } from '../definition.js';
 import type { JobRecord } from '../record.js';
 import type { FilesSource, StatementSource } from '../source-settings.js';
 import type { Judged } from './judge.js';
+import type { Delivery } from './stored.js';
 
 const MOST_FILES_A_DAY = 1000;
 const USUAL_MARKERS = ['.done', '.ok'];
@@ -35,6 +36,8 @@ export interface WaitingFile {
   state: 'missing' | 'unsettled';
   /** It holds up a day that a person has named, even if other files cover that day. */
   mustWait?: boolean;
+  /** It will not become whole by itself, so a scheduled run does not pass over it either. */
+  isStuck?: boolean;
   finding: string;
   advice: string;
 }
@@ -45,6 +48,8 @@ export interface Look {
   waiting: WaitingFile[];
   /** Of all the files that the pattern matches, taken or not. */
   names: Set<string>;
+  /** Some that are named for later days were left for those. */
+  hasLaterFiles: boolean;
 }
 
 export interface Looking {
@@ -72,6 +77,19 @@ export function noFileFor(job: ReconcileJob, source: StatementSource, date: Cale
 export function latestByName(record: JobRecord, { side, name }: StatementSource): Map<string, Judged> {
   const own = record.deliveries.filter((one) => one.side === side && one.source === name);
   return new Map(own.map((one) => [one.name, one]));
+}
+
+/** A file that could not even be opened is tried again each time, until it is withdrawn. */
+export function isTaken(known: Delivery | undefined, { stamp }: InboxFile): boolean {
+  return known?.stamp === stamp && Boolean(known.survey ?? known.withdrawnBy);
+}
+
+/** Whether a source sends files whose lines may be of days before the one in their name, as a table's never are. */
+export function sendsStatements(deliveries: Delivery[], { side, name }: StatementSource): boolean {
+  return deliveries.some(
+    (one) =>
+      one.side === side && one.source === name && !one.opensDay && !['csv', 'xlsx'].includes(one.format ?? 'csv'),
+  );
 }
 
 export function stillBeingWritten(source: StatementSource, { name, namedDate }: NewFile): WaitingFile {
@@ -104,8 +122,9 @@ async function listFiles(
   inbox: InboxConnection,
   record: JobRecord,
   source: FilesSource,
-  { from, dates }: Looking,
+  looking: Looking,
 ): Promise<Listed[]> {
+  const { from, dates } = looking;
   if (source.literal) {
     const file = await inbox.stat(source.files);
     return file ? [{ ...file, namedDate: dates[0] }] : [];
@@ -117,18 +136,20 @@ async function listFiles(
   const files = (await inbox.list(forAnyDate(source.files))).filter(isStatement);
   if (!holdsDate(source.files)) return files;
 
-  const { closedThrough, prunedThrough, days } = record;
-  const earliest = [
+  const { closedThrough, prunedThrough } = record;
+  const first = latest([
     addDays(from, -DAYS_BEFORE_THE_FIRST[source.arrives]),
     prunedThrough && addDays(prunedThrough, 1),
     closedThrough && addDays(closedThrough, -CLOSED_DAYS_WATCHED),
-  ].sort()[2];
-  const last = [dates.at(-1) ?? from, days.at(-1)?.date ?? ''].sort()[1] ?? from;
-  const dateOf = dateFinder(source.files, datesFrom(earliest ?? from, addDays(last, DAYS_LOOKED_AHEAD)));
+  ]);
+  const dateOf = dateFinder(source.files, datesFrom(first, addDays(lastDayOf(record, looking), DAYS_LOOKED_AHEAD)));
   const dated = files.map((file) => ({ ...file, namedDate: dateOf(file.name) })).filter(({ namedDate }) => namedDate);
   requireFew(source, dated);
-  const lastIsThere = [...dated, ...latestByName(record, source).values()].some(({ namedDate }) => namedDate === last);
-  return lastIsThere ? dated.filter(({ namedDate = '' }) => namedDate <= last) : dated;
+  return dated;
+}
+
+function lastDayOf({ days }: JobRecord, { from, dates }: Looking): CalendarDate {
+  return latest([dates.at(-1) ?? from, days.at(-1)?.date ?? '']);
 }
 
 /** A file that the pattern would match but for its ending, as `x.csv.gz` for `x.csv`. */
@@ -150,9 +171,13 @@ export async function lookInto(
   source: FilesSource,
   looking: Looking,
 ): Promise<Look> {
-  const listed = await listFiles(inbox, record, source, looking);
-  const known = latestByName(record, source);
-  const look: Look = { found: [], waiting: [], names: new Set(listed.map(({ name }) => name)) };
+  const all = await listFiles(inbox, record, source, looking);
+  const [known, last] = [latestByName(record, source), lastDayOf(record, looking)];
+  const named = new Set([...all, ...known.values()].map(({ namedDate }) => namedDate));
+  const looksAhead = !named.has(last) || sendsStatements(record.deliveries, source);
+  const listed = all.filter(({ namedDate = '' }) => looksAhead || namedDate <= last);
+  const names = new Set(all.map(({ name }) => name));
+  const look: Look = { found: [], waiting: [], names, hasLaterFiles: listed.length < all.length };
   const { marker } = source;
   const hasMarker = async (name: string): Promise<boolean> => {
     for (const suffix of marker ? [marker] : USUAL_MARKERS) if (await inbox.stat(name + suffix)) return true;
@@ -161,7 +186,7 @@ export async function lookInto(
   const oldestFirst = (one: Listed, other: Listed): number =>
     one.changedAt - other.changedAt || one.name.length - other.name.length || one.name.localeCompare(other.name);
 
-  for (const file of listed.filter(({ name, stamp }) => known.get(name)?.stamp !== stamp).sort(oldestFirst)) {
+  for (const file of listed.filter((one) => !isTaken(known.get(one.name), one)).sort(oldestFirst)) {
     const { name, namedDate } = file;
     const wait = (state: WaitingFile['state'], finding: string, advice: string): unknown =>
       look.waiting.push({
@@ -169,7 +194,8 @@ export async function lookInto(
         name,
         namedDate,
         state,
-        mustWait: file.isDangling,
+        mustWait: true,
+        isStuck: file.isDangling ?? Date.now() - file.changedAt > DAY_MS,
         finding: `${name} ${finding}`,
         advice,
       });
@@ -182,7 +208,6 @@ export async function lookInto(
     else wait('unsettled', `has no marker ${name}${marker}`, 'run this again once it is whole');
   }
 
-  const named = new Set([...listed, ...known.values()].map(({ namedDate }) => namedDate));
   const lacking = looking.dates.find((date) => !named.has(date) && isBusinessDay(record.job.calendar, date));
   if (lacking && holdsDate(source.files) && !source.literal)
     look.waiting.push(...(await nearMiss(inbox, record, source, lacking)));

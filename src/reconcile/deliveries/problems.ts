@@ -11,11 +11,11 @@ export function tooLateToCount(record: JobRecord): Judged[] {
   const { prunedThrough, days, deliveries } = record;
   if (!prunedThrough) return [];
   const first = firstDayOf(record) ?? '';
-  const used = new Set(days.flatMap(({ inputs }) => inputs.map(({ id }) => id)));
-  return deliveries.filter(({ counts, opensDay }) =>
+  const used = new Set(days.flatMap(({ inputs }) => inputs.map(({ deliveryId, date }) => `${deliveryId} ${date}`)));
+  return deliveries.filter(({ id, counts, opensDay }) =>
     counts.some(
-      ({ date, rows, sourceId }) =>
-        (opensDay ?? date >= first) && date <= prunedThrough && rows > 0 && !used.has(sourceId),
+      ({ date, rows }) =>
+        (opensDay ?? date >= first) && date <= prunedThrough && rows > 0 && !used.has(`${id} ${date}`),
     ),
   );
 }

@@ -1,10 +1,11 @@
 import { and, asc, eq, getTableColumns, isNotNull, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { only, type Queryable } from '../../db/database.js';
-import { deliveries, type Overlap, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
-import { sources } from '../../db/schema/reconcile.js';
+import { deliveries, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
+import { type Shared, sources } from '../../db/schema/reconcile.js';
 import { runs } from '../../db/schema/runs.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
+import { accountNumber } from '../../statements/accounts.js';
 import { type ReadOptions, readOptions } from '../../statements/options.js';
 import type { StatementSource } from '../source-settings.js';
 
@@ -16,6 +17,8 @@ export interface DeliveredDay {
   sourceId: number;
   date: CalendarDate;
   rows: number;
+  digest?: string;
+  shares?: Record<string, Shared>;
 }
 
 export interface WholeReading {
@@ -24,18 +27,23 @@ export interface WholeReading {
   execution: string;
   readAt: Date | null;
   facts: ReadingFacts;
-  overlaps: Overlap[] | null;
+  isCompared: boolean;
   /** In date order. */
   days: DeliveredDay[];
 }
 
 export type Delivery = typeof deliveries.$inferSelect & { reading?: WholeReading };
 
+function withAccountNumbers(facts: ReadingFacts): ReadingFacts {
+  return { ...facts, covers: facts.covers.map((cover) => ({ ...cover, account: accountNumber(cover.account) })) };
+}
+
 /** A job's deliveries in the order in which they were taken, each with its latest whole reading. */
 export async function deliveriesOf(db: Queryable, jobId: number): Promise<Delivery[]> {
   const days = sql<DeliveredDay[]>`(
-    select coalesce(json_agg(json_build_object('sourceId', s.id, 'date', s.date, 'rows', s.rows) order by s.date), '[]')
-    from ${sources} s where s.reading_id = "readings"."id")`;
+    select coalesce(json_strip_nulls(json_agg(
+      json_build_object('sourceId', s.id, 'date', s.date, 'rows', s.rows, 'digest', s.digest, 'shares', s.shares) order by s.date)), '[]')
+    from ${sources} s where s.reading_id = ${readings}.id)`;
   const found = await db
     .selectDistinctOn([deliveries.id], {
       delivery: getTableColumns(deliveries),
@@ -47,7 +55,9 @@ export async function deliveriesOf(db: Queryable, jobId: number): Promise<Delive
     .where(and(eq(deliveries.jobId, jobId), eq(deliveries.isWhole, true)))
     .orderBy(asc(deliveries.id), sql`${readings.id} desc`);
   return found.map(({ delivery, reading, days }) =>
-    reading?.facts ? { ...delivery, reading: { ...reading, facts: reading.facts, days } } : delivery,
+    reading?.facts
+      ? { ...delivery, reading: { ...reading, facts: withAccountNumbers(reading.facts), days } }
+      : delivery,
   );
 }
 

@@ -51,7 +51,7 @@ export async function copyOpening(
           .values({ ...about, takenAt: now, seenAt: now })
           .returning(),
       );
-      const values = { deliveryId: delivery.id, settings: '', execution: '', readAt: now, facts, overlaps: [] };
+      const values = { deliveryId: delivery.id, settings: '', execution: '', readAt: now, facts, isCompared: true };
       const reading = only(await tx.insert(readings).values(values).returning());
       const store = storeRows(sql`source_id`, {
         rows: sql`select * from opening join made using (date) where is_usable`,

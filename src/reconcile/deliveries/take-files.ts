@@ -9,7 +9,16 @@ import type { ReconcileContext } from '../context.js';
 import type { JobRecord } from '../record.js';
 import type { FilesSource, StatementSource } from '../source-settings.js';
 import { keepDelivery } from './keep.js';
-import { inboxOf, latestByName, type Look, type Looking, lookInto, type NewFile, stillBeingWritten } from './look.js';
+import {
+  inboxOf,
+  isTaken,
+  latestByName,
+  type Look,
+  type Looking,
+  lookInto,
+  type NewFile,
+  stillBeingWritten,
+} from './look.js';
 import { quietStillNeeded } from './quiet.js';
 
 async function* wholeBytesOf(inbox: InboxConnection, file: NewFile): AsyncGenerator<Buffer, void> {
@@ -32,11 +41,16 @@ interface Taking {
   record: JobRecord;
   source: StatementSource;
   use: UseInbox;
+  takenFor?: CalendarDate;
 }
 
-function takeFile({ context, record, source, use }: Taking, file: NewFile, opensDay?: CalendarDate): Promise<void> {
+function takeFile(
+  { context, record, source, use, takenFor }: Taking,
+  file: NewFile,
+  opensDay?: CalendarDate,
+): Promise<void> {
   const { name, namedDate, stamp } = file;
-  const about = { name, namedDate, stamp, opensDay, source, origin: inboxOf(context.job, source).origin };
+  const about = { name, namedDate, stamp, opensDay, takenFor, source, origin: inboxOf(context.job, source).origin };
   const [keepsDay, known] = ['literal' in source && source.literal, latestByName(record, source).get(name)];
   return use((inbox) => keepDelivery(context, { ...about, keepsDay, known, read: () => wholeBytesOf(inbox, file) }));
 }
@@ -62,7 +76,7 @@ export function takeFiles(
         wait === 0 || (wait !== undefined && (await use((inbox) => inbox.stat(file.name)))?.stamp === file.stamp);
       if (!isQuiet) look.waiting.push(stillBeingWritten(source, file));
       else if (taken++ > 0 && slice.isOver()) return { ...look, isDone: false };
-      else await takeFile({ context, record, source, use }, file);
+      else await takeFile({ context, record, source, use, takenFor: looking.dates.at(-1) }, file);
     }
     return { ...look, isDone: true };
   });
@@ -81,7 +95,7 @@ export function takeOpeningFile(
       throw new Refusal('missing-file', `${source.setting}.opening: there is no file ${path}; put it there`, {
         file: path,
       });
-    if (latestByName(record, source).get(path)?.stamp !== file.stamp)
+    if (!isTaken(latestByName(record, source).get(path), file))
       await takeFile({ context, record, source, use }, { ...file, isWhole: true }, firstDay);
   });
 }

@@ -11,10 +11,11 @@ import { decisions } from '../../db/schema/reconcile.js';
 import { transaction } from '../../db/transaction.js';
 import { lockJob } from '../../engine/jobs.js';
 import type { ReconcileContext } from '../context.js';
-import { decisionText, requireNoRun } from '../decisions/decide.js';
+import { requireNoRun } from '../decisions/decide.js';
+import { decisionText } from '../decisions/text.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
 import { datesOutOfStep } from '../plan/wanted.js';
-import { gatherRecord, type JobRecord } from '../record.js';
+import { Counted, gatherRecord, type JobRecord } from '../record.js';
 import type { Judged } from './judge.js';
 
 const withdrawInput = z.strictObject({
@@ -38,9 +39,8 @@ export interface Withdrawn {
 }
 
 /** Whether a published day was computed from any of its lines. */
-export function hasCounted({ days }: JobRecord, { reading }: Judged): boolean {
-  const ids = new Set(reading?.days.map(({ sourceId }) => sourceId));
-  return days.some(({ inputs }) => inputs.some(({ id }) => ids.has(id)));
+export function hasCounted({ days }: JobRecord, { id }: Judged): boolean {
+  return days.some(({ inputs }) => inputs.some(({ deliveryId }) => deliveryId === id));
 }
 
 /** With `isTakenAnew`, the same content counts as a new delivery if the inbox has it. Returns the decision's id. */
@@ -91,12 +91,10 @@ export function withdraw(context: ReconcileContext, given: WithdrawInput): Promi
     await requireNoRun(tx, context.jobId);
     const record = await gatherRecord({ ...context, db: tx });
     const delivery = deliveryNamed(record, named);
-    const { name, state, opensDay, format, counts } = delivery;
+    const { name, state, opensDay, format } = delivery;
     if (state === 'withdrawn') throw new Refusal('bad-decision', `${name} has already been withdrawn`);
-    const counted = new Set(
-      record.days.filter(({ pruned }) => pruned).flatMap(({ inputs }) => inputs.map(({ id }) => id)),
-    );
-    if (counts.some(({ sourceId, date }) => date <= record.prunedThrough && counted.has(sourceId)))
+    const pruned = new Counted(record.days).inputs.filter(({ date }) => date <= record.prunedThrough);
+    if (pruned.some(({ deliveryId }) => deliveryId === delivery.id))
       throw new Refusal(
         'bad-decision',
         message`Lines of ${name} have been deleted under ${setting('retain')}, so they cannot be taken back`,

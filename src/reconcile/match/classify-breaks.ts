@@ -7,6 +7,7 @@ import { type ReconcileJob, tableOf } from '../definition.js';
 import { changeItems, openIn } from '../open-items.js';
 import { tableQuery } from '../read/table-query.js';
 import { sourcesInChain, UNPACKED_ROW_ID } from '../rows.js';
+import { hasCorrectedRows } from './corrections.js';
 
 export const SAME_REFERENCE = sql.raw('window same as (partition by reference)');
 
@@ -29,7 +30,7 @@ export function renameOpenRows(tx: Queryable, day: Day, onlyOpenedOn?: CalendarD
  * moved to a day on which it was paid again.
  */
 export async function markSecondSettlements(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
-  const [runId, from, isCorrecting] = [day.run.id, addDays(day.date, -job.lookBack), day.corrected.length > 0];
+  const [runId, from, isCorrecting] = [day.run.id, addDays(day.date, -job.lookBack), await hasCorrectedRows(tx, day)];
   if (day.openingRunId === null || (job.lookBack === 0 && !isCorrecting)) return;
   const reopened = sql`select row_id from ${movements} where run_id = ${runId} and type = 'reopened'`;
   const earlier = sourcesInChain(

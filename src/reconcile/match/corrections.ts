@@ -1,20 +1,42 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
+import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import type { SideAndDate } from '../../db/schema/reconcile.js';
-import type { Day } from '../day.js';
-import type { ReconcileJob } from '../definition.js';
+import { deliveries, readings } from '../../db/schema/deliveries.js';
+import { days, movements, rowBlocks, type SideAndDate, sources } from '../../db/schema/reconcile.js';
+import { runs } from '../../db/schema/runs.js';
+import { type Day, runIds } from '../day.js';
 import { idArray } from '../published.js';
-import { countedRows, rowColumnsWith, rowIdArray, storedRows, TWIN, withTwin, withdrawnRows } from '../rows.js';
+import {
+  countedRows,
+  rowColumnsWith,
+  rowIdArray,
+  sourcesInChain,
+  storedRows,
+  TWIN,
+  UNPACKED_ROW_ID,
+  withTwin,
+  withdrawnRows,
+} from '../rows.js';
 import { closeRows, openRows, reopenRows } from './move-rows.js';
 import { repeatedRows } from './repeated-entries.js';
 
 /** What makes a row the same in two readings. */
 const CONTENT = sql.raw(`concat(left(tag, 12), details ->> 'group', ' ', details ->> 'account')`);
 
+async function withdrawRows(tx: Queryable, day: Day, ids: string[], from: CalendarDate): Promise<void> {
+  await reopenRows(tx, day, ids, { from, among: sql`true` });
+  await closeRows(
+    tx,
+    day,
+    ids.map((id) => [id]),
+    { type: 'withdrawn' },
+  );
+}
+
 /** Withdraws what an earlier day no longer has, undoing any match that it was in, and adds what it has gained. */
-async function correct(tx: Queryable, job: ReconcileJob, day: Day, { side, date }: SideAndDate): Promise<void> {
+async function correct(tx: Queryable, day: Day, { side, date }: SideAndDate): Promise<void> {
   const reading = day.corrections.filter((one) => one.side === side && one.date === date);
-  const repeats = rowIdArray(await repeatedRows(tx, job, day, reading));
+  const repeats = rowIdArray(await repeatedRows(tx, day, reading));
   const now = storedRows(idArray(reading.map(({ id }) => id)), sql`id not in (select unnest(${repeats}))`);
   const was = sql`select * from (${countedRows(day, { places: sql`side = ${side} and date = ${date}` })}) as ever
     where row_id not in (${withdrawnRows(day, date)})`;
@@ -34,13 +56,7 @@ async function correct(tx: Queryable, job: ReconcileJob, day: Day, { side, date 
         where was.row_id is null or now.row_id is null`,
   );
   const [gone, come] = [differences.flatMap((one) => one.gone ?? []), differences.filter((one) => one.come)];
-  await reopenRows(tx, day, gone, { from: date, among: sql`true` });
-  await closeRows(
-    tx,
-    day,
-    gone.map((id) => [id]),
-    { type: 'withdrawn' },
-  );
+  await withdrawRows(tx, day, gone, date);
   if (come.length === 0) return;
   const twins = sql`unnest(${rowIdArray(come.map((one) => String(one.come)))}, ${idArray(come.map(({ twin }) => twin))}) as come (row_id, twin)`;
   const columns = rowColumnsWith({ tag: withTwin(sql`tag`, sql`twin`) });
@@ -52,6 +68,38 @@ async function correct(tx: Queryable, job: ReconcileJob, day: Day, { side, date 
   );
 }
 
-export async function applyCorrections(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
-  for (const place of day.corrected) await correct(tx, job, day, place);
+/**
+ * An opening position and a day that `retain` has given up cannot be copied again. A row of theirs that one of the
+ * run's copies has too has been moved, so it is withdrawn by itself.
+ */
+async function withdrawMovedRows(tx: Queryable, day: Day): Promise<void> {
+  const isOpening = sql`s.reading_id in (select r.id from ${readings} r join ${deliveries} f on f.id = delivery_id where f.origin = 'table')`;
+  const lastPruned = sql`(select max(key)::date from ${runs} join ${days} d on run_id = id where id = any(${runIds(day)}) and d.pruned)`;
+  const fixed = sourcesInChain(day, sql`(${isOpening} or (s.file is null and s.date <= ${lastPruned}))`);
+  const copies = [...day.sources, ...day.corrections].filter(({ runId }) => runId !== null).map(({ id }) => id);
+  const keysIn = (ids: SQL): SQL => sql`
+    select side, name, date, ${UNPACKED_ROW_ID} as row_id, unnest(keys) as key from ${rowBlocks} join ${sources} on id = source_id where id = any(${ids})`;
+  const moved = await rowsOf<{ id: string }>(
+    tx,
+    sql`with fixed as materialized (${keysIn(fixed)})
+        select fixed.row_id as id from fixed join (${keysIn(idArray(copies))}) as copied using (side, name, key)
+        where fixed.date <> copied.date and exists (select from fixed) and fixed.row_id not in (${withdrawnRows(day)})`,
+  );
+  await withdrawRows(
+    tx,
+    day,
+    moved.map(({ id }) => id),
+    day.chain[0]?.date ?? day.date,
+  );
+}
+
+export async function applyCorrections(tx: Queryable, day: Day): Promise<void> {
+  for (const place of day.corrected) await correct(tx, day, place);
+  await withdrawMovedRows(tx, day);
+}
+
+/** Whether corrections have added or withdrawn any row in this run. */
+export async function hasCorrectedRows(tx: Queryable, { run }: Day): Promise<boolean> {
+  const any = sql`select from ${movements} where run_id = ${run.id} and type in ('added', 'withdrawn') limit 1`;
+  return (await rowsOf(tx, any)).length > 0;
 }

@@ -23,8 +23,7 @@ export async function matchDay(slice: Slice, job: ReconcileJob, runId: number): 
   const newRows = loaded.sources.reduce((count, { rows }) => count + (rows ?? 0), 0);
   const day = { ...loaded, basis: await chooseBasis(slice.db, runId, loaded.openingRunId, newRows) };
   const hasRepeats = mayHaveRepeats(day.sources);
-  if (hasRepeats && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, job, day)])))
-    return false;
+  if (hasRepeats && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, day)]))) return false;
   return (await pairParts(slice, job, day, hasRepeats)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day));
 }
 

@@ -25,6 +25,9 @@ function sinceOf(job: ReconcileJob): SQL {
   return sql`coalesce(since, case when is_ours then ${byTheClocksOf('theirs')} else ${byTheClocksOf('ours')} end)`;
 }
 
+/** Puts rows that say the same in an order that a corrected file does not change. */
+const ACCOUNT = sql.raw(`details::jsonb ->> 'account'`);
+
 export interface Pairing {
   /** Some of the day's entries are repeats, and do not count. */
   hasRepeats: boolean;
@@ -94,10 +97,10 @@ export function pairByReference(
         from (select reference, amount, max(id) as ours, -min(id) as theirs, count(*) = 2 and min(id) < 0 and max(id) > 0 and ${matchesExactly} as plain
           from ${inBrief} group by reference, amount ${andAccount} offset 0) as equals) as found),
     ranked as materialized (
-      select *, row_number() over (partition by reference, amount, currency ${andAccount}, is_ours order by apart nulls first, date, length(key), key, id) as rank,
+      select *, row_number() over (partition by reference, amount, currency ${andAccount}, is_ours order by apart nulls first, date, length(key), key, ${ACCOUNT}, id) as rank,
         least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
         count(*) over equal as equal_rows,
-        row_number() over (partition by reference, amount, currency, is_ours, tag, date, key, coalesce(text, '') order by id) as twin
+        row_number() over (partition by reference, amount, currency, is_ours, tag, date, key, coalesce(text, '') order by ${ACCOUNT}, id) as twin
       from ${inFull} where reference in (select unnest(other_references) from sorted_out)
       window equal as (partition by reference, amount, currency ${andAccount})),
     paired_off as (

@@ -1,13 +1,13 @@
 // Entries that two statements have, and that count once.
-import { type SQL, sql } from 'drizzle-orm';
+import { eq, inArray, type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { deliveries, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
-import { movements, rowBlocks, rows, sources } from '../../db/schema/reconcile.js';
+import { deliveries, readings } from '../../db/schema/deliveries.js';
+import { accountIn, movements, rowBlocks, rows, sources } from '../../db/schema/reconcile.js';
+import { accountNumber } from '../../statements/accounts.js';
 import { includes } from '../coverage/gaps.js';
 import type { Day } from '../day.js';
-import type { ReconcileJob } from '../definition.js';
 import { idArray, type Source } from '../published.js';
-import { Counted, daysOnRecord, judgedDeliveries } from '../record.js';
+import { Counted, daysOnRecord } from '../record.js';
 import { ROW_COLUMNS, rowIdArray, storedRows, UNPACKED_ROW_ID } from '../rows.js';
 
 const idsOf = (list: { id: number }[]): SQL => idArray(list.map(({ id }) => id));
@@ -63,31 +63,28 @@ async function repeatsById(tx: Queryable, day: Day, candidates: Source[], notCou
  * A day's statement has all the money of its account, so beside it a camt.052 or camt.054 adds none. Where that
  * itemises one of the statement's entries, or gives it a reference, its lines count in the entry's place.
  */
-async function repeatsBesideStatements(
-  tx: Queryable,
-  job: ReconcileJob,
-  day: Day,
-  candidates: Source[],
-): Promise<string[]> {
+async function repeatsBesideStatements(tx: Queryable, candidates: Source[]): Promise<string[]> {
   if (!candidates.some(({ facts }) => facts?.isInterim)) return [];
   const interim = candidates.filter(({ facts }) => facts?.isInterim);
-  const statements = (await judgedDeliveries(tx, job, day.run.jobId)).filter(
-    ({ state, reading }) => state === 'counted' && !reading?.facts.isInterim,
-  );
-  const covered = interim.flatMap(({ side, date }) =>
-    statements
-      .flatMap((one): ReadingFacts['covers'] => (one.side === side ? (one.reading?.facts.covers ?? []) : []))
+  const others = candidates.filter(({ facts }) => !facts?.isInterim).map(({ id }) => id);
+  const statements = await tx
+    .select({ side: sources.side, date: sources.date, facts: readings.facts })
+    .from(sources)
+    .innerJoin(readings, eq(readings.id, sources.readingId))
+    .where(inArray(sources.id, others));
+  const covered = statements.flatMap(({ side, date, facts }) =>
+    (facts?.covers ?? [])
       .filter((cover) => cover.id !== undefined && includes(cover, date))
-      .map(({ account }) => ({ side, date, account })),
+      .map(({ account }) => ({ side, date, account: accountNumber(account) })),
   );
   const found = await rowsOf<{ id: string }>(
     tx,
     sql`with lines as materialized (
-          select r.id, source_id, s.side, s.date, details ->> 'account' as account, amount, currency, source_id = any(${idsOf(interim)}) as is_interim,
+          select r.id, source_id, s.side, s.date, ${accountIn(sql`details`)} as account, amount, currency, source_id = any(${idsOf(interim)}) as is_interim,
             coalesce(details ->> 'entry', details -> 'references' ->> 'bank', 'row ' || r.id) as entry,
             details ? 'entry' or reference not in ('', coalesce(details -> 'references' ->> 'bank', ''), coalesce(details -> 'references' ->> 'entry', '')) as is_telling
           from ${rows} r join ${sources} s on s.id = source_id
-          where source_id = any(${idsOf(candidates)}) and (s.side, s.date, details ->> 'account') in (
+          where source_id = any(${idsOf(candidates)}) and (s.side, s.date, ${accountIn(sql`details`)}) in (
             select * from jsonb_to_recordset(${JSON.stringify(covered)}::jsonb) as covered (side text, date date, account text))),
         entries as (
           select side, date, account, currency, is_interim, source_id, entry, sum(amount) as amount, count(*) as lines,
@@ -112,18 +109,13 @@ export function mayHaveRepeats(candidates: Source[]): boolean {
 }
 
 /** The ids of those rows of some of the day's sources that do not count. */
-export async function repeatedRows(
-  tx: Queryable,
-  job: ReconcileJob,
-  day: Day,
-  candidates: Source[],
-): Promise<string[]> {
-  const besideStatements = await repeatsBesideStatements(tx, job, day, candidates);
+export async function repeatedRows(tx: Queryable, day: Day, candidates: Source[]): Promise<string[]> {
+  const besideStatements = await repeatsBesideStatements(tx, candidates);
   return [...besideStatements, ...(await repeatsById(tx, day, candidates, besideStatements))];
 }
 
-export async function markRepeatedEntries(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
-  const repeats = await repeatedRows(tx, job, day, day.sources);
+export async function markRepeatedEntries(tx: Queryable, day: Day): Promise<void> {
+  const repeats = await repeatedRows(tx, day, day.sources);
   if (repeats.length === 0) return;
   const stored = storedRows(idsOf(day.sources), sql`id in (select unnest(${rowIdArray(repeats)}))`);
   await tx.execute(

@@ -8,14 +8,14 @@ import type { ReconcileJob } from '../definition.js';
 import { openIn } from '../open-items.js';
 import { applyRule, forgetTies, pairExactly } from './apply-rules.js';
 import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
-import { applyCorrections } from './corrections.js';
+import { applyCorrections, hasCorrectedRows } from './corrections.js';
 
 export type Stage = (tx: Transaction) => Promise<void>;
 
 /** Whether the first pass has already done all that the rules would, as it has on most days under the default ones. */
 async function isPlainDay(tx: Transaction, { rules }: ReconcileJob, day: Day): Promise<boolean> {
   const hasOtherRules = rules.length > 1 || rules.some((rule) => rule.by !== 'reference' || rule.tolerance);
-  if (hasOtherRules || day.corrected.length || (await bothSidesNameAccounts(tx, day))) return false;
+  if (hasOtherRules || (await hasCorrectedRows(tx, day)) || (await bothSidesNameAccounts(tx, day))) return false;
   const signs = sql`select from ${openIn(day.run.id)} as open where apart is not null or ties is not null or details ? 'references' limit 1`;
   return (await rowsOf(tx, signs)).length === 0;
 }
@@ -36,7 +36,7 @@ export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
   const weaknesses = [2 * exactAt, ...job.rules.map((_, index) => 2 * index + 1)];
   return [
     async (tx) => {
-      await applyCorrections(tx, job, day);
+      await applyCorrections(tx, day);
       await markSecondSettlements(tx, job, day);
       await markCancelled(tx, job, day);
       if (day.basis?.length) await forgetTies(tx, day, weaknesses);

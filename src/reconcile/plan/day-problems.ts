@@ -3,6 +3,7 @@ import { Refusal } from '../../base/errors.js';
 import { data, message, setting } from '../../base/message.js';
 import { isBusinessDay } from '../../calendar/business-days.js';
 import type { CalendarDate } from '../../calendar/dates.js';
+import { holdsDate } from '../../inbox/named-dates.js';
 import { includes } from '../coverage/gaps.js';
 import type { SourceCoverage } from '../coverage/source-coverage.js';
 import type { Judged } from '../deliveries/judge.js';
@@ -37,12 +38,12 @@ function missingFile({ record, waiting }: DayEvidence, source: StatementSource, 
   const named = own.findLast(({ namedDate, state }) => namedDate === date && state !== 'replaced');
   if (named?.state === 'copy' && named.other?.namedDate) {
     const { name, namedDate } = named.other;
-    const text = `${named.name} is the same file as ${name}, which is counted on ${namedDate}; replace it with the file for ${date}`;
+    const text = `${named.name} is the same file as ${name}, which is counted on ${namedDate}; replace it with the file for ${date} or, if both days had just these lines, write the date above its header`;
     return new Refusal('bad-file', text, { file: named.name });
   }
   const remark = named && (named.state === 'withdrawn' ? 'was withdrawn' : 'is a statement of other days');
-  const advice =
-    'put it there and run the day again (a day without payments needs a file with just its header, or `daybreak excuse`)';
+  const emptyFile = 'files' in source && holdsDate(source.files) ? 'a file with just its header, or ' : '';
+  const advice = `put it there and run the day again (a day without payments needs ${emptyFile}\`daybreak excuse\`)`;
   const finding = noFileFor(record.job, source, date) + (named ? ` (${named.name} ${remark})` : '');
   return new Refusal('missing-file', `${finding}; ${advice}`);
 }
@@ -74,7 +75,7 @@ function lostStatement({ coverage }: DayEvidence, date: CalendarDate): Refusal |
   const { before, after } = link;
   return new Refusal(
     'not-proved',
-    message`${after.file} opens at ${data(after.opening ?? '')}, but ${before.file} closed that account at ${data(before.closing ?? '')}, so a statement between them is missing; add it, or set ${setting('checkBalances')} to false`,
+    message`${after.file} opens at ${data(after.opening ?? '')}, but ${before.file} closed that account at ${data(before.closing ?? '')}, so a statement between them is missing; add it, record why not with \`daybreak excuse\` for ${date}, or set ${setting('checkBalances')} to false`,
     { file: after.file },
   );
 }

@@ -1,7 +1,7 @@
-// What a request must do next. It is pure: `gather` has looked everything up, and `apply` carries the step out.
+// What a request must do next. It is pure: `gather` has looked everything up, and `proceed` applies the step.
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../base/errors.js';
-import { addDays, type CalendarDate, datesFrom } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, earliest, latest } from '../../calendar/dates.js';
 import { awaitedOn, coverageOfAll } from '../coverage/source-coverage.js';
 import type { Judged } from '../deliveries/judge.js';
 import type { WaitingFile } from '../deliveries/look.js';
@@ -76,7 +76,7 @@ class Planner {
     this.record = record;
     this.asked = new Set(request.dates);
     this.published = new Map(record.days.map((day) => [day.date, day]));
-    this.settledThrough = [request.after ?? '', record.closedThrough, record.prunedThrough].sort()[2] ?? '';
+    this.settledThrough = latest([request.after ?? '', record.closedThrough, record.prunedThrough]);
     this.newestBegun = record.days.findLast(({ date }) => hasBegun(record.job, date))?.date ?? '';
     const last = request.dates.at(-1);
     const retried = [...facts.unfinished.keys()].filter(
@@ -86,7 +86,7 @@ class Planner {
     const firstAsked = request.dates.find((date) => date > record.closedThrough);
     this.firstDay = firstDayOf(record, firstAsked) ?? '';
     this.wanted = new Wanted(record, this.firstDay);
-    const [from = '', to = ''] = [[this.firstDay, ...retried].sort()[0], this.dates.at(-1)];
+    const [from, to] = [earliest([this.firstDay, ...retried]), latest(this.dates)];
     const coverage = from ? coverageOfAll(record, { from, to }) : [];
     this.evidence = { record, waiting, coverage, unread: deliveriesToRead(record, request) };
   }
@@ -124,9 +124,9 @@ class Planner {
 
   /** A file that is refused may have lines of any day, and a day that was revised may have lost its only file. */
   private lastingProblem(): Refusal | undefined {
-    const { dates, scheduled } = this.request;
+    const { dates } = this.request;
     const refused = this.record.deliveries.find(({ state, namedDate }) => state === 'refused' && !namedDate);
-    const open = scheduled ? [] : dates.filter((date) => date > this.record.closedThrough);
+    const open = dates.filter((date) => date > this.record.closedThrough);
     const problems = open.map((date) => problemOn(this.evidence, date));
     const tooLate = tooLateToCount(this.record).find(
       ({ reading }) => reading?.execution === this.request.execution.runId,
@@ -139,8 +139,8 @@ class Planner {
     const reason = this.reasonToCompute(date, previous);
     if (!reason) return undefined;
     // A day that was passed over, and has all that it needs by now, comes first.
-    const from = previous ? addDays(previous.date, 1) : [this.firstDay, date].sort()[0];
-    const skipped = datesFrom(from ?? date, addDays(date, -1)).find(
+    const from = previous ? addDays(previous.date, 1) : earliest([this.firstDay, date]);
+    const skipped = datesFrom(from, addDays(date, -1)).find(
       (one) => one > this.settledThrough && this.canRunUnasked(one),
     );
     const day = skipped
@@ -225,7 +225,7 @@ class Planner {
       ...reason,
       date,
       previous,
-      from: previous ? addDays(previous.date, 1) : ([this.firstDay, date].sort()[0] ?? date),
+      from: previous ? addDays(previous.date, 1) : earliest([this.firstDay, date]),
       looksBack: reason.looksBack && date >= this.newestBegun,
       earlierSourceIds: this.wanted.between(previous?.date, addDays(date, -1)),
       corrections: this.correctionsOn(date, previous),

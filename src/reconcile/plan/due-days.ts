@@ -1,6 +1,6 @@
 // Which days are due of a reconciliation. A wake, a bare `daybreak run` and the overdue check all ask here.
 import { and, asc, desc, eq, gte, ne } from 'drizzle-orm';
-import { addDays, type CalendarDate, datesFrom, dayBefore, endOfDay } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, dayBefore, earliest, endOfDay } from '../../calendar/dates.js';
 import { isTrigger, lastSlot, timetableOf, type Woken } from '../../calendar/timetable.js';
 import { runs } from '../../db/schema/runs.js';
 import type { Due } from '../../engine/job-kind.js';
@@ -124,7 +124,7 @@ export async function nextDueDay(
   const { owed, slot } = owedDays(job, since, now);
   const yesterday = dayBefore(askedAt ?? now, job.timeZone);
   const recent = addDays(yesterday, -RETRIED_FOR_DAYS);
-  const lastRuns = await lastRunsFrom(context, [recent, ...owed.slice(0, 1)].sort()[0] ?? recent);
+  const lastRuns = await lastRunsFrom(context, earliest([recent, ...owed]));
   const dates = [...new Set([...owed, ...lastRuns.keys(), ...(triggered ? [triggered] : [])])].sort();
   const news = await newsOf(context, signal, dates[0] ?? yesterday, yesterday);
   const closed = news.record.closedThrough;

@@ -1,81 +1,96 @@
-// Counts the lines that each new reading shares with the other deliveries of its source, day by day.
-import { eq, sql } from 'drizzle-orm';
-import { rowsOf } from '../../db/database.js';
+// Counts the lines that each new reading shares with the other deliveries of its source, day by day. An export that
+// repeats the last ninety days brings the same day ninety times, so days are compared by digest, and each content once.
+import { inArray, type SQL, sql } from 'drizzle-orm';
+import type { Queryable } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
-import { type Overlap, readings } from '../../db/schema/deliveries.js';
-import { rowBlocks, sources } from '../../db/schema/reconcile.js';
+import { readings } from '../../db/schema/deliveries.js';
+import { accountIn, rowBlocks, sources } from '../../db/schema/reconcile.js';
 import { transaction } from '../../db/transaction.js';
 import type { Slice } from '../../engine/chunks.js';
-import type { ReadDelivery } from '../deliveries/overlap.js';
+import { isBankFormat } from '../../statements/formats/bank-formats.js';
 import type { Delivery } from '../deliveries/stored.js';
 import { idArray } from '../published.js';
 
-interface SharedDay {
-  later: ReadDelivery;
-  earlier: ReadDelivery;
-  date: string;
-  sourceIds: number[];
+/** The lines that one delivery has for a day which others have lines for too. */
+interface Rival {
+  id: number;
+  /** The same for all that are to be compared with each other. */
+  day: string;
+  isFresh: boolean;
+  delivery: Delivery;
 }
 
-/** A file under a name with a date is replaced by its next version, so the two need no comparing. */
-function sharedDaysOf(deliveries: Delivery[]): SharedDay[] {
-  const read = deliveries.filter((one): one is ReadDelivery =>
-    Boolean(one.reading && !one.withdrawnBy && !one.opensDay),
-  );
-  const byDay = new Map<string, { delivery: ReadDelivery; sourceId: number }[]>();
-  const shared: SharedDay[] = [];
-  for (const later of read.sort((one, other) => one.reading.id - other.reading.id)) {
-    for (const { date, sourceId } of later.reading.days.filter(({ rows }) => rows > 0)) {
-      const key = JSON.stringify([later.side, later.source, date]);
-      const others = byDay.get(key) ?? [];
-      for (const { delivery: earlier, sourceId: earlierId } of later.reading.overlaps ? [] : others)
-        if (earlier.name !== later.name || !(earlier.namedDate ?? later.namedDate))
-          shared.push({ later, earlier, date, sourceIds: [earlierId, sourceId] });
-      others.push({ delivery: later, sourceId });
-      byDay.set(key, others);
+/** A file under a name with a date is replaced by its next version, so those alone need no comparing. */
+function rivalsIn(deliveries: Delivery[]): Rival[] {
+  const byDay = new Map<string, Rival[]>();
+  for (const delivery of deliveries.filter(({ withdrawnBy, opensDay }) => !withdrawnBy && !opensDay)) {
+    const { side, source, reading } = delivery;
+    for (const { date, sourceId } of reading?.days.filter(({ rows }) => rows > 0) ?? []) {
+      const day = `${side} ${source} ${date}`;
+      const rivals = byDay.get(day) ?? [];
+      rivals.push({ id: sourceId, day, isFresh: !reading?.isCompared, delivery });
+      byDay.set(day, rivals);
     }
   }
-  return shared;
+  const placeOf = ({ delivery: { id, name, namedDate } }: Rival): string => `${name} ${namedDate ?? id}`;
+  return [...byDay.values()]
+    .filter((rivals) => rivals.some(({ isFresh }) => isFresh) && new Set(rivals.map(placeOf)).size > 1)
+    .flat();
 }
 
 /** Lines are the same if their reference, amount, currency and account are and, without a reference, their date and text. */
-function countShared(sourceIds: number[]): ReturnType<typeof sql> {
+function hashedLines(sourceIds: SQL): SQL {
+  const money = sql`concat(trim_scale(amount), currency)`;
+  const particulars = sql`case when reference = '' then concat(date, text) end`;
   return sql`
-    with lines as materialized (
-      select source_id, day, reference, amount, currency, count(*) as copies,
-        concat(details::jsonb ->> 'account', case when reference = '' then concat(date, text) end) as particulars
-      from (select source_id, s.date as day, currency, unnest(refs) collate "C" as reference, unnest(amounts) as amount,
-          unnest(dates) as date, unnest(texts) as text, unnest(details) as details
-        from ${rowBlocks} join ${sources} s on s.id = source_id where source_id = any(${idArray(sourceIds)})) as unpacked
-      group by 1, 2, 3, 4, 5, 7)
-    select concat(one.source_id, ',', other.source_id) as pair, sum(least(one.copies, other.copies))::integer as shared
-    from lines one join lines other using (day, reference, amount, currency, particulars)
-    where one.source_id <> other.source_id group by 1`;
+    select source_id, identity, hashtextextended(${money}, 0) as money,
+      hashtextextended(concat(reference, ' ', ${money}, ${accountIn(sql`details::jsonb`)}, ${particulars}), 0) as content
+    from (select source_id, currency, unnest(refs) as reference, unnest(amounts) as amount, unnest(dates) as date,
+        unnest(texts) as text, unnest(details) as details, unnest(identities) as identity
+      from ${rowBlocks} where source_id = any(${sourceIds})) as unpacked`;
+}
+
+async function countShared(tx: Queryable, rivals: Rival[]): Promise<void> {
+  const ids = idArray(rivals.map(({ id }) => id));
+  const undigested = sql`array(select id from ${sources} where id = any(${ids}) and digest is null)`;
+  await tx.execute(sql`
+    update ${sources} set digest = found.digest
+    from (select source_id, left(md5(concat(sum(content), ' ', sum(identity))), 16) as digest from (${hashedLines(undigested)}) as lines group by 1) as found
+    where id = source_id`);
+  const listed = JSON.stringify(rivals.map(({ id, day, isFresh }) => ({ id, day, is_fresh: isFresh })));
+  const comparesAmounts = rivals.some(({ delivery }) => isBankFormat(delivery.reading?.facts.format));
+  await tx.execute(
+    sql`with rivals as materialized (
+          select id, day, is_fresh, digest from jsonb_to_recordset(${listed}::jsonb) as listed (id integer, day text, is_fresh boolean)
+          join ${sources} using (id)),
+        contents as materialized (
+          select day, digest, max(id) as source_id, bool_or(is_fresh) as is_fresh, count(*) > 1 as is_repeated from rivals group by 1, 2),
+        hashes as materialized (
+          select source_id, measure, hash, count(*) as copies from (${hashedLines(sql`array(select source_id from contents)`)}) as lines,
+            lateral (values ('lines', content), ('ids', identity), ('amounts', case when ${comparesAmounts} then money end)) as measures (measure, hash)
+          where hash is not null group by 1, 2, 3),
+        marks as materialized (select * from hashes join contents using (source_id)),
+        counts as (
+          select day, one.digest, other.digest as other, measure, sum(least(one.copies, other.copies)) as shared
+          from marks one join marks other using (day, measure, hash)
+          where one.is_fresh and (one.digest <> other.digest or one.is_repeated) group by 1, 2, 3, 4),
+        found as (
+          select day, digest, jsonb_object_agg(other, shared) as shares
+          from (select day, digest, other, jsonb_object_agg(measure, shared) as shared from counts group by 1, 2, 3) as pairs group by 1, 2)
+        update ${sources} s set shares = found.shares from rivals join found using (day, digest) where s.id = rivals.id and is_fresh`,
+  );
 }
 
 export async function compareReadings({ db, signal }: Slice, deliveries: Delivery[]): Promise<void> {
-  const fresh = deliveries.flatMap(({ reading }) => (reading && !reading.overlaps ? reading.id : []));
+  const fresh = deliveries.flatMap(({ reading }) => (reading && !reading.isCompared ? reading.id : []));
   if (fresh.length === 0) return;
-  const days = sharedDaysOf(deliveries);
+  const rivals = rivalsIn(deliveries);
   await transaction(
     db,
     async (tx) => {
       await planForManyRows(tx);
-      const ids = [...new Set(days.flatMap(({ sourceIds }) => sourceIds))];
-      const counts = ids.length ? await rowsOf<{ pair: string; shared: number }>(tx, countShared(ids)) : [];
-      const sharedBy = new Map(counts.map(({ pair, shared }) => [pair, shared]));
-      const overlaps = new Map(fresh.map((id) => [id, new Map<number, Overlap>()]));
-      for (const { later, earlier, date, sourceIds } of days) {
-        const [own, readingId] = [overlaps.get(later.reading.id), earlier.reading.id];
-        const overlap = own?.get(readingId) ?? { readingId, shared: {} };
-        overlap.shared[date] = sharedBy.get(String(sourceIds)) ?? 0;
-        own?.set(readingId, overlap);
-      }
-      for (const [id, own] of overlaps)
-        await tx
-          .update(readings)
-          .set({ overlaps: [...own.values()] })
-          .where(eq(readings.id, id));
+      if (rivals.length) await countShared(tx, rivals);
+      await tx.update(readings).set({ isCompared: true }).where(inArray(readings.id, fresh));
     },
     { signal },
   );

@@ -1,7 +1,7 @@
 // Which day each line of a delivery is in, and which days the delivery covers. It is pure.
 import { Refusal } from '../../base/errors.js';
 import { data, message, setting } from '../../base/message.js';
-import { addDays, type CalendarDate } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, latest } from '../../calendar/dates.js';
 import type { Cover } from '../../db/schema/deliveries.js';
 import { type Amount, areEqual, formatAmount, negate, Sum, sum } from '../../money/amount.js';
 import { bareAccount } from '../../statements/accounts.js';
@@ -118,7 +118,7 @@ export class LineDays {
       },
     );
     // Nothing can vouch for a day that has not begun.
-    const last = [addDays(this.takenOn, 1), namedDate ?? ''].sort()[1] ?? '';
+    const last = latest([addDays(this.takenOn, 1), namedDate ?? '']);
     return (sections.length ? ofStatements : ofTable)
       .filter(({ from }) => from <= last)
       .map((cover) => (cover.to > last ? { ...cover, to: last } : cover));

@@ -39,6 +39,8 @@ interface Task extends Reader {
   source: StatementSource;
   /** Of the source's other deliveries. A reading that ends well adds its own. */
   layouts: Layout[];
+  /** Of the latest try at reading it. */
+  days?: LineDays;
 }
 
 /** The file must be read once more, as an earlier one was. */
@@ -118,6 +120,7 @@ async function carryOut(task: Task, reading: Reading, memory: LayoutMemory): Pro
     return (layout = { header, settings, given: fingerprintOf(meaningOf(source)) });
   }
   const days = new LineDays(delivery, statement.format, dateAt(delivery.takenAt, context.job.timeZone));
+  task.days = days;
   const lines = { delivery, reading, statement, days, layoutOf, checkBalances: given.checkBalances };
   const isDone = await storeLines(slice, { runId, step: stepOf(delivery), part: reading.id }, lines);
   if (isDone && layout) task.layouts.push(layout);
@@ -151,7 +154,7 @@ async function readDelivery(task: Task): Promise<boolean> {
   if (refusal)
     await context.db
       .update(deliveries)
-      .set({ refusal: storedRefusal(refusal, settings, execution.runId) })
+      .set({ refusal: { ...storedRefusal(refusal, settings, execution.runId), lineDates: task.days?.lineDates } })
       .where(eq(deliveries.id, delivery.id));
   return true;
 }
@@ -177,7 +180,7 @@ export async function readDeliveries(
   const isDealtWith = ({ reading, refusal }: Delivery): boolean =>
     refusal
       ? refusal.execution === execution
-      : reading !== undefined && (reading.execution === execution || !reading.overlaps);
+      : reading !== undefined && (reading.execution === execution || !reading.isCompared);
   const toRead = all.filter((one) => ids.has(one.id) && !isDealtWith(one));
   const layouts = new Map<StatementSource, Layout[]>();
   const tasks = toRead.flatMap((delivery): Task[] => {

@@ -2,7 +2,7 @@
 import { eq, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import { message, setting } from '../../base/message.js';
-import type { CalendarDate } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, latest } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
 import { deliveries, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
@@ -15,6 +15,8 @@ import type { Delivery } from '../deliveries/stored.js';
 import type { LineDays } from './line-days.js';
 import { LinePack } from './line-pack.js';
 import { keepRejected, recordTotals } from './row-blocks.js';
+
+const LONGEST_STATEMENT_DAYS = 400;
 
 export interface LinesToStore {
   delivery: Delivery;
@@ -56,10 +58,7 @@ async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<F
   }
   const { isDatedByLines, hasIdentities, lineDates, namesAccounts } = days;
   const covers = days.covers(findings.sections);
-  const lastCovered = covers
-    .map(({ to }) => to)
-    .sort()
-    .at(-1);
+  const lastCovered = latest(covers.map(({ to }) => to)) || undefined;
   const homeDate = opensDay ? days.dayOf(null) : (lastCovered ?? namedDate ?? undefined);
   if (!homeDate && rejected > 0)
     throw new Refusal('bad-file', `${name} has no line that can be read; see why with \`daybreak inspect\``, {
@@ -80,6 +79,15 @@ async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<F
     layout,
   };
   yield { pack, ending: { findings, facts } };
+}
+
+/** Days that get a source even without a line. That a bank's statement has none on a day overrules its notifications. */
+function daysSpokenFor({ covers, homeDate, isInterim }: ReadingFacts): CalendarDate[] {
+  const statements = isInterim ? [] : covers.filter(({ id }) => id !== undefined);
+  const stated = statements.flatMap(({ from, to }) =>
+    datesFrom(latest([from, addDays(to, -LONGEST_STATEMENT_DAYS)]), to),
+  );
+  return [...new Set([...stated, ...(homeDate ? [homeDate] : [])])];
 }
 
 /** The id of the reading's source for each of some days. Those that are new are made. */
@@ -168,7 +176,7 @@ export async function storeLines(slice: Slice, lane: Lane, lines: LinesToStore):
       const { pack, ending } = chunk;
       const homeDate = ending?.facts.homeDate;
       const days = pack.lineDates.map((date) => lines.days.dayOf(date));
-      const ids = await sourceIdsFor(tx, lines, homeDate ? [...days, homeDate] : days);
+      const ids = await sourceIdsFor(tx, lines, [...days, ...(ending ? daysSpokenFor(ending.facts) : [])]);
       await planForManyRows(tx);
       if (pack.rows)
         await stopwatch.time('write', async () => tx.execute(pack.insertInto(days.map((day) => Number(ids.get(day))))));

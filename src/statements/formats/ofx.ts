@@ -18,10 +18,10 @@ function valueOf(text: string): string {
     .trim();
 }
 
-/** A period that ends at the stroke of midnight does not include the day that begins then. */
+/** A period that ends in the small hours, or in the morning, does not vouch for that day. */
 function lastDayBefore(end: string): string | undefined {
   const date = compactDate(end.slice(0, 8));
-  return date && end.startsWith('000000', 8) ? addDays(date, -1) : date;
+  return date && /^\d{8}(?:0\d|1[01])/.test(end) ? addDays(date, -1) : date;
 }
 
 class OfxReader {
