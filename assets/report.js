@@ -1,44 +1,62 @@
 // Sorts, filters and pages the report's breaks. Every value reaches the page as text, never as markup.
 const ROWS_ON_SCREEN = 100;
-const ROWS_IN_PRINT = 2000;
+const CONTROLS = ['search', 'kind', 'order'];
 
 const byId = (id) => document.getElementById(id);
-const all = JSON.parse(byId('rows').textContent).map((cells) => ({ cells, text: cells.join(' ').toLowerCase() }));
+/** So that 6431.42 finds 6,431.42. */
+const searchable = (text) => text.toLowerCase().replace(/(?<=\d),(?=\d{3})/g, '');
+const all = JSON.parse(byId('rows').textContent).map((cells) => ({ cells, text: searchable(cells.join(' ')) }));
 const headings = [...byId('breaks').tHead.rows[0].cells];
 let shown = all;
 let first = 0;
 
 function draw(count = ROWS_ON_SCREEN) {
-  const rows = shown.slice(first, first + count).map(({ cells }) => {
-    const row = document.createElement('tr');
-    cells.forEach((text, column) =>
-      Object.assign(row.insertCell(), { textContent: text, className: headings[column].className }),
-    );
-    return row;
-  });
-  byId('breaks').tBodies[0].replaceChildren(...rows);
-  const [from, to, of] = [first + 1, first + rows.length, shown.length].map((number) => number.toLocaleString('en'));
-  byId('count').textContent = rows.length
-    ? `${from}–${to} of ${of}${shown.length < all.length ? ', filtered' : ''}`
-    : 'None';
+  const body = document.createElement('tbody');
+  for (const { cells } of shown.slice(first, first + count)) {
+    const row = body.appendChild(document.createElement('tr'));
+    cells.forEach((text, column) => {
+      const { className, textContent: label } = headings[column];
+      Object.assign(row.insertCell(), { textContent: text, className }).dataset.label = label;
+    });
+  }
+  byId('breaks').tBodies[0].replaceWith(body);
+  const [from, to, of] = [first + 1, first + body.rows.length, shown.length].map((number) =>
+    number.toLocaleString('en'),
+  );
+  const filtered = shown.length < all.length ? `, filtered from ${all.length.toLocaleString('en')}` : '';
+  byId('count').textContent = `${body.rows.length ? `${from}–${to} of ${of}` : 'None'}${filtered}`;
   byId('previous').disabled = first === 0;
   byId('next').disabled = first + count >= shown.length;
 }
 
-function filter() {
-  const [search, kind] = [byId('search').value.trim().toLowerCase(), byId('kind').value];
-  shown = all.filter(({ cells, text }) => (!kind || cells[0] === kind) && text.includes(search));
+/** An order is a column's number, with a minus for the largest first. Amounts go by their size, whatever their sign. */
+function sorted(rows, order) {
+  const [column, direction] = [Math.abs(order) - 1, Math.sign(order)];
+  for (const heading of headings)
+    heading.ariaSort = heading.cellIndex === column ? (direction > 0 ? 'ascending' : 'descending') : null;
+  if (!order) return rows;
+  const keyOf = headings[column].className
+    ? (text) => Number(text.replace(/[^\d.]/g, ''))
+    : (text) => text.toLowerCase();
+  for (const row of rows) row.key = keyOf(row.cells[column]);
+  return rows.sort((one, other) => direction * ((one.key > other.key) - (one.key < other.key)));
+}
+
+/** The address holds the choices, so that they outlast a reload and the Back button. */
+function showAddress() {
+  const chosen = new URLSearchParams(location.hash.slice(1));
+  for (const id of CONTROLS) byId(id).value = chosen.get(id) ?? '';
+  const [search, kind] = [searchable(byId('search').value.trim()), byId('kind').value];
+  const passing = all.filter(({ cells, text }) => (!kind || cells[0] === kind) && text.includes(search));
+  shown = sorted(passing, Number(byId('order').value));
   first = 0;
   draw();
 }
 
-function sortBy(heading) {
-  const direction = heading.ariaSort === 'ascending' ? -1 : 1;
-  for (const one of headings) one.ariaSort = one === heading ? (direction > 0 ? 'ascending' : 'descending') : null;
-  const keyOf = heading.className ? (text) => Number(text.replaceAll(',', '')) : (text) => text.toLowerCase();
-  for (const row of all) row.key = keyOf(row.cells[heading.cellIndex]);
-  all.sort((one, other) => direction * ((one.key > other.key) - (one.key < other.key)));
-  filter();
+function choose() {
+  const chosen = CONTROLS.map((id) => [id, byId(id).value]).filter(([, value]) => value);
+  history.replaceState(null, '', `#${new URLSearchParams(chosen)}`);
+  showAddress();
 }
 
 function turnPage(pages) {
@@ -47,13 +65,22 @@ function turnPage(pages) {
 }
 
 for (const kind of new Set(all.map(({ cells }) => cells[0]))) byId('kind').add(new Option(kind));
-for (const heading of headings) heading.addEventListener('click', () => sortBy(heading));
-for (const id of ['search', 'kind']) byId(id).addEventListener('input', filter);
+for (const heading of headings) {
+  const [number, label] = [heading.cellIndex + 1, heading.textContent];
+  const [usual, other] = heading.className ? [-number, number] : [number, -number];
+  for (const order of [usual, other]) byId('order').add(new Option(`${label} ${order > 0 ? '▲' : '▼'}`, order));
+  heading.addEventListener('click', () => {
+    byId('order').value = Number(byId('order').value) === usual ? other : usual;
+    choose();
+  });
+}
+for (const id of CONTROLS) byId(id).addEventListener('input', choose);
 byId('previous').addEventListener('click', () => turnPage(-1));
 byId('next').addEventListener('click', () => turnPage(1));
 addEventListener('beforeprint', () => {
   first = 0;
-  draw(ROWS_IN_PRINT);
+  draw(shown.length);
 });
 addEventListener('afterprint', () => draw());
-draw();
+for (const event of ['pageshow', 'hashchange']) addEventListener(event, showAddress);
+showAddress();

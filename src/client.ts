@@ -1,47 +1,49 @@
+import { z } from 'zod';
+import { validate } from './base/validate.js';
 import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, resolveApp } from './config/app.js';
 import type { Config, JobDefinition, JobName } from './config/define.js';
+import type { Action } from './db/schema/decisions.js';
 import type { RunOptions, SetAside } from './engine/job-kind.js';
+import type { Journal } from './reconcile/books/export-journal.js';
+import type { Overcharge } from './reconcile/books/fees.js';
+import type { Closed } from './reconcile/decisions/close.js';
+import type { Decided } from './reconcile/decisions/decided.js';
+import type { DecisionInput } from './reconcile/decisions/input.js';
+import { decisionText } from './reconcile/decisions/signature.js';
+import type { ListedDecision } from './reconcile/results/decisions.js';
 import { cancelRuns } from './service/cancel.js';
+import { closeJobs, makeDecision } from './service/decisions.js';
 import { rehearse } from './service/dry-run.js';
 import { renameJob, retireJob } from './service/left-jobs.js';
-import { makeReport, type PeriodOptions, writeReport } from './service/report.js';
+import { makeJournal, makeReport, type PeriodOptions, writeReport } from './service/report.js';
 import {
   type DayOption,
   findCounterparts,
   listBreaks,
   listDecisions,
-  type ListedDecision,
   listMatches,
-  makeDecision,
+  listOvercharges,
   trace,
 } from './service/results.js';
 import { listRuns, type RunStatus } from './service/runs.js';
 import { setPaused } from './service/pause.js';
-import { contextOf, openSession } from './runtime/session.js';
-import { excuseAccount, type ExcuseOptions } from './service/excuse.js';
-import {
-  deliveredFile,
-  listDeliveries,
-  type ListedDelivery,
-  withdrawDelivery,
-  type WithdrawOptions,
-} from './service/deliveries.js';
+import { contextOf, openSession, type Session } from './runtime/session.js';
+import { excuseAccount } from './service/excuse.js';
+import { deliveredFile, listDeliveries, type ListedDelivery, withdrawDelivery } from './service/deliveries.js';
 import { listSetAside } from './service/set-aside.js';
 import { planRun, runToEnd, startRun, trackRow } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
-import { unpublishDay, type UnpublishOptions } from './service/unpublish.js';
-import type { Action } from './db/schema/reconcile.js';
+import { unpublishDay } from './service/unpublish.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { Break, BreakFilter } from './reconcile/results/breaks.js';
-import type { Excused } from './reconcile/coverage/excuses.js';
-import type { Withdrawn } from './reconcile/deliveries/withdraw.js';
+import type { Excused, ExcuseInput } from './reconcile/coverage/excuses.js';
+import type { WithdrawInput, Withdrawn } from './reconcile/deliveries/withdraw.js';
 import type { Counterpart } from './reconcile/results/counterparts.js';
-import type { Decided, DecisionInput } from './reconcile/decisions/decide.js';
 import type { Match } from './reconcile/results/matches.js';
 import type { ReconcileResult } from './reconcile/results/outcome.js';
 import type { Trace } from './reconcile/results/trace.js';
-import type { Unpublished } from './reconcile/unpublish.js';
+import type { Unpublished, UnpublishInput } from './reconcile/unpublish.js';
 import type { Report } from './report/facts.js';
 import { scheduledTimes, type UpcomingOptions, upcomingTimes } from './service/upcoming.js';
 import type { StepsResult } from './workflows/steps.js';
@@ -50,6 +52,9 @@ export type {
   Break,
   Counterpart,
   Decided,
+  Journal,
+  ListedDecision,
+  Overcharge,
   Report,
   Trace,
   DryRun,
@@ -105,19 +110,27 @@ export interface DaybreakClient<Of extends Config> {
   matches: (job: JobName<Of, 'reconcile'>, options?: DayOption) => AsyncIterable<Match>;
   breaks: (job: JobName<Of, 'reconcile'>, options?: DayOption & BreakFilter) => AsyncIterable<Break>;
   counterparts: (job: JobName<Of, 'reconcile'>, idOrReference: string) => Promise<Counterpart[]>;
-  /** Assigns, notes, matches, unmatches, writes off, reopens, or closes a period. */
+  /** Assigns, notes, matches, unmatches, writes off, reopens, undoes, approves, rejects, or closes a period. */
   decide: (job: JobName<Of, 'reconcile'>, action: Action, input: DecisionInput) => Promise<Decided>;
-  decisions: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDecision>;
+  /** Closes a period in all of some jobs, or in none. */
+  closePeriod: (jobs: JobName<Of, 'reconcile'>[], input: DecisionInput) => Promise<Closed[]>;
+  /** The same client, acting for a person whom your app has signed in. They may approve what others propose. */
+  actingAs: (person: { id: string; name?: string }) => DaybreakClient<Of>;
+  /** Balanced entries. It records them, so that a later change comes as a reversal. */
+  journal: (job: JobName<Of, 'reconcile'>, options: Omit<PeriodOptions, 'asOf'>) => Promise<Journal>;
+  /** Lines whose fee is above their source's contract. */
+  overcharges: (job: JobName<Of, 'reconcile'>, options?: DayOption) => AsyncIterable<Overcharge>;
+  decisions: (job: JobName<Of, 'reconcile'>, options?: { waiting?: boolean }) => AsyncIterable<ListedDecision>;
   /** Removes a day that was published before its date had begun, and moves its decisions to real days. */
-  unpublish: (job: JobName<Of, 'reconcile'>, options: UnpublishOptions) => Promise<Unpublished>;
+  unpublish: (job: JobName<Of, 'reconcile'>, options: UnpublishInput) => Promise<Unpublished>;
   /** Records that an account or a source owes no statement for some days or, without `to`, has ended. */
-  excuse: (job: JobName<Of, 'reconcile'>, options: ExcuseOptions) => Promise<Excused>;
+  excuse: (job: JobName<Of, 'reconcile'>, options: ExcuseInput) => Promise<Excused>;
   /** Every file that was taken, oldest first, and what became of it. */
   deliveries: (job: JobName<Of, 'reconcile'>) => AsyncIterable<ListedDelivery>;
   /** A delivery's bytes, just as they came. It is named by its id, or by its name. */
   original: (job: JobName<Of, 'reconcile'>, delivery: number | string) => AsyncIterable<Buffer>;
   /** Takes a wrong delivery out, on the record. Its days are revised when the job is next run. */
-  withdraw: (job: JobName<Of, 'reconcile'>, options: WithdrawOptions) => Promise<Withdrawn>;
+  withdraw: (job: JobName<Of, 'reconcile'>, options: WithdrawInput) => Promise<Withdrawn>;
   trace: (reference: string) => Promise<Trace[]>;
   /** With `out`, also writes it, as HTML, CSV or xlsx by that file's ending. */
   report: (job: JobName<Of, 'reconcile'>, options?: PeriodOptions & { out?: string }) => Promise<Report>;
@@ -125,9 +138,9 @@ export interface DaybreakClient<Of extends Config> {
   close: () => Promise<void>;
 }
 
-/** Connects to the servers that `DATABASE_URL` and Temporal's own variables name. */
-export async function connect<Given extends Config>(config: Given): Promise<DaybreakClient<Given>> {
-  const session = await openSession(resolveApp(config, process.cwd(), 'The config'));
+const signedIn = z.strictObject({ id: decisionText, name: decisionText.optional() });
+
+function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
   const { app } = session;
   return {
     start: async (job, options) => startRun(session, planRun(app, job, options)),
@@ -149,7 +162,14 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     breaks: (job, options) => listBreaks(session, job, options),
     counterparts: (job, row) => findCounterparts(session, job, row),
     decide: (job, action, input) => makeDecision(session, job, action, input),
-    decisions: (job) => listDecisions(session, job),
+    closePeriod: (jobs, input) => closeJobs(session, jobs, input),
+    actingAs: (person) => {
+      const { id, name = id } = validate(signedIn, person, 'actingAs', 'bad-request');
+      return clientOn({ ...session, actor: () => ({ id, name, knownBy: 'host' }) });
+    },
+    journal: (job, options) => makeJournal(session, job, options),
+    overcharges: (job, options) => listOvercharges(session, job, options),
+    decisions: (job, options) => listDecisions(session, job, options),
     unpublish: (job, options) => unpublishDay(session, job, options),
     excuse: (job, options) => excuseAccount(session, job, options),
     deliveries: (job) => listDeliveries(session, job),
@@ -163,4 +183,9 @@ export async function connect<Given extends Config>(config: Given): Promise<Dayb
     },
     close: session.close,
   };
+}
+
+/** Connects to the servers that `DATABASE_URL` and Temporal's own variables name. */
+export async function connect<Given extends Config>(config: Given): Promise<DaybreakClient<Given>> {
+  return clientOn(await openSession(resolveApp(config, process.cwd(), 'The config')));
 }

@@ -20,6 +20,7 @@ export type { ExpireOptions } from './expire/definition.js';
 export type { ExpiryInTheApp } from './expire/in-the-app.js';
 export { type Amount, negate, sum } from './money/amount.js';
 export type { ReconcileOptions } from './reconcile/definition.js';
+export type { ChargedLine } from './reconcile/books/settings.js';
 export type { FetchContext } from './reconcile/source-settings.js';
 export type { FetchedLine } from './statements/fetched-lines.js';
 export {

@@ -34,6 +34,8 @@ export interface ErrorFields {
   settings?: string[];
   /** Command-line arguments that read a refused file, given only where the file's own figures prove them. */
   suggestedFlags?: string[];
+  /** What a period lacks, as a report lists it. */
+  gaps?: object[];
 }
 
 export abstract class DaybreakError extends Error {

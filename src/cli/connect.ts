@@ -15,7 +15,7 @@ export function serversFor(invocation: Invocation, usualPorts = false): ServersW
 export async function sessionFor(invocation: Invocation, app: App, servers = serversFor(invocation)): Promise<Session> {
   const session = await openSession(app, servers);
   invocation.defer(session.close);
-  return session;
+  return { ...session, onWait: (date) => tell(`Waiting for the run of ${date} to end…`) };
 }
 
 /** For a command that needs no job. A config may still set the servers' variables, as by importing `dotenv/config`. */

@@ -3,6 +3,7 @@ import { fingerprintOf } from '../engine/fingerprint.js';
 import { Refusal } from '../base/errors.js';
 import { stampOf, statOf } from '../base/file-stats.js';
 import type { Side } from '../db/schema/deliveries.js';
+import { ledger } from '../reconcile/books/settings.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import type { FilesSource } from '../reconcile/source-settings.js';
 import type { ReadOptions } from '../statements/options.js';
@@ -32,6 +33,7 @@ export function twoFilesApp(name: string, sides?: Pick<ReconcileJob, 'ours' | 't
     waitForFiles: 0,
     waitForWriters: 0,
     overdueAfter: 0,
+    ledger: ledger.parse({}),
     ours: [],
     theirs: [],
   };

@@ -147,17 +147,19 @@ export async function endRun(
 
 /** Leaves only the record of how a run ended, provided that it is still so. Deleting it deletes all that it stored. */
 export async function emptyRun(db: Database, runId: number, state: RunState): Promise<void> {
-  await briefTransaction(db, async (tx) => {
-    const [run] = await tx
-      .select()
-      .from(runs)
-      .where(and(eq(runs.id, runId), eq(runs.state, state)))
-      .for('no key update');
-    if (!run || state === 'finished') return;
-    await discardRun(tx, runId);
-    await tx
-      .insert(runs)
-      .overridingSystemValue()
-      .values({ ...run, fingerprint: NOTHING_STORED });
-  });
+  await briefTransaction(db, (tx) => emptyRunIn(tx, runId, state));
+}
+
+export async function emptyRunIn(tx: Transaction, runId: number, state: RunState): Promise<void> {
+  const [run] = await tx
+    .select()
+    .from(runs)
+    .where(and(eq(runs.id, runId), eq(runs.state, state)))
+    .for('no key update');
+  if (!run || state === 'finished') return;
+  await discardRun(tx, runId);
+  await tx
+    .insert(runs)
+    .overridingSystemValue()
+    .values({ ...run, fingerprint: NOTHING_STORED });
 }

@@ -82,6 +82,26 @@ export function areEqual(left: Amount, right: Amount): boolean {
   return isZero(sum([left, negate(right)]));
 }
 
+/** Negative if the first is the smaller. */
+export function compare(left: Amount, right: Amount): number {
+  const difference = sum([left, negate(right)]);
+  return isZero(difference) ? 0 : difference.startsWith('-') ? -1 : 1;
+}
+
+function toUnits(amount: Amount): { units: bigint; unit: bigint } {
+  const [whole = '', fraction = ''] = amount.split('.');
+  return { units: BigInt(whole + fraction), unit: 10n ** BigInt(fraction.length) };
+}
+
+/** `amount` × `part` ÷ `whole`, to so many digits. A half is rounded away from zero, or with `up` any rest is. */
+export function shareOf(amount: Amount, part: Amount, whole: Amount, digits: number, rounding?: 'up'): Amount {
+  const [a, p, w] = [toUnits(magnitude(amount)), toUnits(magnitude(part)), toUnits(magnitude(whole))];
+  const [above, below] = [a.units * p.units * w.unit * 10n ** BigInt(digits), a.unit * p.unit * w.units];
+  const units = rounding ? (above + below - 1n) / below : (2n * above + below) / (2n * below);
+  const isNegative = [amount, part, whole].filter((one) => one.startsWith('-')).length % 2 === 1;
+  return fromUnits(isNegative ? -units : units, digits);
+}
+
 /** Writes the currency's own number of digits, or more where fewer would round. */
 export function formatAmount(amount: Amount, currency: string): Amount {
   const [whole = '0', fraction = ''] = sum([amount]).split('.');

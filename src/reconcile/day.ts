@@ -3,7 +3,7 @@ import type { CalendarDate } from '../calendar/dates.js';
 import { only, type Queryable, rowsOf } from '../db/database.js';
 import { type Awaited, days, daySources, type Side, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { getRun, type Run } from '../engine/runs.js';
-import { idArray, publishedDays, type Source, sourcesOf } from './published.js';
+import { daysLeadingTo, idArray, type Source, sourcesOf } from './published.js';
 
 /** Everything that a revision of a day is a function of. */
 export interface Day {
@@ -18,14 +18,14 @@ export interface Day {
   /** The earlier days that it corrects, and its later readings of them. */
   corrected: SideAndDate[];
   corrections: Source[];
-  /** The current revisions of the days before it, in order, and then itself. */
+  /** The revisions that it was computed from, in order, and then itself. */
   chain: { runId: number; date: CalendarDate }[];
 }
 
 export async function loadDay(db: Queryable, runId: number): Promise<Day> {
   const run = await getRun(db, runId);
   const settings = only(await db.select().from(days).where(eq(days.runId, runId)));
-  const before = (await publishedDays(db, run.jobId)).filter(({ date }) => date < run.key);
+  const before = await daysLeadingTo(db, run.jobId, settings.openingRunId);
   const chain = [...before, { runId, date: run.key }];
   return {
     ...settings,

@@ -5,10 +5,12 @@ import { businessCalendar } from '../calendar/business-days.js';
 import { duration } from '../calendar/duration.js';
 import { timeZone, timing } from '../calendar/schedule.js';
 import { scopedByPolicy } from '../db/row-security.js';
+import { DIFFERENCE_KINDS } from '../db/schema/books.js';
 import type { Side } from '../db/schema/deliveries.js';
 import { column, table } from '../db/user-tables.js';
 import { waitForWritersSetting } from '../engine/open-writers.js';
 import { currencyCode, rejectLimit } from '../statements/options.js';
+import { approval, ledger, openingBalance } from './books/settings.js';
 import { clock, type StatementSource, statementSource } from './source-settings.js';
 
 const MOST_SOURCES = 100;
@@ -22,7 +24,11 @@ const tolerance = z
 const rule = z.discriminatedUnion(
   'by',
   [
-    z.strictObject({ by: z.enum(['reference', 'reference-in-text', 'group']), tolerance }),
+    z.strictObject({
+      by: z.enum(['reference', 'reference-in-text', 'group']),
+      tolerance,
+      as: z.enum(DIFFERENCE_KINDS).optional(),
+    }),
     z.strictObject({ by: z.literal('amount-and-date'), within: z.int().min(0).max(60).optional() }),
   ],
   "must be 'reference', 'reference-in-text', 'group' or 'amount-and-date'",
@@ -61,6 +67,7 @@ const tableSide = z
     kind: column.optional(),
     /** The rows from before the first day that were still open. They are copied once. */
     opening: condition.optional(),
+    openingBalance,
     ...clock,
   })
   .superRefine((side, context) => {
@@ -104,6 +111,8 @@ export const reconcileOptions = z.strictObject({
   waitForWriters: waitForWritersSetting,
   /** How long a scheduled run waits for a missing file. */
   waitForFiles: duration.pipe(z.number().max(86_400_000, 'must be at most 24h')).prefault('6h'),
+  approval,
+  ledger,
 });
 
 export type ReconcileOptions = z.input<typeof reconcileOptions>;

@@ -16,6 +16,7 @@ import { type ReconcileJob, reconcileOptions, SIDES, statementSources, tableOf }
 import { deliveryProblems } from './deliveries/problems.js';
 import { DELIVERIES } from './deliveries/stored.js';
 import { gatherRecord } from './record.js';
+import { indexMoreSources } from './row-names.js';
 import { namedSources } from './source-settings.js';
 import { deliveries, type Side } from '../db/schema/deliveries.js';
 import { oldestDueDay } from './plan/due-days.js';
@@ -154,7 +155,10 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
       yield { run: day, source, item: key ?? `line ${line}`, stage: 'read', reason, content };
   },
 
-  cleanUp: emptyAbandonedRuns,
+  async cleanUp(context, now) {
+    await emptyAbandonedRuns(context, now);
+    await indexMoreSources(context);
+  },
   prune: (context, before) => pruneDays(context, dateAt(before, context.job.timeZone)),
 
   async openWork(db, jobId) {

@@ -21,11 +21,12 @@ export function itemsOf(runId: number | null): SQL {
   const isAwaited = sql`exists (select from jsonb_to_recordset(${ofDay(sql`awaited`)} -> side) as awaited ("from" date, "to" date) where since between "from" and "to")`;
   return sql`(
     select run_id as stored_by, ${STORED_COLUMNS}, case when run_id = ${runId} then opened_on end as opened_on, ${typedDetails(sql`details`)},
-      kind in ('only_ours', 'only_theirs') and not cancelled
+      kind in ('only_ours', 'only_theirs') and not cancelled and whole is null
         and (since > ${ofDay(sql`in_transit_after`)} or (${ofDay(sql`awaited <> '{}'`)} and ${isAwaited})) as pending,
       case when ties is not null then array(
         select jsonb_array_elements_text(tie -> 'ids') from (select value as tie from jsonb_each(ties) order by key::integer) as by_rule
-        limit ${sql.raw(String(MOST_CANDIDATES))}) end as candidates
+        limit ${sql.raw(String(MOST_CANDIDATES))}) end as candidates,
+      jsonb_path_query_array(ties, '$.*.sets[*]') as candidate_sets
     from ${openItems} item
     where run_id = ${holders} and (run_id = ${runId} or closed_on is null)
       and not exists (select from ${endedItems} e where e.run_id = ${holders} and e.stored_by = item.run_id and e.row_id = item.row_id))`;
@@ -67,6 +68,13 @@ export async function removeItems(tx: Queryable, runId: number, ids: SQL): Promi
   await tx.execute(sql`
     with ended as (${endItems(runId, sql`select * from ${openIn(runId)} as open where row_id in (${ids})`)})
     delete from ${openItems} where run_id = ${runId} and closed_on is null and row_id in (${ids})`);
+}
+
+/** Gives some rows the state in one published revision that they have in another. */
+export async function copyItems(tx: Queryable, fromRunId: number, toRunId: number, ids: SQL): Promise<void> {
+  await removeItems(tx, toRunId, ids);
+  await tx.execute(sql`insert into ${openItems} (run_id, ${STORED_COLUMNS})
+    select ${toRunId}, ${STORED_COLUMNS} from ${openIn(fromRunId)} as open where row_id in (${ids})`);
 }
 
 /**

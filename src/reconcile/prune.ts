@@ -1,9 +1,9 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type CalendarDate, earliest } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
+import { adjustments, overcharges } from '../db/schema/books.js';
 import { deliveries, deliveryBlocks, readings } from '../db/schema/deliveries.js';
 import {
-  adjustments,
   days,
   daySources,
   matchBlocks,
@@ -18,11 +18,13 @@ import { checkpoints, runs } from '../db/schema/runs.js';
 import { transaction } from '../db/transaction.js';
 import { lockJob } from '../engine/jobs.js';
 import { unfinishedRuns } from '../engine/runs.js';
+import { keepFigures } from './books/figures.js';
 import type { ReconcileContext } from './context.js';
 import { pruneItems } from './open-items.js';
 import { datesOutOfStep } from './plan/wanted.js';
 import { firstStaleDay, type PublishedDay, publishedDays } from './published.js';
 import { gatherRecord } from './record.js';
+import { forgetNames } from './row-names.js';
 import { sourceOfRow } from './rows.js';
 
 const ARRAYS = ['lines', 'refs', 'amounts', 'keys', 'instants', 'dates', 'texts', 'details', 'identities'];
@@ -64,11 +66,22 @@ async function deleteThrough(tx: Queryable, jobId: number, last: PublishedDay): 
   const unused = sql`(select id from ${sources} s where (run_id in ${old} or (${isDelivered} and date <= ${last.date}))
     and not exists (select from ${daySources} d where d.source_id = s.id and d.run_id not in ${old}))`;
   await tx.execute(sql`delete from ${matchBlocks} where run_id in ${old}`);
-  for (const table of [movements, adjustments])
-    await tx.execute(sql`delete from ${table} where run_id in ${old} and effective <= ${last.date}`);
   await pruneItems(tx, old, sql`${all} and (id = ${last.runId} or id not in ${old})`);
-  const needed = sql`select distinct row_id from ${openItems} where run_id in (${all}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;
+  // A match of a row that is still partly open can be undone, and a later day's figures name what it has undone.
+  const isOld = sql`run_id in ${old} and effective <= ${last.date}`;
+  await tx.execute(sql`
+    with needed as materialized (
+      select match from ${movements} where run_id in ${old} and (
+        (whole is not null and row_id in (select row_id from ${openItems} where run_id in (${all}) and whole is not null))
+        or id in (select undoes from ${movements} where undoes is not null and run_id in (${all}) and not (${isOld})))),
+    kept as materialized (select id, match from ${movements} where match in (table needed)),
+    adjusted as (delete from ${adjustments} where ${isOld} and match not in (select match from kept))
+    delete from ${movements} where ${isOld} and coalesce(undoes, id) not in (select id from kept)`);
+  await tx.execute(sql`delete from ${overcharges} where run_id in ${old}`);
+  const needed = sql`select distinct row_id from (select run_id, row_id from ${openItems} union all select run_id, row_id from ${movements}) as used
+    where run_id in (${all}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;
   await tx.execute(keepOnly(needed, unused));
+  await forgetNames(tx, unused);
   await tx.execute(sql`delete from ${rejectedRows} where source_id in ${unused}`);
   await tx.execute(sql`
       with unindexed as (update ${sources} set is_indexed = false where is_indexed and id in ${unused} returning id)
@@ -90,6 +103,10 @@ export async function pruneDays(context: ReconcileContext, before: CalendarDate)
     const last = isDue(record.days, earliest([before, ...uncounted]));
     const isRunning = (await unfinishedRuns(tx, jobId)).some(({ state }) => state === 'running');
     if (!last || last.pruned || isRunning || firstStaleDay(record.days)) return;
+    await keepFigures(
+      tx,
+      record.days.filter(({ date, pruned }) => date <= last.date && !pruned),
+    );
     await tx.execute(sql`update ${days} set pruned = true where not pruned
       and run_id in (select id from ${runs} where job_id = ${jobId} and key <= ${last.date} and state = 'finished')`);
     // A day that can still be revised makes its corrections again, which needs the rows of the days that they are for.

@@ -1,15 +1,8 @@
 import { and, asc, desc, eq, getTableColumns, inArray, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
-import {
-  type Awaited,
-  days,
-  daySources,
-  decisions,
-  type Gap,
-  type SideAndDate,
-  sources,
-} from '../db/schema/reconcile.js';
+import { decisions, type Gap } from '../db/schema/decisions.js';
+import { type Awaited, days, daySources, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
 import { Failure, Refusal } from '../base/errors.js';
 import type { DaySummary } from './summary.js';
@@ -21,6 +14,7 @@ export interface PublishedDay {
   date: CalendarDate;
   openingRunId: number | null;
   provisional: boolean;
+  needsCopy: boolean;
   pruned: boolean;
   lapsed: number[];
   corrected: SideAndDate[];
@@ -28,14 +22,15 @@ export interface PublishedDay {
   publishedAt: Date | null;
 }
 
-/** The current revision of each published day, in date order. */
-export function publishedDays(db: Queryable, jobId: number): Promise<PublishedDay[]> {
+/** In date order, and of each date the latest first. */
+function finishedRevisions(db: Queryable, jobId: number): Promise<PublishedDay[]> {
   return db
-    .selectDistinctOn([runs.key], {
+    .select({
       runId: runs.id,
       date: runs.key,
       openingRunId: days.openingRunId,
       provisional: days.provisional,
+      needsCopy: days.needsCopy,
       pruned: days.pruned,
       lapsed: days.lapsed,
       corrected: days.corrected,
@@ -46,6 +41,27 @@ export function publishedDays(db: Queryable, jobId: number): Promise<PublishedDa
     .innerJoin(days, eq(days.runId, runs.id))
     .where(and(eq(runs.jobId, jobId), eq(runs.state, 'finished')))
     .orderBy(asc(runs.key), desc(runs.revision));
+}
+
+function latestOfEach(revisions: PublishedDay[]): PublishedDay[] {
+  return revisions.filter(({ date }, index) => date !== revisions[index - 1]?.date);
+}
+
+/** The current revision of each published day, in date order. */
+export async function publishedDays(db: Queryable, jobId: number): Promise<PublishedDay[]> {
+  return latestOfEach(await finishedRevisions(db, jobId));
+}
+
+function chainTo(revisions: PublishedDay[], runId: number | null): PublishedDay[] {
+  const byId = new Map(revisions.map((day) => [day.runId, day]));
+  const chain: PublishedDay[] = [];
+  for (let day = byId.get(runId ?? 0); day; day = byId.get(day.openingRunId ?? 0)) chain.push(day);
+  return chain.reverse();
+}
+
+/** A finished revision and those that it was computed from, in date order. */
+export async function daysLeadingTo(db: Queryable, jobId: number, runId: number | null): Promise<PublishedDay[]> {
+  return chainTo(await finishedRevisions(db, jobId), runId);
 }
 
 /** The first day that was computed from a revision of the day before which has since been replaced. */
@@ -90,25 +106,32 @@ export async function closedThrough(db: Queryable, jobId: number): Promise<Calen
   return (await closesOf(db, jobId)).at(-1)?.through ?? '';
 }
 
-/** The published days up to a date. While a correction is still working through them, they do not fit together. */
+/** The published days up to a date. While a correction is working through them, it is the last whole result. */
 export async function currentDays(
   db: Queryable,
   job: { id: number | undefined; name: string },
   until?: CalendarDate,
 ): Promise<PublishedDay[]> {
-  const all = job.id === undefined ? [] : await publishedDays(db, job.id);
-  const upTo = all.filter(({ date }) => !until || date <= until);
+  const revisions = job.id === undefined ? [] : await finishedRevisions(db, job.id);
+  const upTo = latestOfEach(revisions).filter(({ date }) => !until || date <= until);
   if (upTo.length === 0)
     throw new Refusal(
       'not-reconciled',
       `${job.name} has no reconciled day${until ? ` up to ${until}` : ''} yet; run \`daybreak run ${job.name}\``,
     );
-  const stale = firstStaleDay(upTo);
-  if (!stale) return upTo;
-  throw new Failure(
-    'not-reconciled',
-    `${stale.date} has not been computed again since an earlier day changed; \`daybreak run ${job.name} --date ${stale.date}\` finishes that`,
-  );
+  const chain = chainTo(revisions, upTo.at(-1)?.runId ?? null);
+  // Only unpublishing a day breaks the chain.
+  if (chain[0]?.openingRunId !== null) requireInStep(upTo, job.name);
+  return chain;
+}
+
+export function describeStale({ date }: PublishedDay, jobName: string): string {
+  return `${date} has not been computed again since an earlier day changed; \`daybreak run ${jobName} --date ${date}\` finishes that`;
+}
+
+export function requireInStep(published: PublishedDay[], jobName: string): void {
+  const stale = firstStaleDay(published);
+  if (stale) throw new Failure('not-reconciled', describeStale(stale, jobName));
 }
 
 /** In date order. */

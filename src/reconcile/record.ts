@@ -43,7 +43,10 @@ export function sourceOf(job: ReconcileJob, { side, source }: Delivery): Stateme
 }
 
 export async function daysOnRecord(db: Queryable, jobId: number): Promise<DayOnRecord[]> {
-  const published = await publishedDays(db, jobId);
+  return withInputs(db, await publishedDays(db, jobId));
+}
+
+export async function withInputs(db: Queryable, published: PublishedDay[]): Promise<DayOnRecord[]> {
   const inputs = await rowsOf<Input & { runId: number }>(
     db,
     sql`select d.run_id as "runId", s.id, side, to_char(date, 'YYYY-MM-DD') as date, corrects,

@@ -1,11 +1,13 @@
 // Pieces of SQL for unpacked rows, as `open_items` and `movements` hold them.
 import { type SQL, sql } from 'drizzle-orm';
-import { daySources, movements, rows, sources } from '../db/schema/reconcile.js';
+import { type Queryable, rowsOf } from '../db/database.js';
+import { daySources, movements, rows, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import type { CalendarDate } from '../calendar/dates.js';
 import { type Day, runIds } from './day.js';
+import { partOf } from './read/row-blocks.js';
 
 export const ROW_COLUMN_NAMES =
-  'part row_id side date since key reference amount currency text details tag apart'.split(' ');
+  'part row_id side date since key reference amount whole currency text details tag apart'.split(' ');
 
 export const ROW_COLUMNS = sql.raw(ROW_COLUMN_NAMES.join(', '));
 
@@ -29,7 +31,17 @@ export function withTwin(tag: SQL, nth: SQL): SQL {
 /** Which of the rows that say the same a row is, by its id. */
 export const TWIN = sql.raw(`coalesce(nullif(substr(tag, 14), '')::integer, 1)`);
 
+/** Over a row's details. A chargeback is no refund, although it has the same payment and amount. */
+export const IS_DISPUTE = sql.raw(`coalesce(details::jsonb ->> 'kind' ~* 'dispute|chargeback', false)`);
+
+/** Over the columns of a row and its typed details: what the payer sent for `amount`, if in another currency. */
+export const PAID = sql.raw(`case when payer_currency <> currency then
+  case when whole is null then payer_amount else round(payer_amount * amount / whole, scale(payer_amount)) end end`);
+
 export const SIGN_OF_MOVEMENT = sql.raw(`(case when type in ('reopened', 'added') then 1 else -1 end)`);
+
+/** By how many a movement changes the number of open rows. */
+export const ROWS_MOVED = sql`(case when is_part then 0 else ${SIGN_OF_MOVEMENT} end)`;
 
 /** The id of each row of a block: its source's id in the upper half, and its line in the lower. */
 export const UNPACKED_ROW_ID = sql.raw('(source_id::bigint << 32) + unnest(lines)');
@@ -44,7 +56,8 @@ export const LINE = sql.raw(`coalesce((details ->> 'line')::integer, (row_id & 4
 /** Selects `ROW_COLUMNS` from what some sources stored, with tags that do not tell twins apart. `which` may test the view's `id`, `part` and `reference`. */
 export function storedRows(sourceIds: SQL, which: SQL = sql`true`): SQL {
   return sql`
-    select part, row_id, side, date, date as since, key, reference, amount, currency, text, details, ${TAG} as tag, null::integer as apart
+    select part, row_id, side, date, date as since, key, reference, amount, null::numeric as whole, currency, text, details,
+      ${TAG} as tag, null::integer[] as apart
     from (select part, r.id as row_id, s.side, s.date, key, reference collate "default", amount, currency collate "default", text, details
       from (select * from ${rows} where source_id = any(${sourceIds}) and ${which}) as r join ${sources} s on s.id = source_id) as stored`;
 }
@@ -78,6 +91,27 @@ export function countedRows(
 export function withdrawnRows(day: Pick<Day, 'chain'>, from?: CalendarDate): SQL {
   return sql`select row_id from ${movements} where run_id = any(${runIds(day, from)}) and type in ('added', 'withdrawn')
     group by row_id having max(id) = max(id) filter (where type = 'withdrawn')`;
+}
+
+/** Selects those of the counted rows that have one of some references, on one of some days. */
+export function countedRowsAt(day: Pick<Day, 'chain'>, places: (SideAndDate & { reference: string })[]): SQL {
+  const texts = (values: string[]): SQL => sql`${sql.param([...new Set(values)])}::text[]`;
+  const references = texts(places.map(({ reference }) => reference));
+  return countedRows(day, {
+    places: sql`side || to_char(date, ' YYYY-MM-DD') = any(${texts(places.map(({ side, date }) => `${side} ${date}`))})`,
+    which: sql`part = any(array(select ${partOf(sql`unnest(${references})`)})) and reference collate "C" in (select unnest(${references}))`,
+  });
+}
+
+/** Selects the counted rows with these ids. */
+export async function countedRowsWithIds(db: Queryable, day: Pick<Day, 'chain'>, ids: string[]): Promise<SQL> {
+  const sourceIds = sql`array(select distinct ${sourceOfRow(sql`unnest(${rowIdArray(ids)})`)})`;
+  const isWanted = (id: SQL): SQL => sql`${id} in (select unnest(${rowIdArray(ids)}))`;
+  const places = await rowsOf<SideAndDate & { reference: string }>(
+    db,
+    sql`select distinct side, to_char(date, 'YYYY-MM-DD') as date, reference from (${storedRows(sourceIds, isWanted(sql`id`))}) as stored`,
+  );
+  return sql`select * from (${countedRowsAt(day, places)}) as counted where ${isWanted(sql`row_id`)}`;
 }
 
 export function rowIdArray(ids: string[]): SQL {

@@ -10,6 +10,7 @@ import type { Inbox } from '../inbox/inbox.js';
 import { holdsDate, namesOneDay } from '../inbox/named-dates.js';
 import type { FetchedLine } from '../statements/fetched-lines.js';
 import { readOptions } from '../statements/options.js';
+import { feeContract, openingBalance } from './books/settings.js';
 
 /** When a source's business day ends. */
 export const clock = {
@@ -36,6 +37,9 @@ const common = {
   accounts: z.array(z.string().trim().min(1)).optional(),
   /** A file of the lines from before the first day that were still open. It is read once. */
   opening: z.string().min(1).optional(),
+  openingBalance,
+  /** What its lines may cost. */
+  fees: feeContract,
   ...clock,
 };
 
@@ -102,6 +106,8 @@ export function namedSources(
     const setting = `jobs.${jobName}.${side}${Array.isArray(given) ? `.${index}` : ''}`;
     if (list.length > 1 && (!source.name || list.findIndex(({ name }) => name === source.name) < index))
       throw new Refusal('bad-config', `${setting} needs a \`name\` of its own, as its side has several sources`);
+    if (source.openingBalance && side === 'theirs')
+      throw new Refusal('bad-config', `${setting}.openingBalance is that of the books, so it belongs under \`ours\``);
     return { arrives: 'daily', ...source, name: source.name ?? side, side, setting };
   });
 }

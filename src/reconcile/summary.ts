@@ -30,7 +30,7 @@ export interface DaySummary {
   matchedTotals: Totals;
   /** The same rows, by the rule that matched them. */
   matchedBy: Record<string, number>;
-  /** Theirs less ours, over those matches: what tolerances and people have let pass. */
+  /** Theirs less ours, over those matches: what rules and people have booked as differences. */
   absorbed: Totals;
   writtenOff: number;
   /** Rows that were matched or written off before, and are open again. */
@@ -45,6 +45,8 @@ export interface DaySummary {
   notBooked: number;
   /** Lines that `ignoreKinds` left out. A day that 0.1.0 published does not say. */
   ignored?: SideSummary;
+  /** Lines whose fee is above their contract, and by how much. A day that 0.1.0 published does not say. */
+  overcharges?: SideSummary;
   /** The ids of decisions that no longer hold, because their rows have changed. */
   lapsedDecisions: number[];
   /** Open, but still in transit. */

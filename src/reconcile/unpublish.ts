@@ -6,24 +6,21 @@ import { message, setting } from '../base/message.js';
 import { validate } from '../base/validate.js';
 import { type CalendarDate, calendarDate, dateAt, startOfDay } from '../calendar/dates.js';
 import type { Queryable } from '../db/database.js';
-import { planForManyRows } from '../db/many-rows.js';
-import { decisions } from '../db/schema/reconcile.js';
+import { decisions } from '../db/schema/decisions.js';
 import { runs } from '../db/schema/runs.js';
-import { transaction } from '../db/transaction.js';
-import { lockJob } from '../engine/jobs.js';
 import type { ReconcileContext } from './context.js';
 import { loadDay } from './day.js';
-import { decisionsOfDay } from './decisions/current.js';
-import { requireNoRun } from './decisions/decide.js';
-import { decisionText } from './decisions/text.js';
+import { decisionsOfDay, recordDecision } from './decisions/current.js';
 import { type Redated, redateDecisions } from './decisions/redate.js';
+import { type Actor, decisionText, signatureOf } from './decisions/signature.js';
+import { whenIdle } from './decisions/when-idle.js';
 import type { ReconcileJob } from './definition.js';
 import { deleteDay } from './delete-day.js';
-import { closedThrough, currentDays, IS_STANDING_CLOSE, type PublishedDay, publishedDays } from './published.js';
+import { closedThrough, IS_STANDING_CLOSE, type PublishedDay, publishedDays, requireInStep } from './published.js';
 
 const unpublishInput = z.strictObject({
   date: calendarDate,
-  by: decisionText,
+  by: decisionText.optional(),
   reason: decisionText.optional(),
   /** Also takes back a close through a date that is still to come. The real days that it closed stay closed. */
   reopen: z.boolean().default(false),
@@ -114,18 +111,16 @@ function requireOpen(date: CalendarDate, closed: CalendarDate, today: CalendarDa
 }
 
 /** Removes the day, moves its decisions to real days and records both, in one transaction. */
-export async function unpublish(context: ReconcileContext, given: UnpublishInput): Promise<Unpublished> {
+export async function unpublish(context: ReconcileContext, actor: Actor, given: UnpublishInput): Promise<Unpublished> {
   const { db, job, jobId } = context;
   const { date, by, reopen, ...input } = validate(unpublishInput, given, 'unpublish', 'bad-request');
   const reason = input.reason ?? `${date} was published before it had begun`;
   const today = dateAt(new Date(), job.timeZone);
-  return transaction(db, async (tx) => {
+  return whenIdle(db, [jobId], { wait: 0 }, async (tx) => {
     const record = async (entries: Entry[]): Promise<void> => {
-      for (const entry of entries) await tx.insert(decisions).values({ ...entry, jobId, by, reason, rows: [] });
+      for (const entry of entries)
+        await recordDecision(tx, { ...entry, ...signatureOf(actor, by), jobId, reason, rows: [] });
     };
-    await lockJob(tx, jobId);
-    await planForManyRows(tx);
-    await requireNoRun(tx, jobId);
     const published = await publishedDays(tx, jobId);
     const day = await loadDay(tx, (await dayToRemove(tx, context, published, date)).runId);
     if (reopen) await record(await reopeningEntries(tx, context, today));
@@ -135,7 +130,10 @@ export async function unpublish(context: ReconcileContext, given: UnpublishInput
     const previous = published.findLast((one) => one.date < date);
     const next = published.find((one) => one.date > date);
     // Decisions are only made on days that fit together.
-    if (previous) await currentDays(tx, { id: jobId, name: job.name }, previous.date);
+    requireInStep(
+      published.filter((one) => one.date < date),
+      job.name,
+    );
     const made = await decisionsOfDay(tx, day);
     await deleteDay(tx, jobId, date, next?.runId);
     const redated = await redateDecisions(tx, job, { made, lapsed: day.lapsed, previous, closedThrough: closed });

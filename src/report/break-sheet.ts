@@ -4,7 +4,7 @@ import { differenceOf, placeOf, sinceOf, textOf } from './wording.js';
 /** A break as a row of a spreadsheet. */
 export const BREAK_SHEET = {
   columns:
-    'kind pending reference since age_days ours ours_amount ours_currency theirs theirs_amount theirs_currency difference id cancelled text assignee notes'.split(
+    'kind pending reference since age_days ours ours_amount ours_currency theirs theirs_amount theirs_currency difference id cancelled text assignee notes note_authors'.split(
       ' ',
     ),
   row: (item: Break): string[] => [
@@ -20,5 +20,6 @@ export const BREAK_SHEET = {
     textOf(item),
     item.assignee ?? '',
     item.notes.map(({ text }) => text).join(' | '),
+    item.notes.map(({ by }) => by).join(' | '),
   ],
 };

@@ -1,8 +1,10 @@
 import writeXlsxFile, { type Cell, type Row } from 'write-excel-file/node';
 import { toCsv } from '../base/csv-output.js';
 import { BREAK_SHEET } from './break-sheet.js';
-import { type Report, ROLL_FORWARD_COLUMNS } from './facts.js';
+import type { Report } from './facts.js';
+import { type ReportTable, tablesOf } from './tables.js';
 import { periodOf, verdictOn } from './verdict.js';
+import { describeOffer } from './wording.js';
 
 /** A spreadsheet would round an amount with more. */
 const SIGNIFICANT_DIGITS = 15;
@@ -15,7 +17,15 @@ export function reportAsCsv({ breaks }: Report): string {
 
 /** Typed as text, so that a reference such as `=1+1` is never a formula. */
 function text(value: string): Cell {
-  return value ? { type: String, value: value.replace(/\p{Cc}/gu, ' ').slice(0, LONGEST_CELL) } : null;
+  return value
+    ? {
+        type: String,
+        value: value
+          .replaceAll('\n', '; ')
+          .replace(/\p{Cc}/gu, ' ')
+          .slice(0, LONGEST_CELL),
+      }
+    : null;
 }
 
 function number(amount: string): Cell {
@@ -36,34 +46,31 @@ function sheet(
   return { sheet: name, data, columns: headings.map(() => ({ width: 20 })), stickyRowsCount: 1 };
 }
 
+function sheetOf({ title, headings, rows, none = '' }: ReportTable): ReturnType<typeof sheet> {
+  const cells = rows.map((row) =>
+    row.map((value, column) => (headings[column]?.startsWith('>') ? number : text)(value)),
+  );
+  return sheet(
+    title,
+    headings.map((heading) => heading.replace(/^>/, '')),
+    rows.length ? cells : [[text(none)]],
+  );
+}
+
 export function reportAsXlsx(report: Report): Promise<Buffer> {
-  const { headline, remarks } = verdictOn(report);
-  const figures = Object.keys(ROLL_FORWARD_COLUMNS) as (keyof typeof ROLL_FORWARD_COLUMNS)[];
-  const cellOf = BREAK_SHEET.columns.map((column) => (NUMERIC_COLUMN.test(column) ? number : text));
-  return writeXlsxFile([
-    sheet(
-      'Verdict',
-      [`${report.job}, ${periodOf(report)}`],
-      [headline, ...remarks].map((line) => [text(line)]),
+  const { headline, doubts, remarks } = verdictOn(report);
+  const { leading, trailing } = tablesOf(report);
+  const verdict = {
+    title: 'Verdict',
+    headings: [`${report.job}, ${periodOf(report)}`],
+    rows: [headline, ...doubts, ...remarks].map((line) => [line]),
+  };
+  const breaks = {
+    title: 'Breaks',
+    headings: [...BREAK_SHEET.columns, 'could_be'].map((column) =>
+      NUMERIC_COLUMN.test(column) ? `>${column}` : column,
     ),
-    sheet(
-      'Roll-forward',
-      ['Currency', 'Side', ...Object.values(ROLL_FORWARD_COLUMNS)],
-      report.rollForward.map((line) => [
-        text(line.currency),
-        text(line.side),
-        ...figures.map((figure) => number(line[figure].amount)),
-      ]),
-    ),
-    sheet(
-      'Breaks',
-      BREAK_SHEET.columns,
-      report.breaks.map((item) => BREAK_SHEET.row(item).map((value, column) => (cellOf[column] ?? text)(value))),
-    ),
-    sheet(
-      'Files',
-      ['Day', 'Side', 'File', 'SHA-256'],
-      report.files.map(({ date, side, name, sha256 }) => [date, side, name, sha256].map(text)),
-    ),
-  ]).toBuffer();
+    rows: report.breaks.map((item) => [...BREAK_SHEET.row(item), item.offers.map(describeOffer).join(' | ')]),
+  };
+  return writeXlsxFile([verdict, ...leading, breaks, ...trailing].map(sheetOf)).toBuffer();
 }

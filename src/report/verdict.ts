@@ -1,53 +1,66 @@
-import { isZero } from '../money/amount.js';
-import { grouped, plural } from '../base/wording.js';
-import { describeGap } from '../reconcile/coverage/gaps.js';
+// What a report says first. It is pure.
+import { plural } from '../base/wording.js';
+import { addTotals, isZero } from '../money/amount.js';
+import { describeUnexplained } from '../reconcile/books/proof.js';
+import { type DateRange, describeGap } from '../reconcile/coverage/gaps.js';
 import type { Report } from './facts.js';
+import { inWords } from './wording.js';
 
 const MOST_GAPS_TOLD = 10;
 
 export interface Verdict {
-  isClean: boolean;
+  state: 'incomplete' | 'breaks' | 'reconciled';
   headline: string;
   /** Why the figures may be incomplete. */
   doubts: string[];
-  /** The doubts, and whatever else a reader should know. */
+  /** Whatever else a reader should know. */
   remarks: string[];
 }
 
-export function periodOf({ from, to }: Report): string {
+export function periodOf({ from, to }: DateRange): string {
   return from === to ? from : `${from} to ${to}`;
 }
 
-export function verdictOn(report: Report): Verdict {
-  const { breaks, pending, rejected, missingFiles, lapsedDecisions, absorbed, rollForward, asOf, to } = report;
-  const isExplained = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
-  const told = report.gaps;
-  const doubts = [
-    !isExplained && 'The roll-forward does not add up.',
-    ...told.slice(0, MOST_GAPS_TOLD).map((gap) => `${describeGap(gap)}.`),
-    told.length > MOST_GAPS_TOLD && `There are ${plural(told.length - MOST_GAPS_TOLD, 'more gap')}.`,
+function doubtsOn({ gaps, rejected, missingFiles, rollForward, proof }: Report): string[] {
+  const addsUp = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
+  const told = gaps
+    .slice(0, MOST_GAPS_TOLD)
+    .map((gap) => `${describeGap(gap)}${gap.accepted ? ` (accepted at the close: ${gap.accepted})` : ''}.`);
+  const unexplained = proof.filter((line) => !isZero(line.unexplained)).map(describeUnexplained);
+  return [
+    !addsUp && 'The roll-forward does not add up.',
+    ...told,
+    gaps.length > told.length && `There are ${plural(gaps.length - told.length, 'more gap')}.`,
+    ...unexplained.filter((finding) => !gaps.some((gap) => gap.finding === finding)).map((finding) => `${finding}.`),
     missingFiles.length > 0 &&
       `${plural(missingFiles.length, 'file is', 'files are')} still missing, the latest being ${missingFiles.at(-1)?.path}.`,
     rejected > 0 && `${plural(rejected, 'unreadable line is', 'unreadable lines are')} in none of these figures.`,
-    lapsedDecisions.length > 0 && `The rows of decision ${lapsedDecisions.join(', ')} have changed since it was made.`,
   ].filter((doubt) => doubt !== false);
-  const differences = Object.entries(absorbed).map(([currency, amount]) => `${grouped(amount)} ${currency}`);
-  const state = breaks.length
-    ? plural(breaks.length, 'open break')
-    : doubts.length
-      ? 'No open breaks, but incomplete'
-      : 'Reconciled, with no open breaks';
-  return {
-    isClean: breaks.length + doubts.length === 0,
-    headline: asOf === to ? state : `${state} as of ${asOf}`,
-    doubts,
-    remarks: [
-      ...doubts,
-      ...(isExplained ? ['Every row is accounted for.'] : []),
-      ...(pending ? [`${plural(pending, 'row is', 'rows are')} still in transit.`] : []),
-      ...(report.ignored ? [`${plural(report.ignored, 'line is', 'lines are')} left out for their kind.`] : []),
-      ...(differences.length ? [`Matches absorbed differences of ${differences.join(', ')}.`] : []),
-      ...(report.isClosed ? ['This period is closed.'] : []),
-    ],
-  };
+}
+
+export function verdictOn(report: Report): Verdict {
+  const { breaks, pending, ignored, lapsedDecisions, asOf, to } = report;
+  const doubts = doubtsOn(report);
+  const state = doubts.length ? 'incomplete' : breaks.length ? 'breaks' : 'reconciled';
+  const open = breaks.length ? plural(breaks.length, 'open break') : 'no open breaks';
+  const headline = {
+    incomplete: `The period is incomplete, with ${open}`,
+    breaks: open,
+    reconciled: `Reconciled, with ${open}`,
+  }[state];
+  const atStake = addTotals(
+    report.inBreaks.filter(({ count }) => count > 0).map((line) => ({ [line.currency]: line.atStake })),
+  );
+  const over = addTotals(report.overcharges.map((line) => ({ [line.currency]: line.over })));
+  const remarks = [
+    breaks.length > 0 && `At stake in the breaks: ${inWords(atStake)}.`,
+    pending > 0 && `${plural(pending, 'row is', 'rows are')} still in transit.`,
+    report.overcharges.length > 0 &&
+      `${plural(report.overcharges.length, 'fee is', 'fees are')} above the contract, by ${inWords(over)}.`,
+    lapsedDecisions.length > 0 && `The rows of decision ${lapsedDecisions.join(', ')} have changed since it was made.`,
+    ignored > 0 && `${plural(ignored, 'line is', 'lines are')} left out for their kind.`,
+    state !== 'incomplete' && 'Every row is accounted for.',
+    report.isClosed && 'This period is closed.',
+  ].filter((remark) => remark !== false);
+  return { state, headline: asOf === to ? headline : `${headline} as of ${asOf}`, doubts, remarks };
 }

@@ -1,8 +1,13 @@
 // How breaks are put to people, on a screen, on a page and in a sheet alike.
+import { grouped, plural } from '../base/wording.js';
+import { earliest } from '../calendar/dates.js';
 import type { BreakKind } from '../db/schema/reconcile.js';
-import { formatAmount, negate, sum } from '../money/amount.js';
+import { type Amount, formatAmount, magnitude, negate, sum, type Totals } from '../money/amount.js';
+import { describeSignature, type Signature } from '../reconcile/decisions/signature.js';
 import type { Break } from '../reconcile/results/breaks.js';
+import type { ListedDecision } from '../reconcile/results/decisions.js';
 import type { Member } from '../reconcile/results/open-rows.js';
+import type { Offer } from './open-money.js';
 
 export const BREAK_TITLES: Record<BreakKind, string> = {
   only_ours: 'Only in ours',
@@ -12,7 +17,8 @@ export const BREAK_TITLES: Record<BreakKind, string> = {
   duplicate: 'Duplicate',
 };
 
-export function titleOf({ kind, pending, cancelled }: Break): string {
+export function titleOf({ kind, pending, cancelled, ours, theirs }: Break): string {
+  if (kind.startsWith('only') && (ours ?? theirs)?.whole) return ours ? 'Partly settled' : 'Partly matched';
   return cancelled ? 'Paid, but cancelled' : BREAK_TITLES[kind] + (pending ? ' (pending)' : '');
 }
 
@@ -37,9 +43,48 @@ export function differenceOf({ kind, ours, theirs }: Break): string {
 }
 
 export function sinceOf({ ours, theirs }: Break): string {
-  return [ours, theirs].flatMap((row) => row?.date ?? []).sort()[0] ?? '';
+  return earliest([ours, theirs].flatMap((row) => row?.date ?? []));
 }
 
+/** Without its sign. Of two currencies, it is ours. */
+export function atStakeOf(item: Break): { amount: Amount; currency: string } {
+  const { amount = '0', currency = '' } = item.ours ?? item.theirs ?? {};
+  return { amount: magnitude(differenceOf(item) || amount), currency };
+}
+
+/** A bank's code for a kind of entry, such as NTRF, tells a reader nothing. */
 export function textOf({ ours, theirs }: Break): string {
-  return [theirs?.kind && `(${theirs.kind})`, ours?.text, theirs?.text].filter(Boolean).join(' ');
+  const kind = /\p{Ll}/u.test(theirs?.kind ?? '') && `(${theirs?.kind})`;
+  return [...new Set([kind, ours?.party, theirs?.party, ours?.text, theirs?.text])].filter(Boolean).join(' ');
+}
+
+export function moneyOf(money: { amount: Amount; currency: string } | null): string {
+  return money ? `${grouped(formatAmount(money.amount, money.currency))} ${money.currency}` : '';
+}
+
+export function inWords(totals: Totals): string {
+  return Object.entries(totals)
+    .map(([currency, amount]) => moneyOf({ amount, currency }))
+    .join(', ');
+}
+
+export function describeOffer({ rows, count, amount, currency }: Offer): string {
+  const each = rows.map((row) =>
+    [row.reference, moneyOf(row), `of ${row.date}`, row.party, row.text, `(${row.id})`].filter(Boolean).join(' '),
+  );
+  const more = count > rows.length ? `; and ${grouped(count - rows.length)} more` : '';
+  return count === 1
+    ? each.join()
+    : `${plural(count, 'row')} that together come to ${moneyOf({ amount, currency })}: ${each.join('; ')}${more}`;
+}
+
+/** What was decided, without its rows. */
+export function describeDecision({ action, value, terms }: Pick<ListedDecision, 'action' | 'value' | 'terms'>): string {
+  const what = terms.proposes ? `propose to ${terms.proposes}` : action;
+  return [what, value, terms.as && `as ${terms.as}`].filter(Boolean).join(' ');
+}
+
+export function whoOf(decision: Signature & Pick<ListedDecision, 'terms'>): string {
+  const { approvedBy } = decision.terms;
+  return describeSignature(decision) + (approvedBy ? `, approved by ${approvedBy}` : '');
 }

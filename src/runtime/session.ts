@@ -10,23 +10,23 @@ import { isMigrated } from '../db/migrate.js';
 import type { AnyJob, JobContext } from '../engine/job-kind.js';
 import { findJobId } from '../engine/jobs.js';
 import { liveWorkers } from '../engine/workers.js';
+import type { Actor } from '../reconcile/decisions/signature.js';
+import type { Deciding } from '../reconcile/decisions/when-idle.js';
 import type { Origin } from '../temporal/origin.js';
 import { connectTemporal, namespaceIdOf, type Servers, SERVERS_FROM_ENVIRONMENT } from './servers.js';
 
 /** Longer than a lease, so that a worker which has died, or has yet to notice a new Temporal, is not held against us. */
 const CHECKS_A_SECOND_APART = 12;
 
-/** Who is acting. It goes on the record with what they decide. */
-export interface Actor {
-  name: string;
-}
-
 /** An app with its connections. Temporal is connected on first use, so reading results does not depend on it. */
 export interface Session {
   app: App;
   db: Database;
   servers: Servers;
+  /** Who is acting. It goes on the record with what they decide. */
   actor: () => Actor;
+  /** Told when a decision has to wait for a day that is being run. */
+  onWait?: (date: string) => void;
   temporal: () => Promise<Client>;
   /** What marks a workflow as this database's. */
   origin: () => Promise<Origin>;
@@ -57,6 +57,21 @@ function once<Result>(make: () => Promise<Result>): (() => Promise<Result>) & { 
   return get;
 }
 
+/** A container may run under an id that has no name. */
+function loggedInUser(): Actor {
+  let name;
+  try {
+    name = userInfo().username;
+  } catch {
+    name = `uid ${process.getuid?.()}`;
+  }
+  return { id: name, name, knownBy: 'login' };
+}
+
+export function deciding({ actor, onWait }: Session): Deciding {
+  return { actor: actor(), onWait };
+}
+
 export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVIRONMENT): Promise<Session> {
   const db = await openDatabase(await servers.databaseUrl(), app.poolSize ?? DEFAULT_POOL_SIZE, app.casing);
   const temporal = once(async () => {
@@ -71,7 +86,7 @@ export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVI
     app,
     db,
     servers,
-    actor: () => ({ name: userInfo().username }),
+    actor: loggedInUser,
     temporal,
     origin: once(async () => ({ database: await databaseIdOf(db) })),
     close: async () => {

@@ -5,7 +5,7 @@ import { fileOf } from '../reconcile/deliveries/keep.js';
 import { spanOf } from '../reconcile/deliveries/overlap.js';
 import { deliveryNamed, withdraw, type WithdrawInput, type Withdrawn } from '../reconcile/deliveries/withdraw.js';
 import { firstDayOf, gatherRecord, type JobRecord } from '../reconcile/record.js';
-import { contextOf, type Session } from '../runtime/session.js';
+import { contextOf, deciding, type Session } from '../runtime/session.js';
 import { recordedContext } from './recorded-context.js';
 
 export interface ListedDelivery {
@@ -35,11 +35,6 @@ export interface ListedDelivery {
   lines: number | null;
   /** Those of its lines that are dated before the job's first day, and so count on none. */
   linesBeforeFirstDay: number;
-}
-
-export interface WithdrawOptions extends Omit<WithdrawInput, 'by'> {
-  /** The default is whoever is acting. */
-  by?: string;
 }
 
 function listed(delivery: Judged, firstDay: string): ListedDelivery {
@@ -77,10 +72,6 @@ export async function* deliveredFile(session: Session, jobName: string, named: s
   yield* fileOf(context, deliveryNamed(await gatherRecord(context), named)).read();
 }
 
-export async function withdrawDelivery(
-  session: Session,
-  jobName: string,
-  { by = session.actor().name, ...options }: WithdrawOptions,
-): Promise<Withdrawn> {
-  return withdraw(await recordedContext(session, jobName), { ...options, by });
+export async function withdrawDelivery(session: Session, jobName: string, options: WithdrawInput): Promise<Withdrawn> {
+  return withdraw(await recordedContext(session, jobName), deciding(session), options);
 }

@@ -4,16 +4,7 @@ import { type Excused, type ExcuseInput, recordExcuse } from '../reconcile/cover
 import type { Session } from '../runtime/session.js';
 import { recordedContext } from './recorded-context.js';
 
-export interface ExcuseOptions extends Omit<ExcuseInput, 'by'> {
-  /** The default is whoever is acting. */
-  by?: string;
-}
-
-export async function excuseAccount(
-  session: Session,
-  jobName: string,
-  { by = session.actor().name, ...options }: ExcuseOptions,
-): Promise<Excused> {
+export async function excuseAccount(session: Session, jobName: string, options: ExcuseInput): Promise<Excused> {
   const context = await recordedContext(session, jobName);
-  return recordExcuse(context, { ...options, by }, excusable(await gatherRecord(context)));
+  return recordExcuse(context, session.actor(), options, excusable(await gatherRecord(context)));
 }

@@ -6,7 +6,7 @@ import { configName, validate } from '../base/validate.js';
 import { plural } from '../base/wording.js';
 import { kindOf } from '../config/kinds.js';
 import { isMigrated, prepareSchema } from '../db/migrate.js';
-import { decisions } from '../db/schema/reconcile.js';
+import { decisions } from '../db/schema/decisions.js';
 import { alerts, jobs, runs } from '../db/schema/runs.js';
 import { briefTransaction, type Transaction } from '../db/transaction.js';
 import { findJob, lockJob, type StoredJob } from '../engine/jobs.js';

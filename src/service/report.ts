@@ -1,8 +1,9 @@
 import { rename, writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { z } from 'zod';
-import { addDays, calendarDate } from '../calendar/dates.js';
+import { addDays, calendarDate, type CalendarDate } from '../calendar/dates.js';
 import { codeOf, Refusal } from '../base/errors.js';
+import { exportJournal, type Journal } from '../reconcile/books/export-journal.js';
 import { type Report, reportOn } from '../report/facts.js';
 import { validate } from '../base/validate.js';
 import { publishedOf } from './results.js';
@@ -29,15 +30,32 @@ const periodOptions = z
 /** The default is the newest day. */
 export type PeriodOptions = z.input<typeof periodOptions>;
 
+function lastDayOf(month: string): CalendarDate {
+  return addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1);
+}
+
 export async function makeReport(session: Session, jobName: string, options: PeriodOptions = {}): Promise<Report> {
   const { date: day, month, ...given } = validate(periodOptions, options, 'The report', 'bad-request');
-  const askedTo = day ?? given.to ?? (month && addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1));
+  const askedTo = day ?? given.to ?? (month && lastDayOf(month));
   const published = await publishedOf(session, jobName, given.asOf ?? askedTo);
   const newest = published.chain.at(-1)?.date ?? '';
 
   const to = askedTo && (!given.asOf || askedTo <= given.asOf) ? askedTo : (given.asOf ?? newest);
   const from = day ?? given.from ?? (month ? `${month}-01` : given.to ? (published.chain[0]?.date ?? to) : newest);
   return reportOn(published, published.chain, { from, to, asOf: given.asOf ?? to });
+}
+
+/** Records what it gives, so that a later change to the period comes as a reversal. */
+export async function makeJournal(
+  session: Session,
+  jobName: string,
+  options: Omit<PeriodOptions, 'asOf'>,
+): Promise<Journal> {
+  const { date: day, month, ...given } = validate(periodOptions, options, 'The journal', 'bad-request');
+  const [from, to] = month ? [`${month}-01`, lastDayOf(month)] : [day ?? given.from, day ?? given.to];
+  if (!from || !to || from > to)
+    throw new Refusal('bad-request', 'The journal needs `month`, `date`, or `from` and a later `to`');
+  return exportJournal(await publishedOf(session, jobName, to), { from, to });
 }
 
 /** The file's ending chooses the format. */

@@ -1,12 +1,11 @@
-import { jobOfKind } from '../config/app.js';
-import type { Action } from '../db/schema/reconcile.js';
+import { jobNamed, jobOfKind } from '../config/app.js';
+import { type Overcharge, overchargesOf } from '../reconcile/books/fees.js';
 import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/results/breaks.js';
 import { type Counterpart, counterpartsOf } from '../reconcile/results/counterparts.js';
 import { type Day, loadDay } from '../reconcile/day.js';
-import { type Decision, decisionsOf } from '../reconcile/decisions/current.js';
-import { decide, type Decided, type DecisionInput } from '../reconcile/decisions/decide.js';
+import { type ListedDecision, listedDecisions } from '../reconcile/results/decisions.js';
 import { type Match, matchesOf } from '../reconcile/results/matches.js';
-import { publishedDays } from '../reconcile/published.js';
+import { describeStale, firstStaleDay, publishedDays } from '../reconcile/published.js';
 import { daysListed, type Published, publishedUpTo, rejectedLines } from '../reconcile/results/published-days.js';
 import type { Rejected } from '../reconcile/results/rejected.js';
 import { type Trace, traceReference } from '../reconcile/results/trace.js';
@@ -66,26 +65,28 @@ export async function findCounterparts(session: Session, jobName: string, name: 
   return counterpartsOf(session.db, await lastDay(await publishedOf(session, jobName)), name);
 }
 
-export async function makeDecision(
+export async function* listDecisions(
   session: Session,
   jobName: string,
-  action: Action,
-  input: Omit<DecisionInput, 'by'> & { by?: string },
-): Promise<Decided> {
-  return decide(await publishedOf(session, jobName), action, { ...input, by: input.by ?? session.actor().name });
-}
-
-export interface ListedDecision extends Omit<Decision, 'jobId' | 'hasSharedIds'> {
-  /** Its rows have changed since, so it no longer holds, or not for all of them. */
-  lapsed: boolean;
-}
-
-export async function* listDecisions(session: Session, jobName: string): AsyncGenerator<ListedDecision, void> {
+  { waiting }: { waiting?: boolean } = {},
+): AsyncGenerator<ListedDecision, void> {
   const { db, jobId, chain } = await publishedOf(session, jobName);
-  const lapsed = new Set(chain.flatMap((day) => day.lapsed));
-  for (const { jobId: _, hasSharedIds: __, ...decision } of await decisionsOf(db, jobId)) {
-    yield { ...decision, lapsed: lapsed.has(decision.id) };
-  }
+  yield* (await listedDecisions(db, jobId, chain)).filter(({ state }) => !waiting || state === 'waiting');
+}
+
+export async function* listOvercharges(
+  session: Session,
+  jobName: string,
+  options: DayOption = {},
+): AsyncGenerator<Overcharge, void> {
+  yield* overchargesOf(session.db, daysListed(await publishedOf(session, jobName, options.date), options.date));
+}
+
+/** Says so if the listings show the last whole result, as a correction has not yet worked through the days. */
+export async function staleNotice(session: Session, jobName: string): Promise<string | undefined> {
+  const { jobId } = await contextOf(session, jobNamed(session.app, jobName));
+  const stale = jobId ? firstStaleDay(await publishedDays(session.db, jobId)) : undefined;
+  return stale && `This is the last whole result. ${describeStale(stale, jobName)}.`;
 }
 
 /** In every reconcile job that knows the reference. */

@@ -1,5 +1,6 @@
 import { Refusal } from '../base/errors.js';
 import { data, listOf, message, setting } from '../base/message.js';
+import { DECORATED_IBAN } from '../money/iban.js';
 
 export const MOST_ACCOUNTS_NAMED = 10;
 
@@ -7,9 +8,6 @@ export const MOST_ACCOUNTS_NAMED = 10;
 export function bareAccount(written: string): string {
   return written.replace(/\s/g, '').toUpperCase();
 }
-
-/** Some formats put the bank's code before an IBAN, or the currency after it. */
-export const DECORATED_IBAN = /^(?:[A-Z0-9]{8,11}[/])?([A-Z]{2}[0-9]{2}[A-Z0-9]{7,}[0-9])(?:[/]?[A-Z]{3})?$/;
 
 /** The same for one account in any format. */
 export function accountNumber(written: string): string {

@@ -1,65 +1,57 @@
-import { makeDecision } from '../../service/results.js';
-import type { Action } from '../../db/schema/reconcile.js';
-import { formatAmount } from '../../money/amount.js';
+import { createInterface } from 'node:readline/promises';
+import { Refusal } from '../../base/errors.js';
+import type { Action } from '../../db/schema/decisions.js';
+import type { DecisionInput } from '../../reconcile/decisions/input.js';
 import type { BreakFilter } from '../../reconcile/results/breaks.js';
-import { grouped, plural } from '../../base/wording.js';
+import { makeDecision } from '../../service/decisions.js';
 import { filterFrom, narrows } from '../break-filter.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
-import type { CommonOptions, Invocation } from '../invocation.js';
-import { printJson, printParagraphs, table } from '../output.js';
+import { type CommonOptions, Invocation } from '../invocation.js';
+import { printJson, printParagraphs } from '../output.js';
+import { decidedParagraphs } from '../views/decided.js';
 
-const MOST_SHOWN = 20;
-const DONE: Record<Action, string> = {
-  assign: 'assigned',
-  note: 'noted',
-  match: 'matched',
-  unmatch: 'unmatched',
-  'write-off': 'written off',
-  reopen: 'reopened',
-  close: 'closed',
-};
+type Options = CommonOptions & BreakFilter & DecisionInput & { all?: boolean; yes?: boolean };
 
-type Options = CommonOptions &
-  BreakFilter & { by?: string; reason?: string; to?: string; through?: string; all?: boolean };
+async function isConfirmed(): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question('Go ahead? [y/N] ').finally(() => terminal.close());
+  return /^y(?:es)?$/i.test(answer.trim());
+}
 
+/** `names` are rows, or else the id of a decision. */
 export async function decide(
   invocation: Invocation,
   action: Action,
   job: string,
-  rows: string[],
+  names: string[],
   options: Options,
 ): Promise<Outcome> {
-  const { by, reason, to, through } = options;
+  const { by, reason, to, as, on, dryRun, wait, json, yes } = options;
   const filter = filterFrom(options);
   const isInBulk = options.all ?? narrows(filter);
-  const session = await sessionFor(invocation, await appWith(job, options));
-  const decided = await makeDecision(session, job, action, {
+  const subject = ['undo', 'approve', 'reject'].includes(action) ? { decision: Number(names[0]) } : { rows: names };
+  const input = {
+    ...subject,
     by,
     reason,
     to,
-    through,
-    rows,
+    as,
+    on,
+    dryRun,
+    wait,
+    expect: options.expect,
     filter: isInBulk ? filter : undefined,
-  });
+  };
+  const session = await sessionFor(invocation, await appWith(job, options));
 
-  const what = through
-    ? `the days up to ${through} are closed`
-    : `${plural(decided.rows.length, 'row')} ${DONE[action]}, counting on ${decided.effective}`;
-  const shown = decided.rows
-    .slice(0, MOST_SHOWN)
-    .map(({ tag, side, date, reference, amount, currency }) => [
-      tag,
-      side,
-      date,
-      reference,
-      `${grouped(formatAmount(amount, currency))} ${currency}`,
-    ]);
-  await (options.json
-    ? printJson(decided)
-    : printParagraphs([
-        `Decision ${decided.id}: ${what}.`,
-        table(['Id', 'Side', 'Day', 'Reference', '>Amount'], shown),
-      ]));
+  if (isInBulk && !(dryRun ?? input.expect ?? yes ?? json) && process.stdin.isTTY && process.stdout.isTTY) {
+    const preview = await makeDecision(session, job, action, { ...input, dryRun: true });
+    await printParagraphs(decidedParagraphs(job, preview));
+    if (!(await isConfirmed())) throw new Refusal('bad-decision', 'Nothing was decided');
+    input.expect = preview.selection;
+  }
+  const decided = await makeDecision(session, job, action, input);
+  await (json ? printJson(decided) : printParagraphs(decidedParagraphs(job, decided)));
   return {};
 }

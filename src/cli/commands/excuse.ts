@@ -1,4 +1,5 @@
-import { excuseAccount, type ExcuseOptions } from '../../service/excuse.js';
+import type { ExcuseInput } from '../../reconcile/coverage/excuses.js';
+import { excuseAccount } from '../../service/excuse.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
@@ -8,7 +9,7 @@ export async function excuse(
   invocation: Invocation,
   job: string,
   account: string,
-  options: CommonOptions & Omit<ExcuseOptions, 'account'>,
+  options: CommonOptions & Omit<ExcuseInput, 'account'>,
 ): Promise<Outcome> {
   const { from, to, reason, by } = options;
   const session = await sessionFor(invocation, await appWith(job, options));

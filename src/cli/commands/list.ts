@@ -1,5 +1,13 @@
 import { jobNamed } from '../../config/app.js';
-import { type DayOption, findCounterparts, listBreaks, listDecisions, listMatches } from '../../service/results.js';
+import {
+  type DayOption,
+  findCounterparts,
+  listBreaks,
+  listDecisions,
+  listMatches,
+  listOvercharges,
+  staleNotice,
+} from '../../service/results.js';
 import type { Session } from '../../runtime/session.js';
 import { listDeliveries } from '../../service/deliveries.js';
 import { listSetAside } from '../../service/set-aside.js';
@@ -9,11 +17,12 @@ import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { type Listing, type ListOptions, printList } from '../listing.js';
-import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES } from '../views/reconcile-lists.js';
+import { tell } from '../output.js';
+import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES, OVERCHARGES } from '../views/reconcile-lists.js';
 import { DELIVERIES } from '../views/deliveries.js';
 import { SET_ASIDE } from '../views/runs.js';
 
-type Options = CommonOptions & ListOptions & DayOption & BreakFilter & { id?: string };
+type Options = CommonOptions & ListOptions & DayOption & BreakFilter & { id?: string; waiting?: boolean };
 
 async function list<Item>(
   invocation: Invocation,
@@ -24,7 +33,10 @@ async function list<Item>(
 ): Promise<Outcome> {
   const app = await appWith(job, options);
   const { name } = jobNamed(app, job);
-  await printList(itemsOf(await sessionFor(invocation, app), name, options), listing, options);
+  const session = await sessionFor(invocation, app);
+  await printList(itemsOf(session, name, options), listing, options);
+  const notice = await staleNotice(session, name);
+  if (notice) tell(notice);
   return {};
 }
 
@@ -38,6 +50,10 @@ export function setAside(invocation: Invocation, job: string, options: Options):
 
 export function decisions(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
   return list(invocation, job, options, DECISIONS, listDecisions);
+}
+
+export function overcharges(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
+  return list(invocation, job, options, OVERCHARGES, listOvercharges);
 }
 
 export function deliveries(invocation: Invocation, job: string, options: Options): Promise<Outcome> {

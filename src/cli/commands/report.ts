@@ -1,30 +1,75 @@
+import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { Refusal } from '../../base/errors.js';
+import { codeOf, Refusal } from '../../base/errors.js';
 import { loadApp } from '../../config/load.js';
-import { makeReport, type PeriodOptions, writeReport } from '../../service/report.js';
+import type { Report } from '../../report/facts.js';
 import { verdictOn } from '../../report/verdict.js';
+import type { Session } from '../../runtime/session.js';
+import { makeReport, type PeriodOptions, writeReport } from '../../service/report.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
-import type { CommonOptions, Invocation } from '../invocation.js';
+import { type CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, printParagraphs } from '../output.js';
 
+export interface Saved {
+  file: string;
+  made: Report;
+}
+
+export async function reportFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true }).catch((error: unknown) => {
+    throw new Refusal('bad-request', `The folder ${path} cannot be made (${codeOf(error)}); give another`, {
+      file: path,
+    });
+  });
+}
+
+export async function saveReport(
+  session: Session,
+  job: string,
+  period: PeriodOptions,
+  place: { folder?: string; file?: string },
+): Promise<Saved> {
+  const made = await makeReport(session, job, period);
+  const file = resolve(
+    place.folder ?? '',
+    place.file ?? `report-${job}-${[...new Set([made.from, made.to])].join('-to-')}.html`,
+  );
+  await writeReport(made, file);
+  return { file, made };
+}
+
+export function savedAsJson({ file, made }: Saved): object {
+  const { headline, state } = verdictOn(made);
+  return { file, verdict: headline, state, ...made, breaks: made.breaks.length };
+}
+
+export function describeSaved({ file, made }: Saved): string {
+  const { headline, doubts } = verdictOn(made);
+  return [`${headline}.`, ...doubts.map(printable), `The report is ${file}`].join(' ');
+}
+
+/** For several jobs, `out` is a folder. */
 export async function report(
   invocation: Invocation,
-  jobName: string | undefined,
+  named: string[],
   options: CommonOptions & PeriodOptions & { out?: string },
 ): Promise<Outcome> {
-  const { date, from, to, month, asOf } = options;
-  const app = await (jobName ? appWith(jobName, options) : loadApp(options.config));
-  const [only, another] = app.jobs.filter(({ kind }) => kind === 'reconcile');
-  const job = jobName ?? (another ? undefined : only?.name);
-  if (!job) throw new Refusal('bad-request', 'Name the reconcile job to report on');
+  const { date, from, to, month, asOf, out } = options;
+  const app = await (named[0] ? appWith(named[0], options) : loadApp(options.config));
+  const jobs = named.length ? named : app.jobs.filter(({ kind }) => kind === 'reconcile').map(({ name }) => name);
+  if (named.length === 0 && jobs.length !== 1) throw new Refusal('bad-request', 'Name the reconcile jobs to report on');
 
-  const made = await makeReport(await sessionFor(invocation, app), job, { date, from, to, month, asOf });
-  const file = resolve(options.out ?? `report-${job}-${[...new Set([made.from, made.to])].join('-to-')}.html`);
-  await writeReport(made, file);
-  const { headline, doubts } = verdictOn(made);
+  const [session, areSeveral] = [await sessionFor(invocation, app), jobs.length > 1];
+  if (areSeveral && out) await reportFolder(out);
+  const saved: Saved[] = [];
+  for (const job of jobs)
+    saved.push(
+      await saveReport(session, job, { date, from, to, month, asOf }, areSeveral ? { folder: out } : { file: out }),
+    );
+  const documents = saved.map(savedAsJson);
   await (options.json
-    ? printJson({ file, verdict: headline, ...made, breaks: made.breaks.length })
-    : printParagraphs([[`${headline}.`, ...doubts.map(printable), `The report is ${file}`].join(' ')]));
+    ? printJson(areSeveral ? documents : documents[0])
+    : printParagraphs(saved.map((one) => (areSeveral ? `${one.made.job}: ` : '') + describeSaved(one))));
   return {};
 }

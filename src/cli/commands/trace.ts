@@ -2,7 +2,7 @@ import { loadApp } from '../../config/load.js';
 import { trace as traceInApp } from '../../service/results.js';
 import { Refusal } from '../../base/errors.js';
 import type { Trace } from '../../reconcile/results/trace.js';
-import { labelled } from '../../report/wording.js';
+import { describeDecision, labelled, whoOf } from '../../report/wording.js';
 import { grouped } from '../../base/wording.js';
 import { sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
@@ -13,11 +13,11 @@ function storyOf({ job, rows, decisions }: Trace): string {
   const ofRows = rows.flatMap(({ id, side, row, sha256, date, reference, amount, currency, text, events }) => [
     `  ${side}: ${[reference, `${grouped(amount)} ${currency}`, text, `(${id})`].filter(Boolean).join('  ')}`,
     `    ${date}  read from ${labelled(row)}${sha256 ? `, SHA-256 ${sha256}` : ''}`,
-    ...events.map((event) => `    ${event.date}  ${event.what}`),
+    ...events.map((event) => `    ${event.date}  ${event.what}${event.match ? `, match ${event.match}` : ''}`),
   ]);
   const ofDecisions = decisions.map(
-    ({ id, action, by, at, reason, value }) =>
-      `  Decision ${id}, ${at.toISOString().slice(0, 16)}Z: ${action} by ${[by, value, reason].filter(Boolean).join(': ')}`,
+    (one) =>
+      `  Decision ${one.id}, ${one.at.toISOString().slice(0, 16)}Z: ${describeDecision(one)} by ${[whoOf(one), one.reason].filter(Boolean).join(': ')}`,
   );
   return [job, ...ofRows, ...ofDecisions].map(printable).join('\n');
 }

@@ -1,4 +1,5 @@
-import { unpublishDay, type UnpublishOptions } from '../../service/unpublish.js';
+import type { UnpublishInput } from '../../reconcile/unpublish.js';
+import { unpublishDay } from '../../service/unpublish.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
@@ -7,7 +8,7 @@ import { printable, printJson, printParagraphs } from '../output.js';
 export async function unpublish(
   invocation: Invocation,
   job: string,
-  options: CommonOptions & UnpublishOptions,
+  options: CommonOptions & UnpublishInput,
 ): Promise<Outcome> {
   const { date, by, reason, reopen } = options;
   invocation.adviceOn = (setting) => (setting === 'reopen' ? '--reopen' : undefined);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Action } from '../../db/schema/reconcile.js';
-import { type Declaring, failOnBreaks, noMigrate, wholeNumber } from './declare.js';
+import { byName, declareClosing, declareDecisions, withBreakFilter } from './books.js';
+import { type Declaring, failOnBreaks, noMigrate } from './declare.js';
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -39,42 +39,6 @@ function withReadFlags(command: Command): Command {
     .option('--reject-limit <lines>', 'unreadable lines allowed in a file (default 100)', collect);
 }
 
-function withBreakFilter(command: Command): Command {
-  return command
-    .option('--kind <kind>', 'only_ours, only_theirs, amount_differs, currency_differs or duplicate')
-    .option('--currency <code>', 'in this currency')
-    .option('--search <text>', 'with this in the reference or text')
-    .option('--assignee <name>', 'assigned to this person')
-    .option('--older-than <days>', 'in business days', wholeNumber(0))
-    .option('--min <amount>', 'with at least this at stake')
-    .option('--max <amount>', 'with at most this at stake')
-    .option('--pending', 'also rows that are still in transit');
-}
-
-function declareDecisions({ configured, action }: Declaring): void {
-  function decision(name: Action, rows: string, description: string): Command {
-    const command = configured(`${name} <job> ${rows}`.trim(), description)
-      .option('--reason <text>', name === 'note' ? 'the note' : 'why')
-      .option('--by <name>', 'who decides (default: your user name)');
-    return command.action(
-      action(async () => {
-        const { decide } = await import('../commands/decide.js');
-        return (invocation, job: string) => decide(invocation, name, job, command.args.slice(1), command.opts());
-      }),
-    );
-  }
-  const inBulk = (name: Action, description: string): Command =>
-    withBreakFilter(decision(name, '[ids-or-references...]', description)).option('--all', 'every open break');
-
-  inBulk('assign', 'give breaks to a person').option('--to <name>', 'the person');
-  inBulk('note', 'leave a note on breaks');
-  inBulk('write-off', 'close breaks without a counterpart');
-  decision('match', '<ids-or-references...>', 'match open rows by hand');
-  decision('unmatch', '<ids-or-references...>', 'undo matches, and keep their rows apart');
-  decision('reopen', '<ids-or-references...>', 'undo write-offs');
-  decision('close', '', 'lock the days up to a date').option('--through <date>', 'the last of them');
-}
-
 export function declareReconciliationCommands(declaring: Declaring): void {
   const { command, configured, listing, action } = declaring;
   withReadFlags(command('reconcile <ours> <theirs>', 'reconcile two whole files, with no config'))
@@ -95,14 +59,11 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     action(async () => (await import('../commands/list.js')).counterparts),
   );
   declareDecisions(declaring);
-  listing('decisions <job>', 'list who decided what, when and why').action(
-    action(async () => (await import('../commands/list.js')).decisions),
-  );
   configured('unpublish <job>', 'remove a day that was published before it had begun')
     .requiredOption('--date <date>', 'the day')
     .option('--reopen', 'also take back a close through a date that is still to come')
     .option('--reason <text>', 'why')
-    .option('--by <name>', 'who decides (default: your user name)')
+    .option(...byName)
     .action(action(async () => (await import('../commands/unpublish.js')).unpublish));
   listing('deliveries <job>', 'list every file that was taken, and what became of it').action(
     action(async () => (await import('../commands/list.js')).deliveries),
@@ -112,23 +73,16 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     .action(action(async () => (await import('../commands/deliveries.js')).original));
   configured('withdraw <job> <delivery>', 'take a wrong delivery out, by its id or name')
     .requiredOption('--reason <text>', 'why')
-    .option('--by <name>', 'who decides (default: your user name)')
+    .option(...byName)
     .action(action(async () => (await import('../commands/deliveries.js')).withdraw));
   configured('excuse <job> <account-or-source>', 'record that no statement is owed for some days, or from a day on')
     .requiredOption('--from <date>', 'the first of them')
     .option('--to <date>', 'the last (default: the account has ended)')
     .requiredOption('--reason <text>', 'why')
-    .option('--by <name>', 'who decides (default: your user name)')
+    .option(...byName)
     .action(action(async () => (await import('../commands/excuse.js')).excuse));
   configured('trace <reference>', "tell a payment's story").action(
     action(async () => (await import('../commands/trace.js')).trace),
   );
-  configured('report [job]', 'write a report on a day or a period')
-    .option('--date <date>', 'one day (default: the newest)')
-    .option('--month <yyyy-mm>', 'a month')
-    .option('--from <date>', 'the first day of a period')
-    .option('--to <date>', 'its last')
-    .option('--as-of <date>', 'list its breaks as they stood on this day')
-    .option('--out <file>', 'ending in .html (the default), .csv or .xlsx')
-    .action(action(async () => (await import('../commands/report.js')).report));
+  declareClosing(declaring);
 }

@@ -1,10 +1,10 @@
 import type { BreakKind } from '../../db/schema/reconcile.js';
-import { formatAmount, negate, sum, type Totals } from '../../money/amount.js';
+import { formatAmount, negate, sum } from '../../money/amount.js';
 import type { Break } from '../../reconcile/results/breaks.js';
 import type { ReconcileResult } from '../../reconcile/results/outcome.js';
 import type { Rejected } from '../../reconcile/results/rejected.js';
 import { type Changes, countBreaks, type DaySummary } from '../../reconcile/summary.js';
-import { BREAK_TITLES } from '../../report/wording.js';
+import { BREAK_TITLES, inWords } from '../../report/wording.js';
 import { grouped, plural } from '../../base/wording.js';
 import { printable, table } from '../output.js';
 import { BREAKS_IN_BRIEF } from './reconcile-lists.js';
@@ -42,13 +42,11 @@ function remarksText(day: DaySummary): string {
   const byRule = Object.entries(matchedBy).map(
     ([rule, rows]) => `${grouped(rows)} by ${rule === 'manual' ? 'hand' : rule}`,
   );
-  const inWords = (totals: Totals): string =>
-    Object.entries(totals)
-      .map(([currency, amount]) => `${grouped(amount)} ${currency}`)
-      .join(', ');
   return [
     Object.keys(matchedBy).some((rule) => rule !== 'reference') && `Matched ${byRule.join(', ')}.`,
-    inWords(absorbed) && `Matches absorbed differences of ${inWords(absorbed)}.`,
+    inWords(absorbed) && `Matches booked differences of ${inWords(absorbed)}.`,
+    day.overcharges?.rows &&
+      `${plural(day.overcharges.rows, 'fee is', 'fees are')} above the contract, by ${inWords(day.overcharges.totals)}; see daybreak overcharges ${day.job}.`,
     writtenOff && `${plural(writtenOff, 'row')} written off.`,
     corrections.added + corrections.withdrawn &&
       `Earlier days have changed: ${plural(corrections.added, 'row')} added and ${grouped(corrections.withdrawn)} withdrawn. An edited row is both.`,

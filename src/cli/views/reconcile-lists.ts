@@ -1,16 +1,21 @@
-import type { ListedDecision } from '../../service/results.js';
+import type { Overcharge } from '../../reconcile/books/fees.js';
 import type { Break } from '../../reconcile/results/breaks.js';
 import type { Counterpart } from '../../reconcile/results/counterparts.js';
+import type { ListedDecision } from '../../reconcile/results/decisions.js';
 import type { Match } from '../../reconcile/results/matches.js';
-import type { OpenRow } from '../../reconcile/results/open-rows.js';
 import { BREAK_SHEET } from '../../report/break-sheet.js';
-import { labelled, placeOf, sinceOf, titleOf, whereOf } from '../../report/wording.js';
-import { grouped } from '../../base/wording.js';
+import {
+  describeDecision,
+  labelled,
+  moneyOf,
+  placeOf,
+  sinceOf,
+  titleOf,
+  whereOf,
+  whoOf,
+} from '../../report/wording.js';
+import { grouped, plural } from '../../base/wording.js';
 import type { Listing } from '../listing.js';
-
-function money(row: Pick<OpenRow, 'amount' | 'currency'> | null): string {
-  return row ? `${grouped(row.amount)} ${row.currency}` : '';
-}
 
 /** What a day's summary shows of a break. */
 export const BREAKS_IN_BRIEF: Pick<Listing<Break>, 'headings' | 'row'> = {
@@ -18,12 +23,17 @@ export const BREAKS_IN_BRIEF: Pick<Listing<Break>, 'headings' | 'row'> = {
   row: (item) => [
     titleOf(item),
     item.reference || '(none)',
-    money(item.ours),
-    money(item.theirs),
+    moneyOf(item.ours),
+    moneyOf(item.theirs),
     sinceOf(item),
     whereOf(item),
   ],
 };
+
+function candidatesOf({ candidates, candidateSets }: Break): string[] {
+  const singles = candidates.filter((id) => !candidateSets.some(({ ids }) => ids.includes(id)));
+  return [...candidateSets.map((set) => `${plural(set.rows, 'row')} together, ${moneyOf(set)}`), ...singles];
+}
 
 export const BREAKS: Listing<Break> = {
   none: 'No open breaks.',
@@ -31,7 +41,7 @@ export const BREAKS: Listing<Break> = {
   row: (item) => {
     const remarks = [
       item.theirs?.kind,
-      item.candidates.length && `could be ${item.candidates.join(' or ')}`,
+      item.candidates.length && `could be ${candidatesOf(item).join(' or ')}`,
       item.assignee && `with ${item.assignee}`,
       item.notes.at(-1)?.text,
     ];
@@ -42,16 +52,18 @@ export const BREAKS: Listing<Break> = {
 
 export const MATCHES: Listing<Match> = {
   none: 'No matches.',
-  headings: ['Matched on', 'Reference', '>Amount', 'Ours', 'Theirs', 'Rule'],
+  headings: ['Matched on', 'Reference', '>Amount', 'Ours', 'Theirs', 'Rule', 'Difference', 'Id'],
   row: ({ date, reference, ours, theirs, rule, ...match }) => [
     date,
     reference,
-    money(match),
+    moneyOf(match),
     ...[ours, theirs].map((side) => side.map(labelled).join(', ').slice(0, 100)),
     rule,
+    match.bookedAs ? `${moneyOf({ ...match, amount: match.difference })} ${match.bookedAs}` : '',
+    match.id,
   ],
   csv: {
-    columns: ['date', 'reference', 'amount', 'currency', 'ours', 'theirs', 'rule', 'difference'],
+    columns: ['date', 'reference', 'amount', 'currency', 'ours', 'theirs', 'rule', 'difference', 'booked_as', 'id'],
     row: (match) => [
       match.date,
       match.reference,
@@ -60,6 +72,8 @@ export const MATCHES: Listing<Match> = {
       ...[match.ours, match.theirs].map((side) => side.map(placeOf).join(' ')),
       match.rule,
       match.difference,
+      match.bookedAs ?? '',
+      match.id,
     ],
   },
 };
@@ -67,7 +81,15 @@ export const MATCHES: Listing<Match> = {
 export const COUNTERPARTS: Listing<Counterpart> = {
   none: 'No open row of the other side is like it.',
   headings: ['Id', 'Why', 'Reference', '>Amount', 'Day', 'Where', 'Text'],
-  row: (one) => [one.id, one.why, one.reference, money(one), one.date, labelled(one.row), one.text?.slice(0, 60) ?? ''],
+  row: (one) => [
+    one.id,
+    one.why,
+    one.reference,
+    moneyOf(one),
+    one.date,
+    labelled(one.row),
+    one.text?.slice(0, 60) ?? '',
+  ],
   csv: {
     columns: ['id', 'why', 'reference', 'amount', 'currency', 'date', 'row', 'text'],
     row: ({ id, why, reference, amount, currency, date, row, text = '' }) => [
@@ -90,12 +112,29 @@ export const DECISIONS: Listing<ListedDecision> = {
   none: 'No decisions yet.',
   headings: ['>No.', 'When', 'Who', 'What', 'Rows', 'Why'],
   row: (one) => [
-    ...[String(one.id), `${one.at.toISOString().slice(0, 16)}Z`, one.by],
-    [one.action, one.value, one.lapsed && '(LAPSED: its rows have changed)'].filter(Boolean).join(' '),
+    ...[String(one.id), `${one.at.toISOString().slice(0, 16)}Z`, whoOf(one)],
+    [describeDecision(one), one.state !== 'made' && `(${one.state})`, one.lapsed && '(LAPSED: its rows have changed)']
+      .filter(Boolean)
+      .join(' '),
     ...[referencesOf(one).slice(0, 60), one.reason?.slice(0, 100) ?? ''],
   ],
   csv: {
-    columns: ['id', 'at', 'by', 'action', 'value', 'effective', 'references', 'reason', 'lapsed'],
+    columns: [
+      'id',
+      'at',
+      'by',
+      'action',
+      'value',
+      'effective',
+      'references',
+      'reason',
+      'lapsed',
+      'login',
+      'identity',
+      'state',
+      'as',
+      'approved_by',
+    ],
     row: (one) => [
       String(one.id),
       one.at.toISOString(),
@@ -106,6 +145,38 @@ export const DECISIONS: Listing<ListedDecision> = {
       referencesOf(one),
       one.reason ?? '',
       String(one.lapsed),
+      one.login ?? '',
+      one.identity,
+      one.state,
+      one.terms.as ?? '',
+      one.terms.approvedBy ?? '',
+    ],
+  },
+};
+
+export const OVERCHARGES: Listing<Overcharge> = {
+  none: 'No fee is above its contract.',
+  headings: ['Day', 'Source', 'Reference', '>Amount', '>Fee', '>Agreed', '>Over', 'Where'],
+  row: (one) => [
+    one.date,
+    one.source,
+    one.reference,
+    moneyOf(one),
+    ...[one.fee, one.agreed, one.over].map(grouped),
+    placeOf(one),
+  ],
+  csv: {
+    columns: ['date', 'source', 'reference', 'amount', 'currency', 'fee', 'agreed', 'over', 'row'],
+    row: (one) => [
+      one.date,
+      one.source,
+      one.reference,
+      one.amount,
+      one.currency,
+      one.fee,
+      one.agreed,
+      one.over,
+      placeOf(one),
     ],
   },
 };

@@ -13,13 +13,13 @@ import {
   timestamp,
   uuid,
 } from 'drizzle-orm/pg-core';
-import { DECORATED_IBAN } from '../../statements/accounts.js';
+import { DECORATED_IBAN } from '../../money/iban.js';
 import { readings, type Side } from './deliveries.js';
-import { daybreak, jobs, runs } from './runs.js';
+import { daybreak, runs } from './runs.js';
 
 export type { Side };
 
-const ownedByRun = () =>
+export const ownedByRun = () =>
   integer('run_id')
     .notNull()
     .references(() => runs.id, { onDelete: 'cascade' });
@@ -77,6 +77,8 @@ export const sources = daybreak.table(
     keyRange: text('key_range').array(),
     /** Its rows' ids are in `row_keys`. */
     isIndexed: boolean('is_indexed').notNull().default(false),
+    /** Its rows' names are in `row_names`. */
+    areNamesIndexed: boolean('are_names_indexed').notNull().default(false),
   },
   (table) => [index().on(table.runId), index().on(table.readingId)],
 );
@@ -102,6 +104,22 @@ export const rowKeys = daybreak.table(
   'row_keys',
   { hash: bigint({ mode: 'bigint' }).notNull(), sourceId: integer('source_id').notNull() },
   (table) => [primaryKey({ columns: [table.hash, table.sourceId] })],
+);
+
+/** Finds the parts of sources that have a row with an id or a reference, by its hash. */
+export const rowNames = daybreak.table(
+  'row_names',
+  {
+    sourceId: integer('source_id')
+      .notNull()
+      .references(() => sources.id, { onDelete: 'cascade' }),
+    part: smallint().notNull(),
+    hashes: integer().array().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.sourceId, table.part] }),
+    index().using('gin', table.hashes).with({ fastupdate: false }),
+  ],
 );
 
 /**
@@ -193,8 +211,12 @@ export const days = daybreak.table('days', {
   basis: integer().array(),
   /** A table was copied before the day was over. */
   provisional: boolean().notNull(),
+  /** A recount has found a table's rows to have changed, so the next run copies them again. */
+  needsCopy: boolean('needs_copy').notNull().default(false),
   /** Its rows and matches have been deleted under `retain`. */
   pruned: boolean().notNull().default(false),
+  /** What it came to, kept from then on for the balance proof and the journal. 0.1.0 kept none. */
+  figures: jsonb(),
 });
 
 export const daySources = daybreak.table(
@@ -238,6 +260,8 @@ const rowColumns = () => ({
   key: text(),
   reference: text().notNull(),
   amount: numeric().notNull(),
+  /** The row's own amount, where `amount` is only a part of it. */
+  whole: numeric(),
   currency: text().notNull(),
   text: text(),
   details: jsonb(),
@@ -246,15 +270,28 @@ const rowColumns = () => ({
    * name a row, and it outlives revisions.
    */
   tag: text().notNull(),
-  /** Rows that a person has unmatched share this, and are not matched with each other again. */
-  apart: integer(),
+  /** The decisions that have unmatched it. No rule matches rows that all share one. */
+  apart: integer().array(),
 });
 
-/** By the weakness of each rule that has tied a row to others without matching it. */
-export type Ties = Record<
-  number,
-  { /** 1 for a row of another amount, 2 for several that would each do. */ claim: number; ids: string[] }
->;
+/** Several rows that would settle a break together. `ids` may be only the first of them. */
+export interface CandidateSet {
+  ids: string[];
+  rows: number;
+  amount: string;
+  currency: string;
+}
+
+/** What a rule has tied a row to without matching it. */
+interface Tie {
+  /** 1 for a row of another amount, 2 for several that would each do. */
+  claim: number;
+  ids: string[];
+  sets?: CandidateSet[];
+}
+
+/** By the weakness of the rule. */
+export type Ties = Record<number, Tie>;
 
 /** An open row, as of the revision that opened it or last changed it. */
 export const openItems = daybreak.table(
@@ -299,7 +336,10 @@ export const movements = daybreak.table(
     effective: date().notNull(),
     /** Shared by the members of one match. */
     match: uuid(),
+    /** Of a match, the rule that made it. Of a write-off, what it is booked as, unless that is a plain write-off. */
     rule: text(),
+    /** The row is open both before and after it, so it moves money and no row. */
+    isPart: boolean('is_part').notNull().default(false),
     /** 0 for an exact reference, then the rule's place in the job. A stronger rule may undo the match. */
     weakness: smallint(),
     decisionId: integer('decision_id'),
@@ -309,84 +349,17 @@ export const movements = daybreak.table(
     ...rowColumns(),
   },
   (table) => [
-    index().on(table.runId),
+    index().on(table.runId, table.type),
+    index().on(table.rowId),
+    index().on(table.match),
+    index('movements_decision_index')
+      .on(table.decisionId)
+      .where(sql`decision_id is not null`),
+    index('movements_parts_index')
+      .on(table.runId)
+      .where(sql`whole is not null`),
     index('movements_undoes_index')
       .on(table.undoes)
       .where(sql`undoes is not null`),
   ],
-);
-
-/** `tolerance` is what a rule let pass, and `unnamed` what a person did. */
-export type AdjustmentKind = 'tolerance' | 'unnamed';
-
-/** What a match's sides differ by, in one currency: theirs less ours. It stands for as long as the match does. */
-export const adjustments = daybreak.table(
-  'match_adjustments',
-  {
-    runId: ownedByRun(),
-    match: uuid().notNull(),
-    effective: date().notNull(),
-    kind: text().$type<AdjustmentKind>().notNull(),
-    currency: text().notNull(),
-    amount: numeric().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.runId, table.match, table.kind, table.currency] })],
-);
-
-export const ROW_ACTIONS = ['assign', 'note', 'match', 'unmatch', 'write-off', 'reopen'] as const;
-export type Action = (typeof ROW_ACTIONS)[number] | 'close';
-
-/** What unpublishing a day records: that it did, a decision's new day, and that a close no longer holds. */
-export type Amendment = 'unpublish' | 'redate' | 'revoke';
-
-export interface DecidedRow {
-  tag: string;
-  side: Side;
-  date: string;
-  reference: string;
-  amount: string;
-  currency: string;
-}
-
-/** Days that nothing vouches for. Both ends count. */
-export interface Gap {
-  from: string;
-  to: string;
-  /**
-   * `not-run`: the days were not run, or not since their files changed. `not-covered`: a source, or one of its
-   * accounts, has no statement for them. `not-read`: a file that may have lines of theirs is refused, in whole or in part.
-   */
-  kind: 'not-run' | 'not-covered' | 'not-read';
-  source?: string;
-  account?: string;
-  file?: string;
-  /** What shows it, where that is more than the lack of a file or a run. */
-  finding?: string;
-}
-
-/** What people have decided. A trigger keeps it append-only. */
-export const decisions = daybreak.table(
-  'decisions',
-  {
-    id: integer().primaryKey().generatedAlwaysAsIdentity(),
-    jobId: integer('job_id')
-      .notNull()
-      .references(() => jobs.id),
-    action: text().$type<Action | Amendment | 'excuse' | 'withdraw'>().notNull(),
-    by: text().notNull(),
-    at: timestamp({ withTimezone: true }).notNull().defaultNow(),
-    reason: text(),
-    /** The assignee, the last date of the closed period, the unpublished date, an excused account and its days, the withdrawn file, or the id of the amended decision. */
-    value: text(),
-    /** The newest published day at the time. Each revision of that day ends by making the decision again. */
-    afterDay: date('after_day').notNull(),
-    /** That day or, if it is closed, the first that is not. */
-    effective: date().notNull(),
-    rows: jsonb().$type<DecidedRow[]>().notNull(),
-    /** Of a close: what its period lacked at the time. 0.1.0 did not record that. */
-    gaps: jsonb().$type<Gap[]>(),
-    /** 0.1.0 gave one id to all the rows that say the same, so its decisions are about any of them. */
-    hasSharedIds: boolean('has_shared_ids').notNull().default(false),
-  },
-  (table) => [index().on(table.jobId, table.afterDay)],
 );

@@ -1,6 +1,6 @@
 // Days that nothing vouches for.
 import { type CalendarDate, datesFrom } from '../../calendar/dates.js';
-import type { Gap } from '../../db/schema/reconcile.js';
+import type { Gap } from '../../db/schema/decisions.js';
 
 /** Both ends are included. */
 export interface DateRange {
@@ -44,7 +44,7 @@ export function within<Range extends DateRange>(period: DateRange, ranges: Range
 export function describeGap({ kind, source, account, file, finding, from, to }: Gap): string {
   const days = from === to ? from : `${from} to ${to}`;
   if (kind === 'not-run') return `${days} ${from === to ? 'has' : 'have'} not been run${finding ? ` ${finding}` : ''}`;
-  if (kind === 'not-read') return `${file} ${finding}`;
+  if (kind !== 'not-covered') return [file, finding].filter(Boolean).join(' ');
   const whose = account ? `Account ${account}` : `Source ${source}`;
   return finding ? `${whose} lacks a statement around ${days}, as ${finding}` : `${whose} has no statement for ${days}`;
 }

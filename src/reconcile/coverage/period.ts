@@ -70,7 +70,7 @@ function outOfStep(record: JobRecord, period: DateRange): Gap[] {
   ).map((range) => ({
     kind: 'not-run',
     ...range,
-    finding: 'since a delivery came or was withdrawn',
+    finding: 'since a file or a row changed',
   }));
 }
 
@@ -84,12 +84,6 @@ function asClosed({ closes, closedThrough }: JobRecord, present: Gap[]): Gap[] {
   ];
 }
 
-/** What the days that are still open lack, up to one. */
-export function openGapsThrough(record: JobRecord, to: CalendarDate): Gap[] {
-  const from = record.closedThrough ? addDays(record.closedThrough, 1) : (firstDayOf(record) ?? to);
-  return gapsIn(record, { from, to }, to);
-}
-
 /** `last` is the last published day within the period. A day before it that was not run is counted by the next. */
 export function gapsIn(record: JobRecord, period: DateRange, last: CalendarDate): Gap[] {
   const isDue = (date: CalendarDate): boolean => isBusinessDay(record.job.calendar, date);
@@ -100,10 +94,16 @@ export function gapsIn(record: JobRecord, period: DateRange, last: CalendarDate)
   const run = { from: period.from, to: last };
   // A statement that does not follow on may be the first after the period, and the lost one the period's last.
   const notCovered = coverageThrough(record, record.days.at(-1)?.date ?? last).flatMap(({ gaps }) => gaps);
-  const present = within(run, [...notCovered, ...unreadIn(record, run), ...outOfStep(record, run)]);
+  const early = record.days
+    .filter(({ provisional }) => provisional)
+    .map(({ date }): Gap => ({ kind: 'not-run', from: date, to: date, finding: 'since the day ended' }));
+  const present = within(run, [...notCovered, ...unreadIn(record, run), ...outOfStep(record, run), ...early]);
+  const found = within(period, asClosed(record, present));
+  const isOnRecord = ({ from }: DateRange): boolean =>
+    found.some((gap) => gap.kind === 'not-run' && includes(gap, from));
   const gaps = [
-    ...notRun.map((range): Gap => ({ kind: 'not-run', ...range })),
-    ...within(run, asClosed(record, present)),
+    ...notRun.filter((range) => !isOnRecord(range)).map((range): Gap => ({ kind: 'not-run', ...range })),
+    ...found,
   ];
   return gaps.sort((one, other) => one.from.localeCompare(other.from));
 }

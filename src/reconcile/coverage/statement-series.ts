@@ -1,5 +1,5 @@
 // Whether each statement of an account follows on from the one just before it, by balance and by number. It is pure.
-import { addDays, type CalendarDate, datesFrom } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, earliest, latest } from '../../calendar/dates.js';
 import type { Cover } from '../../db/schema/deliveries.js';
 
 export interface FiledCover extends Cover {
@@ -45,7 +45,7 @@ function clustersOf(statements: FiledCover[]): FiledCover[][] {
 }
 
 /** The statements that no other of them follows, or precedes. If they end where they began, that could be any. */
-function endsOf(cluster: FiledCover[], end: 'opening' | 'closing'): FiledCover[] {
+function endsOf<One extends FiledCover>(cluster: One[], end: 'opening' | 'closing'): One[] {
   const surplus = new Map<string | undefined, number>();
   // Files that overlap have the same statement twice.
   for (const one of new Map(cluster.map((one) => [`${one.id} ${one.opening} ${one.closing}`, one])).values()) {
@@ -54,6 +54,17 @@ function endsOf(cluster: FiledCover[], end: 'opening' | 'closing'): FiledCover[]
   }
   const ends = cluster.filter((one) => (surplus.get(one[end]) ?? 0) > 0);
   return ends.length ? ends : cluster;
+}
+
+/** Of some statements of one account and currency, the one that begins first, or ends last. */
+export function outermost<One extends FiledCover>(statements: One[], end: 'opening' | 'closing'): One | undefined {
+  const dates = statements.map(({ to }) => to);
+  const date = end === 'opening' ? earliest(dates) : latest(dates);
+  const ends = endsOf(
+    statements.filter(({ to }) => to === date),
+    end,
+  );
+  return ends.at(end === 'opening' ? 0 : -1);
 }
 
 /** Within one day, a statement that begins and ends at balances that no other has stands after a lost one. */

@@ -1,91 +1,181 @@
-import { eq, type SQL, sql } from 'drizzle-orm';
+// Carries a decision out on a day. Each gives false if its rows are not all as they were when it was made.
+import { eq, sql, TransactionRollbackError } from 'drizzle-orm';
+import { groupedBy } from '../../base/grouped-by.js';
+import { latest } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { days, type DecidedRow, movements } from '../../db/schema/reconcile.js';
+import type { DifferenceKind } from '../../db/schema/books.js';
+import type { DecidedRow, RowAction } from '../../db/schema/decisions.js';
+import { days, movements } from '../../db/schema/reconcile.js';
+import type { Transaction } from '../../db/transaction.js';
 import type { Day } from '../day.js';
-import { closeRows, reopenRows } from '../match/move-rows.js';
-import { partOf } from '../read/row-blocks.js';
+import { allocate, halvesAmong } from '../match/allocate.js';
+import { type ByHand, closeRows, reopenRows } from '../match/move-rows.js';
+import { standingMovements } from '../match/standing.js';
 import { changeItems, openIn } from '../open-items.js';
-import { countedRows, rowIdArray, withdrawnRows } from '../rows.js';
+import { rowIdArray } from '../rows.js';
 import { type Decision, decisionsOfDay } from './current.js';
+import { findClosed, findOpen, type FoundRow } from './find-rows.js';
 
-/** One row for each that was decided on. */
-async function pick(tx: Queryable, { rows: wanted, hasSharedIds }: Decision, among: SQL): Promise<string[]> {
-  const tag = hasSharedIds ? sql`left(tag, 12)` : sql`tag`;
-  const picked = await rowsOf<{ id: string }>(
+const byHandOf = ({ id, effective }: Decision): ByHand => ({ id, effective });
+const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
+
+async function matchRows(
+  tx: Queryable,
+  day: Day,
+  decision: Decision,
+  sets: FoundRow[][],
+  as?: DifferenceKind,
+): Promise<void> {
+  const parts = sets.map((rows) => allocate(rows, as).parts.map(({ row, amount }) => ({ id: row.id, amount })));
+  const closing = { type: 'matched', rule: 'manual', as, byHand: byHandOf(decision) } as const;
+  await closeRows(
     tx,
-    sql`select id from (select row_id as id, ${tag} as tag, row_number() over (partition by ${tag} order by row_id) as nth from (${among}) as rows) as numbered
-        join (select tag, count(*) from unnest(${sql.param(wanted.map(({ tag }) => tag))}::text[]) as tag group by tag) as wanted using (tag) where nth <= count`,
+    day,
+    parts.filter((set) => set.length > 0),
+    closing,
   );
-  return picked.map(({ id }) => id);
 }
 
-export function openNow(day: Day): SQL {
-  return sql`select * from ${openIn(day.run.id)} as open`;
+function writeOffRows(
+  tx: Queryable,
+  day: Day,
+  decision: Decision,
+  rows: FoundRow[],
+  as?: DifferenceKind,
+): Promise<void> {
+  const closing = {
+    type: 'written_off',
+    rule: as === 'write-off' ? undefined : as,
+    byHand: byHandOf(decision),
+  } as const;
+  return closeRows(
+    tx,
+    day,
+    rows.map(({ id }) => [{ id }]),
+    closing,
+  );
 }
 
-/** Selects every row with one of these references that has counted, whatever became of it. */
-export function rowsWithReferences(day: Pick<Day, 'chain'>, references: string[]): SQL {
-  const wanted = sql`select unnest(${sql.param([...new Set(references)])}::text[]) collate "C" as wanted`;
-  const parts = sql`array(select ${partOf(sql`wanted`)} from (${wanted}) as w)`;
-  return countedRows(day, { which: sql`part = any(${parts}) and reference collate "C" in (${wanted})` });
+async function match(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  const { rows, terms, hasSharedIds } = decision;
+  const open = await findOpen(tx, day, decision);
+  if (open.length < rows.length) return false;
+  await matchRows(tx, day, decision, [open], hasSharedIds ? 'write-off' : terms.as);
+  return true;
 }
 
-function closedRows(day: Day, wanted: DecidedRow[]): SQL {
-  const references = wanted.map(({ reference }) => reference);
-  return sql`select * from (${rowsWithReferences(day, references)}) as stored
-    where not exists (select from (${openNow(day)}) as o where o.row_id = stored.row_id) and row_id not in (${withdrawnRows(day)})`;
+/** Of a break whose amount differs, what the halves share is matched, and only the rest is written off. */
+async function writeOff(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  const open = await findOpen(tx, day, decision);
+  const { pairs, singles } = halvesAmong(open);
+  const wereHalves = new Set(
+    halvesAmong(decision.rows)
+      .pairs.flat()
+      .map(({ tag }) => tag),
+  );
+  const rests = [...pairs.flat(), ...singles.filter(({ tag }) => !wereHalves.has(tag))];
+  await matchRows(tx, day, decision, pairs);
+  await writeOffRows(tx, day, decision, rests, decision.terms.as);
+  return open.length === decision.rows.length;
 }
 
-/** Carries a decision out, and returns whether all its rows were there to be decided on. */
-export async function applyDecision(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
-  const { action, rows, id } = decision;
-  const byHand = { id, effective: decision.effective };
-  const from = rows.map(({ date }) => date).sort()[0];
-  if (action === 'unmatch' || action === 'reopen') {
-    const among = sql`type = ${action === 'unmatch' ? 'matched' : 'written_off'}`;
-    await reopenRows(tx, day, await pick(tx, decision, closedRows(day, rows)), {
-      from: action === 'unmatch' ? from : undefined,
-      among,
-      byHand,
-    });
-    const open = await pick(tx, decision, openNow(day));
-    if (action === 'unmatch')
-      await changeItems(tx, day.run.id, 'apart', sql`select unnest(${rowIdArray(open)}), ${id}::integer`);
-    return open.length === rows.length;
-  }
+async function unmatch(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  // A row that was partly matched opens whole, also if its rest was written off.
+  const among = sql`type = 'matched' or whole is not null`;
+  const reopening = { among, withPairs: true, isOnlyOfThese: true, byHand: byHandOf(decision) };
+  await reopenRows(tx, day, idsOf(await findClosed(tx, day, decision)), reopening);
+  const open = await findOpen(tx, day, decision);
+  const marks = sql`select row_id, array_append(apart, ${decision.id}::integer) from ${openIn(day.run.id)} as open
+    where row_id in (select unnest(${rowIdArray(idsOf(open))}))`;
+  await changeItems(tx, day.run.id, 'apart', marks);
+  return open.length === decision.rows.length;
+}
 
-  let open = await pick(tx, decision, openNow(day));
-  const closed = open.length < rows.length ? await pick(tx, decision, closedRows(day, rows)) : [];
-  const isWhole = open.length + closed.length >= rows.length;
-  if (action === 'assign' || action === 'note' || (action === 'match' && !isWhole)) return isWhole;
-  // In a new revision a rule may have got to the row first, and a person outranks it.
-  if (closed.length) {
-    await reopenRows(tx, day, closed, { from, among: sql`decision_id is null`, byHand });
-    open = await pick(tx, decision, openNow(day));
-  }
-  if (action === 'write-off')
-    await closeRows(
+async function reopen(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  const reopening = { among: sql`type = 'written_off'`, byHand: byHandOf(decision) };
+  await reopenRows(tx, day, idsOf(await findClosed(tx, day, decision)), reopening);
+  return (await findOpen(tx, day, decision, () => true)).length === decision.rows.length;
+}
+
+/** The rows of each match or write-off that an `unmatch` or a `reopen` undid. */
+export function closedSetsAmong<Row extends DecidedRow>(rows: Row[]): Row[][] {
+  return [...groupedBy(rows, (row) => row.match).values()];
+}
+
+async function undo(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  const { undoes } = decision.terms;
+  if (undoes === 'match' || undoes === 'write-off') {
+    const among = sql`decision_id = ${Number(decision.value)}`;
+    const moved = await rowsOf<{ id: string }>(
       tx,
-      day,
-      open.map((rowId) => [rowId]),
-      { type: 'written_off', byHand },
+      sql`select row_id as id from ${standingMovements(day)} and ${among}`,
     );
-  else if (open.length === rows.length) await closeRows(tx, day, [open], { type: 'matched', rule: 'manual', byHand });
-  return open.length === rows.length;
+    await reopenRows(tx, day, idsOf(moved), { among, byHand: byHandOf(decision) });
+    return moved.length > 0;
+  }
+  if (undoes !== 'unmatch' && undoes !== 'reopen') return true;
+  const open = await findOpen(tx, day, decision);
+  if (open.length < decision.rows.length) return false;
+  for (const set of closedSetsAmong(open)) {
+    const as = set[0]?.bookedAs;
+    await (undoes === 'unmatch' ? matchRows(tx, day, decision, [set], as) : writeOffRows(tx, day, decision, set, as));
+  }
+  return true;
 }
 
-/** Makes again, in order, the decisions that people made while this day was the newest, and flags those that lapse. */
-export async function replayDecisions(tx: Queryable, day: Day): Promise<void> {
+/** An assignment or a note holds for as long as its rows exist. */
+async function remark(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  const open = await findOpen(tx, day, decision, () => true);
+  if (open.length === decision.rows.length) return true;
+  return new Set(idsOf([...open, ...(await findClosed(tx, day, decision))])).size >= decision.rows.length;
+}
+
+const APPLIERS = { assign: remark, note: remark, match, unmatch, 'write-off': writeOff, reopen, undo };
+
+export function applyDecision(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
+  return APPLIERS[decision.action as RowAction](tx, day, decision);
+}
+
+/** Changes nothing unless the work gives true. */
+export async function allOrNothing(
+  tx: Transaction,
+  work: (savepoint: Transaction) => Promise<boolean>,
+): Promise<boolean> {
+  try {
+    await tx.transaction(async (savepoint) => (await work(savepoint)) || savepoint.rollback());
+    return true;
+  } catch (error) {
+    if (error instanceof TransactionRollbackError) return false;
+    throw error;
+  }
+}
+
+/**
+ * In a new revision a rule may have got to a row first. A person's match outranks it. A write-off does not: it was made
+ * as the row had no counterpart, and now it has.
+ */
+async function replay(tx: Transaction, day: Day, decision: Decision): Promise<boolean> {
+  if (await applyDecision(tx, day, decision)) return true;
+  if (decision.action !== 'match' && decision.terms.undoes !== 'unmatch') return false;
+  const reopening = { among: sql`decision_id is null`, withPairs: true, byHand: byHandOf(decision) };
+  return allOrNothing(tx, async (savepoint) => {
+    await reopenRows(savepoint, day, idsOf(await findClosed(savepoint, day, decision)), reopening);
+    return applyDecision(savepoint, day, decision);
+  });
+}
+
+/** Makes again, in order, the decisions that people made on this day, and flags those that lapse. */
+export async function replayDecisions(tx: Transaction, day: Day): Promise<void> {
   const undoneByCorrections = await rowsOf<{ id: number }>(
     tx,
-    sql`select distinct m.decision_id as id from ${movements} u join ${movements} m on m.id = u.undoes
-        where u.run_id = ${day.run.id} and m.decision_id is not null order by 1`,
+    sql`select distinct decision_id as id from ${movements}
+        where id = any(array(select undoes from ${movements} where run_id = ${day.run.id} and type = 'reopened')) and decision_id is not null order by 1`,
   );
   const lapsed = undoneByCorrections.map(({ id }) => id);
   for (const decision of await decisionsOfDay(tx, day)) {
     // One that waited for a date which was passed over counts on this day.
-    const effective = decision.effective > day.date ? decision.effective : day.date;
-    if (!(await applyDecision(tx, day, { ...decision, effective }))) lapsed.push(decision.id);
+    const effective = latest([decision.effective, day.date]);
+    if (!(await replay(tx, day, { ...decision, effective }))) lapsed.push(decision.id);
   }
   if (lapsed.length) await tx.update(days).set({ lapsed }).where(eq(days.runId, day.run.id));
 }

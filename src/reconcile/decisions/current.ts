@@ -2,9 +2,10 @@
 import { and, asc, desc, eq, getTableColumns, gt, inArray, lte, type SQL, sql } from 'drizzle-orm';
 import { QueryBuilder } from 'drizzle-orm/pg-core';
 import type { CalendarDate } from '../../calendar/dates.js';
-import type { Queryable } from '../../db/database.js';
-import { decisions, ROW_ACTIONS } from '../../db/schema/reconcile.js';
+import { only, type Queryable, rowsOf } from '../../db/database.js';
+import { decisions, ROW_ACTIONS } from '../../db/schema/decisions.js';
 import type { Day } from '../day.js';
+import type { Signature } from './signature.js';
 
 export type Decision = typeof decisions.$inferSelect;
 
@@ -37,6 +38,21 @@ export function decisionsOf(db: Queryable, jobId: number, which?: SQL): Promise<
     .from(currentDecisions)
     .where(and(eq(currentDecisions.jobId, jobId), which))
     .orderBy(asc(currentDecisions.id));
+}
+
+/** Selects the ids of a job's decisions that have been undone, by a date if one is given. */
+export function undoneBy(jobId: number, date?: CalendarDate): SQL {
+  return sql`select value::integer as id from ${decisions} where job_id = ${jobId} and action = 'undo' ${sql`and effective <= ${date}`.if(date)}`;
+}
+
+export async function undoneDecisions(db: Queryable, jobId: number): Promise<Set<number>> {
+  return new Set((await rowsOf<{ id: number }>(db, undoneBy(jobId))).map(({ id }) => id));
+}
+
+export type NewDecision = typeof decisions.$inferInsert & Signature;
+
+export async function recordDecision(db: Queryable, decision: NewDecision): Promise<Decision> {
+  return only(await db.insert(decisions).values(decision).returning());
 }
 
 /** The decisions on rows that a day makes: its own, and any that wait for a date since the published day before it. */

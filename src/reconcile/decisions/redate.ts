@@ -1,11 +1,11 @@
-import { eq, TransactionRollbackError } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import { addDays, type CalendarDate, latest } from '../../calendar/dates.js';
 import { days } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
 import { type Day, loadDay } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import type { PublishedDay } from '../published.js';
-import { applyDecision } from './apply.js';
+import { allOrNothing, applyDecision } from './apply.js';
 import type { Decision } from './current.js';
 import { firstOpenDay, restateDay } from './restate-day.js';
 
@@ -25,14 +25,8 @@ export interface Redating {
 }
 
 /** Carries a decision out only if all its rows are there. */
-async function applyWhole(tx: Transaction, day: Day, decision: Decision): Promise<boolean> {
-  try {
-    await tx.transaction(async (savepoint) => (await applyDecision(savepoint, day, decision)) || savepoint.rollback());
-    return true;
-  } catch (error) {
-    if (error instanceof TransactionRollbackError) return false;
-    throw error;
-  }
+function applyWhole(tx: Transaction, day: Day, decision: Decision): Promise<boolean> {
+  return allOrNothing(tx, (savepoint) => applyDecision(savepoint, day, decision));
 }
 
 /**

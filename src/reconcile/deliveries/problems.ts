@@ -42,6 +42,6 @@ export function deliveryProblems(record: JobRecord): string[] {
     ...tooLateToCount(record)
       .filter(({ takenAt }) => Date.now() - +takenAt < TOLD_FOR_MS)
       .map((delivery) => describeTooLate(record, delivery)),
-    ...(outOfStep ? [`The deliveries for ${outOfStep} have changed since it was run; ${remedy}`] : []),
+    ...(outOfStep ? [`The files or rows of ${outOfStep} have changed since it was run; ${remedy}`] : []),
   ];
 }

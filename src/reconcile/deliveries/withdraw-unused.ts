@@ -1,6 +1,7 @@
 // The two cases in which Daybreak withdraws a delivery by itself. None of its lines has ever counted.
 import { briefTransaction } from '../../db/transaction.js';
 import type { ReconcileContext } from '../context.js';
+import { DAYBREAK_ITSELF } from '../decisions/signature.js';
 import { isOf } from '../plan/day-problems.js';
 import type { DayRequest } from '../plan/request.js';
 import type { JobRecord } from '../record.js';
@@ -15,7 +16,7 @@ function withdrawUnused(
   delivery: Judged,
   reason: string,
 ): Promise<number> {
-  const decision = { by: 'daybreak', reason, isTakenAnew: true };
+  const decision = { ...DAYBREAK_ITSELF, reason, isTakenAnew: true };
   return briefTransaction(context.db, (tx) => recordWithdrawal(tx, context, record, delivery, decision));
 }
 

@@ -5,15 +5,13 @@ import { Refusal } from '../../base/errors.js';
 import { data, message, setting } from '../../base/message.js';
 import { validate } from '../../base/validate.js';
 import { dateAt } from '../../calendar/dates.js';
-import { only, type Queryable } from '../../db/database.js';
+import type { Queryable } from '../../db/database.js';
 import { deliveries } from '../../db/schema/deliveries.js';
-import { decisions } from '../../db/schema/reconcile.js';
-import { transaction } from '../../db/transaction.js';
-import { lockJob } from '../../engine/jobs.js';
 import type { ReconcileContext } from '../context.js';
-import { requireNoRun } from '../decisions/decide.js';
-import { decisionText } from '../decisions/text.js';
+import { recordDecision } from '../decisions/current.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
+import { decisionText, type Signature, signatureOf } from '../decisions/signature.js';
+import { type Deciding, USUAL_WAIT_MS, whenIdle } from '../decisions/when-idle.js';
 import { datesOutOfStep } from '../plan/wanted.js';
 import { Counted, gatherRecord, type JobRecord } from '../record.js';
 import type { Judged } from './judge.js';
@@ -22,7 +20,7 @@ const withdrawInput = z.strictObject({
   /** Its id in `deliveries`, or its name. */
   delivery: z.union([z.int(), z.string().min(1)]).transform(String),
   reason: decisionText,
-  by: decisionText,
+  by: decisionText.optional(),
 });
 
 export type WithdrawInput = z.input<typeof withdrawInput>;
@@ -49,12 +47,12 @@ export async function recordWithdrawal(
   { job, jobId }: ReconcileContext,
   record: JobRecord,
   delivery: Judged,
-  { isTakenAnew, ...decision }: { by: string; reason: string; isTakenAnew: boolean },
+  { isTakenAnew, ...decision }: Signature & { reason: string; isTakenAnew: boolean },
 ): Promise<number> {
   const afterDay = record.days.at(-1)?.date ?? dateAt(new Date(), job.timeZone);
   const entry = { jobId, action: 'withdraw' as const, value: `${delivery.id} ${delivery.name}`, afterDay, rows: [] };
   const values = { ...decision, ...entry, effective: firstOpenDay(afterDay, record.closedThrough) };
-  const { id } = only(await tx.insert(decisions).values(values).returning({ id: decisions.id }));
+  const { id } = await recordDecision(tx, values);
   // A copy would count in its place, which is right only for one that is named for another day.
   const copies = record.deliveries.filter(
     ({ state, other, namedDate }) =>
@@ -84,11 +82,13 @@ export function deliveryNamed({ job, deliveries: all }: Pick<JobRecord, 'job' | 
   );
 }
 
-export function withdraw(context: ReconcileContext, given: WithdrawInput): Promise<Withdrawn> {
-  const { delivery: named, ...decision } = validate(withdrawInput, given, 'withdraw', 'bad-decision');
-  return transaction(context.db, async (tx) => {
-    await lockJob(tx, context.jobId);
-    await requireNoRun(tx, context.jobId);
+export function withdraw(
+  context: ReconcileContext,
+  { actor, onWait }: Deciding,
+  given: WithdrawInput,
+): Promise<Withdrawn> {
+  const { delivery: named, by, reason } = validate(withdrawInput, given, 'withdraw', 'bad-decision');
+  return whenIdle(context.db, [context.jobId], { wait: USUAL_WAIT_MS, onWait }, async (tx) => {
     const record = await gatherRecord({ ...context, db: tx });
     const delivery = deliveryNamed(record, named);
     const { name, state, opensDay, format } = delivery;
@@ -101,7 +101,11 @@ export function withdraw(context: ReconcileContext, given: WithdrawInput): Promi
       );
 
     const isTakenAnew = opensDay !== null || format === 'fetched';
-    const id = await recordWithdrawal(tx, context, record, delivery, { ...decision, isTakenAnew });
+    const id = await recordWithdrawal(tx, context, record, delivery, {
+      ...signatureOf(actor, by),
+      reason,
+      isTakenAnew,
+    });
     const now = await gatherRecord({ ...context, db: tx });
     const wasReplaced = new Set(record.deliveries.filter((one) => one.state === 'replaced').map((one) => one.id));
     const restored = now.deliveries.find((one) => wasReplaced.has(one.id) && one.state !== 'replaced')?.id ?? null;

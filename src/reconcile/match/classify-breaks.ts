@@ -6,10 +6,10 @@ import { type Day, runIds } from '../day.js';
 import { type ReconcileJob, tableOf } from '../definition.js';
 import { changeItems, openIn } from '../open-items.js';
 import { tableQuery } from '../read/table-query.js';
-import { sourcesInChain, UNPACKED_ROW_ID } from '../rows.js';
+import { IS_DISPUTE, sourcesInChain, UNPACKED_ROW_ID } from '../rows.js';
 import { hasCorrectedRows } from './corrections.js';
 
-export const SAME_REFERENCE = sql.raw('window same as (partition by reference)');
+export const SAME_REFERENCE = sql`window same as (partition by reference, ${IS_DISPUTE})`;
 
 /** What kind of break a row is, among the open rows with its reference. */
 export const KIND = sql.raw(`case

@@ -1,5 +1,4 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { deliveries, readings } from '../../db/schema/deliveries.js';
 import { days, movements, rowBlocks, type SideAndDate, sources } from '../../db/schema/reconcile.js';
@@ -23,12 +22,12 @@ import { repeatedRows } from './repeated-entries.js';
 /** What makes a row the same in two readings. */
 const CONTENT = sql.raw(`concat(left(tag, 12), details ->> 'group', ' ', details ->> 'account')`);
 
-async function withdrawRows(tx: Queryable, day: Day, ids: string[], from: CalendarDate): Promise<void> {
-  await reopenRows(tx, day, ids, { from, among: sql`true` });
+async function withdrawRows(tx: Queryable, day: Day, ids: string[]): Promise<void> {
+  await reopenRows(tx, day, ids, { withPairs: true, among: sql`true` });
   await closeRows(
     tx,
     day,
-    ids.map((id) => [id]),
+    ids.map((id) => [{ id }]),
     { type: 'withdrawn' },
   );
 }
@@ -56,7 +55,7 @@ async function correct(tx: Queryable, day: Day, { side, date }: SideAndDate): Pr
         where was.row_id is null or now.row_id is null`,
   );
   const [gone, come] = [differences.flatMap((one) => one.gone ?? []), differences.filter((one) => one.come)];
-  await withdrawRows(tx, day, gone, date);
+  await withdrawRows(tx, day, gone);
   if (come.length === 0) return;
   const twins = sql`unnest(${rowIdArray(come.map((one) => String(one.come)))}, ${idArray(come.map(({ twin }) => twin))}) as come (row_id, twin)`;
   const columns = rowColumnsWith({ tag: withTwin(sql`tag`, sql`twin`) });
@@ -89,7 +88,6 @@ async function withdrawMovedRows(tx: Queryable, day: Day): Promise<void> {
     tx,
     day,
     moved.map(({ id }) => id),
-    day.chain[0]?.date ?? day.date,
   );
 }
 

@@ -1,5 +1,6 @@
 // Each rule selects, from the rows in `free`, the ties that it sees: (ours, theirs, agrees, is_ripe), where the first
 // two are arrays of row ids. A tie agrees if its amounts do, and is ripe unless the rule must wait or has too many.
+// A line that was paid in another currency is in `free` twice: as it was settled, and `as_paid`.
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import type { Side } from '../../db/schema/reconcile.js';
@@ -9,6 +10,9 @@ const MOST_UNDER_A_KEY = 10;
 const MOST_WORDS_IN_A_REFERENCE = 6;
 /** Everything but letters, digits, and the dash and underscore that hold a reference such as INV-12 together. */
 const WORD_BREAKS = '!"#$%&\'()*+,./:;<=>?@[\\]^`{|}~\n\t\u00a0';
+
+/** The lines of a payout add up to it only as they were settled. */
+const IS_PAID_OUT_AS_IT_IS = sql.raw(`not (as_paid and details ? 'group')`);
 
 const other = (side: Side): Side => (side === 'ours' ? 'theirs' : 'ours');
 
@@ -39,8 +43,8 @@ function byName(side: Side): SQL {
     union all select (jsonb_each_text(details -> 'references')).value, array[row_id], amount, currency from free where side = ${side} and details ? 'references'`;
 }
 
-function wordsOf(text: SQL): SQL {
-  const spaced = sql`' ' || translate(lower(${text}), ${WORD_BREAKS}, ${' '.repeat(WORD_BREAKS.length)}) || ' '`;
+export function wordsOf(text: SQL): SQL {
+  const spaced = sql`' ' || translate(${text}, ${WORD_BREAKS}, ${' '.repeat(WORD_BREAKS.length)}) || ' '`;
   return sql`array_remove(string_to_array(regexp_replace(${spaced}, '[-_]+ | [-_]+', ' ', 'g'), ' '), '')`;
 }
 
@@ -49,11 +53,11 @@ function mentioned(side: Side, units: SQL, tolerance: string | undefined): SQL {
   const phrases = sql`
     select array_to_string(words[start:start + length - 1], ' '), array[row_id], amount, currency
     from (select *, generate_subscripts(words, 1) as start, (select lengths from wanted_lengths) as lengths
-      from (select *, ${wordsOf(sql`concat_ws(' ', reference, text)`)} as words from free where side = ${other(side)} offset 0) as texts) as starts,
+      from (select *, ${wordsOf(sql`lower(concat_ws(' ', reference, text))`)} as words from free where side = ${other(side)} offset 0) as texts) as starts,
       unnest(lengths) as length`;
   return sql`
     with wanted as materialized (select array_to_string(words, ' ') as key, ids, amount, currency, cardinality(words) as length
-      from (select ${wordsOf(sql`key`)} as words, ids, amount, currency from (${units}) as u (key, ids, amount, currency) where key <> '' offset 0) as named),
+      from (select ${wordsOf(sql`lower(key)`)} as words, ids, amount, currency from (${units}) as u (key, ids, amount, currency) where key <> '' offset 0) as named),
     wanted_lengths as (select array_agg(distinct length) as lengths from wanted where length between 1 and ${MOST_WORDS_IN_A_REFERENCE})
     ${tied(side, sql`select key, ids, amount, currency from wanted`, sql`select * from (${phrases}) as p (key, ids, amount, currency) where key in (select key from wanted)`, tolerance)}`;
 }
@@ -61,11 +65,11 @@ function mentioned(side: Side, units: SQL, tolerance: string | undefined): SQL {
 /** Equal rows pair off one to one, as in the first pass: open ones before matched ones, and oldest first. */
 export function byExactReference(): SQL {
   const ranked = (side: Side): SQL => sql`(
-    select row_id, reference, amount, currency, row_number() over (partition by reference, amount, currency
-      order by is_open desc, apart nulls first, account is not null, date, length(key), key, row_id) as rank
+    select row_id, reference, amount, currency, is_dispute, row_number() over (partition by reference, amount, currency, is_dispute
+      order by is_open desc, apart is not null, as_paid, account is not null, date, length(key), key, row_id) as rank
     from free where side = ${side} and reference <> '' and reference in (select reference from free where side = ${other(side)}))`;
   return sql`select array[a.row_id] as ours, array[b.row_id] as theirs, true as agrees, true as is_ripe
-    from ${ranked('ours')} a join ${ranked('theirs')} b using (reference, amount, currency, rank)`;
+    from ${ranked('ours')} a join ${ranked('theirs')} b using (reference, amount, currency, is_dispute, rank)`;
 }
 
 export function byReference(tolerance: string | undefined): SQL {
@@ -85,7 +89,7 @@ export function byReferenceInText(tolerance: string | undefined): SQL {
 export function byGroup(tolerance: string | undefined): SQL {
   const groups = (side: Side): SQL => sql`
     select coalesce(details ->> 'group', reference), array_agg(row_id order by row_id), sum(amount), currency from free
-    where side = ${side} and not repeats group by 1, currency having count(*) > 1 or bool_or(details ? 'group')`;
+    where side = ${side} and not repeats and ${IS_PAID_OUT_AS_IT_IS} group by 1, currency having count(*) > 1 or bool_or(details ? 'group')`;
   const anyGroups = (side: Side): SQL =>
     sql`exists (select from (${groups(side)}) as g (key, ids, amount, currency) where key <> '')`;
   return bothWays(
@@ -97,16 +101,22 @@ export function byGroup(tolerance: string | undefined): SQL {
 /**
  * An equal amount within the days that a row may take. Until those are over, its own line may still come, or a second
  * one that fits as well, so the rule waits. Two of a kind already rule a match out, so no more than three are compared.
+ * A line that names some of our rows, as `named` says by its id, fits no other.
  */
-export function byAmountAndDate(today: CalendarDate, dueDates: Map<CalendarDate, CalendarDate>): SQL {
+export function byAmountAndDate(
+  today: CalendarDate,
+  dueDates: Map<CalendarDate, CalendarDate>,
+  named: Record<string, string[]>,
+): SQL {
   const units = (side: Side): SQL => sql`(
     select * from (select *, row_number() over (partition by currency, amount, date, since) as place
-      from (select array_agg(row_id order by row_id) as ids, sum(amount) as amount, currency, max(date) as date, max(since) as since from free
-        where side = ${side} and claim = 0 and not repeats and not cancelled
+      from (select array_agg(row_id order by row_id) as ids, sum(amount) as amount, currency, max(date) as date, max(since) as since, min(reference) as reference from free
+        where side = ${side} and claim = 0 and not repeats and not cancelled and ${IS_PAID_OUT_AS_IT_IS}
         group by currency, details ->> 'group', case when details ? 'group' then 0 else row_id end) as units) as ranked
     where place <= 3)`;
   return sql`
     select a.ids as ours, b.ids as theirs, true as agrees, due <= ${today} as is_ripe
     from ${units('ours')} a join unnest(${sql.param([...dueDates.keys()])}::date[], ${sql.param([...dueDates.values()])}::date[]) as d (since, due) using (since)
-    join ${units('theirs')} b on (a.amount, a.currency) = (b.amount, b.currency) and b.date between a.date and due`;
+    join ${units('theirs')} b on (a.amount, a.currency) = (b.amount, b.currency) and b.date between a.date and due
+    where cardinality(b.ids) > 1 or coalesce((${JSON.stringify(named)}::jsonb -> b.ids[1]::text) ? a.reference, true)`;
 }

@@ -1,11 +1,13 @@
 import { sql } from 'drizzle-orm';
-import { rowsOf } from '../../db/database.js';
+import { type Queryable, rowsOf } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
+import { lineTotals } from '../../db/schema/books.js';
 import { rowBlocks } from '../../db/schema/reconcile.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import { settleAll } from '../../base/settle-all.js';
 import { bothSidesNameAccounts, type Day, loadDay, sourceIds } from '../day.js';
-import type { ReconcileJob } from '../definition.js';
+import { type ReconcileJob, SIDES, tableOf } from '../definition.js';
+import { IS_DISPUTE } from '../rows.js';
 import { markRepeatedEntries, mayHaveRepeats } from './repeated-entries.js';
 import { pairByReference } from './pair-by-reference.js';
 import { chooseBasis, openIn } from '../open-items.js';
@@ -37,6 +39,14 @@ function inStages(slice: Slice, day: Day, step: string, stages: Stage[]): Promis
   });
 }
 
+async function mayHaveDisputes(db: Queryable, job: ReconcileJob, day: Day): Promise<boolean> {
+  if (SIDES.some((side) => tableOf(job, side)?.kind)) return true;
+  const found = sql`
+    select from (select jsonb_build_object('kind', kind) as details from ${lineTotals} where source_id = any(${sourceIds(day)})
+      union all select details from ${openIn(day.openingRunId)} as carried) as kinds where ${IS_DISPUTE} limit 1`;
+  return (await rowsOf(db, found)).length > 0;
+}
+
 async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: boolean): Promise<boolean> {
   const runId = day.run.id;
   const counts = await rowsOf<{ part: number; rows: number }>(
@@ -45,7 +55,11 @@ async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: 
           select part, rows from ${rowBlocks} where source_id = any(${sourceIds(day)})
           union all select part, 1 from ${openIn(day.openingRunId)} as carried) as candidates group by part`,
   );
-  const pairing = { hasRepeats, withinAccounts: await bothSidesNameAccounts(slice.db, day) };
+  const pairing = {
+    hasRepeats,
+    withinAccounts: await bothSidesNameAccounts(slice.db, day),
+    hasDisputes: await mayHaveDisputes(slice.db, job, day),
+  };
   const rowsIn = new Map(counts.map(({ part, rows }) => [part, rows]));
 
   const lanes = Array.from({ length: MATCH_LANES }, (_, lane) => {

@@ -1,19 +1,15 @@
-// The only two ways in which a row leaves or rejoins the open items after pairing. Each leaves its movement.
+// The only ways in which money leaves or rejoins the open items after pairing. Each leaves its movement.
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import {
-  type AdjustmentKind,
-  adjustments,
-  matchBlocks,
-  type Movement,
-  movements,
-  openItems,
-  sources,
-} from '../../db/schema/reconcile.js';
-import { type Day, runIds } from '../day.js';
+import { adjustments, type DifferenceKind } from '../../db/schema/books.js';
+import { type Movement, movements, openItems, typedDetails } from '../../db/schema/reconcile.js';
+import type { Amount } from '../../money/amount.js';
+import type { Day } from '../day.js';
 import { changeItems, openIn, removeItems } from '../open-items.js';
-import { countedRows, ROW_COLUMNS, rowIdArray, sourceOfRow, storedRows } from '../rows.js';
+import { idArray } from '../published.js';
+import { countedRowsWithIds, PAID, ROW_COLUMNS, rowColumnsWith, rowIdArray } from '../rows.js';
+import { standingMovements, standingPairsOf } from './standing.js';
 
 /** A person's decision, as opposed to the day's own computing. */
 export interface ByHand {
@@ -21,118 +17,173 @@ export interface ByHand {
   effective: CalendarDate;
 }
 
+/** What is allocated of an open row. Without an `amount`, it is all that is open. */
+export interface Allocated {
+  id: string;
+  amount?: Amount;
+}
+
 export interface Closing {
   type: Extract<Movement, 'matched' | 'written_off' | 'withdrawn'>;
   rule?: string;
   weakness?: number;
+  /** What the difference of a match is booked as. */
+  as?: DifferenceKind;
   byHand?: ByHand;
 }
 
-/** For a movement `m`. */
-export function isNotUndone(day: Pick<Day, 'chain'>): SQL {
-  return sql`not exists (select from ${movements} u where u.undoes = m.id and u.run_id = any(${runIds(day)}))`;
+/** What is open of a row after a movement. */
+interface Rest {
+  movementId: string;
+  amount: Amount;
 }
 
-/** Takes sets of rows out of the open items. Each set is one match or one write-off. */
-export async function closeRows(
-  tx: Queryable,
-  day: Day,
-  sets: string[][],
-  { type, rule, weakness, byHand }: Closing,
-): Promise<void> {
-  if (sets.length === 0) return;
-  const [runId, effective] = [day.run.id, byHand?.effective ?? day.date];
-  const kind: AdjustmentKind = byHand ? 'unnamed' : 'tolerance';
+async function takeOut(tx: Queryable, { run }: Day, ids: string[], byHand?: ByHand): Promise<void> {
+  if (ids.length === 0) return;
+  const listed = sql`unnest(${rowIdArray(ids)})`;
+  if (byHand) await changeItems(tx, run.id, 'closed_on', sql`select ${listed}, ${byHand.effective}::date`);
+  else await removeItems(tx, run.id, sql`select ${listed}`);
+}
+
+async function putOpen(tx: Queryable, { run }: Day, rests: Rest[], byHand?: ByHand): Promise<void> {
+  if (rests.length === 0) return;
+  const ids = rowIdArray(rests.map(({ movementId }) => movementId));
+  const columns = rowColumnsWith({ amount: sql`rest`, whole: sql`nullif(coalesce(whole, amount), rest)` });
   await tx.execute(sql`
-    with sets as materialized (select gen_random_uuid() as match, string_to_array(ids, ' ')::bigint[] as ids
-      from unnest(string_to_array(${sets.map((ids) => ids.join(' ')).join()}, ',')) as ids),
-    moved as (
-      insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, ${ROW_COLUMNS})
-      select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match, ${ROW_COLUMNS}
-      from (select match, unnest(ids) as row_id from sets) as members join ${openIn(runId)} as open using (row_id)
-      returning type, match, currency, case side when 'ours' then -amount else amount end as amount)
-    insert into ${adjustments} (run_id, effective, kind, match, currency, amount)
-    select ${runId}, ${effective}, ${kind}, match, currency, sum(amount) from moved
-    where type = 'matched' group by match, currency having sum(amount) <> 0`);
-  const ids = sql`unnest(${rowIdArray(sets.flat())})`;
-  if (byHand) await changeItems(tx, runId, 'closed_on', sql`select ${ids}, ${effective}::date`);
-  else await removeItems(tx, runId, sql`select ${ids}`);
+    insert into ${openItems} (run_id, opened_on, kind, repeats, ${ROW_COLUMNS})
+    select ${run.id}, ${byHand?.effective ?? null}, 'only_' || side, false, ${columns}
+    from ${movements} join unnest(${ids}, ${sql.param(rests.map(({ amount }) => amount))}::numeric[]) as rests (id, rest) using (id)
+    where id = any(${ids})`);
 }
 
-/** Stores the movement and the open item for each of `rows`, which selects undoes, undoes_run and a row's columns. */
+/**
+ * Selects match, kind, currency and amount from `moved`. Amounts are subtracted only within a currency: the one that all
+ * of a match's rows were settled or paid in. What is then left in each currency is the conversion.
+ */
+function adjustmentsOf(as: DifferenceKind | undefined): SQL {
+  return sql`
+    with signed as materialized (
+      select match, currency, payer_currency, sign * amount as amount, sign * (${PAID}) as paid
+      from (select *, case side when 'ours' then -1 else 1 end as sign, ${typedDetails(sql`details`)} from moved where type = 'matched') as rows),
+    differences as materialized (
+      select distinct on (match) match, common as currency, sum(case when currency = common then amount else paid end) as amount
+      from signed join (select distinct match, currency as common from signed) as currencies using (match) where ${as !== undefined}
+      group by match, common having bool_and(currency = common or (payer_currency = common and paid is not null) is true) order by match, common)
+    select match, ${as ?? null}::text, currency, amount from differences where amount <> 0
+    union all select match, 'conversion', currency, sum(amount)
+    from (select match, currency, amount from signed union all select match, currency, -amount from differences) as legs
+    group by match, currency having sum(amount) <> 0`;
+}
+
+/** Allocates sets of open rows. Each set is one match or one write-off, and what it leaves of a row stays open. */
+export async function closeRows(tx: Queryable, day: Day, sets: Allocated[][], closing: Closing): Promise<void> {
+  if (sets.length === 0) return;
+  const { type, rule, weakness, as, byHand } = closing;
+  const [runId, effective] = [day.run.id, byHand?.effective ?? day.date];
+  const written = sets.map((set) => set.map(({ id, amount = '' }) => `${id}=${amount}`).join(' ')).join();
+  const columns = rowColumnsWith({
+    amount: sql`allocated`,
+    whole: sql`case when allocated <> amount then coalesce(whole, amount) else whole end`,
+  });
+  const rests = await rowsOf<Rest>(
+    tx,
+    sql`with sets as materialized (
+          select gen_random_uuid() as match, string_to_array(members, ' ') as members from unnest(string_to_array(${written}, ',')) as members),
+        members as materialized (
+          select match, open.*, coalesce(nullif(split_part(member, '=', 2), '')::numeric, amount) as allocated
+          from (select match, unnest(members) as member from sets) as listed join ${openIn(runId)} as open on row_id = split_part(member, '=', 1)::bigint),
+        moved as (
+          insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, is_part, ${ROW_COLUMNS})
+          select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match, allocated <> amount, ${columns}
+          from members returning *),
+        adjusted as (
+          insert into ${adjustments} (run_id, effective, match, kind, currency, amount)
+          select ${runId}, ${effective}, * from (${adjustmentsOf(as)}) as found)
+        select moved.id as "movementId", members.amount - allocated as amount from moved join members using (row_id) where is_part`,
+  );
+  await takeOut(
+    tx,
+    day,
+    sets.flat().map(({ id }) => id),
+    byHand,
+  );
+  await putOpen(tx, day, rests, byHand);
+}
+
+/** Opens each of `rows`, which selects undoes, undoes_run and a row's columns, or adds it to what is open of its row. */
 export async function openRows(
   tx: Queryable,
   day: Day,
   type: 'reopened' | 'added',
   rows: SQL,
   byHand?: ByHand,
-): Promise<string[]> {
-  const opened = await rowsOf<{ id: string }>(
+): Promise<void> {
+  const opened = await rowsOf<Rest & { id: string; wasOpen: boolean }>(
     tx,
-    sql`with moved as (
-          insert into ${movements} (run_id, type, effective, decision_id, undoes, undoes_run, ${ROW_COLUMNS})
-          select ${day.run.id}, ${type}, ${byHand?.effective ?? day.date}, ${byHand?.id ?? null}, * from (${rows}) as rows returning ${ROW_COLUMNS})
-        insert into ${openItems} (run_id, opened_on, kind, repeats, ${ROW_COLUMNS})
-        select ${day.run.id}, ${byHand?.effective ?? null}, 'only_' || side, false, * from moved returning row_id as id`,
+    sql`with given as materialized (select * from (${rows}) as rows (undoes, undoes_run)),
+        rests as materialized (select row_id, amount as rest from ${openIn(day.run.id)} as open where row_id in (select row_id from given)),
+        moved as (
+          insert into ${movements} (run_id, type, effective, decision_id, is_part, undoes, undoes_run, ${ROW_COLUMNS})
+          select ${day.run.id}, ${type}, ${byHand?.effective ?? day.date}, ${byHand?.id ?? null},
+            row_id in (select row_id from rests) or row_number() over (partition by row_id) > 1, * from given returning id, row_id, amount)
+        select row_id as id, max(id) as "movementId", sum(amount) + coalesce(rest, 0) as amount, rest is not null as "wasOpen"
+        from moved left join rests using (row_id) group by row_id, rest`,
   );
-  return opened.map(({ id }) => id);
-}
-
-/** Selects the pairs in `match_blocks` that hold any of these rows and still stand: run_id, ours and theirs. */
-export function standingPairsOf(day: Pick<Day, 'chain'>, ids: string[], from: CalendarDate): SQL {
-  const wanted = sql`(select unnest(${rowIdArray(ids)}))`;
-  return sql`
-    select * from (select run_id, unnest(ours) as ours, unnest(theirs) as theirs from ${matchBlocks} where run_id = any(${runIds(day, from)})) as pair
-    where (ours in ${wanted} or theirs in ${wanted})
-      and not exists (select from ${movements} u where u.run_id = any(${runIds(day)}) and u.undoes_run = pair.run_id and u.row_id = pair.ours)`;
+  await takeOut(
+    tx,
+    day,
+    opened.flatMap(({ id, wasOpen }) => (wasOpen ? id : [])),
+    byHand,
+  );
+  await putOpen(tx, day, opened, byHand);
 }
 
 export interface Reopening {
-  /** The earliest day of the rows. Without it, only matches by the later rules and by hand are looked for. */
-  from?: CalendarDate;
   /** Which movements `m` may be undone. */
   among: SQL;
+  /** The plain pairs of the first pass may be undone too. */
+  withPairs?: boolean;
+  /** A match that also holds any other row stays. */
+  isOnlyOfThese?: boolean;
   byHand?: ByHand;
 }
 
-/** Undoes the matches or write-offs that hold these rows, and returns all the rows that are then open again. */
-export async function reopenRows(
-  tx: Queryable,
-  day: Day,
-  ids: string[],
-  { from, among, byHand }: Reopening,
-): Promise<string[]> {
-  if (ids.length === 0) return [];
-  const standing = sql`${movements} m where run_id = any(${runIds(day, from)}) and type in ('matched', 'written_off') and (${among}) and ${isNotUndone(day)}`;
-  const isHit = sql`match in (select match from ${standing} and row_id in (select unnest(${rowIdArray(ids)})))`;
-  const unpacked = await openRows(
-    tx,
-    day,
-    'reopened',
-    sql`select id, null::integer, ${ROW_COLUMNS} from ${standing} and ${isHit}`,
-    byHand,
-  );
-  const pairs = from
-    ? await rowsOf<{ run_id: number; ours: string; theirs: string }>(tx, standingPairsOf(day, ids, from))
-    : [];
-  if (pairs.length === 0) return unpacked;
+/** Undoes the matches or write-offs that hold these rows. */
+export async function reopenRows(tx: Queryable, day: Day, ids: string[], reopening: Reopening): Promise<void> {
+  if (ids.length === 0) return;
+  const { among, withPairs, isOnlyOfThese, byHand } = reopening;
+  const given = new Set(ids);
+  const found = withPairs ? await standingPairsOf(tx, day, ids) : [];
+  const pairs = found.filter(({ ours, theirs }) => !isOnlyOfThese || (given.has(ours) && given.has(theirs)));
 
-  const members = rowIdArray(pairs.flatMap(({ ours, theirs }) => [ours, theirs]));
-  const sourceIds = sql`array(select distinct ${sourceOfRow(sql`unnest(${members})`)})`;
-  const references = sql`select reference collate "C" from (${storedRows(sourceIds, sql`id in (select unnest(${members}))`)}) as members`;
-  const stored = countedRows(day, {
-    places: sql`(side, date) in (select side, date from ${sources} where id = any(${sourceIds}))`,
-    which: sql`reference collate "C" in (${references})`,
-  });
-  const runs = sql`unnest(${members}, ${sql.param(pairs.flatMap((pair) => [pair.run_id, pair.run_id]))}::integer[]) as pair (row_id, run_id)`;
-  return [
-    ...unpacked,
-    ...(await openRows(
+  const standing = sql`${standingMovements(day)} and (${among})`;
+  const hit = await rowsOf<{ match: string }>(
+    tx,
+    sql`select match from ${standing} and match = any(array(select match from ${standing} and row_id = any(${rowIdArray(ids)})))
+        group by match ${sql`having bool_and(row_id in (select unnest(${rowIdArray(ids)})))`.if(isOnlyOfThese)}`,
+  );
+  if (hit.length > 0) {
+    const isHit = sql`match = any(${sql.param(hit.map(({ match }) => match))}::uuid[])`;
+    await openRows(
       tx,
       day,
       'reopened',
-      sql`select null::bigint, run_id, ${ROW_COLUMNS} from (${stored}) as r join ${runs} using (row_id)`,
+      sql`select id, null::integer, ${ROW_COLUMNS} from ${standing} and ${isHit}`,
       byHand,
-    )),
-  ];
+    );
+    await tx.execute(sql`
+      insert into ${adjustments} (run_id, effective, is_reversal, match, kind, currency, amount)
+      select ${day.run.id}, ${byHand?.effective ?? day.date}, true, match, kind, currency, -amount from ${adjustments} where ${isHit} and not is_reversal`);
+  }
+  if (pairs.length === 0) return;
+  const members = pairs.flatMap(({ ours, theirs }) => [ours, theirs]);
+  const runs = sql`unnest(${rowIdArray(members)}, ${idArray(pairs.flatMap(({ runId }) => [runId, runId]))}) as pair (row_id, run_id)`;
+  const stored = await countedRowsWithIds(tx, day, members);
+  await openRows(
+    tx,
+    day,
+    'reopened',
+    sql`select null::bigint, run_id, ${ROW_COLUMNS} from (${stored}) as r join ${runs} using (row_id)`,
+    byHand,
+  );
 }

@@ -1,18 +1,18 @@
 import { type SQL, sql } from 'drizzle-orm';
 import {
+  accountIn,
   matchBlocks,
   movements,
   openItems,
   rowBlocks,
   type Side,
   sources,
-  typedDetails,
 } from '../../db/schema/reconcile.js';
 import { type Day, sourceIds } from '../day.js';
 import { clocksOf, type ReconcileJob } from '../definition.js';
 import { KIND, SAME_REFERENCE } from './classify-breaks.js';
 import { endItems, openIn } from '../open-items.js';
-import { ROW_COLUMNS, TAG, UNPACKED_ROW_ID, withTwin } from '../rows.js';
+import { IS_DISPUTE, ROW_COLUMNS, TAG, UNPACKED_ROW_ID, withTwin } from '../rows.js';
 import { businessDayOf } from '../read/table-query.js';
 
 /** A payment that comes after the other side's cut-off sets out a day later. Of several sources, the earliest cut-off counts. */
@@ -28,10 +28,15 @@ function sinceOf(job: ReconcileJob): SQL {
 /** Puts rows that say the same in an order that a corrected file does not change. */
 const ACCOUNT = sql.raw(`details::jsonb ->> 'account'`);
 
+/** A pair in `match_blocks` is two whole rows, and keeps no memory of what was unmatched. */
+export const IS_LEFT_TO_THE_RULES = sql.raw('(apart is not null or whole is not null)');
+
 export interface Pairing {
   /** Some of the day's entries are repeats, and do not count. */
   hasRepeats: boolean;
   withinAccounts: boolean;
+  /** Some of the rows are chargebacks, which are equal only to their like. */
+  hasDisputes: boolean;
 }
 
 /**
@@ -45,18 +50,22 @@ export function pairByReference(
   job: ReconcileJob,
   day: Day,
   [firstPart, lastPart]: [number, number],
-  { hasRepeats, withinAccounts }: Pairing,
+  { hasRepeats, withinAccounts, hasDisputes }: Pairing,
 ): SQL {
   const inParts = sql`part between ${firstPart} and ${lastPart}`;
   const inOne = sql`part = one.part and currency = one.currency`;
   const packed = sql`source_id = any(${sourceIds(day)})`;
   const carried = sql`${openIn(day.openingRunId)} as carried`;
   const isCarrying = Boolean(day.basis?.length);
-  const withAccount = sql`, ${typedDetails(sql`details::jsonb`)}`.if(withinAccounts);
   // Only rows of the same account are equal here. The rules then pair one that names none with one that does.
-  const andAccount = sql`, account`.if(withinAccounts);
+  const particulars = [withinAccounts && accountIn(sql`details::jsonb`), hasDisputes && IS_DISPUTE].filter(
+    (one) => one !== false,
+  );
+  const needsDetails = particulars.length > 0;
+  const withParticulars = sql`, concat(${sql.join(particulars, sql`, `)}) as particulars`.if(needsDetails);
+  const andParticulars = sql`, particulars`.if(needsDetails);
   const matchesExactly = sql.raw(job.rules[0]?.by === 'reference' ? `reference <> ''` : 'false');
-  const mayPair = sql`${matchesExactly} and apart is null`;
+  const mayPair = sql`${matchesExactly} and not ${IS_LEFT_TO_THE_RULES}`;
   const isNoRepeat = (id: SQL): SQL | undefined =>
     sql`where not exists (select from ${movements} where run_id = ${day.run.id} and type = 'repeated' and row_id = ${id})`.if(
       hasRepeats,
@@ -65,22 +74,22 @@ export function pairByReference(
   const blocks = sql`${rowBlocks} join (
     select id as source_id, side = 'ours' as is_ours, case side when 'ours' then 1 else -1 end as sign, date
     from ${sources} where id = any(${sourceIds(day)})) as source using (source_id)`;
-  // Their ids are negative, and that of a row which was set apart is 0, so `min` and `max` say all about a group.
-  const inBrief = sql`(select * ${withAccount} from (
+  // Their ids are negative, and that of a row which is left to the rules is 0, so `min` and `max` say all about a group.
+  const inBrief = sql`(select * ${withParticulars} from (
     select sign * (${UNPACKED_ROW_ID}) as id, unnest(refs) collate "C" as reference, unnest(amounts) as amount
-      ${sql`, unnest(details) as details`.if(withinAccounts)}
+      ${sql`, unnest(details) as details`.if(needsDetails)}
     from ${blocks} where ${packed} and ${inOne}
     union all
-    select case when apart is not null then 0 when side = 'ours' then row_id else -row_id end, reference collate "C", amount
-      ${sql`, details::text`.if(withinAccounts)}
+    select case when ${IS_LEFT_TO_THE_RULES} then 0 when side = 'ours' then row_id else -row_id end, reference collate "C", amount
+      ${sql`, details::text`.if(needsDetails)}
     from ${carried} where ${inOne}) as all_rows ${isNoRepeat(sql`abs(all_rows.id)`)}) as candidates`;
-  const inFull = sql`(select * ${withAccount} from (
+  const inFull = sql`(select * ${withParticulars} from (
     select ${UNPACKED_ROW_ID} as id, is_ours, unnest(refs) collate "C" as reference, unnest(amounts) as amount, currency collate "C",
-      null::integer as apart, part, date, null::date as since, unnest(instants) as at, unnest(keys) as key, unnest(texts) as text,
+      null::integer[] as apart, null::numeric as whole, part, date, null::date as since, unnest(instants) as at, unnest(keys) as key, unnest(texts) as text,
       unnest(details) as details, null as tag, false as repeats, false as cancelled, null as kind
     from ${blocks} where ${packed} and ${inParts}
     union all
-    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, part, date, since, null, key, text,
+    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, whole, part, date, since, null, key, text,
       details::text, tag, repeats, cancelled, kind
     from ${carried} where ${inParts}) as all_rows ${isNoRepeat(sql`all_rows.id`)}) as candidates`;
 
@@ -95,17 +104,17 @@ export function pairByReference(
         select array_agg(ours) filter (where plain) as ours, array_agg(theirs) filter (where plain) as theirs,
           sum(amount) filter (where plain) as total, array_agg(reference) filter (where not plain) as other_references
         from (select reference, amount, max(id) as ours, -min(id) as theirs, count(*) = 2 and min(id) < 0 and max(id) > 0 and ${matchesExactly} as plain
-          from ${inBrief} group by reference, amount ${andAccount} offset 0) as equals) as found),
+          from ${inBrief} group by reference, amount ${andParticulars} offset 0) as equals) as found),
     ranked as materialized (
-      select *, row_number() over (partition by reference, amount, currency ${andAccount}, is_ours order by apart nulls first, date, length(key), key, ${ACCOUNT}, id) as rank,
+      select *, row_number() over (partition by reference, amount, currency ${andParticulars}, is_ours order by ${IS_LEFT_TO_THE_RULES}, date, length(key), key, ${ACCOUNT}, id) as rank,
         least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
         count(*) over equal as equal_rows,
         row_number() over (partition by reference, amount, currency, is_ours, tag, date, key, coalesce(text, '') order by ${ACCOUNT}, id) as twin
       from ${inFull} where reference in (select unnest(other_references) from sorted_out)
-      window equal as (partition by reference, amount, currency ${andAccount})),
+      window equal as (partition by reference, amount, currency ${andParticulars})),
     paired_off as (
       select currency, amount, min(id) filter (where is_ours) as ours, min(id) filter (where not is_ours) as theirs from ranked
-      where rank <= pairs and equal_rows > 2 group by reference, amount, currency ${andAccount}, rank),
+      where rank <= pairs and equal_rows > 2 group by reference, amount, currency ${andParticulars}, rank),
     stored_matches as (
       insert into ${matchBlocks} (run_id, currency, ours, theirs, total)
       select ${day.run.id}::integer, currency, ours, theirs, total from sorted_out where ours is not null
@@ -113,7 +122,7 @@ export function pairByReference(
       select ${day.run.id}, currency, array_agg(ours), array_agg(theirs), sum(amount) from paired_off group by currency),
     left_over as (
       select part, id as row_id, case when is_ours then 'ours' else 'theirs' end as side, date, ${sinceOf(job)} as since, key, reference, amount,
-        currency, text, details::jsonb, tag as carried_tag, apart, repeats or pairs > 0 as repeats, cancelled, twin,
+        currency, text, details::jsonb, tag as carried_tag, apart, whole, repeats or pairs > 0 as repeats, cancelled, twin,
         kind as carried_kind, repeats as carried_repeats
       from ranked where rank > pairs),
     named as materialized (

@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { rowsOf } from '../../db/database.js';
 import { movements } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
+import { checkFees } from '../books/fees.js';
 import { bothSidesNameAccounts, type Day } from '../day.js';
 import { replayDecisions } from '../decisions/apply.js';
 import type { ReconcileJob } from '../definition.js';
@@ -9,6 +10,7 @@ import { openIn } from '../open-items.js';
 import { applyRule, forgetTies, pairExactly } from './apply-rules.js';
 import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
 import { applyCorrections, hasCorrectedRows } from './corrections.js';
+import { IS_LEFT_TO_THE_RULES } from './pair-by-reference.js';
 
 export type Stage = (tx: Transaction) => Promise<void>;
 
@@ -16,7 +18,7 @@ export type Stage = (tx: Transaction) => Promise<void>;
 async function isPlainDay(tx: Transaction, { rules }: ReconcileJob, day: Day): Promise<boolean> {
   const hasOtherRules = rules.length > 1 || rules.some((rule) => rule.by !== 'reference' || rule.tolerance);
   if (hasOtherRules || (await hasCorrectedRows(tx, day)) || (await bothSidesNameAccounts(tx, day))) return false;
-  const signs = sql`select from ${openIn(day.run.id)} as open where apart is not null or ties is not null or details ? 'references' limit 1`;
+  const signs = sql`select from ${openIn(day.run.id)} as open where ${IS_LEFT_TO_THE_RULES} or ties is not null or details ?| '{references,payerAmount}' limit 1`;
   return (await rowsOf(tx, signs)).length === 0;
 }
 
@@ -39,6 +41,7 @@ export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
       await applyCorrections(tx, day);
       await markSecondSettlements(tx, job, day);
       await markCancelled(tx, job, day);
+      await checkFees(tx, job, day);
       if (day.basis?.length) await forgetTies(tx, day, weaknesses);
     },
     ...job.rules.map((rule, index): Stage => async (tx) => {

@@ -172,6 +172,7 @@ class Planner {
       return isAsked || this.canRunUnasked(date) ? { tables: 'all', looksBack: true, optional: !isAsked } : undefined;
     if (isAsked && request.againBefore && day.publishedAt && day.publishedAt < request.againBefore)
       return { tables: 'all', looksBack: true, optional: false };
+    if (day.needsCopy && !this.wasJustRefused(date)) return { tables: 'all', looksBack: true, optional: !isAsked };
 
     const unread = this.unreadThrough(date);
     const places = day.inputs.filter((input) => !input.corrects && !input.isTableDay && this.wanted.governs(input));

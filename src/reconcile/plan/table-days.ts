@@ -2,7 +2,7 @@
 import { eq, getTableName, is, SQL, sql } from 'drizzle-orm';
 import { PgColumn, PgDialect } from 'drizzle-orm/pg-core';
 import { addDays, type CalendarDate, datesFrom } from '../../calendar/dates.js';
-import { only, rowsOf } from '../../db/database.js';
+import { only, type Queryable, rowsOf } from '../../db/database.js';
 import { rows, type SideAndDate, sources } from '../../db/schema/reconcile.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
@@ -19,17 +19,19 @@ export interface TableDay extends SideAndDate {
 }
 
 export function fingerprintOfTable(job: ReconcileJob, table: TableSide): string {
-  const settings = Object.entries(table).map(([setting, value]) => {
-    if (setting === 'table') return getTableName(table.table);
-    if (is(value, SQL)) return new PgDialect().sqlToQuery(value).sql;
-    return is(value, PgColumn) ? value.name : value;
-  });
+  const settings = Object.entries(table)
+    .filter(([setting]) => setting !== 'openingBalance')
+    .map(([setting, value]) => {
+      if (setting === 'table') return getTableName(table.table);
+      if (is(value, SQL)) return new PgDialect().sqlToQuery(value).sql;
+      return is(value, PgColumn) ? value.name : value;
+    });
   return fingerprintOf([settings, job.timeZone]);
 }
 
 /** Whether a table's rows of a date are no longer those of a stored copy. */
 export async function hasTableChanged(
-  { db, job }: ReconcileContext,
+  { db, job }: { db: Queryable; job: ReconcileJob },
   { side, date }: SideAndDate,
   storedId: number | undefined,
 ): Promise<boolean> {
@@ -60,7 +62,7 @@ export async function hasTableChanged(
 
 /** Those of some dates whose rows differ from what has been counted. */
 export async function changedTableDays(
-  context: ReconcileContext,
+  context: { db: Queryable; job: ReconcileJob },
   counted: Counted,
   dates: CalendarDate[],
 ): Promise<SideAndDate[]> {

@@ -71,9 +71,10 @@ export class Wanted {
   }
 }
 
-/** The published dates whose deliveries have changed since they were counted, in order. */
+/** The published dates whose deliveries or recounted rows have changed since they were counted, in order. */
 export function datesOutOfStep(record: JobRecord): CalendarDate[] {
   const newest = record.days.at(-1)?.date ?? '';
   const differences = new Wanted(record, firstDayOf(record) ?? '').differencesFrom(new Counted(record.days));
-  return [...new Set(differences.map(({ date }) => date))].filter((date) => date <= newest).sort();
+  const recounted = record.days.filter(({ needsCopy, date }) => needsCopy && date > record.closedThrough);
+  return [...new Set([...differences, ...recounted].map(({ date }) => date))].filter((date) => date <= newest).sort();
 }

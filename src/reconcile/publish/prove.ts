@@ -4,7 +4,7 @@ import { matchBlocks, movements, rowBlocks, type Side, sources } from '../../db/
 import { Refusal } from '../../base/errors.js';
 import { type Day, sourceIds } from '../day.js';
 import { openIn } from '../open-items.js';
-import { SIGN_OF_MOVEMENT } from '../rows.js';
+import { ROWS_MOVED, SIGN_OF_MOVEMENT } from '../rows.js';
 
 /** A refusal, so that what the run stored is thrown away and the next one starts afresh. */
 function unbalanced(day: Day, finding: string): Refusal {
@@ -33,7 +33,7 @@ export async function proveBalanced(db: Queryable, day: Day): Promise<void> {
           union all select side, currency, b.rows, total from ${rowBlocks} b join ${sources} on id = source_id where id = any(${sourceIds(day)})
           union all select 'ours', currency, -cardinality(ours), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select 'theirs', currency, -cardinality(theirs), -total from ${matchBlocks} where run_id = ${day.run.id}
-          union all select side, currency, ${SIGN_OF_MOVEMENT}, ${SIGN_OF_MOVEMENT} * amount from ${movements} where run_id = ${day.run.id}
+          union all select side, currency, ${ROWS_MOVED}, ${SIGN_OF_MOVEMENT} * amount from ${movements} where run_id = ${day.run.id}
           union all select side, currency, -1, -amount from ${openIn(day.run.id)} as open) as movements
         group by side, currency having sum(rows) <> 0 or sum(total) <> 0`,
   );

@@ -2,6 +2,8 @@ import { planForManyRows } from '../../db/many-rows.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import { Superseded } from '../../engine/fence.js';
 import { finishRun, getRun } from '../../engine/runs.js';
+import { withdrawStaleProposals } from '../decisions/proposals.js';
+import { indexSmallSources } from '../row-names.js';
 import { changesBetween, countBreaksOnlyIn } from './changes.js';
 import { missingFilesThrough } from '../coverage/period.js';
 import { loadDay } from '../day.js';
@@ -26,6 +28,8 @@ export async function publishDay(slice: Slice, job: ReconcileJob, runId: number)
     const changes = replaced ? await changesBetween(tx, await loadDay(tx, replaced.runId), day, summary) : null;
     const newBreaks = changes?.breaksOpened ?? (await countBreaksOnlyIn(tx, runId, day.openingRunId));
     await finishRun(tx, runId, { ...summary, newBreaks, changes });
+    await indexSmallSources(tx, day);
+    if (published.every(({ date }) => date <= day.date)) await withdrawStaleProposals(tx, day);
     return { position: null, done: true, rows: 0 };
   });
   return (await getRun(slice.db, runId)).result as DaySummary;

@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { only, type Queryable, rowsOf } from '../../db/database.js';
+import { adjustments, overcharges } from '../../db/schema/books.js';
 import {
-  adjustments,
   type BreakKind,
   matchBlocks,
   type Movement,
@@ -61,7 +61,7 @@ export async function summarise(
   const oursMatched = sql`
     select 'reference' as rule, currency, cardinality(ours) as rows, total from ${matchBlocks} where run_id = ${runId}
     union all select 'reference', currency, -1, -amount from ${moved('reopened')} and undoes_run = ${runId} and side = 'ours'
-    union all select rule, currency, 1, amount from ${standing('matched')} and side = 'ours'`;
+    union all select rule, currency, (not is_part)::integer, amount from ${standing('matched')} and side = 'ours'`;
   const matched = await tally(db, sql`select currency, rows, total from (${oursMatched}) as matched`);
   const byRule = await rowsOf<{ rule: string; rows: number }>(
     db,
@@ -69,7 +69,7 @@ export async function summarise(
   );
   const absorbed = await tally(
     db,
-    sql`select currency, 1, amount from ${adjustments} where ${counts} and match in (select match from ${standing('matched')})`,
+    sql`select currency, 1, amount from ${adjustments} where ${counts} and kind <> 'conversion' and match in (select match from ${standing('matched')})`,
   );
   const kinds = await rowsOf<{ kind: BreakKind; breaks: number; pending: number }>(
     db,
@@ -99,6 +99,7 @@ export async function summarise(
     repeated: await count(moved('repeated')),
     notBooked: day.sources.reduce((number, { facts }) => number + (facts?.notBooked ?? 0), 0),
     ignored: addIgnored(day.sources.flatMap(({ facts }) => facts?.ignored ?? [])),
+    overcharges: await tally(db, sql`select currency, 1, fee - agreed from ${overcharges} where run_id = ${runId}`),
     lapsedDecisions: day.lapsed,
     pending: kinds.reduce((number, { pending }) => number + pending, 0),
     breaks,

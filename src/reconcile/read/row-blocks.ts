@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Queryable } from '../../db/database.js';
-import { rejectedRows, rowBlocks, sources } from '../../db/schema/reconcile.js';
+import { lineTotals } from '../../db/schema/books.js';
+import { accountIn, rejectedRows, rowBlocks, sources } from '../../db/schema/reconcile.js';
 import { setAside } from '../../db/schema/runs.js';
 import type { SetAsideItem } from '../../engine/set-aside.js';
 
@@ -13,6 +14,19 @@ const LINES_IN_A_STRETCH = 100_000;
 export function partOf(reference: SQL): SQL {
   return sql`(hashtext(${reference}) & ${sql.raw(String(PARTS - 1))})`;
 }
+
+/** Tests of `part` that together take in every row, each about `most` of so many. */
+export function stretchesOfParts(rows: number, most: number): SQL[] {
+  const size = Math.max(1, Math.min(PARTS, Math.floor((PARTS * most) / rows)));
+  return Array.from(
+    { length: Math.ceil(PARTS / size) },
+    (_, index) => sql`part between ${index * size} and ${(index + 1) * size - 1}`,
+  );
+}
+
+/** Over a line's details and its amount: the columns `fee` and `deducted` of `line_totals`. */
+export const FEES_OF_A_LINE = sql.raw(`coalesce((details ->> 'fee')::numeric, 0) as fee,
+  coalesce(amount - (details ->> 'net')::numeric, (details ->> 'fee')::numeric, 0) as deducted`);
 
 export interface RowsToStore {
   /** Selects line, reference, amount, currency and what `extras` needs. */
@@ -43,6 +57,14 @@ export async function recordTotals(tx: Queryable, readingId: number): Promise<vo
       select coalesce(sum(rows), 0), coalesce(jsonb_object_agg(currency, total::text), '{}')
       from (select currency, sum(b.rows) as rows, sum(total) as total from ${rowBlocks} b where source_id = s.id group by 1) as sums)
     where reading_id = ${readingId}`);
+  await tx.execute(sql`
+    insert into ${lineTotals} (source_id, account, kind, currency, rows, amount, fee, deducted)
+    select source_id, account, kind, currency, count(*), sum(amount), sum(fee), sum(deducted)
+    from (select source_id, coalesce(${accountIn(sql`details`)}, '') as account, coalesce(details ->> 'kind', '') as kind, currency, amount, ${FEES_OF_A_LINE}
+      from (select source_id, currency, unnest(amounts) as amount, unnest(details)::jsonb as details from ${rowBlocks}
+        where source_id = any(array(select distinct source_id from ${rowBlocks}
+          where details is not null and source_id = any(array(select id from ${sources} where reading_id = ${readingId})))) offset 0) as unpacked) as lines
+    group by 1, 2, 3, 4`);
 }
 
 /** Keeps with a source what its lane has set aside in earlier chunks and in this one, as it may outlive the lane's run. */

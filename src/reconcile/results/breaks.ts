@@ -2,14 +2,15 @@ import { and, type SQL, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { businessDaysBefore, businessDaysBetween } from '../../calendar/business-days.js';
 import type { Database } from '../../db/database.js';
-import { BREAK_KINDS, type BreakKind, type Side, sources } from '../../db/schema/reconcile.js';
+import { BREAK_KINDS, type BreakKind, type CandidateSet, type Side, sources } from '../../db/schema/reconcile.js';
 import { streamRows } from '../../db/stream.js';
+import { formatAmount } from '../../money/amount.js';
 import { currencyCode } from '../../statements/options.js';
-import { currentDecisions } from '../decisions/current.js';
+import { currentDecisions, undoneBy } from '../decisions/current.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { type AsOf, formatted, OPEN_ROW, openAsOf, type OpenRow } from './open-rows.js';
-import { sourceOfRow } from '../rows.js';
+import { IS_DISPUTE, sourceOfRow } from '../rows.js';
 
 const amount = z.string().regex(/^\d+(?:\.\d+)?$/, 'must be an amount such as 0.50');
 
@@ -44,6 +45,8 @@ export interface Break {
   theirs: OpenRow | null;
   /** The ids of rows that a rule has tied to it without choosing. */
   candidates: string[];
+  /** Those of them that would settle it only together. */
+  candidateSets: CandidateSet[];
   assignee: string | null;
   notes: { by: string; at: string; text: string }[];
 }
@@ -64,7 +67,8 @@ export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, fi
   return sql`
     with made as (
       select distinct id as number, action, value, by, at, reason, has_shared_ids, jsonb_array_elements(rows) ->> 'tag' as tag from ${currentDecisions}
-      where job_id = ${day.run.jobId} and action in ('assign', 'note') ${sql`and effective <= ${asOf}`.if(asOf !== 'now')}),
+      where job_id = ${day.run.jobId} and action in ('assign', 'note') and id not in (${undoneBy(day.run.jobId, asOf === 'now' ? undefined : asOf)})
+        ${sql`and effective <= ${asOf}`.if(asOf !== 'now')}),
     remarks as (
       select id, (array_agg(value order by number desc) filter (where action = 'assign'))[1] as assignee,
         json_agg(json_build_object('by', by, 'at', at, 'text', reason) order by number) filter (where action = 'note') as notes
@@ -74,11 +78,12 @@ export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, fi
     breaks as (
       select (array_agg(tag order by o.side))[1] as id, kind, reference, to_char(min(o.date), 'YYYY-MM-DD') collate "C" as since, pending,
         bool_or(cancelled) as cancelled, ${rowOn('ours')} as ours, ${rowOn('theirs')} as theirs,
-        case when count(*) = 1 then min(candidates) end as candidates, array_agg(row_id) as row_ids, array_agg(currency) as currencies,
+        case when count(*) = 1 then min(candidates) end as candidates,
+        case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", array_agg(row_id) as row_ids, array_agg(currency) as currencies,
         concat_ws(' ', reference, string_agg(text, ' ')) as searched,
         case when kind = 'currency_differs' then max(abs(amount)) else abs(sum(case o.side when 'ours' then amount else -amount end)) end as at_stake
       from ${openAsOf(day.run.id, asOf)} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
-      group by kind, reference, pending, case when kind not in ('amount_differs', 'currency_differs') then row_id end)
+      group by kind, reference, pending, ${IS_DISPUTE}, case when kind not in ('amount_differs', 'currency_differs') then row_id end)
     select * from breaks left join remarks using (id) where ${passes ?? sql`true`} order by since, kind, reference collate "C", row_ids`;
 }
 
@@ -91,7 +96,7 @@ export async function* breaksOf(
   filter: BreakFilter,
 ): AsyncGenerator<Break, void> {
   const ages = new Map<string, number>();
-  const query = sql`select id, kind, reference, since, pending, cancelled, ours, theirs, candidates, assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
+  const query = sql`select id, kind, reference, since, pending, cancelled, ours, theirs, candidates, "candidateSets", assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
   for await (const { id, kind, reference, since, ...rest } of streamRows<Omit<Break, 'age'> & { since: string }>(
     db,
     query,
@@ -99,6 +104,7 @@ export async function* breaksOf(
     const age = ages.get(since) ?? businessDaysBetween(job.calendar, since, day.date);
     ages.set(since, age);
     const candidates = [...new Set(rest.candidates ?? [])];
+    const sets = new Map((rest.candidateSets ?? []).map((set) => [String(set.ids), set]));
     yield {
       id,
       kind,
@@ -108,6 +114,7 @@ export async function* breaksOf(
       ours: formatted(rest.ours),
       theirs: formatted(rest.theirs),
       candidates,
+      candidateSets: [...sets.values()].map((set) => ({ ...set, amount: formatAmount(set.amount, set.currency) })),
       notes: rest.notes ?? [],
     };
   }

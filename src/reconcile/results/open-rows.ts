@@ -1,9 +1,12 @@
 // Open rows as people see them.
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import { sources } from '../../db/schema/reconcile.js';
 import { type Amount, formatAmount } from '../../money/amount.js';
+import type { Day } from '../day.js';
 import { itemsOf } from '../open-items.js';
-import { LINE } from '../rows.js';
+import { LINE, sourceOfRow } from '../rows.js';
 
 /** A row of a table by its id, or a line of a file. */
 export type Member = string | { file: string; line: number };
@@ -12,7 +15,10 @@ export interface OpenRow {
   id: string;
   row: Member;
   date: CalendarDate;
+  /** What is open of it. */
   amount: Amount;
+  /** Its own amount, if a part of it is matched. */
+  whole?: Amount;
   currency: string;
   text?: string;
   /** What the source calls the line, such as `fee`. */
@@ -29,7 +35,7 @@ export interface OpenRow {
 /** For an unpacked row joined with its source `s`. */
 export const MEMBER = sql`coalesce(to_json(key), json_build_object('file', s.name, 'line', ${LINE}))`;
 
-export const OPEN_ROW = sql`json_strip_nulls(json_build_object('id', tag, 'row', ${MEMBER}, 'date', o.date, 'amount', amount::text,
+export const OPEN_ROW = sql`json_strip_nulls(json_build_object('id', tag, 'row', ${MEMBER}, 'date', o.date, 'amount', amount::text, 'whole', whole::text,
   'currency', currency, 'text', nullif(text, ''), 'kind', line_kind, 'account', account, 'party', party, 'fee', fee::text,
   'payerAmount', payer_amount::text, 'payerCurrency', payer_currency))`;
 
@@ -45,5 +51,26 @@ export function openAsOf(runId: number | null, asOf: AsOf): SQL {
 }
 
 export function formatted<Row extends OpenRow | null>(row: Row): Row {
-  return row && { ...row, amount: formatAmount(row.amount, row.currency) };
+  return (
+    row && {
+      ...row,
+      amount: formatAmount(row.amount, row.currency),
+      ...(row.whole && { whole: formatAmount(row.whole, row.currency) }),
+    }
+  );
+}
+
+export async function openRowsWithIds(
+  db: Queryable,
+  day: Day,
+  asOf: AsOf,
+  ids: string[],
+): Promise<(OpenRow & { reference: string })[]> {
+  if (ids.length === 0) return [];
+  const found = await rowsOf<{ row: OpenRow; reference: string }>(
+    db,
+    sql`select ${OPEN_ROW} as row, reference from ${openAsOf(day.run.id, asOf)} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
+        where tag = any(${sql.param(ids)}::text[])`,
+  );
+  return found.map(({ row, reference }) => ({ ...formatted(row), reference }));
 }

@@ -1,0 +1,33 @@
+import type { Closed } from '../../reconcile/decisions/close.js';
+import type { DecisionInput } from '../../reconcile/decisions/input.js';
+import { closeJobs } from '../../service/decisions.js';
+import { appWith, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import { type CommonOptions, Invocation } from '../invocation.js';
+import { printJson, printParagraphs } from '../output.js';
+import { decidedParagraphs } from '../views/decided.js';
+import { describeSaved, reportFolder, type Saved, savedAsJson, saveReport } from './report.js';
+
+/** With `out`, it also writes each job's report on the days that it closes. */
+export async function close(
+  invocation: Invocation,
+  jobs: string[],
+  options: CommonOptions & DecisionInput & { out?: string },
+): Promise<Outcome> {
+  const { by, reason, through, accept, wait, out } = options;
+  const session = await sessionFor(invocation, await appWith(jobs[0] ?? '', options));
+  if (out) await reportFolder(out);
+  const closes: (Closed & { report?: Saved })[] = [];
+  for (const decided of await closeJobs(session, jobs, { by, reason, through, accept, wait })) {
+    const period = { from: decided.from, to: decided.through };
+    closes.push({
+      ...decided,
+      report: out ? await saveReport(session, decided.job, period, { folder: out }) : undefined,
+    });
+  }
+  const textOf = ({ job, report, ...decided }: Closed & { report?: Saved }): string =>
+    [`${job}:`, decidedParagraphs(job, decided)[0], report && describeSaved(report)].filter(Boolean).join(' ');
+  const documents = closes.map(({ report, ...decided }) => ({ ...decided, report: report && savedAsJson(report) }));
+  await (options.json ? printJson(jobs.length > 1 ? documents : documents[0]) : printParagraphs(closes.map(textOf)));
+  return {};
+}

@@ -1,0 +1,66 @@
+// Each journal entry is kept as it was first given out, so that a later change comes as a reversal and a new entry.
+import { and, between, eq } from 'drizzle-orm';
+import { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
+import { exportedEntries } from '../../db/schema/books.js';
+import type { Gap } from '../../db/schema/decisions.js';
+import { transaction } from '../../db/transaction.js';
+import { lockJob } from '../../engine/jobs.js';
+import type { ReconcileContext } from '../context.js';
+import type { DateRange } from '../coverage/gaps.js';
+import { gapsIn } from '../coverage/period.js';
+import { currentDays, requireInStep } from '../published.js';
+import { gatherRecord } from '../record.js';
+import { figuresOf } from './figures.js';
+import { entriesOf, entriesToAdd, type JournalEntry } from './journal.js';
+
+const ENTRIES_IN_A_STATEMENT = 1000;
+
+export interface Journal extends DateRange {
+  job: string;
+  /** Every entry of the period that was ever given out, in date order. */
+  entries: (JournalEntry & { isNew: boolean })[];
+  /** What the period lacks, so that entries may still change. */
+  gaps: Gap[];
+}
+
+export function exportJournal({ db, job, jobId }: ReconcileContext, period: DateRange): Promise<Journal> {
+  return transaction(db, async (tx) => {
+    await lockJob(tx, jobId);
+    const chain = await currentDays(tx, { id: jobId, name: job.name }, period.to);
+    const last = chain.at(-1)?.date ?? '';
+    if (last < period.from)
+      throw new Refusal('not-reconciled', `${job.name} has no reconciled day from ${period.from} to ${period.to}`);
+    // Entries from an older revision would reverse those of a newer one.
+    const record = await gatherRecord({ db: tx, job, jobId });
+    requireInStep(
+      record.days.filter(({ date }) => date <= period.to),
+      job.name,
+    );
+    const figures = await figuresOf(tx, chain, period);
+    if (!figures)
+      throw new Refusal('bad-request', message`Rows of that period have been deleted under ${setting('retain')}`);
+
+    const stored = await tx
+      .select({ entry: exportedEntries.entry })
+      .from(exportedEntries)
+      .where(and(eq(exportedEntries.jobId, jobId), between(exportedEntries.date, period.from, period.to)))
+      .orderBy(exportedEntries.number);
+    const exported = stored.map(({ entry }) => entry as JournalEntry);
+    const added = entriesToAdd(exported, entriesOf(figures, job));
+    for (let done = 0; done < added.length; done += ENTRIES_IN_A_STATEMENT)
+      await tx
+        .insert(exportedEntries)
+        .values(added.slice(done, done + ENTRIES_IN_A_STATEMENT).map((entry) => ({ jobId, date: entry.date, entry })));
+    const entries = [
+      ...exported.map((entry) => ({ ...entry, isNew: false })),
+      ...added.map((entry) => ({ ...entry, isNew: true })),
+    ];
+    return {
+      job: job.name,
+      ...period,
+      entries: entries.sort((one, other) => one.date.localeCompare(other.date)),
+      gaps: gapsIn(record, period, last),
+    };
+  });
+}

@@ -1,0 +1,132 @@
+// Fees: their totals, and the lines that cost more than their source's contract allows.
+import { type SQL, sql } from 'drizzle-orm';
+import { groupedBy } from '../../base/grouped-by.js';
+import { validate } from '../../base/validate.js';
+import type { CalendarDate } from '../../calendar/dates.js';
+import { type Database, type Queryable, rowsOf } from '../../db/database.js';
+import { overcharges } from '../../db/schema/books.js';
+import { deliveries, readings } from '../../db/schema/deliveries.js';
+import { type Movement, movements, sources, typedDetails } from '../../db/schema/reconcile.js';
+import { streamRows } from '../../db/stream.js';
+import { type Amount, compare, formatAmount, isZero, negate, shareOf, sum } from '../../money/amount.js';
+import { digitsOf } from '../../money/currency.js';
+import { type Day, runIds } from '../day.js';
+import { type ReconcileJob, statementSources } from '../definition.js';
+import { idArray, type PublishedDay } from '../published.js';
+import { stretchesOfParts } from '../read/row-blocks.js';
+import { LINE, ROW_COLUMNS, sourceOfRow, storedRows, withdrawnRows } from '../rows.js';
+import type { StatementSource } from '../source-settings.js';
+import { type Figure, isArrival, totalOf } from './figures.js';
+import { agreedFee, type ChargedLine } from './settings.js';
+
+const LINES_IN_A_PAGE = 20_000;
+
+export interface FeeTotal {
+  source: string;
+  /** Of the lines, such as `charge` or `dispute`. Lines of the kind `fee` count with their whole amount. */
+  kind: string;
+  currency: string;
+  lines: number;
+  /** What was paid in fees. */
+  amount: Amount;
+}
+
+export function feeTotalsIn(figures: Figure[]): FeeTotal[] {
+  const lines = figures.filter(isArrival('theirs'));
+  return [...groupedBy(lines, ({ source, currency, kind }) => JSON.stringify([source, currency, kind]))]
+    .sort(([one], [other]) => one.localeCompare(other))
+    .flatMap(([, own]) => {
+      const { source = '', kind = '', currency = '' } = own[0] ?? {};
+      const amount = formatAmount(sum([totalOf(own, 'fee'), kind === 'fee' ? negate(totalOf(own)) : '0']), currency);
+      return isZero(amount)
+        ? []
+        : { source, kind, currency, lines: own.reduce((count, { rows }) => count + rows, 0), amount };
+    });
+}
+
+/** A rate is for money coming in. It is rounded up, as processors round in their own ways. */
+function agreedFor(source: StatementSource, line: ChargedLine): Amount | null | undefined {
+  const { fees } = source;
+  if (typeof fees === 'function') return validate(agreedFee, fees(line), `What ${source.setting}.fees gave`);
+  const { amount, currency, kind } = line;
+  if (!fees || compare(amount, '0') <= 0 || /refund|dispute|chargeback|payout|fee/i.test(kind ?? '')) return undefined;
+  return sum([shareOf(amount, fees.percent, '100', digitsOf(currency), 'up'), fees.fixed[currency] ?? '0']);
+}
+
+/** Selects the lines that the day has brought in from some of its sources, also by correcting an earlier day. */
+function linesWithFees(day: Day, sourceIds: number[], inParts: SQL): SQL {
+  const own = idArray(day.sources.map(({ id }) => id).filter((id) => sourceIds.includes(id)));
+  const moved = (type: Movement): SQL =>
+    sql`${movements} where run_id = ${day.run.id} and type = ${type} and ${inParts}`;
+  return sql`
+    select row_id as id, ${LINE} as number, jsonb_strip_nulls(jsonb_build_object(
+      'reference', reference, 'amount', amount::text, 'currency', currency, 'fee', fee::text, 'date', date, 'kind', line_kind, 'text', text,
+      'account', account, 'party', party, 'payerAmount', payer_amount::text, 'payerCurrency', payer_currency)) as line
+    from (select *, ${typedDetails(sql`details`)} from (
+      select ${ROW_COLUMNS} from (${storedRows(own, inParts)}) as stored where row_id not in (select row_id from ${moved('repeated')})
+      union all select ${ROW_COLUMNS} from ${moved('added')} and ${sourceOfRow(sql`row_id`)} = any(${idArray(sourceIds)})) as lines) as typed
+    where fee is not null`;
+}
+
+export async function checkFees(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
+  for (const source of statementSources(job).filter(({ fees }) => fees)) {
+    const stored = await rowsOf<{ id: number; rows: number }>(
+      tx,
+      sql`select s.id, s.rows from ${sources} s join ${readings} r on r.id = reading_id join ${deliveries} f on f.id = delivery_id
+          where s.id = any(${idArray([...day.sources, ...day.corrections].map(({ id }) => id))})
+            and (f.side, f.source) = (${source.side}, ${source.name}) and opens_day is null and s.rows > 0`,
+    );
+    const rows = stored.reduce((count, one) => count + one.rows, 0);
+    for (const inParts of rows ? stretchesOfParts(rows, LINES_IN_A_PAGE) : []) {
+      const lines = await rowsOf<{ id: string; number: number; line: ChargedLine }>(
+        tx,
+        linesWithFees(
+          day,
+          stored.map(({ id }) => id),
+          inParts,
+        ),
+      );
+      const found = lines.flatMap(({ id, number, line }) => {
+        const agreed = agreedFor(source, line);
+        return agreed && compare(line.fee, agreed) > 0 ? { ...line, id, number, agreed } : [];
+      });
+      if (found.length === 0) continue;
+      await tx.execute(sql`
+        insert into ${overcharges} (run_id, source, row_id, line, date, reference, amount, currency, fee, agreed)
+        select ${day.run.id}, ${source.name}, * from jsonb_to_recordset(${JSON.stringify(found)}::jsonb)
+          as found (id bigint, number integer, date date, reference text, amount numeric, currency text, fee numeric, agreed numeric)`);
+    }
+  }
+}
+
+export interface Overcharge {
+  source: string;
+  file: string;
+  line: number;
+  date: CalendarDate;
+  reference: string;
+  amount: Amount;
+  currency: string;
+  fee: Amount;
+  /** The most that the contract allows, and by how much the fee is above that. */
+  agreed: Amount;
+  over: Amount;
+}
+
+/** Those that some days have found, leaving out lines that a correction among them has taken back. */
+export async function* overchargesOf(db: Database, chain: PublishedDay[]): AsyncGenerator<Overcharge, void> {
+  const query = sql`
+    select distinct on (o.date, row_id) source, s.name as file, line, to_char(o.date, 'YYYY-MM-DD') as date, reference, amount, currency, fee, agreed, fee - agreed as over
+    from ${overcharges} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
+    where o.run_id = any(${runIds({ chain })}) and row_id not in (${withdrawnRows({ chain })}) order by o.date, row_id`;
+  for await (const one of streamRows<Overcharge>(db, query)) {
+    const format = (amount: Amount): Amount => formatAmount(amount, one.currency);
+    yield {
+      ...one,
+      amount: format(one.amount),
+      fee: format(one.fee),
+      agreed: format(one.agreed),
+      over: format(one.over),
+    };
+  }
+}

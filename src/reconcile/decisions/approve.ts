@@ -1,0 +1,102 @@
+// The second person's answer to a proposal.
+import { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
+import type { Queryable } from '../../db/database.js';
+import { transaction, type Transaction } from '../../db/transaction.js';
+import { lockJob } from '../../engine/jobs.js';
+import type { ReconcileContext } from '../context.js';
+import { describeGap } from '../coverage/gaps.js';
+import { loadDay } from '../day.js';
+import { closedThrough, publishedDays, requireInStep } from '../published.js';
+import { carryOut, type Placement, placeOn } from './carry-out.js';
+import { gapsBeforeClosing, refusalOver } from './close-checks.js';
+import { type Decision, recordDecision } from './current.js';
+import { type Decided, decidedFrom } from './decided.js';
+import type { CheckedInput } from './input.js';
+import { settledProposals, settleProposal, waitingProposals, withdrawStaleProposals } from './proposals.js';
+import { DAYBREAK_ITSELF, describeSignature, hasSigned, signatureOf } from './signature.js';
+import { type Deciding, USUAL_WAIT_MS, whenIdle } from './when-idle.js';
+
+async function waitingProposal(db: Queryable, jobId: number, id: number): Promise<Decision> {
+  const proposal = (await waitingProposals(db, jobId)).find((one) => one.id === id);
+  if (proposal) return proposal;
+  const state = (await settledProposals(db, jobId)).get(id);
+  const finding = state === 'withdrawn' ? 'was withdrawn, as its rows have changed' : `was already ${state}`;
+  throw new Refusal(
+    'bad-decision',
+    state ? `Proposal ${id} ${finding}` : `There is no proposal ${id}; see \`daybreak decisions --waiting\``,
+  );
+}
+
+/** Anybody may, also whoever made it. */
+export function reject(
+  { db, jobId }: ReconcileContext,
+  { actor }: Deciding,
+  { decision = 0, by, reason }: CheckedInput,
+): Promise<Decided> {
+  return transaction(db, async (tx) => {
+    await lockJob(tx, jobId);
+    const proposal = await waitingProposal(tx, jobId, decision);
+    const { when } = placeOn(await publishedDays(tx, jobId), await closedThrough(tx, jobId));
+    return decidedFrom(
+      await settleProposal(tx, proposal, { ...signatureOf(actor, by), ...when, action: 'reject', reason }),
+    );
+  });
+}
+
+/** The period is checked again. A gap that the proposer has not accepted withdraws the proposal. */
+async function refusalOfClose(
+  tx: Transaction,
+  context: ReconcileContext,
+  proposal: Decision,
+  { when }: Placement,
+): Promise<Refusal | undefined> {
+  const accepted = new Set(proposal.gaps?.map(describeGap));
+  const gaps = (await gapsBeforeClosing(tx, context, String(proposal.value))).filter(
+    (gap) => !accepted.has(describeGap(gap)),
+  );
+  if (gaps.length === 0) return undefined;
+  const reason = 'The period has changed since it was proposed';
+  await settleProposal(tx, proposal, { ...DAYBREAK_ITSELF, ...when, action: 'lapse', reason });
+  return refusalOver(
+    gaps.map((gap) => ({ ...gap, job: context.job.name })),
+    `This is new since proposal ${proposal.id}, which is therefore withdrawn`,
+  );
+}
+
+/** The decision goes on the record under the proposer's name, with the approver's beside it. */
+export async function approve(
+  context: ReconcileContext,
+  { actor, onWait }: Deciding,
+  input: CheckedInput,
+): Promise<Decided> {
+  const { db, job, jobId } = context;
+  const { decision: id = 0, by, reason, wait = USUAL_WAIT_MS } = input;
+  if (by !== undefined)
+    throw new Refusal(
+      'bad-decision',
+      message`A name given as ${setting('by')} is unverified, and cannot approve; the approver must act under their own login`,
+    );
+  const outcome = await whenIdle(db, [jobId], { wait, onWait }, async (tx) => {
+    const proposal = await waitingProposal(tx, jobId, id);
+    if (hasSigned(actor, proposal))
+      throw new Refusal('bad-decision', `You made proposal ${id} yourself, so another person must approve it`);
+    const published = await publishedDays(tx, jobId);
+    requireInStep(published, job.name);
+    const { proposes = 'close', evidence: _, ...asked } = proposal.terms;
+    const placement = placeOn(published, await closedThrough(tx, jobId), asked.on);
+    const refusal = proposes === 'close' && (await refusalOfClose(tx, context, proposal, placement));
+    if (refusal) return refusal;
+
+    const signature = signatureOf(actor);
+    await settleProposal(tx, proposal, { ...signature, ...placement.when, action: 'approve', reason });
+    const terms = { ...asked, proposal: id, approvedBy: describeSignature(signature) };
+    const entry = { ...proposal, id: undefined, at: undefined, action: proposes, terms };
+    if (proposes !== 'close') return decidedFrom(await carryOut(tx, job, placement, entry));
+    const closed = await recordDecision(tx, { ...entry, ...placement.when });
+    await withdrawStaleProposals(tx, await loadDay(tx, published.at(-1)?.runId ?? 0));
+    return decidedFrom(closed);
+  });
+  if (outcome instanceof Refusal) throw outcome;
+  return outcome;
+}

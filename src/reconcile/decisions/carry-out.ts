@@ -1,0 +1,87 @@
+// Puts a decision about money on the record and into the published days. The caller holds the job's lock.
+import { sql } from 'drizzle-orm';
+import { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
+import type { CalendarDate } from '../../calendar/dates.js';
+import { only, rowsOf } from '../../db/database.js';
+import { movements } from '../../db/schema/reconcile.js';
+import type { Transaction } from '../../db/transaction.js';
+import { loadDay, runIds } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { copyItems, stopCarryingFrom } from '../open-items.js';
+import { closedThrough, type PublishedDay } from '../published.js';
+import { applyDecision } from './apply.js';
+import { type Decision, type NewDecision, recordDecision } from './current.js';
+import { withdrawStaleProposals } from './proposals.js';
+import { firstOpenDay, restateDay } from './restate-day.js';
+
+export interface Placement {
+  /** The published day on which a decision is made, and those after it. */
+  days: PublishedDay[];
+  when: Pick<Decision, 'afterDay' | 'effective'>;
+}
+
+/** On the newest day, unless `on` names another. */
+export function placeOn(published: PublishedDay[], closed: CalendarDate, on?: CalendarDate): Placement {
+  const newest = published.at(-1)?.date ?? '';
+  const usual = firstOpenDay(newest, closed);
+  if (!on || on === usual) return { days: published.slice(-1), when: { afterDay: newest, effective: usual } };
+  if (on <= closed)
+    throw new Refusal('bad-decision', `${on} is in the closed period, which ends on ${closed}; choose a later day`);
+  if (!published.some(({ date, pruned }) => date === on && !pruned))
+    throw new Refusal(
+      'bad-decision',
+      message`${on} is no reconciled day that still has its rows; set ${setting('on')} to one, up to ${newest}`,
+    );
+  return { days: published.filter(({ date }) => date >= on), when: { afterDay: on, effective: on } };
+}
+
+export function rowsHaveChanged(): Refusal {
+  return new Refusal('bad-decision', 'Those rows have changed, or somebody has just dealt with them; look again');
+}
+
+/**
+ * A decision on an earlier day is made there, and its rows are then put into the same state on each later day. That is
+ * what computing those again would give, provided that nothing has happened to the rows since.
+ */
+export async function carryOut(
+  tx: Transaction,
+  job: ReconcileJob,
+  { days: [first, ...later], when }: Placement,
+  entry: Omit<NewDecision, 'afterDay' | 'effective'>,
+): Promise<Decision> {
+  const day = await loadDay(tx, first?.runId ?? 0);
+  const closed = await closedThrough(tx, entry.jobId);
+  // What is changed in one day must not show through in another that carries rows from it.
+  if (first && later.length)
+    for (const { runId } of [first, ...later].toReversed()) await stopCarryingFrom(tx, sql`select ${runId}::integer`);
+
+  const decision = await recordDecision(tx, { ...entry, ...when });
+  const holds = await applyDecision(tx, day, decision);
+  const moved = sql`select row_id from ${movements} where decision_id = ${decision.id} and run_id = ${day.run.id}`;
+  const { rows, since } = only(
+    await rowsOf<{ rows: number; since: CalendarDate | null }>(
+      tx,
+      sql`select (select count(distinct row_id)::integer from (${moved}) as moved) as rows, to_char(max(effective), 'YYYY-MM-DD') as since
+          from ${movements} where row_id = any(array(${moved})) and run_id = any(${runIds({ chain: later })})`,
+    ),
+  );
+  const opensEveryRow = decision.action === 'unmatch' || decision.action === 'reopen';
+  if (!holds || since || rows < (opensEveryRow ? decision.rows.length : 1)) {
+    if (later.length === 0) throw rowsHaveChanged();
+    throw new Refusal(
+      'bad-decision',
+      `Those rows have come or changed since ${day.date}; let it count on ${since ?? 'a later day'}`,
+    );
+  }
+
+  await restateDay(tx, job, day, closed);
+  let newest = day;
+  for (const { runId } of later) {
+    await copyItems(tx, day.run.id, runId, moved);
+    newest = await loadDay(tx, runId);
+    await restateDay(tx, job, newest, closed);
+  }
+  await withdrawStaleProposals(tx, newest);
+  return decision;
+}

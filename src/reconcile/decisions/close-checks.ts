@@ -1,0 +1,91 @@
+// What keeps a period from being closed.
+import { inArray } from 'drizzle-orm';
+import { Refusal } from '../../base/errors.js';
+import { listOf, message, NEW_LINE } from '../../base/message.js';
+import { plural } from '../../base/wording.js';
+import { addDays, type CalendarDate, datesFrom, latest } from '../../calendar/dates.js';
+import type { Queryable } from '../../db/database.js';
+import type { Gap } from '../../db/schema/decisions.js';
+import { days } from '../../db/schema/reconcile.js';
+import { isZero } from '../../money/amount.js';
+import { describeUnexplained, proofOf } from '../books/proof.js';
+import type { ReconcileContext } from '../context.js';
+import { type DateRange, describeGap } from '../coverage/gaps.js';
+import { gapsIn } from '../coverage/period.js';
+import { changedTableDays } from '../plan/table-days.js';
+import { requireInStep, summariesOf } from '../published.js';
+import { Counted, firstDayOf, gatherRecord, type JobRecord } from '../record.js';
+import { waitingProposals } from './proposals.js';
+
+const MOST_GAPS_TOLD = 20;
+
+/** Marks each day of the period whose rows in a table are no longer those that were counted, however old it is. */
+async function recount(db: Queryable, record: JobRecord, { from, to }: DateRange): Promise<void> {
+  const { job, prunedThrough } = record;
+  const published = record.days.filter(({ date }) => date <= to);
+  const dates = datesFrom(latest([from, prunedThrough && addDays(prunedThrough, 1)]), published.at(-1)?.date ?? to);
+  const changed = await changedTableDays({ db, job }, new Counted(published), dates);
+  const owners = changed.flatMap((place) => published.find(({ date }) => date >= place.date)?.runId ?? []);
+  if (owners.length) await db.update(days).set({ needsCopy: true }).where(inArray(days.runId, owners));
+}
+
+function periodToClose(record: JobRecord, through: CalendarDate): DateRange {
+  const { job, days: published, closedThrough: closed } = record;
+  if (through <= closed)
+    throw new Refusal('bad-decision', `The days of ${job.name} up to ${closed} are already closed`);
+  requireInStep(published, job.name);
+  const [from, newest] = [closed ? addDays(closed, 1) : (firstDayOf(record) ?? through), published.at(-1)?.date ?? ''];
+  if (from <= through && through <= newest) return { from, to: through };
+  const gap: Gap = { kind: 'not-run', from: newest && through > newest ? addDays(newest, 1) : through, to: through };
+  throw new Refusal('incomplete', `${job.name}: ${describeGap(gap)}, and only days that are reconciled can be closed`, {
+    gaps: [gap],
+  });
+}
+
+/** What the open days up to `through` lack. */
+export async function gapsBeforeClosing(
+  db: Queryable,
+  { job, jobId }: ReconcileContext,
+  through: CalendarDate,
+): Promise<Gap[]> {
+  const before = await gatherRecord({ db, job, jobId });
+  const period = periodToClose(before, through);
+  await recount(db, before, period);
+
+  const record = await gatherRecord({ db, job, jobId });
+  const chain = record.days.filter(({ date }) => date <= through);
+  const summaries = await summariesOf(
+    db,
+    chain.filter(({ date }) => date >= period.from),
+  );
+  const unreadable = summaries
+    .filter(({ rejected }) => rejected > 0)
+    .map(({ date, rejected }): Gap => ({
+      kind: 'not-read',
+      from: date,
+      to: date,
+      finding: `${date} has ${plural(rejected, 'unreadable line')}`,
+    }));
+  const waiting = (await waitingProposals(db, jobId))
+    .filter(({ rows }) => rows.some(({ date }) => date <= through))
+    .map(({ id }): Gap => ({ kind: 'not-approved', ...period, finding: `Proposal ${id} waits for approval` }));
+  const unexplained = (await proofOf(db, record, chain, through))
+    .filter((line) => !isZero(line.unexplained))
+    .map((line): Gap => ({ kind: 'not-proved', from: through, to: through, finding: describeUnexplained(line) }));
+  return [
+    ...gapsIn(record, period, chain.at(-1)?.date ?? addDays(period.from, -1)),
+    ...unreadable,
+    ...waiting,
+    ...unexplained,
+  ];
+}
+
+export function refusalOver(gaps: (Gap & { job: string })[], advice: string): Refusal {
+  const lines = gaps.slice(0, MOST_GAPS_TOLD).map((gap) => message`${NEW_LINE}${gap.job}: ${describeGap(gap)}`);
+  const more = gaps.length > lines.length ? message`${NEW_LINE}and ${gaps.length - lines.length} more` : '';
+  return new Refusal(
+    'incomplete',
+    message`Nothing was closed, as the period is incomplete. ${advice}:${listOf(lines, '')}${more}`,
+    { gaps },
+  );
+}

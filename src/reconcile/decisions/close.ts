@@ -1,0 +1,79 @@
+// Locks a period, or proposes to.
+import { Refusal } from '../../base/errors.js';
+import { addDays, type CalendarDate } from '../../calendar/dates.js';
+import type { Database } from '../../db/database.js';
+import type { Gap } from '../../db/schema/decisions.js';
+import type { Transaction } from '../../db/transaction.js';
+import type { ReconcileContext } from '../context.js';
+import { loadDay } from '../day.js';
+import { closedThrough, publishedDays } from '../published.js';
+import { placeOn } from './carry-out.js';
+import { gapsBeforeClosing, refusalOver } from './close-checks.js';
+import { recordDecision } from './current.js';
+import { type Decided, decidedFrom } from './decided.js';
+import type { CheckedInput } from './input.js';
+import { evidenceOfPeriod } from './proposals.js';
+import { type Signature, signatureOf } from './signature.js';
+import { type Deciding, USUAL_WAIT_MS, whenIdle } from './when-idle.js';
+
+export interface Closed extends Decided {
+  job: string;
+  /** The first day that was still open. */
+  from: CalendarDate;
+}
+
+async function recordClose(
+  tx: Transaction,
+  { job, jobId }: ReconcileContext,
+  close: Signature & { reason?: string; value: CalendarDate; gaps: Gap[] },
+): Promise<Closed> {
+  const [published, closed] = [await publishedDays(tx, jobId), await closedThrough(tx, jobId)];
+  const { days, when } = placeOn(published, closed);
+  const newest = await loadDay(tx, days[0]?.runId ?? 0);
+  const terms = job.approval && {
+    proposes: 'close' as const,
+    evidence: await evidenceOfPeriod(tx, newest, close.value),
+  };
+  const made = await recordDecision(tx, {
+    ...close,
+    ...when,
+    jobId,
+    rows: [],
+    terms,
+    action: terms ? 'propose' : 'close',
+  });
+  return {
+    ...decidedFrom(made),
+    job: job.name,
+    from: closed ? addDays(closed, 1) : (published[0]?.date ?? close.value),
+  };
+}
+
+/** Closes all the jobs or none. */
+export async function closePeriod(
+  db: Database,
+  contexts: ReconcileContext[],
+  { actor, onWait }: Deciding,
+  { through = '', accept, by, reason, wait = USUAL_WAIT_MS }: CheckedInput,
+): Promise<Closed[]> {
+  const jobIds = contexts.map(({ jobId }) => jobId);
+  // A refusal is returned, and not thrown, so that what the recount has found is kept for the next run.
+  const outcome = await whenIdle(db, jobIds, { wait, onWait }, async (tx) => {
+    const checked = [];
+    for (const context of contexts) checked.push({ context, gaps: await gapsBeforeClosing(tx, context, through) });
+    const all = checked.flatMap(({ context, gaps }) => gaps.map((gap) => ({ ...gap, job: context.job.name })));
+    if (all.length > 0 && !accept)
+      return refusalOver(all, 'Put this right and run the job, or close over it with --accept REASON');
+
+    const decided: Closed[] = [];
+    for (const { context, gaps } of checked) {
+      const accepted = gaps.map((gap) => ({ ...gap, accepted: accept }));
+      decided.push(
+        await recordClose(tx, context, { ...signatureOf(actor, by), reason, value: through, gaps: accepted }),
+      );
+    }
+    return decided;
+  });
+  if (outcome instanceof Refusal) throw outcome;
+  return outcome;
+}

@@ -1,0 +1,85 @@
+// The open rows that a person means by some names or a filter.
+import { type SQL, sql } from 'drizzle-orm';
+import { Refusal } from '../../base/errors.js';
+import { groupedBy } from '../../base/grouped-by.js';
+import { data, message } from '../../base/message.js';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import type { DecidedRow } from '../../db/schema/decisions.js';
+import { READ_BY_FIRST_RELEASE, readings } from '../../db/schema/deliveries.js';
+import { type BreakKind, sources } from '../../db/schema/reconcile.js';
+import type { Day } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { openIn } from '../open-items.js';
+import { type BreakFilter, breaksQuery } from '../results/breaks.js';
+import { IS_DISPUTE, PAID, sourceOfRow } from '../rows.js';
+
+/** Over the columns of a row and its typed details. */
+export const DECIDED_ROW = sql`jsonb_strip_nulls(jsonb_build_object(
+  'tag', tag, 'side', side, 'date', date, 'reference', reference, 'amount', amount::text, 'currency', currency, 'account', account,
+  'paid', case when ${PAID} is not null then jsonb_build_object('amount', (${PAID})::text, 'currency', payer_currency) end))`;
+
+interface Found {
+  row: DecidedRow;
+  kind: BreakKind;
+  isDispute: boolean;
+  sharedId: string | null;
+}
+
+const decided = (found: Found[]): DecidedRow[] => found.map(({ row, kind }) => ({ ...row, kind }));
+
+function openWhere(db: Queryable, day: Day, which: SQL): Promise<Found[]> {
+  // 0.1.0 printed one id for all the rows that say the same, and it still names any of those that it stored.
+  const sharedId = sql`case when ${sourceOfRow(sql`row_id`)} in (
+    select s.id from ${sources} s join ${readings} r on r.id = reading_id where execution = ${READ_BY_FIRST_RELEASE}) then left(tag, 12) end`;
+  return rowsOf<Found>(
+    db,
+    sql`select ${DECIDED_ROW} as row, kind, ${IS_DISPUTE} as "isDispute", ${sharedId} as "sharedId" from ${openIn(day.run.id)} as open where ${which} order by row_id`,
+  );
+}
+
+/** An id names one row, and may bring the other half of its break. A reference names every open row that has it. */
+export async function openRowsNamed(
+  db: Queryable,
+  day: Day,
+  names: string[],
+  takesBothHalves: boolean,
+): Promise<DecidedRow[]> {
+  const given = sql`${sql.param(names)}::text[]`;
+  const isNamed = sql`(tag = any(${given}) or reference = any(${given}) or left(tag, 12) = any(${given}))`;
+  const sharesAReference = sql`kind like '%differs' and reference in (select reference from ${openIn(day.run.id)} as named where ${isNamed})`;
+  const found = await openWhere(db, day, sql`${isNamed} or (${sharesAReference})`);
+  const [byTag, byReference] = [
+    groupedBy(found, ({ row }) => row.tag.slice(0, 12)),
+    groupedBy(found, ({ row }) => row.reference),
+  ];
+  const taken = new Set<Found>();
+  for (const name of names) {
+    const twins = byTag.get(name.slice(0, 12)) ?? [];
+    const own = twins.find(({ row }) => row.tag === name);
+    const byId = own && !taken.has(own) ? own : (twins.find((one) => one.sharedId === name && !taken.has(one)) ?? own);
+    const isItsHalf = ({ kind, isDispute }: Found): boolean =>
+      takesBothHalves && kind.endsWith('differs') && kind === byId?.kind && isDispute === byId.isDispute;
+    const named = byId
+      ? [byId, ...(byReference.get(byId.row.reference) ?? []).filter(isItsHalf)]
+      : byReference.get(name);
+    if (!named)
+      throw new Refusal(
+        'bad-decision',
+        message`${data(name)} is no open row; somebody may have just dealt with it. See \`daybreak breaks\``,
+      );
+    for (const one of named) taken.add(one);
+  }
+  return decided([...taken]);
+}
+
+export async function openRowsPassing(
+  db: Queryable,
+  job: ReconcileJob,
+  day: Day,
+  filter: BreakFilter,
+): Promise<DecidedRow[]> {
+  const passing = sql`select unnest(row_ids) from (${breaksQuery(job, day, 'now', filter)}) as breaks`;
+  const found = await openWhere(db, day, sql`row_id in (${passing})`);
+  if (found.length === 0) throw new Refusal('bad-decision', 'No open break passes that filter');
+  return decided(found);
+}

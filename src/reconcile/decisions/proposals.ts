@@ -1,0 +1,79 @@
+// Decisions that wait for a second person. A later entry with a proposal's id as its `value` settles it.
+import { and, eq, inArray, sql } from 'drizzle-orm';
+import type { CalendarDate } from '../../calendar/dates.js';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import { decisions } from '../../db/schema/decisions.js';
+import { movements } from '../../db/schema/reconcile.js';
+import { fingerprintOf } from '../../engine/fingerprint.js';
+import { type Amount, compare, type Totals } from '../../money/amount.js';
+import { type Day, runIds } from '../day.js';
+import type { ReconcileJob } from '../definition.js';
+import { closedThrough } from '../published.js';
+import { type Decision, type NewDecision, recordDecision } from './current.js';
+import { findOpen, isAsItWas, isOfTheSameKind } from './find-rows.js';
+import { firstOpenDay } from './restate-day.js';
+import { DAYBREAK_ITSELF, type Signature } from './signature.js';
+
+export type ProposalState = 'waiting' | 'approved' | 'rejected' | 'withdrawn';
+
+const SETTLED_AS = { approve: 'approved', reject: 'rejected', lapse: 'withdrawn' } as const;
+
+/** A currency without a limit always needs it. */
+export function needsApproval({ approval }: ReconcileJob, booked: Totals): boolean {
+  const isAbove = ([currency, amount]: [string, Amount]): boolean =>
+    compare(amount, approval?.above[currency] ?? '0') > 0;
+  return approval !== undefined && Object.entries(booked).some(isAbove);
+}
+
+/** Of each proposal that no longer waits, by its id. */
+export async function settledProposals(db: Queryable, jobId: number): Promise<Map<number, ProposalState>> {
+  const found = await db
+    .select({ action: decisions.action, value: decisions.value })
+    .from(decisions)
+    .where(and(eq(decisions.jobId, jobId), inArray(decisions.action, ['approve', 'reject', 'lapse'])));
+  return new Map(found.map(({ action, value }) => [Number(value), SETTLED_AS[action as keyof typeof SETTLED_AS]]));
+}
+
+export function waitingProposals(db: Queryable, jobId: number): Promise<Decision[]> {
+  const isSettled = sql`${decisions.id}::text in (
+    select value from ${decisions} later where later.job_id = ${jobId} and later.action in ('approve', 'reject', 'lapse'))`;
+  return db
+    .select()
+    .from(decisions)
+    .where(and(eq(decisions.jobId, jobId), eq(decisions.action, 'propose'), sql`not ${isSettled}`))
+    .orderBy(decisions.id);
+}
+
+/** Changes with each revision of a day up to `through`, and with each decision that moves its money. */
+export async function evidenceOfPeriod(db: Queryable, day: Day, through: CalendarDate): Promise<string> {
+  const chain = day.chain.filter(({ date }) => date <= through);
+  const moved = await rowsOf(
+    db,
+    sql`select max(id) from ${movements} where run_id = any(${runIds({ chain })}) and decision_id is not null and effective <= ${through}`,
+  );
+  return fingerprintOf([chain.map(({ runId }) => runId), moved, await closedThrough(db, day.run.jobId)]);
+}
+
+async function stillHolds(db: Queryable, day: Day, proposal: Decision): Promise<boolean> {
+  const { terms, value, rows } = proposal;
+  if (terms.proposes === 'close') return terms.evidence === (await evidenceOfPeriod(db, day, String(value)));
+  const open = await findOpen(db, day, proposal, terms.proposes === 'write-off' ? isOfTheSameKind : isAsItWas);
+  return open.length === rows.length;
+}
+
+type Settling = Signature &
+  Pick<NewDecision, 'afterDay' | 'effective' | 'reason'> & { action: keyof typeof SETTLED_AS };
+
+export function settleProposal(db: Queryable, { id, jobId }: Decision, settling: Settling): Promise<Decision> {
+  return recordDecision(db, { ...settling, jobId, value: String(id), rows: [] });
+}
+
+/** `day` is the newest. */
+export async function withdrawStaleProposals(tx: Queryable, day: Day): Promise<void> {
+  for (const proposal of await waitingProposals(tx, day.run.jobId)) {
+    if (await stillHolds(tx, day, proposal)) continue;
+    const effective = firstOpenDay(day.date, await closedThrough(tx, day.run.jobId));
+    const reason = 'Its rows have changed since it was proposed';
+    await settleProposal(tx, proposal, { ...DAYBREAK_ITSELF, action: 'lapse', reason, afterDay: day.date, effective });
+  }
+}

@@ -1,0 +1,46 @@
+// Who acted, and how that is known.
+import { z } from 'zod';
+import type { Identity } from '../../db/schema/decisions.js';
+
+/** A name or a reason, as it goes on the record. */
+export const decisionText = z
+  .string()
+  .trim()
+  .min(1, 'must not be empty')
+  .max(2000)
+  .regex(/^[^\0]*$/);
+
+/** Somebody whom the operating system or the host app vouches for. */
+export interface Actor {
+  id: string;
+  name: string;
+  knownBy: 'login' | 'host';
+}
+
+export interface Signature {
+  by: string;
+  login: string | null;
+  identity: Identity;
+}
+
+export const DAYBREAK_ITSELF: Signature = { by: 'daybreak', login: null, identity: 'daybreak' };
+
+/** `typed` is a name that the actor has merely given. */
+export function signatureOf({ id, name, knownBy }: Actor, typed?: string): Signature {
+  return { by: typed ?? name, login: id, identity: typed === undefined ? knownBy : 'unverified' };
+}
+
+/** A person may have a login and an account in the host app, which only their name can connect. */
+export function hasSigned(actor: Actor, { by, login, identity }: Signature): boolean {
+  const isAnotherKind = identity !== actor.knownBy;
+  const theirs = [login, isAnotherKind && identity === 'host' && by].flatMap((name) =>
+    name ? name.toLowerCase() : [],
+  );
+  return [actor.id, ...(isAnotherKind ? [actor.name] : [])].some((name) => theirs.includes(name.toLowerCase()));
+}
+
+export function describeSignature({ by, login, identity }: Signature): string {
+  if (identity === 'unverified') return `${by} (unverified${login ? `; login ${login}` : ''})`;
+  if (identity === 'host') return `${by} (signed in as ${login})`;
+  return identity === 'login' ? `${by} (login)` : by;
+}

@@ -1,0 +1,102 @@
+// Finds the matches that hold some rows and have not been undone.
+import { type SQL, sql } from 'drizzle-orm';
+import { type CalendarDate, earliest } from '../../calendar/dates.js';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import { matchBlocks, movements, sources } from '../../db/schema/reconcile.js';
+import { type Day, runIds } from '../day.js';
+import { openIn } from '../open-items.js';
+import { rowIdArray, sourceOfRow, withdrawnRows } from '../rows.js';
+
+/** For a movement `m`. */
+export function isNotUndone(day: Pick<Day, 'chain'>): SQL {
+  return sql`not exists (select from ${movements} u where u.undoes is not null and u.undoes = m.id and u.run_id = any(${runIds(day)}))`;
+}
+
+/** A `from` clause with its `where`, for the matches and write-offs `m` that stand. */
+export function standingMovements(day: Pick<Day, 'chain'>): SQL {
+  return sql`${movements} m where run_id = any(${runIds(day)}) and type in ('matched', 'written_off') and ${isNotUndone(day)}`;
+}
+
+/** A match in `match_blocks`. */
+export interface PlainPair {
+  runId: number;
+  ours: string;
+  theirs: string;
+}
+
+export function idOfPair({ runId, ours }: PlainPair): string {
+  return `${runId}-${ours}`;
+}
+
+/**
+ * Pairs have no index. So the days are searched from that of the oldest row on, and only until each row is found that
+ * is neither open nor closed in another way.
+ */
+export async function standingPairsOf(db: Queryable, day: Day, ids: string[]): Promise<PlainPair[]> {
+  const isWanted = sql`row_id = any(${rowIdArray(ids)})`;
+  const paired = await rowsOf<{ id: string; date: CalendarDate }>(
+    db,
+    sql`select row_id as id, (select to_char(date, 'YYYY-MM-DD') from ${sources} s where s.id = ${sourceOfRow(sql`row_id`)}) as date from (
+          select unnest(${rowIdArray(ids)}) as row_id
+          except select row_id from ${openIn(day.run.id)} as open
+          except select row_id from ${standingMovements(day)} and ${isWanted}
+          except select row_id from ${movements} where ${isWanted} and run_id = any(${runIds(day)}) and type = 'repeated'
+          except (${withdrawnRows(day)})) as rows`,
+  );
+  const unfound = new Map(paired.map(({ id, date }) => [id, date]));
+  const pairs: PlainPair[] = [];
+  for (let [searched, days] = ['', 1]; unfound.size > 0; days *= 2) {
+    const from = earliest([...unfound.values()]);
+    const next = day.chain.filter(({ date }) => date >= from && date > searched).slice(0, days);
+    if (next.length === 0) break;
+    searched = next.at(-1)?.date ?? searched;
+    const wanted = sql`(select unnest(${rowIdArray([...unfound.keys()])}))`;
+    const found = await rowsOf<PlainPair>(
+      db,
+      sql`select run_id as "runId", ours, theirs
+          from (select run_id, unnest(ours) as ours, unnest(theirs) as theirs from ${matchBlocks} where run_id = any(${runIds({ chain: next })})) as pair
+          where (ours in ${wanted} or theirs in ${wanted}) and (run_id, ours) not in (
+            select undoes_run, row_id from ${movements} where run_id = any(${runIds(day)}) and type = 'reopened' and undoes_run is not null)`,
+    );
+    for (const pair of found) {
+      pairs.push(pair);
+      for (const id of [pair.ours, pair.theirs]) unfound.delete(id);
+    }
+  }
+  return pairs;
+}
+
+/** Matches that share a row, as when an invoice is paid in parts. People see them as one, with the id of the first. */
+export interface JoinedMatch {
+  /** In the order in which they were made. */
+  matches: string[];
+  /** The revision that made the last. */
+  runId: number;
+}
+
+/** Takes each row of each match, oldest first. It is pure. */
+export function joinMatches(members: { match: string; rowId: string; runId: number }[]): JoinedMatch[] {
+  const [byMatch, byRow] = [new Map<string, JoinedMatch>(), new Map<string, string>()];
+  const order = new Map<string, number>();
+  for (const { match, rowId, runId } of members) {
+    if (!order.has(match)) order.set(match, order.size);
+    const own = byMatch.get(match) ?? { matches: [match], runId };
+    const joined = byMatch.get(byRow.get(rowId) ?? '') ?? own;
+    if (joined !== own) joined.matches.push(...own.matches);
+    for (const one of own.matches) byMatch.set(one, joined);
+    joined.runId = runId;
+    byRow.set(rowId, match);
+  }
+  const inOrder = (one: string, other: string): number => Number(order.get(one)) - Number(order.get(other));
+  return [...new Set(byMatch.values())].map(({ matches, runId }) => ({ matches: matches.sort(inOrder), runId }));
+}
+
+/** Every standing match that allocates only a part of some row. */
+export async function matchesInParts(db: Queryable, day: Pick<Day, 'chain'>): Promise<JoinedMatch[]> {
+  return joinMatches(
+    await rowsOf(
+      db,
+      sql`select match, row_id as "rowId", run_id as "runId" from ${standingMovements(day)} and type = 'matched' and whole is not null order by effective, id`,
+    ),
+  );
+}

@@ -1,0 +1,38 @@
+// The record of decisions, as people read it.
+import type { Queryable } from '../../db/database.js';
+import { type DateRange, includes } from '../coverage/gaps.js';
+import { type Decision, decisionsOf, undoneDecisions } from '../decisions/current.js';
+import { type ProposalState, settledProposals } from '../decisions/proposals.js';
+import type { PublishedDay } from '../published.js';
+
+export interface ListedDecision extends Omit<Decision, 'jobId' | 'hasSharedIds'> {
+  /** Its rows have changed since, so it no longer holds, or not for all of them. */
+  lapsed: boolean;
+  /** Of a proposal, what became of it. Of any other, whether a later decision has undone it. */
+  state: ProposalState | 'made' | 'undone';
+}
+
+export async function listedDecisions(db: Queryable, jobId: number, chain: PublishedDay[]): Promise<ListedDecision[]> {
+  const lapsed = new Set(chain.flatMap((day) => day.lapsed));
+  const [settled, undone] = [await settledProposals(db, jobId), await undoneDecisions(db, jobId)];
+  return (await decisionsOf(db, jobId)).map(({ jobId: _, hasSharedIds: __, ...decision }) => {
+    const { id, action } = decision;
+    const state = action === 'propose' ? (settled.get(id) ?? 'waiting') : undone.has(id) ? 'undone' : 'made';
+    return { ...decision, lapsed: lapsed.has(id), state };
+  });
+}
+
+/** Without what later days have made of them, so that a closed period's report stays as it is. */
+export type ReportedDecision = Omit<ListedDecision, 'state'>;
+
+/** Those that count in a period, and the closes of it. An approved proposal shows as the decision that it became. */
+export function decisionsWithin(all: ListedDecision[], period: DateRange): ReportedDecision[] {
+  const closes = all.filter(({ action, value }) => action === 'close' && String(value) >= period.from);
+  const lastClose = closes.findIndex(({ value }) => String(value) >= period.to);
+  const ofPeriod = lastClose < 0 ? closes : closes.slice(0, lastClose + 1);
+  const isShown = (one: ListedDecision): boolean =>
+    one.action === 'close'
+      ? ofPeriod.includes(one)
+      : includes(period, one.effective) && one.action !== 'approve' && one.state !== 'approved';
+  return all.filter(isShown).map(({ state: _, ...decision }) => decision);
+}

@@ -1,0 +1,104 @@
+// Finds rows by their id or by any reference that they carry, in a time that does not grow with the job's history.
+// Small days are indexed as they are published, and large ones by a worker soon after; until then they are searched.
+import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { type Queryable, rowsOf } from '../db/database.js';
+import type { Side } from '../db/schema/deliveries.js';
+import { rowBlocks, rowNames, type SideAndDate, sources } from '../db/schema/reconcile.js';
+import { transaction } from '../db/transaction.js';
+import type { ReconcileContext } from './context.js';
+import type { Day } from './day.js';
+import { idArray, publishedDays, type Source } from './published.js';
+import { partOf, PARTS, stretchesOfParts } from './read/row-blocks.js';
+import { sourcesInChain, storedRows } from './rows.js';
+
+/** Indexing more would slow a day down. */
+const MOST_INDEXED_AT_ONCE = 20_000;
+const ROWS_IN_A_STATEMENT = 100_000;
+const LONGEST_ROUND_MS = 15_000;
+const ROW_ID = /^[0-9a-f]{12}(?:-\d+)?$/;
+
+/** Over the columns of a row. */
+const NAMES = sql.raw(`(array[reference, left(tag, 12), details ->> 'group'] || case when details ? 'references'
+  then array(select value from jsonb_each_text(details -> 'references')) end)`);
+
+async function indexSource(tx: Queryable, { id, rows }: Pick<Source, 'id' | 'rows'>): Promise<void> {
+  const claimed = await tx
+    .update(sources)
+    .set({ areNamesIndexed: true })
+    .where(and(eq(sources.id, id), eq(sources.areNamesIndexed, false)))
+    .returning({ id: sources.id });
+  if (claimed.length === 0 || !rows) return;
+  for (const inParts of stretchesOfParts(rows, ROWS_IN_A_STATEMENT))
+    await tx.execute(sql`
+      insert into ${rowNames} (source_id, part, hashes)
+      select ${id}, part, array_agg(hashtext(name))
+      from (select part, unnest(${NAMES}) as name from (${storedRows(idArray([id]), inParts)}) as stored) as names
+      where name <> '' group by part`);
+}
+
+export async function indexSmallSources(tx: Queryable, day: Day): Promise<void> {
+  const unindexed = [...day.sources, ...day.corrections].filter(({ areNamesIndexed }) => !areNamesIndexed);
+  if (unindexed.reduce((count, { rows }) => count + (rows ?? 0), 0) > MOST_INDEXED_AT_ONCE) return;
+  for (const source of unindexed) await indexSource(tx, source);
+}
+
+/** Newest first, and only for a while, as a worker has alerts to send too. Its next round goes on. */
+export async function indexMoreSources({ db, jobId }: ReconcileContext): Promise<void> {
+  const unindexed = sourcesInChain({ chain: await publishedDays(db, jobId) }, sql`not s.are_names_indexed`);
+  const due = await db
+    .select({ id: sources.id, rows: sources.rows })
+    .from(sources)
+    .where(sql`${sources.id} = any(${unindexed})`);
+  const until = Date.now() + LONGEST_ROUND_MS;
+  for (const source of due.sort((one, other) => other.id - one.id))
+    if (Date.now() < until) await transaction(db, (tx) => indexSource(tx, source));
+}
+
+/** For sources that have lost rows. They are indexed anew. `sourceIds` selects them. */
+export async function forgetNames(tx: Queryable, sourceIds: SQL): Promise<void> {
+  await tx.execute(sql`
+    with changed as (
+      update ${sources} s set are_names_indexed = false where are_names_indexed and id in ${sourceIds}
+        and exists (select from ${rowNames} where source_id = s.id) returning id)
+    delete from ${rowNames} where source_id = any(array(select id from changed))`);
+}
+
+export interface NamedRow extends SideAndDate {
+  id: string;
+  reference: string;
+}
+
+/**
+ * The rows with one of some names that the days' sources have stored, whether or not they count. With `onlyReferencesOf`,
+ * only the rows of that side are looked at, and only their own reference.
+ */
+export async function storedRowsNamed(
+  db: Queryable,
+  day: Pick<Day, 'chain'>,
+  names: string[],
+  onlyReferencesOf?: Side,
+): Promise<NamedRow[]> {
+  const wanted = sql`${sql.param([...new Set(names.flatMap((name) => (ROW_ID.test(name) ? [name, name.slice(0, 12)] : name)))])}::text[]`;
+  const ofSide = onlyReferencesOf ? sql`s.side = ${onlyReferencesOf}` : sql`true`;
+  const mayBeAnywhere = !onlyReferencesOf && sql`${names.some((name) => ROW_ID.test(name))} or details is not null`;
+  const blocks = await rowsOf<{ sourceId: number; parts: number[] }>(
+    db,
+    sql`with hits as materialized (
+          select source_id, part from ${rowNames} where hashes && array(select hashtext(unnest(${wanted}))))
+        select source_id as "sourceId", array_agg(distinct part::integer) as parts from (
+          select * from hits where source_id = any(${sourcesInChain(day, ofSide)})
+          union all select source_id, part from ${rowBlocks}
+          where source_id = any(${sourcesInChain(day, sql`${ofSide} and not s.are_names_indexed`)})
+            and (part = any(array(select ${partOf(sql`unnest(${wanted})`)})) or ${mayBeAnywhere || sql`false`})) as blocks group by 1`,
+  );
+  if (blocks.length === 0) return [];
+  const pairs = blocks.flatMap(({ sourceId, parts }) => parts.map((part) => sourceId * PARTS + part));
+  const inBlocks = sql`part = any(${idArray([...new Set(blocks.flatMap(({ parts }) => parts))])})
+    and source_id::bigint * ${sql.raw(String(PARTS))} + part = any(${sql.param(pairs)}::bigint[])`;
+  const isNamed = onlyReferencesOf ? sql`reference in (select unnest(${wanted}))` : sql`${NAMES} && ${wanted}`;
+  return rowsOf<NamedRow>(
+    db,
+    sql`select row_id as id, side, to_char(date, 'YYYY-MM-DD') as date, reference
+        from (${storedRows(idArray(blocks.map(({ sourceId }) => sourceId)), inBlocks)}) as stored where ${isNamed}`,
+  );
+}
