@@ -20,7 +20,7 @@ test('breaks are filtered, assigned, noted, matched, written off in bulk, unmatc
   ]);
   expect(await books.run(2)).toMatchObject({
     matchedBy: { reference: 1, manual: 1 },
-    writtenOff: 4,
+    writtenOff: 3,
     breaks: { only_ours: 1 },
   });
 
@@ -29,7 +29,7 @@ test('breaks are filtered, assigned, noted, matched, written off in bulk, unmatc
   await books.day(3);
   expect(await books.open()).toEqual(['only_ours C', 'only_ours OK', 'only_theirs FEE1', 'only_theirs OK']);
   await books.day(4, 'OK,1.00');
-  expect(await books.matches()).toEqual(['manual: 1 = 2.1', 'reference: 4 = 4.1']);
+  expect(await books.matches()).toEqual(['manual: 1 = 2.1', 'manual: 2 = 2.2', 'reference: 4 = 4.1']);
 
   await expect(books.decide('write-off', ['C'], { reason: undefined })).rejects.toThrow(/needs `reason`/);
   await expect(books.decide('match', ['C'])).rejects.toThrow(/both sides/);
@@ -57,7 +57,7 @@ test('when two people match the same line at once, one succeeds', async () => {
   ]);
 });
 
-test('decisions survive a corrected file, unless their own rows changed, which is flagged', async () => {
+test('decisions survive a corrected file, unless their evidence changed, which is flagged', async () => {
   const books = await createBooks();
   await books.pay(2, 'A,10.00', 'B,20.00', 'W,5.00');
   await books.day(2, 'x,10.00', 'y,20.00');
@@ -69,9 +69,9 @@ test('decisions survive a corrected file, unless their own rows changed, which i
     await books.decide('match', rows);
   await books.decide('write-off', ['W']);
   await books.day(2, 'W,5.00', 'y,21.00', 'x,10.00');
-  expect(await books.matches()).toEqual(['manual: 1 = 2.3']);
-  expect(await books.open()).toEqual(['only_ours B', 'only_theirs W', 'only_theirs y']);
-  expect((await all(books.client.decisions('books'))).map(({ lapsed }) => lapsed)).toEqual([false, true, false]);
+  expect(await books.matches()).toEqual(['reference: 3 = 2.1', 'manual: 1 = 2.3']);
+  expect(await books.open()).toEqual(['only_ours B', 'only_theirs y']);
+  expect((await all(books.client.decisions('books'))).map(({ lapsed }) => lapsed)).toEqual([false, true, true]);
 });
 
 test('a closed report does not change; corrections and decisions count in the open period', async () => {
@@ -115,7 +115,7 @@ test('a correction to a closed day flags the match by hand that it undoes, and n
   const books = await createBooks();
   await books.pay(2, 'A,10.00', 'B,20.00');
   await books.day(2, 'A,9.00');
-  const { id } = await books.decide('match', ['A']);
+  const { id } = await books.decide('match', ['A'], { as: 'discount' });
   await books.decide('close', [], { through: march(2) });
   await books.day(2, 'A,10.00');
   expect(await books.day(3)).toMatchObject({ lapsedDecisions: [id] });
@@ -140,10 +140,10 @@ test('the same by command', async () => {
   );
   await shop.json(`close settlement --through ${march(2)}`);
   expect((await shop.run('trace A')).stdout).toMatch(
-    /matched by hand \(decision 1\).*settlement-2026-03-02.csv:2, SHA-256.*match by finance: typo/s,
+    /matched by hand \(decision 1\).*settlement-2026-03-02.csv:2, SHA-256.*match by finance \(unverified; login .+\): typo/s,
   );
   expect(await shop.json('report --month 2026-03')).toMatchObject({
-    verdict: 'No open breaks, but incomplete',
+    verdict: 'The period is incomplete, with no open breaks',
     unreconciledFrom: march(3),
     file: expect.stringMatching(/\.html$/),
   });

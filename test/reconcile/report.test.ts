@@ -27,8 +27,16 @@ test('in CSV and xlsx a reference stays text and an amount a number', async () =
   for (const out of [csv, path]) await books.client.report('books', { out });
   expect(readFileSync(csv, 'utf8')).toContain(",'=1+1,");
   const sheets = await worksheetsOf(await onDisk({ path, name: 'report' }));
-  expect(sheets.map(({ name }) => name)).toEqual(['Verdict', 'Roll-forward', 'Breaks', 'Files']);
-  expect((await all(sheets[2].text())).join('')).toContain('only_ours,false,=1+1,2026-03-02,0,2,9,EUR');
+  expect(sheets.map(({ name }) => name)).toEqual([
+    'Verdict',
+    'Open money',
+    'Balance proof',
+    'Breaks',
+    'Decisions',
+    'Roll-forward',
+    'Files',
+  ]);
+  expect((await all(sheets[3].text())).join('')).toContain('only_ours,false,=1+1,2026-03-02,0,2,9,EUR');
 });
 
 // CI installs a browser. Elsewhere this runs if there is one.
@@ -50,19 +58,57 @@ test.runIf(browserProgram ?? process.env.CI)(
     page
       .on('dialog', (dialog) => trouble.push(dialog))
       .on('pageerror', (error) => trouble.push(error))
-      .on('request', (request) => request.url().startsWith('file:') || trouble.push(request));
+      .on('request', (request) => /^(file|about):/.test(request.url()) || trouble.push(request));
     await page.goto(pathToFileURL(path).href);
     const references = () => page.locator('#breaks tbody td:nth-child(2)').allTextContents();
     expect([await page.textContent('h1'), await page.locator('svg').count()]).toEqual(['100,000 open breaks', 3]);
     expect((await references()).slice(0, 2)).toEqual(['=1+1', MARKUP]);
 
-    for (let clicks = 0; clicks < 2; clicks++) await page.getByRole('button', { name: /^Theirs/ }).click();
+    await page.click('#breaks th:has-text("At stake")');
     expect((await references()).slice(0, 2)).toEqual(['R99999', 'R99998']);
     await page.fill('#search', 'r1234');
     expect(await references()).toHaveLength(11);
+    await page.fill('#search', '6431.00');
+    await page.goto('about:blank');
+    await page.goBack();
+    expect([await page.inputValue('#search'), (await references()).at(-1)]).toEqual(['6431.00', 'R6431']);
     await page.fill('#search', '');
     await page.selectOption('#kind', 'Only in ours');
     expect([await references(), trouble]).toEqual([['=1+1'], []]);
+  },
+);
+
+test.runIf(browserProgram ?? process.env.CI)(
+  'the page fits a phone, prints every row, and tells who decided what',
+  async () => {
+    const books = await createBooks({ rules: [{ by: 'group' }, { by: 'reference' }] });
+    await books.pay(2, 'W,7.00', ...Array.from({ length: 11 }, (_, n) => `INV-${n},10.00,DEPOSIT`));
+    await books.day(
+      2,
+      'DEPOSIT,105.00,Cheques',
+      ...Array.from({ length: 2100 }, (_, n) => `L${n},1.00,${'x'.repeat(90)}`),
+    );
+    await books.decide('write-off', ['W'], { reason: 'Customer is insolvent' });
+    await books.decide('note', ['DEPOSIT'], { reason: 'Asked the bank' });
+    const out = join(books.folder, 'report.html');
+    await books.client.report('books', { month: '2026-03', out });
+
+    const browser = await chromium.launch({ executablePath: browserProgram, args: ['--disable-quic'] });
+    books.defer(() => browser.close());
+    const page = await browser.newPage({ viewport: { width: 390, height: 800 } });
+    await page.goto(pathToFileURL(out).href);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+    expect(await page.textContent('header')).toMatch(
+      /^books.*is incomplete, with 2,112 open breaks(?!.*accounted for)/s,
+    );
+    expect(await page.textContent('#decisions')).toMatch(
+      /write-off7.00 EUR.*finance \(unverified.*Customer is insolvent/s,
+    );
+    expect(await page.textContent('#breaks tr:has-text("Cheques") td:nth-child(8):has-text("Asked")')).toMatch(
+      /Could be 11 rows that together come to 110.00 EUR: INV-\d+ 10.00 EUR of 2026-03-02.*finance, [\d-]+: Asked the bank/s,
+    );
+    await page.evaluate("dispatchEvent(new Event('beforeprint'))");
+    expect(await page.locator('#breaks tbody tr').count()).toBe(2112);
   },
 );
 

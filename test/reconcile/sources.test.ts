@@ -198,7 +198,7 @@ test('an excuse for a quiet day does not explain a balance that has moved', asyn
 test('a closed period keeps the gaps that it was closed with, and gains none', async () => {
   const books = await createBooks({ theirs: [DAILY, WEEKLY] });
   await books.day(2);
-  await books.decide('close', [], { through: march(2) });
+  await books.decide('close', [], { through: march(2), accept: 'Nothing was sold there' });
   const closed = (await books.report(2, 2)).gaps;
   expect(closed).toMatchObject([{ kind: 'not-covered', source: 'paypal' }]);
   books.write('paypal/late.csv', ['date,reference,amount', `${march(2)},P,1.00`]);

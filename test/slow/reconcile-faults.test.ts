@@ -73,7 +73,7 @@ test('a cut connection is retried, and SIGTERM exits 143 and resumes', async () 
   await expectEachRowOnce(shop, truth);
 });
 
-test('a file that changes during the run is not published, and the next run reads it afresh', async () => {
+test('a file that changes after it was taken is a correction in the next run', async () => {
   const shop = await createShop();
   shop.settle('2026-03-02', 'A,1.00,EUR');
   const gate = await shop.gate('match', 1);
@@ -81,12 +81,8 @@ test('a file that changes during the run is not published, and the next run read
   await gate.reached();
   appendFileSync(join(shop.folder, 'inbox/settlement-2026-03-02.csv'), 'B,2.00,EUR\n');
   await gate.open();
-  expect(await running.ended).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('changed while it was being read'),
-  });
-  expect(await shop.value('select count(*)::int from daybreak.rows')).toBe(0);
-  expect((await shop.run(RUN)).json).toMatchObject({ revision: 1, theirs: { rows: 2 }, resumedAfter: 0 });
+  expect((await running.ended).json).toMatchObject({ revision: 1, theirs: { rows: 1 } });
+  expect((await shop.run(RUN)).json).toMatchObject({ revision: 2, theirs: { rows: 2 }, resumedAfter: 0 });
 });
 
 test('a terminated workflow shows as such, and running the day again resumes it', async () => {

@@ -1,9 +1,10 @@
-import { defineConfig, reconcile } from 'daybreak-jobs';
+import { defineConfig, reconcile, sum } from 'daybreak-jobs';
 import { connect } from 'daybreak-jobs/client';
 import { runJob } from 'daybreak-jobs/testing';
 import { ne } from 'drizzle-orm';
 import { integer, numeric, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
 import { vi } from 'vitest';
+import { groupedBy } from '../../src/base/grouped-by.js';
 import { resolveApp } from '../../src/config/app.js';
 import { openDatabase } from '../../src/db/database.js';
 import { pruneDays } from '../../src/reconcile/prune.js';
@@ -15,6 +16,7 @@ export const payments = pgTable('payments', {
   amount: numeric(),
   batch: text(),
   state: text(),
+  currency: text(),
   at: timestamp({ withTimezone: true }),
 });
 
@@ -46,7 +48,7 @@ export async function clientOf(project, config) {
 export async function createBooks({ ours, theirs, ...options } = {}) {
   const project = await createProject();
   await project.sql(
-    `create table payments (id serial primary key, reference text, amount numeric, batch text, state text default 'paid', at timestamptz)`,
+    `create table payments (id serial primary key, reference text, amount numeric, batch text, currency text default 'EUR', state text default 'paid', at timestamptz)`,
   );
   const { id, reference, amount, batch: group, at, state } = payments;
   const sides = {
@@ -115,6 +117,19 @@ export async function createBooks({ ours, theirs, ...options } = {}) {
       (
         await project.sql(`select (summary -> 'theirs' -> 'rows')::int as n from daybreak.report_days order by date`)
       ).map(({ n }) => n),
+    /** Each as `kind reference amounts`. */
+    openAmounts: async (filter) =>
+      (await books.breaks(filter)).map(({ kind, reference, ours, theirs }) =>
+        [kind, reference, ours?.amount, theirs?.amount].filter(Boolean).join(' '),
+      ),
+    /** The balance of each account in the journal of March. */
+    async ledger() {
+      const { entries } = await client.journal('books', { month: '2026-03' });
+      const postings = entries.flatMap(({ currency, postings }) => postings.map((one) => ({ ...one, currency })));
+      const byRole = groupedBy(postings, ({ role, currency }) => (currency === 'EUR' ? role : `${role} ${currency}`));
+      const balances = [...byRole].map(([role, own]) => [role, sum(own.map(({ amount }) => amount))]);
+      return Object.fromEntries(balances.filter(([, amount]) => Number(amount)));
+    },
     decide: (action, rows, more) => client.decide('books', action, { by: 'finance', reason: 'checked', rows, ...more }),
   };
   return books;

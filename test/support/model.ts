@@ -3,8 +3,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { integer, numeric, pgTable, text, timestamp } from 'drizzle-orm/pg-core';
 import { expect } from 'vitest';
+import { figuresOf } from '../../src/reconcile/books/figures.js';
 import { loadDay } from '../../src/reconcile/day.js';
-import { decide } from '../../src/reconcile/decisions/decide.js';
+import { closePeriod } from '../../src/reconcile/decisions/close.js';
+import { decideOnRows } from '../../src/reconcile/decisions/decide.js';
 import { withdraw } from '../../src/reconcile/deliveries/withdraw.js';
 import { pruneDays } from '../../src/reconcile/prune.js';
 import { publishedDays } from '../../src/reconcile/published.js';
@@ -15,6 +17,7 @@ import { reconcileJob } from './engine.js';
 import { datedMt940 } from './statements.js';
 
 const [FIRST, LAST] = [2, 9];
+const MODEL = { actor: { id: 'model', name: 'model', knownBy: 'login' } };
 const range = (from, to) => Array.from({ length: Math.max(0, to - from + 1) }, (_, index) => from + index);
 const total = (rows) => rows.reduce((sum, { amount }) => sum + amount, 0);
 
@@ -38,6 +41,7 @@ export class Episode {
   pruned = FIRST - 1;
   /** The roll-forward of each closed day, as it was when it was closed. */
   frozen = [];
+  decisions = [];
   log = [];
 
   /** With `onlyFiles`, files come and go and days are run, and nothing else happens. */
@@ -154,7 +158,7 @@ export class Episode {
     const file = this.one(this.standing().filter(({ id, days }) => id && days[0] > this.pruned));
     if (!file) return;
     this.log.push(`withdraw ${file.name}`);
-    await withdraw(this.job.context, { delivery: file.id, by: 'model', reason: 'wrong' });
+    await withdraw(this.job.context, MODEL, { delivery: file.id, reason: 'wrong' });
     file.isWithdrawn = true;
   }
 
@@ -196,14 +200,29 @@ export class Episode {
     const [action, rows] = this.one([
       ['write-off', [this.one([...ids('ours'), ...ids('theirs')])]],
       ['match', [this.one(ids('ours')), this.one(ids('theirs'))]],
-      ['unmatch', [this.one(matches)?.reference]],
+      ['unmatch', [this.one(matches)?.id]],
+      ['match', [this.one(ids('ours')), this.one(ids('ours')), this.one(ids('theirs'))]],
       ['reopen', [this.one(this.payments)?.reference]],
+      ['undo', []],
     ]);
     if (rows.includes(undefined)) return;
-    this.log.push(`${action} ${rows}`);
-    await decide(this.job.context, action, { by: 'model', reason: 'checked', rows }).catch((error) => {
-      if (!/is in no write-off/.test(error.message)) throw error;
-    });
+    const input = {
+      rows,
+      reason: 'checked',
+      decision: action === 'undo' ? this.one(this.decisions) : undefined,
+      as: action === 'match' ? this.one([undefined, undefined, 'fee']) : undefined,
+      on:
+        this.newest > this.closed
+          ? this.one([undefined, march(this.between(this.closed + 1, this.newest))])
+          : undefined,
+    };
+    this.log.push(`${action} ${JSON.stringify(input)}`);
+    // An undo, a reopening or an earlier day may be chosen that does not fit.
+    const mayBeRefused = input.on || action === 'undo' || action === 'reopen';
+    await decideOnRows(this.job.context, MODEL, action, input).then(
+      ({ id }) => this.decisions.push(id),
+      (error) => (mayBeRefused && error.code === 'bad-decision' ? undefined : Promise.reject(error)),
+    );
     await this.check(false);
   }
 
@@ -220,7 +239,8 @@ export class Episode {
     if (this.newest <= this.closed) return;
     this.closed = this.between(this.closed + 1, this.newest);
     this.log.push(`close ${this.closed}`);
-    await decide(this.job.context, 'close', { by: 'model', through: march(this.closed) });
+    const { context } = this.job;
+    await closePeriod(context.db, [context], MODEL, { through: march(this.closed), accept: 'as it is' });
     this.frozen = (await this.movements()).filter(({ date }) => date <= march(this.closed));
   }
 
@@ -271,6 +291,7 @@ export class Episode {
 
   /** `isUpToDate` if every file has had its turn to count. */
   async check(isUpToDate) {
+    const { db, jobId } = this.job.context;
     const [{ open, matches }, movements] = [await this.current(), await this.movements()];
     expect(
       movements.filter(({ date }) => date <= march(this.closed)),
@@ -291,17 +312,33 @@ export class Episode {
         `${side}: all that is there counts, once`,
       ).toEqual([expected.length, total(expected)]);
     }
-    const uses = [...matches.flatMap(({ ours }) => ours), ...open.flatMap(({ ours }) => ours?.row ?? [])];
+    const uses = [
+      ...matches.flatMap(({ ours }) => ours),
+      ...open.flatMap(({ ours }) => (ours && !ours.whole ? ours.row : [])),
+    ];
     expect(uses, 'no payment is allocated twice').toEqual([...new Set(uses)]);
     const twice = await this.project.sql(
       `with runs as (select run_id from daybreak.report_days where job = $1)
        select row_id from (
          select unnest(ours || theirs) as row_id, 1 as uses from daybreak.match_blocks where run_id in (table runs)
-         union all select row_id, case when type in ('reopened', 'added') then -1 else 1 end from daybreak.movements where run_id in (table runs)) as uses
+         union all select row_id, case when is_part then 0 when type in ('reopened', 'added') then -1 else 1 end from daybreak.movements where run_id in (table runs)) as uses
        group by 1 having sum(uses) > 1`,
       [this.name],
     );
     expect(twice, 'no line is allocated twice').toEqual([]);
+    const overdrawn = await this.project.sql(
+      `select row_id from daybreak.movements where type in ('matched', 'written_off', 'reopened') and run_id in (select run_id from daybreak.report_days where job = $1)
+       and row_id in (select row_id from daybreak.movements where whole is not null)
+       group by 1 having sum(case type when 'reopened' then -amount else amount end) > max(coalesce(whole, amount))`,
+      [this.name],
+    );
+    expect(overdrawn, 'the parts of a row come to no more than it').toEqual([]);
+    const figures = await figuresOf(db, await publishedDays(db, jobId), { from: '0', to: '9' });
+    const sumOf = (name, side) =>
+      figures.reduce((sum, one) => sum + (one.figure === name && one.side === side ? Number(one.amount) : 0), 0);
+    expect(sumOf('matched', 'ours') - sumOf('matched', 'theirs'), 'every difference is booked').toBe(
+      sumOf('difference', 'theirs'),
+    );
   }
 
   /** A new job gets the files that stand all at once, in another order, and must come to the same on every day. */
