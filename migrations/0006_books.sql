@@ -51,6 +51,7 @@ ALTER TABLE "daybreak"."decisions" ADD COLUMN "login" text;--> statement-breakpo
 ALTER TABLE "daybreak"."decisions" ADD COLUMN "identity" text DEFAULT 'unverified' NOT NULL;--> statement-breakpoint
 ALTER TABLE "daybreak"."decisions" ADD COLUMN "terms" jsonb DEFAULT '{}'::jsonb NOT NULL;--> statement-breakpoint
 ALTER TABLE "daybreak"."movements" ADD COLUMN "is_part" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "daybreak"."movements" ADD COLUMN "repeats" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "daybreak"."movements" ADD COLUMN "whole" numeric;--> statement-breakpoint
 ALTER TABLE "daybreak"."open_items" ADD COLUMN "whole" numeric;--> statement-breakpoint
 ALTER TABLE "daybreak"."sources" ADD COLUMN "are_names_indexed" boolean DEFAULT false NOT NULL;--> statement-breakpoint

@@ -12,6 +12,7 @@ import type { Decided } from './reconcile/decisions/decided.js';
 import type { DecisionInput } from './reconcile/decisions/input.js';
 import { decisionText } from './reconcile/decisions/signature.js';
 import type { ListedDecision } from './reconcile/results/decisions.js';
+import { type Verdict, verdictOn } from './report/verdict.js';
 import { cancelRuns } from './service/cancel.js';
 import { closeJobs, makeDecision } from './service/decisions.js';
 import { rehearse } from './service/dry-run.js';
@@ -133,7 +134,10 @@ export interface DaybreakClient<Of extends Config> {
   withdraw: (job: JobName<Of, 'reconcile'>, options: WithdrawInput) => Promise<Withdrawn>;
   trace: (reference: string) => Promise<Trace[]>;
   /** With `out`, also writes it, as HTML, CSV or xlsx by that file's ending. */
-  report: (job: JobName<Of, 'reconcile'>, options?: PeriodOptions & { out?: string }) => Promise<Report>;
+  report: (
+    job: JobName<Of, 'reconcile'>,
+    options?: PeriodOptions & { out?: string },
+  ) => Promise<Report & Pick<Verdict, 'state'>>;
   /** Closes the connections. */
   close: () => Promise<void>;
 }
@@ -179,7 +183,7 @@ function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
     report: async (job, { out, ...period } = {}) => {
       const report = await makeReport(session, job, period);
       if (out) await writeReport(report, out);
-      return report;
+      return { ...report, state: verdictOn(report).state };
     },
     close: session.close,
   };

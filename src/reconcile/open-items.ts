@@ -4,7 +4,7 @@ import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import { only, type Queryable, rowsOf } from '../db/database.js';
 import { days, endedItems, openItems, typedDetails } from '../db/schema/reconcile.js';
 import { idArray } from './published.js';
-import { ROW_COLUMN_NAMES, ROW_COLUMNS } from './rows.js';
+import { ROW_COLUMN_NAMES, ROW_COLUMNS, rowIdArray } from './rows.js';
 
 const MOST_CANDIDATES = 5;
 
@@ -68,6 +68,26 @@ export async function removeItems(tx: Queryable, runId: number, ids: SQL): Promi
   await tx.execute(sql`
     with ended as (${endItems(runId, sql`select * from ${openIn(runId)} as open where row_id in (${ids})`)})
     delete from ${openItems} where run_id = ${runId} and closed_on is null and row_id in (${ids})`);
+}
+
+/**
+ * Makes each of some revisions, given in date order, hold some rows itself, so that a change to those in one does not
+ * show through in the next. `which` tests an open row.
+ */
+export async function holdApart(tx: Queryable, runIds: number[], which: SQL): Promise<void> {
+  const ids = new Set<string>();
+  for (const runId of runIds)
+    for (const { id } of await rowsOf<{ id: string }>(
+      tx,
+      sql`select row_id as id from ${openIn(runId)} as open where ${which}`,
+    ))
+      ids.add(id);
+  for (const runId of runIds.slice(1).toReversed()) {
+    await changeItems(tx, runId, 'kind', sql`select row_id, kind from ${openIn(runId)} as open where ${which}`);
+    await tx.execute(sql`insert into ${endedItems} (run_id, stored_by, row_id)
+      select run_id, holder, row_id from ${days}, unnest(basis) as holder, unnest(${rowIdArray([...ids])}) as row_id
+      where run_id = ${runId} and holder = any(${idArray(runIds)}) on conflict do nothing`);
+  }
 }
 
 /** Gives some rows the state in one published revision that they have in another. */

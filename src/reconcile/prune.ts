@@ -20,9 +20,10 @@ import { lockJob } from '../engine/jobs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { keepFigures } from './books/figures.js';
 import type { ReconcileContext } from './context.js';
+import { matchesInParts } from './match/standing.js';
 import { pruneItems } from './open-items.js';
 import { datesOutOfStep } from './plan/wanted.js';
-import { firstStaleDay, type PublishedDay, publishedDays } from './published.js';
+import { daysLeadingTo, firstStaleDay, type PublishedDay, publishedDays } from './published.js';
 import { gatherRecord } from './record.js';
 import { forgetNames } from './row-names.js';
 import { sourceOfRow } from './rows.js';
@@ -69,10 +70,12 @@ async function deleteThrough(tx: Queryable, jobId: number, last: PublishedDay): 
   await pruneItems(tx, old, sql`${all} and (id = ${last.runId} or id not in ${old})`);
   // A match of a row that is still partly open can be undone, and a later day's figures name what it has undone.
   const isOld = sql`run_id in ${old} and effective <= ${last.date}`;
+  const isPartlyOpen = sql`row_id in (select row_id from ${openItems} where run_id in (${all}) and whole is not null)`;
+  const inParts = await matchesInParts(tx, { chain: await daysLeadingTo(tx, jobId, last.runId) }, isPartlyOpen);
   await tx.execute(sql`
     with needed as materialized (
       select match from ${movements} where run_id in ${old} and (
-        (whole is not null and row_id in (select row_id from ${openItems} where run_id in (${all}) and whole is not null))
+        match in (select unnest(${sql.param(inParts.flatMap(({ matches }) => matches))}::uuid[]))
         or id in (select undoes from ${movements} where undoes is not null and run_id in (${all}) and not (${isOld})))),
     kept as materialized (select id, match from ${movements} where match in (table needed)),
     adjusted as (delete from ${adjustments} where ${isOld} and match not in (select match from kept))

@@ -38,6 +38,8 @@ export const IS_DISPUTE = sql.raw(`coalesce(details::jsonb ->> 'kind' ~* 'disput
 export const PAID = sql.raw(`case when payer_currency <> currency then
   case when whole is null then payer_amount else round(payer_amount * amount / whole, scale(payer_amount)) end end`);
 
+export const PAID_AS_JSON = sql`case when ${PAID} is not null then jsonb_build_object('amount', (${PAID})::text, 'currency', payer_currency) end`;
+
 export const SIGN_OF_MOVEMENT = sql.raw(`(case when type in ('reopened', 'added') then 1 else -1 end)`);
 
 /** By how many a movement changes the number of open rows. */

@@ -7,12 +7,12 @@ import { message, setting } from '../base/message.js';
 import { addTotals, isZero, type Totals } from '../money/amount.js';
 import { type FeeTotal, feeTotalsIn, type Overcharge, overchargesOf } from '../reconcile/books/fees.js';
 import { differencesIn, type Figure, figuresOf } from '../reconcile/books/figures.js';
-import { type Proof, proofOf } from '../reconcile/books/proof.js';
+import { gapsInProof, type Proof, proofOf } from '../reconcile/books/proof.js';
 import type { ReconcileContext } from '../reconcile/context.js';
 import { type DateRange, type Gap, within } from '../reconcile/coverage/gaps.js';
 import { gapsIn, missingFilesThrough } from '../reconcile/coverage/period.js';
 import { loadDay } from '../reconcile/day.js';
-import { decisionsWithin, listedDecisions, type ReportedDecision } from '../reconcile/results/decisions.js';
+import { decisionsWithin, type ReportedDecision } from '../reconcile/results/decisions.js';
 import { openAsOf } from '../reconcile/results/open-rows.js';
 import { gatherRecord, type JobRecord } from '../reconcile/record.js';
 import { type PublishedDay, summariesOf } from '../reconcile/published.js';
@@ -125,7 +125,12 @@ export async function reportOn(
   const nextDay = addBusinessDays(job.calendar, last.date, 1);
   const record = await gatherRecord(context);
   const isClosed = to <= record.closedThrough;
-  const gaps = [...beingRevised(record, chain, { from, to }), ...gapsIn(record, { from, to }, last.date)];
+  const proof = await proofOf(db, record, chain, to);
+  const found = [...beingRevised(record, chain, { from, to }), ...gapsIn(record, { from, to }, last.date)];
+  const gaps = [
+    ...found,
+    ...gapsInProof(proof, to).filter(({ finding }) => !found.some((gap) => gap.finding === finding)),
+  ];
   const rejected = summaries.reduce((count, summary) => count + summary.rejected, 0);
   const upTo = chain.filter(({ date }) => date <= to);
   return {
@@ -138,14 +143,14 @@ export async function reportOn(
     gaps,
     ...open,
     pending: open.inTransit.reduce((rows, { count }) => rows + count, 0),
-    proof: await proofOf(db, record, chain, to),
+    proof,
     rollForward: rollForwardOf(openBefore, moved, await countOpen(db, last, to)),
     matchedBy,
     absorbed: Object.fromEntries(Object.entries(absorbed).filter(([, amount]) => !isZero(amount))),
     differences: differencesIn(figures),
     fees: feeTotalsIn(figures),
     overcharges: overcharged,
-    decisions: decisionsWithin(await listedDecisions(db, jobId, upTo), { from, to }),
+    decisions: await decisionsWithin(db, jobId, upTo, { from, to }),
     unreconciledFrom: nextDay <= to ? nextDay : null,
     matchRates: matchRatesOf(summaries, oursMatched),
     rejected,

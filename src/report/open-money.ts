@@ -7,7 +7,6 @@ import type { Day } from '../reconcile/day.js';
 import { SIDES } from '../reconcile/definition.js';
 import { type Break, breaksOf } from '../reconcile/results/breaks.js';
 import { type OpenRow, openRowsWithIds } from '../reconcile/results/open-rows.js';
-import { atStakeOf } from './wording.js';
 
 /** A page or a sheet with more would not open. */
 const MOST_BREAKS = 500_000;
@@ -37,7 +36,7 @@ class Tally {
   private readonly sums = { ours: new CurrencySums(), theirs: new CurrencySums(), atStake: new CurrencySums() };
 
   add(item: Break): void {
-    const { amount, currency } = atStakeOf(item);
+    const { amount, currency } = item.atStake;
     this.counts.set(currency, (this.counts.get(currency) ?? 0) + 1);
     this.sums.atStake.add(currency, amount);
     for (const side of SIDES) if (item[side]) this.sums[side].add(item[side].currency, item[side].amount);

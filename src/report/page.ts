@@ -7,7 +7,7 @@ import type { Report } from './facts.js';
 import type { ReportedBreak } from './open-money.js';
 import { type ReportTable, tablesOf } from './tables.js';
 import { periodOf, verdictOn } from './verdict.js';
-import { atStakeOf, describeOffer, moneyOf, sinceOf, textOf, titleOf, whereOf } from './wording.js';
+import { describeOffer, moneyOf, paidOf, sinceOf, textOf, titleOf, whereOf } from './wording.js';
 
 const BREAK_HEADINGS = ['Break', 'Reference', 'Day', '>Ours', '>Theirs', '>At stake', '>Age', 'Details', 'Id'];
 
@@ -38,13 +38,14 @@ function breakRow(item: ReportedBreak): string[] {
   const { ours, theirs, offers, assignee, notes } = item;
   const details = [
     textOf(item),
+    paidOf(item),
     ...[ours, theirs].map((row) => row?.whole && `The rest of ${moneyOf({ ...row, amount: row.whole })}`),
     whereOf(item),
     ...offers.map((offer) => `Could be ${describeOffer(offer)}`),
     assignee && `With ${assignee}`,
     ...notes.map(({ by, at, text }) => `${by}, ${at.slice(0, 10)}: ${text}`),
   ];
-  const amounts = [ours, theirs, atStakeOf(item)].map(moneyOf);
+  const amounts = [ours, theirs, item.atStake].map(moneyOf);
   return [
     titleOf(item),
     item.reference,

@@ -89,7 +89,7 @@ function proofs({ proof }: Report): ReportTable[] {
 }
 
 function decisionRow(decision: ReportedDecision): string[] {
-  const { id, at, effective, rows, reason, lapsed, gaps, action, terms } = decision;
+  const { id, at, effective, rows, reason, lapsed, gaps, action } = decision;
   const shown = rows
     .slice(0, MOST_ROWS_OF_A_DECISION)
     .map((row) => `${row.reference || row.tag} ${moneyOf(row)} (${row.side}, ${row.date})`);
@@ -99,7 +99,7 @@ function decisionRow(decision: ReportedDecision): string[] {
     String(id),
     effective,
     describeDecision(decision) + (lapsed ? ' (lapsed)' : ''),
-    inWords(bookedBy(terms.proposes ?? action, decision)),
+    inWords(bookedBy(action, decision)),
     [...shown, ...more].join('\n'),
     `${whoOf(decision)}, ${at.toISOString().slice(0, 16).replace('T', ' ')} UTC`,
     [reason, accepted].filter(Boolean).join('\n'),

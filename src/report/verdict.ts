@@ -1,7 +1,6 @@
 // What a report says first. It is pure.
 import { plural } from '../base/wording.js';
 import { addTotals, isZero } from '../money/amount.js';
-import { describeUnexplained } from '../reconcile/books/proof.js';
 import { type DateRange, describeGap } from '../reconcile/coverage/gaps.js';
 import type { Report } from './facts.js';
 import { inWords } from './wording.js';
@@ -21,17 +20,15 @@ export function periodOf({ from, to }: DateRange): string {
   return from === to ? from : `${from} to ${to}`;
 }
 
-function doubtsOn({ gaps, rejected, missingFiles, rollForward, proof }: Report): string[] {
+function doubtsOn({ gaps, rejected, missingFiles, rollForward }: Report): string[] {
   const addsUp = rollForward.every(({ unexplained }) => unexplained.rows === 0 && isZero(unexplained.amount));
   const told = gaps
     .slice(0, MOST_GAPS_TOLD)
     .map((gap) => `${describeGap(gap)}${gap.accepted ? ` (accepted at the close: ${gap.accepted})` : ''}.`);
-  const unexplained = proof.filter((line) => !isZero(line.unexplained)).map(describeUnexplained);
   return [
     !addsUp && 'The roll-forward does not add up.',
     ...told,
     gaps.length > told.length && `There are ${plural(gaps.length - told.length, 'more gap')}.`,
-    ...unexplained.filter((finding) => !gaps.some((gap) => gap.finding === finding)).map((finding) => `${finding}.`),
     missingFiles.length > 0 &&
       `${plural(missingFiles.length, 'file is', 'files are')} still missing, the latest being ${missingFiles.at(-1)?.path}.`,
     rejected > 0 && `${plural(rejected, 'unreadable line is', 'unreadable lines are')} in none of these figures.`,
@@ -52,12 +49,17 @@ export function verdictOn(report: Report): Verdict {
     report.inBreaks.filter(({ count }) => count > 0).map((line) => ({ [line.currency]: line.atStake })),
   );
   const over = addTotals(report.overcharges.map((line) => ({ [line.currency]: line.over })));
+  const [withdrawn = 0, excused = 0] = ['withdraw', 'excuse'].map(
+    (kind) => report.decisions.filter(({ action, identity }) => action === kind && identity !== 'daybreak').length,
+  );
   const remarks = [
     breaks.length > 0 && `At stake in the breaks: ${inWords(atStake)}.`,
     pending > 0 && `${plural(pending, 'row is', 'rows are')} still in transit.`,
     report.overcharges.length > 0 &&
       `${plural(report.overcharges.length, 'fee is', 'fees are')} above the contract, by ${inWords(over)}.`,
     lapsedDecisions.length > 0 && `The rows of decision ${lapsedDecisions.join(', ')} have changed since it was made.`,
+    withdrawn > 0 && `${plural(withdrawn, 'file was', 'files were')} withdrawn.`,
+    excused > 0 && `Statements were excused ${plural(excused, 'time')}.`,
     ignored > 0 && `${plural(ignored, 'line is', 'lines are')} left out for their kind.`,
     state !== 'incomplete' && 'Every row is accounted for.',
     report.isClosed && 'This period is closed.',

@@ -2,7 +2,7 @@
 import { grouped, plural } from '../base/wording.js';
 import { earliest } from '../calendar/dates.js';
 import type { BreakKind } from '../db/schema/reconcile.js';
-import { type Amount, formatAmount, magnitude, negate, sum, type Totals } from '../money/amount.js';
+import { type Amount, formatAmount, negate, sum, type Totals } from '../money/amount.js';
 import { describeSignature, type Signature } from '../reconcile/decisions/signature.js';
 import type { Break } from '../reconcile/results/breaks.js';
 import type { ListedDecision } from '../reconcile/results/decisions.js';
@@ -46,10 +46,11 @@ export function sinceOf({ ours, theirs }: Break): string {
   return earliest([ours, theirs].flatMap((row) => row?.date ?? []));
 }
 
-/** Without its sign. Of two currencies, it is ours. */
-export function atStakeOf(item: Break): { amount: Amount; currency: string } {
-  const { amount = '0', currency = '' } = item.ours ?? item.theirs ?? {};
-  return { amount: magnitude(differenceOf(item) || amount), currency };
+export function paidOf({ theirs }: Break): string {
+  const { currency, payerAmount, payerCurrency = currency } = theirs ?? {};
+  return payerAmount && payerCurrency && payerCurrency !== currency
+    ? `paid as ${moneyOf({ amount: payerAmount, currency: payerCurrency })}`
+    : '';
 }
 
 /** A bank's code for a kind of entry, such as NTRF, tells a reader nothing. */
@@ -80,7 +81,7 @@ export function describeOffer({ rows, count, amount, currency }: Offer): string 
 
 /** What was decided, without its rows. */
 export function describeDecision({ action, value, terms }: Pick<ListedDecision, 'action' | 'value' | 'terms'>): string {
-  const what = terms.proposes ? `propose to ${terms.proposes}` : action;
+  const what = terms.proposes ? `proposed: ${terms.proposes}` : action;
   return [what, value, terms.as && `as ${terms.as}`].filter(Boolean).join(' ');
 }
 

@@ -168,3 +168,60 @@ test("a fee above the contract, or above what the user's function allows, is a f
     overcharges: [{ reference: 'A', line: 2, agreed: '0.30', over: '0.11' }],
   });
 });
+
+const charge = (fee, paid = '100.00,eur', gross = 100) =>
+  `t1,eur,${gross},${fee},${(gross - fee).toFixed(2)},charge,pi_1,${paid}`;
+
+test('a fee that is corrected on a closed day counts in the open period', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'pi_1,100.00');
+  books.write(`${march(2)}.csv`, [STRIPE, charge(2)]);
+  await books.run(2);
+  await books.decide('close', [], { through: march(2) });
+  books.write(`${march(2)}.csv`, [STRIPE, charge(9)]);
+  await books.day(3);
+  expect([await books.ledger(), await books.open()]).toEqual([{ ours: '-100.00', theirs: '91.00', fee: '9.00' }, []]);
+});
+
+test("a write-off of a payment in another currency is of the difference, and lapses with the payer's amount", async () => {
+  const books = await createBooks(inAnyCurrency);
+  await books.pay(2, 'pi_1,100.00');
+  await books.sql(`update payments set currency = 'USD'`);
+  books.write(`${march(2)}.csv`, [STRIPE, charge(0, '99.50,usd', 91)]);
+  await books.run(2);
+  expect(await books.breaks({ max: '1' })).toMatchObject([{ atStake: { amount: '0.50', currency: 'USD' } }]);
+  const { id } = await books.decide('write-off', ['pi_1']);
+  expect(await books.ledger()).toMatchObject({ 'writeOff USD': '0.50', theirs: '91.00' });
+  books.write(`${march(2)}.csv`, [STRIPE, charge(0, '9.50,usd', 91)]);
+  expect([await books.run(2), await books.ledger()]).toMatchObject([{ lapsedDecisions: [id], writtenOff: 0 }, {}]);
+});
+
+test('the differences of a refund and of a chargeback are not netted', async () => {
+  const books = await createBooks({ ours: { kind: payments.batch, group: undefined } });
+  await books.pay(2, 'pi_1,-5000.00,refund', 'pi_1,-50.00,dispute');
+  books.write(`${march(2)}.csv`, [STRIPE, 't1,eur,-50,0,-50,refund,pi_1,,', 't2,eur,-5000,0,-5000,dispute,pi_1,,']);
+  await books.run(2);
+  expect(await books.decide('write-off', ['pi_1'])).toMatchObject({ count: 2, booked: { EUR: '9900.00' } });
+});
+
+test('a correction to a closed day takes back the write-off of a difference with its match', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,1000.00');
+  await books.day(2, 'A,900.00');
+  await books.decide('write-off', ['A']);
+  await books.decide('close', [], { through: march(2) });
+  books.settle(2, 'A,1000.00');
+  await books.day(3);
+  expect([await books.open(), await books.ledger()]).toEqual([[], { ours: '-1000.00', theirs: '1000.00' }]);
+});
+
+test('matches that are joined by a line outlast `retain` together', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,100.00', 'B,200.00');
+  await books.day(2, 'L,150.00');
+  for (const invoice of ['A', 'B']) await books.decide('match', [invoice, 'L']);
+  for (const day of [3, 4]) await books.day(day);
+  await books.prune(4);
+  await books.decide('unmatch', ['B']);
+  expect(await books.openAmounts()).toEqual(['only_ours A 100.00', 'only_ours B 200.00', 'only_theirs L 150.00']);
+});

@@ -61,6 +61,7 @@ test('a typed name is kept beside the login, and hides nobody', async () => {
   const { books, approver } = await createWithApproval();
   const { id } = await books.decide('write-off', ['BIG'], { by: 'somebody else' });
   await expect(books.client.decide('books', 'approve', { decision: id })).rejects.toThrow(/another person/);
+  await expect(approver('note', { rows: ['A'], by: 'another' })).rejects.toThrow(/own name/);
   await approver('approve', { decision: id });
   expect((await all(books.client.decisions('books'))).at(-1)).toMatchObject({
     ...{ action: 'write-off', by: 'somebody else', login: userInfo().username, identity: 'unverified' },
@@ -125,7 +126,11 @@ test('the proof goes from the books to the statement on any day of it, also afte
 
 test('what the proof leaves unexplained holds up the close', async () => {
   const books = await createWithBank({ EUR: '990.00' });
-  expect((await books.report(2, 4)).proof).toMatchObject([{ unexplained: '10.00' }]);
+  expect(await books.report(2, 4)).toMatchObject({
+    state: 'incomplete',
+    complete: false,
+    proof: [{ unexplained: '10.00' }],
+  });
   expect(await gapsOf(close(books, 4))).toEqual(['not-proved']);
 });
 
@@ -145,4 +150,34 @@ test('what a revision changes after an export comes as a reversal and a new entr
     [`${first.id}R`, true, 'ours', '10.00'],
     [`${first.id}-2`, true, 'theirs', '15.00'],
   ]);
+});
+
+test("a closed period's report stays as it is when a proposal that was left waiting is approved", async () => {
+  const { books, preparer, approver } = await createWithApproval();
+  const { id } = await preparer('write-off', { rows: ['BIG'] });
+  await approver('approve', { decision: (await preparer('close', { through: march(2), accept: 'Later' })).id });
+  const closed = await books.report(2, 2);
+  await approver('approve', { decision: id });
+  expect(await books.report(2, 2)).toEqual(closed);
+});
+
+test('a close finds a row that was posted into the period before', async () => {
+  const books = await createBooks({ lookBack: 1 });
+  for (const day of [2, 3, 4]) await books.day(day);
+  await close(books, 2);
+  await books.pay(2, 'BACK,5000.00');
+  await expect(close(books, 4)).rejects.toThrow(`--from ${march(2)} --to ${march(2)} --again`);
+  await books.run(2, { again: true });
+  await close(books, 4);
+  expect(await books.open()).toEqual(['only_ours BACK']);
+});
+
+test('a row cannot be written off in slices under the limit', async () => {
+  const books = await createBooks({ approval: { above: { EUR: '100.00' } } });
+  await books.pay(2, 'INV,180.00');
+  await books.day(2, 'x,90.00');
+  const { id } = await books.decide('match', ['INV', 'x']);
+  await books.decide('write-off', ['INV']);
+  await books.decide('undo', [], { decision: id });
+  expect(await books.decide('write-off', ['INV'])).toMatchObject({ state: 'proposed' });
 });

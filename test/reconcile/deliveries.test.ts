@@ -159,7 +159,7 @@ test('a late file revises the open days that it touches, and counts in the open 
   await books.pay(2, 'A,1.00');
   await books.pay(3, 'B,2.00');
   await books.runAll(2, 4);
-  await books.decide('close', [], { through: march(2) });
+  await books.decide('close', [], { through: march(2), accept: 'Late' });
   books.write('in/late.csv', exported('2,A,1.00', '3,B,2.00'));
   expect(await books.run(4)).toMatchObject({ matched: 1, corrections: { added: 1 } });
   expect([await books.linesByDay(), await books.breaks({ pending: true })]).toEqual([[0, 1, 0], []]);

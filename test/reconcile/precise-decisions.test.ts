@@ -162,3 +162,39 @@ test('readers see the last whole result while days are computed again, and the r
     inBreaks: [{ theirs: '1.00' }],
   });
 });
+
+test('a write-off lapses when a corrected file brings a counterpart of another amount', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,1000.00');
+  await books.day(2);
+  await books.decide('write-off', ['A']);
+  await books.day(2, 'A,999.00');
+  expect(await books.open()).toEqual(['amount_differs A']);
+});
+
+test('a match that was undone outranks no rule, and a duplicate that is reopened is one again', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,100.00', 'D,1.00');
+  await books.day(2, 'x,100.00', 'D,1.00', 'D,1.00');
+  for (const [action, ...rows] of [
+    ['match', 'A', 'x'],
+    ['write-off', 'D'],
+  ])
+    await books.decide('undo', [], { decision: (await books.decide(action, rows)).id });
+  await books.day(2, 'x,100.00', 'D,1.00', 'D,1.00', 'A,100.00');
+  expect(await books.open()).toEqual(['duplicate D', 'only_theirs x']);
+});
+
+test('a decision on an earlier day stores only the rows that it concerns, and brings back none that has been matched since', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'A,9.00', 'A,7.00', ...Array.from({ length: 50 }, (_, n) => `OLD${n},1.00`));
+  await books.day(2);
+  await books.day(3, 'A,5.00');
+  await books.day(4, 'A,7.00');
+  await books.day(5);
+  const nine = await books.value(`select id from daybreak.report_open_rows where amount = 9 limit 1`);
+  const five = await books.value(`select id from daybreak.report_open_rows where amount = 5 limit 1`);
+  await books.decide('match', [nine, five], { on: march(3) });
+  expect(await books.openAmounts({ search: 'A' })).toEqual(['only_ours A 4.00']);
+  expect(await books.value('select count(*)::int from daybreak.open_items')).toBeLessThan(75);
+});

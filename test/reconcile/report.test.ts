@@ -47,7 +47,12 @@ test.runIf(browserProgram ?? process.env.CI)(
     const report = await books.client.report('books');
     const [, model] = report.breaks;
     for (let n = 2; n < 100_000; n++)
-      report.breaks.push({ ...model, reference: `R${n}`, theirs: { ...model.theirs, amount: `${n}.00` } });
+      report.breaks.push({
+        ...model,
+        reference: `R${n}`,
+        atStake: { amount: `${n}.00`, currency: 'EUR' },
+        theirs: { ...model.theirs, amount: `${n}.00` },
+      });
     const path = join(books.folder, 'report.html');
     writeFileSync(path, reportAsPage(report));
 

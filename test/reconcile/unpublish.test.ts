@@ -219,7 +219,7 @@ test('reopening does not close a day that was itself published too early', async
   const books = await createBooks();
   for (const date of [day(-9), day(-5), FUTURE]) await books.publish(date);
   await books.backdate(day(-5));
-  await books.decide('close', [], { through: FUTURE });
+  await books.decide('close', [], { through: FUTURE, accept: 'Early' });
   expect(await books.unpublish(FUTURE, { reopen: true })).toMatchObject({ closedThrough: day(-9) });
   await books.unpublish(day(-5));
   expect(await books.published()).toEqual([day(-9)]);
@@ -233,7 +233,7 @@ test('the command takes back a close through a future date only when asked, and 
   ]);
   await books.publish(day(-9), ['A,10.00']);
   await books.publish(FUTURE);
-  await books.decide('close', [], { through: FUTURE });
+  await books.decide('close', [], { through: FUTURE, accept: 'Early' });
   await books.decide('write-off', ['A']);
 
   const call = `unpublish books --date ${FUTURE}`;

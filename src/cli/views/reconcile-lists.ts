@@ -8,6 +8,7 @@ import {
   describeDecision,
   labelled,
   moneyOf,
+  paidOf,
   placeOf,
   sinceOf,
   titleOf,
@@ -41,6 +42,7 @@ export const BREAKS: Listing<Break> = {
   row: (item) => {
     const remarks = [
       item.theirs?.kind,
+      paidOf(item),
       item.candidates.length && `could be ${candidatesOf(item).join(' or ')}`,
       item.assignee && `with ${item.assignee}`,
       item.notes.at(-1)?.text,

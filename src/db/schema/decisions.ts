@@ -30,6 +30,7 @@ export interface DecidedRow {
   account?: string;
   /** What the payer sent for `amount`, in another currency. */
   paid?: { amount: string; currency: string };
+  isDispute?: true;
   /** Of an open row. */
   kind?: BreakKind;
   /** Of a closed row: its match, and what that or its write-off was booked as. */

@@ -340,6 +340,8 @@ export const movements = daybreak.table(
     rule: text(),
     /** The row is open both before and after it, so it moves money and no row. */
     isPart: boolean('is_part').notNull().default(false),
+    /** Of a write-off: the row was a duplicate, and is one again if it is reopened. */
+    repeats: boolean().notNull().default(false),
     /** 0 for an exact reference, then the rule's place in the job. A stronger rule may undo the match. */
     weakness: smallint(),
     decisionId: integer('decision_id'),

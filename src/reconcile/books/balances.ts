@@ -18,6 +18,8 @@ export interface StatedBalance {
   currency: string;
   /** Undefined if its first statement does not say. */
   opening?: Amount;
+  /** The first day of that statement. */
+  since?: CalendarDate;
   closing: Amount;
 }
 
@@ -90,7 +92,7 @@ export async function statedBalances(
     const { delivery, account, currency } = last;
     const closing = sum([last.closing, negate(await movedOn(db, last, (date) => date > period.to))]);
     const opening = first?.opening && sum([first.opening, await movedOn(db, first, (date) => date < period.from)]);
-    balances.push({ source: delivery.source, account, currency, opening, closing });
+    balances.push({ source: delivery.source, account, currency, opening, since: first?.from, closing });
   }
   return balances;
 }

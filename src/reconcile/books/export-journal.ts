@@ -13,6 +13,7 @@ import { currentDays, requireInStep } from '../published.js';
 import { gatherRecord } from '../record.js';
 import { figuresOf } from './figures.js';
 import { entriesOf, entriesToAdd, type JournalEntry } from './journal.js';
+import { gapsInProof, proofOf } from './proof.js';
 
 const ENTRIES_IN_A_STATEMENT = 1000;
 
@@ -60,7 +61,7 @@ export function exportJournal({ db, job, jobId }: ReconcileContext, period: Date
       job: job.name,
       ...period,
       entries: entries.sort((one, other) => one.date.localeCompare(other.date)),
-      gaps: gapsIn(record, period, last),
+      gaps: [...gapsIn(record, period, last), ...gapsInProof(await proofOf(tx, record, chain, period.to), period.to)],
     };
   });
 }

@@ -22,6 +22,8 @@ export interface JournalEntry {
   id: string;
   date: CalendarDate;
   currency: string;
+  /** Such as `Settlements`. A day has one entry for each subject and currency. */
+  subject: string;
   description: string;
   postings: Posting[];
   /** The id of the entry that it takes back. */
@@ -56,7 +58,6 @@ function draftsOf(figures: Figure[]): Draft[] {
         (one) => one.figure === figure && one.side === side && (!kind || (one.kind || 'write-off') === kind),
       ),
     );
-  const bySource = groupedBy(figures.filter(isArrival('theirs')), ({ source }) => source);
   return [
     [
       'Settlements',
@@ -66,11 +67,7 @@ function draftsOf(figures: Figure[]): Draft[] {
       ],
       'theirs',
     ],
-    ...[...bySource].map(([source, lines]): Draft => [
-      `Fees deducted by ${source}`,
-      [['fee', totalOf(lines, 'deducted')]],
-      'theirs',
-    ]),
+    ['Fees deducted', [['fee', totalOf(figures.filter(isArrival('theirs')), 'deducted')]], 'theirs'],
     ...DIFFERENCE_KINDS.map((kind): Draft => {
       const ofTheirs = sum([of('difference', 'theirs', kind), negate(of('written_off', 'theirs', kind))]);
       return [
@@ -95,22 +92,22 @@ export function entriesOf(figures: Figure[], job: Pick<ReconcileJob, 'app' | 'na
         .map(([role, amount]) => ({ role, account: job.ledger[role], amount: formatAmount(amount, currency) }))
         .sort((one, other) => compare(other.amount, one.amount));
       const id = `${date.slice(2).replaceAll('-', '')}-${fingerprintOf([job.app, job.name, currency, subject]).slice(0, 8)}`;
-      return postings.length ? { id, date, currency, description: `${subject}, ${job.name}`, postings } : [];
+      return postings.length ? { id, date, currency, subject, description: `${subject}, ${job.name}`, postings } : [];
     });
   });
 }
 
-const stemOf = ({ id }: JournalEntry): string => id.slice(0, 'yymmdd-01234567'.length);
+const placeOf = ({ date, currency, subject }: JournalEntry): string => `${date} ${currency} ${subject}`;
 
-/** An account that is renamed in the config changes no entry that has been exported. */
+/** An account or a job that is renamed changes no entry that has been exported. */
 const moneyOf = (entry: JournalEntry | undefined): string =>
   String(entry?.postings.map(({ role, amount }) => `${role} ${amount}`).sort());
 
 /** What must be added to the entries that were exported, in their order, so that together they come to those due. */
 export function entriesToAdd(exported: JournalEntry[], due: JournalEntry[]): JournalEntry[] {
-  const [history, wanted] = [groupedBy(exported, stemOf), new Map(due.map((entry) => [entry.id, entry]))];
-  return [...new Set([...history.keys(), ...wanted.keys()])].sort().flatMap((stem) => {
-    const [earlier, entry] = [history.get(stem) ?? [], wanted.get(stem)];
+  const [history, wanted] = [groupedBy(exported, placeOf), new Map(due.map((entry) => [placeOf(entry), entry]))];
+  return [...new Set([...history.keys(), ...wanted.keys()])].flatMap((place) => {
+    const [earlier, entry] = [history.get(place) ?? [], wanted.get(place)];
     const last = earlier.at(-1);
     const standing = last?.reverses ? undefined : last;
     if (moneyOf(standing) === moneyOf(entry)) return [];
@@ -122,6 +119,9 @@ export function entriesToAdd(exported: JournalEntry[], due: JournalEntry[]): Jou
       description: `Reversal of ${standing.id}: ${standing.description}`,
       postings: standing.postings.map((posting) => ({ ...posting, amount: negate(posting.amount) })).reverse(),
     };
-    return [reversal ?? [], entry ? { ...entry, id: version > 1 ? `${stem}-${version}` : stem } : []].flat();
+    return [
+      reversal ?? [],
+      entry ? { ...entry, id: earlier[0] ? `${earlier[0].id}-${version}` : entry.id } : [],
+    ].flat();
   });
 }

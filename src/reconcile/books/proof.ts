@@ -4,6 +4,7 @@ import { grouped } from '../../base/wording.js';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import type { AdjustmentKind } from '../../db/schema/books.js';
+import type { Gap } from '../../db/schema/decisions.js';
 import type { Side } from '../../db/schema/deliveries.js';
 import { addTotals, type Amount, formatAmount, isZero, negate, sum, type Totals } from '../../money/amount.js';
 import { type ReconcileJob, SIDES } from '../definition.js';
@@ -61,7 +62,9 @@ function accountsIn(figures: Figure[], stated: StatedBalance[], format: (amount:
       const own = moving.filter((one) => one.source === source && accountOf(one) === account);
       const lines = format(sum([totalOf(own), negate(totalOf(own, 'deducted'))]));
       const ofSource = stated.filter((one) => one.source === source);
-      const { opening, closing } = ofSource.find((one) => one.account === account) ?? {};
+      const { since = '', closing, ...balance } = ofSource.find((one) => one.account === account) ?? {};
+      const opening =
+        'opening' in balance && !own.some(({ date, rows }) => rows > 0 && date < since) && balance.opening;
       if (!closing && !account && ofSource.length > 0) return [];
       const unexplained = opening && closing ? format(sum([closing, negate(opening), negate(lines)])) : null;
       return {
@@ -119,6 +122,17 @@ export async function proofOf(
   });
 }
 
-export function describeUnexplained({ currency, unexplained }: Proof): string {
-  return `The balance proof leaves ${grouped(unexplained)} ${currency} unexplained`;
+/** One for each currency, and each account, that does not add up at the end of a day. */
+export function gapsInProof(proof: Proof[], date: CalendarDate): Gap[] {
+  return proof
+    .flatMap((line) => [
+      { ...line, account: '' },
+      ...line.accounts.map((one) => ({ ...one, account: one.account || one.source, currency: line.currency })),
+    ])
+    .filter(({ unexplained }) => unexplained && !isZero(unexplained))
+    .map(
+      ({ account, unexplained, currency }) =>
+        `The balance proof${account && ` of ${account}`} leaves ${grouped(unexplained ?? '')} ${currency} unexplained`,
+    )
+    .map((finding) => ({ kind: 'not-proved', from: date, to: date, finding }));
 }

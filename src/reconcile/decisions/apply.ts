@@ -9,12 +9,13 @@ import { days, movements } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
 import type { Day } from '../day.js';
 import { allocate, halvesAmong } from '../match/allocate.js';
+import { renameOpenRows } from '../match/classify-breaks.js';
 import { type ByHand, closeRows, reopenRows } from '../match/move-rows.js';
 import { standingMovements } from '../match/standing.js';
 import { changeItems, openIn } from '../open-items.js';
 import { rowIdArray } from '../rows.js';
 import { type Decision, decisionsOfDay } from './current.js';
-import { findClosed, findOpen, type FoundRow } from './find-rows.js';
+import { findClosed, findOpen, type FoundRow, isTheSameBreak } from './find-rows.js';
 
 const byHandOf = ({ id, effective }: Decision): ByHand => ({ id, effective });
 const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
@@ -66,7 +67,7 @@ async function match(tx: Queryable, day: Day, decision: Decision): Promise<boole
 
 /** Of a break whose amount differs, what the halves share is matched, and only the rest is written off. */
 async function writeOff(tx: Queryable, day: Day, decision: Decision): Promise<boolean> {
-  const open = await findOpen(tx, day, decision);
+  const open = await findOpen(tx, day, decision, isTheSameBreak);
   const { pairs, singles } = halvesAmong(open);
   const wereHalves = new Set(
     halvesAmong(decision.rows)
@@ -151,17 +152,23 @@ export async function allOrNothing(
 }
 
 /**
- * In a new revision a rule may have got to a row first. A person's match outranks it. A write-off does not: it was made
- * as the row had no counterpart, and now it has.
+ * In a new revision a rule may have got to a row first. A person's match outranks it, unless they have since
+ * taken it back. A write-off does not: it was made as the row had no counterpart, and now it has.
  */
-async function replay(tx: Transaction, day: Day, decision: Decision): Promise<boolean> {
+async function replay(tx: Transaction, day: Day, decision: Decision, isTakenBack: boolean): Promise<boolean> {
+  if (decision.action === 'write-off') await renameOpenRows(tx, day, { among: decision.rows });
   if (await applyDecision(tx, day, decision)) return true;
-  if (decision.action !== 'match' && decision.terms.undoes !== 'unmatch') return false;
+  if (isTakenBack || (decision.action !== 'match' && decision.terms.undoes !== 'unmatch')) return false;
   const reopening = { among: sql`decision_id is null`, withPairs: true, byHand: byHandOf(decision) };
   return allOrNothing(tx, async (savepoint) => {
     await reopenRows(savepoint, day, idsOf(await findClosed(savepoint, day, decision)), reopening);
     return applyDecision(savepoint, day, decision);
   });
+}
+
+function takesBack(later: Decision, { id, rows }: Decision): boolean {
+  if (later.action === 'undo') return later.value === String(id);
+  return later.id > id && rows.every((row) => later.rows.some(({ tag }) => tag === row.tag));
 }
 
 /** Makes again, in order, the decisions that people made on this day, and flags those that lapse. */
@@ -172,10 +179,19 @@ export async function replayDecisions(tx: Transaction, day: Day): Promise<void> 
         where id = any(array(select undoes from ${movements} where run_id = ${day.run.id} and type = 'reopened')) and decision_id is not null order by 1`,
   );
   const lapsed = undoneByCorrections.map(({ id }) => id);
-  for (const decision of await decisionsOfDay(tx, day)) {
+  const made = await decisionsOfDay(tx, day);
+  const undoing = made.filter(({ action }) => action === 'undo' || action === 'unmatch');
+  for (const decision of made) {
+    const isTakenBack = undoing.some((later) => takesBack(later, decision));
     // One that waited for a date which was passed over counts on this day.
     const effective = latest([decision.effective, day.date]);
-    if (!(await replay(tx, day, { ...decision, effective }))) lapsed.push(decision.id);
+    const holds = await replay(tx, day, { ...decision, effective }, isTakenBack);
+    // One that has been undone, and its undoing, come to nothing whether or not they hold.
+    const isVoid =
+      undoing.some((one) => one.action === 'undo' && takesBack(one, decision)) ||
+      decision.terms.undoes === 'match' ||
+      decision.terms.undoes === 'write-off';
+    if (!holds && !isVoid) lapsed.push(decision.id);
   }
   if (lapsed.length) await tx.update(days).set({ lapsed }).where(eq(days.runId, day.run.id));
 }

@@ -8,7 +8,8 @@ import { movements } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
 import { loadDay, runIds } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
-import { copyItems, stopCarryingFrom } from '../open-items.js';
+import { isRelatedTo } from '../match/classify-breaks.js';
+import { copyItems, holdApart } from '../open-items.js';
 import { closedThrough, type PublishedDay } from '../published.js';
 import { applyDecision } from './apply.js';
 import { type Decision, type NewDecision, recordDecision } from './current.js';
@@ -52,9 +53,7 @@ export async function carryOut(
 ): Promise<Decision> {
   const day = await loadDay(tx, first?.runId ?? 0);
   const closed = await closedThrough(tx, entry.jobId);
-  // What is changed in one day must not show through in another that carries rows from it.
-  if (first && later.length)
-    for (const { runId } of [first, ...later].toReversed()) await stopCarryingFrom(tx, sql`select ${runId}::integer`);
+  if (later.length) await holdApart(tx, [day.run.id, ...later.map(({ runId }) => runId)], isRelatedTo(entry.rows));
 
   const decision = await recordDecision(tx, { ...entry, ...when });
   const holds = await applyDecision(tx, day, decision);
@@ -75,12 +74,12 @@ export async function carryOut(
     );
   }
 
-  await restateDay(tx, job, day, closed);
+  await restateDay(tx, job, day, closed, entry.rows);
   let newest = day;
   for (const { runId } of later) {
     await copyItems(tx, day.run.id, runId, moved);
     newest = await loadDay(tx, runId);
-    await restateDay(tx, job, newest, closed);
+    await restateDay(tx, job, newest, closed, entry.rows);
   }
   await withdrawStaleProposals(tx, newest);
   return decision;

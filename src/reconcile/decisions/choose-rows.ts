@@ -78,6 +78,7 @@ export async function subjectOf(
 
 /** What a decision takes off the books without a counterpart, without its sign. */
 export function bookedBy(action: Decision['action'], { rows, terms }: Subject): Totals {
+  if (action === 'propose') return {};
   if (action === 'write-off' || terms.undoes === 'reopen') return atStakeIn(rows);
   if (action === 'match') return allocate(rows, terms.as).booked;
   return addTotals(

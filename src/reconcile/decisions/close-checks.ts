@@ -3,12 +3,11 @@ import { inArray } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import { listOf, message, NEW_LINE } from '../../base/message.js';
 import { plural } from '../../base/wording.js';
-import { addDays, type CalendarDate, datesFrom, latest } from '../../calendar/dates.js';
+import { addDays, type CalendarDate, datesFrom, earliest, latest } from '../../calendar/dates.js';
 import type { Queryable } from '../../db/database.js';
 import type { Gap } from '../../db/schema/decisions.js';
 import { days } from '../../db/schema/reconcile.js';
-import { isZero } from '../../money/amount.js';
-import { describeUnexplained, proofOf } from '../books/proof.js';
+import { gapsInProof, proofOf } from '../books/proof.js';
 import type { ReconcileContext } from '../context.js';
 import { type DateRange, describeGap } from '../coverage/gaps.js';
 import { gapsIn } from '../coverage/period.js';
@@ -18,6 +17,8 @@ import { Counted, firstDayOf, gatherRecord, type JobRecord } from '../record.js'
 import { waitingProposals } from './proposals.js';
 
 const MOST_GAPS_TOLD = 20;
+/** Back-posting into the last quarter is ordinary. Older rows may have been archived. */
+const CLOSED_DAYS_RECOUNTED = 92;
 
 /** Marks each day of the period whose rows in a table are no longer those that were counted, however old it is. */
 async function recount(db: Queryable, record: JobRecord, { from, to }: DateRange): Promise<void> {
@@ -27,6 +28,22 @@ async function recount(db: Queryable, record: JobRecord, { from, to }: DateRange
   const changed = await changedTableDays({ db, job }, new Counted(published), dates);
   const owners = changed.flatMap((place) => published.find(({ date }) => date >= place.date)?.runId ?? []);
   if (owners.length) await db.update(days).set({ needsCopy: true }).where(inArray(days.runId, owners));
+}
+
+/** A closed day is never copied again unasked, as rows that have only been archived would then be withdrawn. */
+async function recountClosed(db: Queryable, record: JobRecord, period: DateRange): Promise<Gap[]> {
+  const { job, days: published, closedThrough } = record;
+  const first = latest([
+    published.find(({ pruned }) => !pruned)?.date ?? '',
+    addDays(period.from, -CLOSED_DAYS_RECOUNTED),
+  ]);
+  const changed = closedThrough
+    ? await changedTableDays({ db, job }, new Counted(published), datesFrom(first, closedThrough))
+    : [];
+  if (changed.length === 0) return [];
+  const dates = changed.map(({ date }) => date);
+  const command = `daybreak run ${job.name} --from ${earliest(dates)} --to ${latest(dates)} --again`;
+  return [{ kind: 'not-run', ...period, finding: `since rows of closed days changed, which \`${command}\` takes in` }];
 }
 
 function periodToClose(record: JobRecord, through: CalendarDate): DateRange {
@@ -69,11 +86,10 @@ export async function gapsBeforeClosing(
   const waiting = (await waitingProposals(db, jobId))
     .filter(({ rows }) => rows.some(({ date }) => date <= through))
     .map(({ id }): Gap => ({ kind: 'not-approved', ...period, finding: `Proposal ${id} waits for approval` }));
-  const unexplained = (await proofOf(db, record, chain, through))
-    .filter((line) => !isZero(line.unexplained))
-    .map((line): Gap => ({ kind: 'not-proved', from: through, to: through, finding: describeUnexplained(line) }));
+  const unexplained = gapsInProof(await proofOf(db, record, chain, through), through);
   return [
     ...gapsIn(record, period, chain.at(-1)?.date ?? addDays(period.from, -1)),
+    ...(await recountClosed(db, record, period)),
     ...unreadable,
     ...waiting,
     ...unexplained,

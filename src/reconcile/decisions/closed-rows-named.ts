@@ -48,7 +48,9 @@ async function membersOf(db: Queryable, day: Day, matches: string[]): Promise<De
   );
   const [booked] = await rowsOf<{ kind: DifferenceKind }>(
     db,
-    sql`select kind from ${adjustments} where ${isOfIt} and kind <> 'conversion' order by id desc limit 1`,
+    sql`select kind from ${adjustments} where ${isOfIt} and kind <> 'conversion'
+        union all select coalesce(rule, 'write-off') from ${standingMovements(day)} and type = 'written_off'
+          and row_id = any(array(select row_id from ${movements} where ${isOfIt})) limit 1`,
   );
   return found.map(({ row }) => ({ ...row, match: matches[0], bookedAs: booked?.kind }));
 }
@@ -58,12 +60,12 @@ async function matchNamed(db: Queryable, day: Day, name: string): Promise<Decide
   const byId = ofPair ? (await standingPairsOf(db, day, [ofPair])).filter((pair) => idOfPair(pair) === name) : [];
   const ids = byId.length ? [] : await rowIdsNamed(db, day, name);
   const pairs = byId.length ? byId : await standingPairsOf(db, day, ids);
-  const held = await rowsOf<{ match: string; isInParts: boolean }>(
+  const held = await rowsOf<{ match: string }>(
     db,
-    sql`select match, bool_or(whole is not null) as "isInParts" from ${standingMovements(day)} and type = 'matched' and match = any(array(
+    sql`select match from ${standingMovements(day)} and type = 'matched' and match = any(array(
           select match from ${movements} where row_id = any(${rowIdArray(ids)}) ${sql`union select ${name}::uuid`.if(UUID.test(name))})) group by match`,
   );
-  const joined = held.some(({ isInParts }) => isInParts) ? await matchesInParts(db, day) : [];
+  const joined = await matchesInParts(db, day, sql`match = any(${sql.param(held.map(({ match }) => match))}::uuid[])`);
   const partsOf = new Map(joined.flatMap(({ matches }) => matches.map((match) => [match, matches] as const)));
   const matches = [...new Set(held.map(({ match }) => partsOf.get(match) ?? [match]))];
 

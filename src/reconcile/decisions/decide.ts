@@ -50,10 +50,11 @@ export async function decideOnRows(
     const published = await publishedDays(tx, jobId);
     requireInStep(published, job.name);
     const placement = placeOn(published, await closedThrough(tx, jobId), on);
-    if (!needsApproval(job, preview.booked)) return decidedFrom(await carryOut(tx, job, placement, entry));
     const newest = await loadDay(tx, published.at(-1)?.runId ?? 0);
-    if ((await findOpen(tx, newest, { ...entry, hasSharedIds: false })).length < entry.rows.length)
-      throw rowsHaveChanged();
+    const open = job.approval ? await findOpen(tx, newest, { ...entry, hasSharedIds: false }) : [];
+    if (!(await needsApproval(tx, job, newest, open, preview.booked)))
+      return decidedFrom(await carryOut(tx, job, placement, entry));
+    if (open.length < entry.rows.length) throw rowsHaveChanged();
     const terms = { ...entry.terms, proposes: action };
     return decidedFrom(await recordDecision(tx, { ...entry, ...placement.when, action: 'propose', terms }));
   });

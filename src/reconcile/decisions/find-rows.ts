@@ -3,11 +3,11 @@ import { type SQL, sql } from 'drizzle-orm';
 import { groupedBy } from '../../base/grouped-by.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import type { DecidedRow } from '../../db/schema/decisions.js';
-import { accountIn, type BreakKind } from '../../db/schema/reconcile.js';
+import { type BreakKind, typedDetails } from '../../db/schema/reconcile.js';
 import { type Amount, areEqual } from '../../money/amount.js';
 import type { Day } from '../day.js';
 import { openIn } from '../open-items.js';
-import { countedRowsAt, withdrawnRows } from '../rows.js';
+import { countedRowsAt, PAID_AS_JSON, withdrawnRows } from '../rows.js';
 import type { Decision } from './current.js';
 
 export type FoundRow = DecidedRow & { id: string };
@@ -19,6 +19,7 @@ interface Candidate {
   account: string | null;
   kind: BreakKind | null;
   repeats: boolean | null;
+  paid: DecidedRow['paid'] | null;
 }
 
 type OnRows = Pick<Decision, 'rows' | 'hasSharedIds'>;
@@ -29,7 +30,7 @@ async function pick(tx: Queryable, { rows, hasSharedIds }: OnRows, among: SQL, p
   const tag = hasSharedIds ? sql`left(tag, 12)` : sql`tag`;
   const candidates = await rowsOf<Candidate>(
     tx,
-    sql`select row_id as id, ${tag} as tag, amount, account, kind, repeats from (${among}) as rows
+    sql`select row_id as id, ${tag} as tag, amount, account, kind, repeats, ${hasSharedIds ? sql`null` : PAID_AS_JSON} as paid from (${among}) as rows
         where ${tag} in (select unnest(${sql.param(rows.map((row) => row.tag))}::text[])) order by row_id`,
   );
   const byTag = groupedBy(candidates, (one) => one.tag);
@@ -40,11 +41,16 @@ async function pick(tx: Queryable, { rows, hasSharedIds }: OnRows, among: SQL, p
   });
 }
 
-/** A line that was a duplicate is one only while the line that it repeated is there. */
-export const isAsItWas: Test = (row, { amount, repeats }) =>
-  areEqual(row.amount, amount) && (row.kind !== 'duplicate' || repeats === true);
+const isAsItWas: Test = (row, { amount, paid }) =>
+  areEqual(row.amount, amount) &&
+  row.paid?.currency === paid?.currency &&
+  areEqual(row.paid?.amount ?? '0', paid?.amount ?? '0');
 
-export const isOfTheSameKind: Test = (row, candidate) => isAsItWas(row, candidate) && row.kind === candidate.kind;
+/** A write-off is of a break. One that has gained or lost its other half, or the line that it repeated, is another. */
+export const isTheSameBreak: Test = (row, candidate) => {
+  const [was, is] = [row.kind, candidate.kind].map((kind) => kind?.endsWith('differs'));
+  return isAsItWas(row, candidate) && (was ?? is) === is && (row.kind !== 'duplicate' || candidate.repeats === true);
+};
 
 export function findOpen(tx: Queryable, day: Day, decided: OnRows, passes: Test = isAsItWas): Promise<FoundRow[]> {
   return pick(tx, decided, sql`select * from ${openIn(day.run.id)} as open`, passes);
@@ -53,7 +59,7 @@ export function findOpen(tx: Queryable, day: Day, decided: OnRows, passes: Test 
 /** Those of which any part is matched or written off. */
 export function findClosed(tx: Queryable, day: Day, decided: OnRows): Promise<FoundRow[]> {
   const closed = sql`
-    select row_id, tag, amount, ${accountIn(sql`details`)} as account, null as kind, null as repeats from (${countedRowsAt(day, decided.rows)}) as counted
+    select *, ${typedDetails(sql`details`)}, null as kind, null as repeats from (${countedRowsAt(day, decided.rows)}) as counted
     where row_id not in (select row_id from ${openIn(day.run.id)} as open where whole is null) and row_id not in (${withdrawnRows(day)})`;
   return pick(tx, decided, closed, () => true);
 }

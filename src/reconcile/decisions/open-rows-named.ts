@@ -11,17 +11,16 @@ import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { openIn } from '../open-items.js';
 import { type BreakFilter, breaksQuery } from '../results/breaks.js';
-import { IS_DISPUTE, PAID, sourceOfRow } from '../rows.js';
+import { IS_DISPUTE, PAID_AS_JSON, sourceOfRow } from '../rows.js';
 
 /** Over the columns of a row and its typed details. */
 export const DECIDED_ROW = sql`jsonb_strip_nulls(jsonb_build_object(
   'tag', tag, 'side', side, 'date', date, 'reference', reference, 'amount', amount::text, 'currency', currency, 'account', account,
-  'paid', case when ${PAID} is not null then jsonb_build_object('amount', (${PAID})::text, 'currency', payer_currency) end))`;
+  'isDispute', nullif(${IS_DISPUTE}, false), 'paid', ${PAID_AS_JSON}))`;
 
 interface Found {
   row: DecidedRow;
   kind: BreakKind;
-  isDispute: boolean;
   sharedId: string | null;
 }
 
@@ -33,7 +32,7 @@ function openWhere(db: Queryable, day: Day, which: SQL): Promise<Found[]> {
     select s.id from ${sources} s join ${readings} r on r.id = reading_id where execution = ${READ_BY_FIRST_RELEASE}) then left(tag, 12) end`;
   return rowsOf<Found>(
     db,
-    sql`select ${DECIDED_ROW} as row, kind, ${IS_DISPUTE} as "isDispute", ${sharedId} as "sharedId" from ${openIn(day.run.id)} as open where ${which} order by row_id`,
+    sql`select ${DECIDED_ROW} as row, kind, ${sharedId} as "sharedId" from ${openIn(day.run.id)} as open where ${which} order by row_id`,
   );
 }
 
@@ -57,8 +56,8 @@ export async function openRowsNamed(
     const twins = byTag.get(name.slice(0, 12)) ?? [];
     const own = twins.find(({ row }) => row.tag === name);
     const byId = own && !taken.has(own) ? own : (twins.find((one) => one.sharedId === name && !taken.has(one)) ?? own);
-    const isItsHalf = ({ kind, isDispute }: Found): boolean =>
-      takesBothHalves && kind.endsWith('differs') && kind === byId?.kind && isDispute === byId.isDispute;
+    const isItsHalf = ({ kind, row }: Found): boolean =>
+      takesBothHalves && kind.endsWith('differs') && kind === byId?.kind && row.isDispute === byId.row.isDispute;
     const named = byId
       ? [byId, ...(byReference.get(byId.row.reference) ?? []).filter(isItsHalf)]
       : byReference.get(name);

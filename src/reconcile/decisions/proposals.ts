@@ -2,15 +2,18 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
+import { adjustments } from '../../db/schema/books.js';
 import { decisions } from '../../db/schema/decisions.js';
 import { movements } from '../../db/schema/reconcile.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
-import { type Amount, compare, type Totals } from '../../money/amount.js';
+import { addTotals, type Amount, compare, type Totals } from '../../money/amount.js';
 import { type Day, runIds } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
+import { standingMovements } from '../match/standing.js';
 import { closedThrough } from '../published.js';
+import { rowIdArray } from '../rows.js';
 import { type Decision, type NewDecision, recordDecision } from './current.js';
-import { findOpen, isAsItWas, isOfTheSameKind } from './find-rows.js';
+import { findOpen, type FoundRow, isTheSameBreak } from './find-rows.js';
 import { firstOpenDay } from './restate-day.js';
 import { DAYBREAK_ITSELF, type Signature } from './signature.js';
 
@@ -18,11 +21,35 @@ export type ProposalState = 'waiting' | 'approved' | 'rejected' | 'withdrawn';
 
 const SETTLED_AS = { approve: 'approved', reject: 'rejected', lapse: 'withdrawn' } as const;
 
-/** A currency without a limit always needs it. */
-export function needsApproval({ approval }: ReconcileJob, booked: Totals): boolean {
-  const isAbove = ([currency, amount]: [string, Amount]): boolean =>
-    compare(amount, approval?.above[currency] ?? '0') > 0;
-  return approval !== undefined && Object.entries(booked).some(isAbove);
+/** What earlier decisions have booked on the other parts of some open rows, without its sign. */
+async function bookedBefore(db: Queryable, day: Day, ids: string[]): Promise<Totals[]> {
+  const parts = sql`${standingMovements(day)} and row_id = any(${rowIdArray(ids)})`;
+  const found = await rowsOf<{ currency: string; amount: Amount }>(
+    db,
+    sql`select currency, abs(amount) as amount from ${parts} and type = 'written_off'
+        union all select currency, abs(amount) from ${adjustments} where kind <> 'conversion' and match = any(array(select match from ${parts}))`,
+  );
+  return found.map(({ currency, amount }) => ({ [currency]: amount }));
+}
+
+/** A row cannot be written off in slices that each stay under the limit. A currency without a limit always needs it. */
+export async function needsApproval(
+  db: Queryable,
+  { approval }: ReconcileJob,
+  day: Day,
+  rows: FoundRow[],
+  booked: Totals,
+): Promise<boolean> {
+  if (!approval) return false;
+  const inAll = addTotals([
+    booked,
+    ...(await bookedBefore(
+      db,
+      day,
+      rows.map(({ id }) => id),
+    )),
+  ]);
+  return Object.keys(booked).some((currency) => compare(inAll[currency] ?? '0', approval.above[currency] ?? '0') > 0);
 }
 
 /** Of each proposal that no longer waits, by its id. */
@@ -57,7 +84,7 @@ export async function evidenceOfPeriod(db: Queryable, day: Day, through: Calenda
 async function stillHolds(db: Queryable, day: Day, proposal: Decision): Promise<boolean> {
   const { terms, value, rows } = proposal;
   if (terms.proposes === 'close') return terms.evidence === (await evidenceOfPeriod(db, day, String(value)));
-  const open = await findOpen(db, day, proposal, terms.proposes === 'write-off' ? isOfTheSameKind : isAsItWas);
+  const open = await findOpen(db, day, proposal, terms.proposes === 'write-off' ? isTheSameBreak : undefined);
   return open.length === rows.length;
 }
 

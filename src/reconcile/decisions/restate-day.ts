@@ -1,6 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { addDays, type CalendarDate } from '../../calendar/dates.js';
 import type { Queryable } from '../../db/database.js';
+import type { DecidedRow } from '../../db/schema/decisions.js';
 import { runs } from '../../db/schema/runs.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
@@ -20,9 +21,14 @@ export async function restateDay(
   job: ReconcileJob,
   day: Day,
   closedThrough: CalendarDate,
+  moved?: DecidedRow[],
 ): Promise<void> {
   const isClosed = day.date <= closedThrough;
-  await renameOpenRows(tx, day, isClosed ? firstOpenDay(day.date, closedThrough) : undefined);
+  // The rows that a closed day's report shows are left as they are.
+  await renameOpenRows(tx, day, {
+    among: moved,
+    onlyOpenedOn: isClosed ? firstOpenDay(day.date, closedThrough) : undefined,
+  });
   await proveBalanced(tx, day);
   if (isClosed) return;
   const result = { ...(day.run.result as DaySummary), ...(await summarise(tx, job, day)) };

@@ -1,5 +1,7 @@
 // Who acted, and how that is known.
 import { z } from 'zod';
+import { Refusal } from '../../base/errors.js';
+import { message, setting } from '../../base/message.js';
 import type { Identity } from '../../db/schema/decisions.js';
 
 /** A name or a reason, as it goes on the record. */
@@ -27,6 +29,11 @@ export const DAYBREAK_ITSELF: Signature = { by: 'daybreak', login: null, identit
 
 /** `typed` is a name that the actor has merely given. */
 export function signatureOf({ id, name, knownBy }: Actor, typed?: string): Signature {
+  if (typed !== undefined && knownBy === 'host')
+    throw new Refusal(
+      'bad-decision',
+      message`A person who is signed in acts under their own name; leave ${setting('by')} out`,
+    );
   return { by: typed ?? name, login: id, identity: typed === undefined ? knownBy : 'unverified' };
 }
 

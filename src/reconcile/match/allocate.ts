@@ -66,11 +66,11 @@ export function allocate<Given extends Row>(rows: Given[], as?: DifferenceKind):
   return { parts: parts.toReversed(), booked: {} };
 }
 
-/** The two halves of each break whose amount differs, and the other rows. */
+/** The two halves of each break whose amounts differ and can be compared, and the other rows. */
 export function halvesAmong<Given extends DecidedRow>(rows: Given[]): { pairs: Given[][]; singles: Given[] } {
-  const differing = rows.filter(({ kind }) => kind === 'amount_differs');
-  const byReference = groupedBy(differing, ({ reference }) => reference);
-  const pairs = [...byReference.values()].filter((halves) => new Set(halves.map(({ side }) => side)).size === 2);
+  const differing = rows.filter(({ kind }) => kind?.endsWith('differs'));
+  const byReference = groupedBy(differing, ({ reference, isDispute }) => `${isDispute} ${reference}`);
+  const pairs = [...byReference.values()].filter((halves) => halves.length === 2 && commonCurrencyOf(halves));
   const paired = new Set(pairs.flat());
   return { pairs, singles: rows.filter((row) => !paired.has(row)) };
 }

@@ -41,7 +41,8 @@ async function matchTies(
             select ${ROW_COLUMNS}, account, ${PAID} as paid, payer_currency, claim, repeats, cancelled, true as is_open
             from (select *, ${claimByStrongerRules} as claim from ${openIn(day.run.id)} as open) as open where claim < 2
             union all select ${ROW_COLUMNS}, account, ${PAID}, payer_currency, 0, false, false, false from (select *, ${typedDetails(sql`details`)} from ${movements}) m
-            where run_id = any(${runIds(day, addDays(day.date, -job.lookBack))}) and ${isWeaker} and ${isNotUndone(day)}) as rows),
+            where run_id = any(${runIds(day, addDays(day.date, -job.lookBack))}) and ${isWeaker} and ${isNotUndone(day)}
+              and match not in (select match from ${movements} where run_id = any(${runIds(day)}) and whole is not null and match is not null)) as rows),
         free as not materialized (
           select ${ROW_COLUMNS}, ${state}, false as as_paid from free_rows
           union all select ${rowColumnsWith({ amount: sql`paid`, currency: sql`payer_currency` })}, ${state}, true from free_rows where paid is not null),

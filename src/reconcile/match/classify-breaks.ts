@@ -1,6 +1,7 @@
-import { sql } from 'drizzle-orm';
+import { sql, type SQL } from 'drizzle-orm';
 import { addDays, type CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
+import type { DecidedRow } from '../../db/schema/decisions.js';
 import { movements, rowBlocks } from '../../db/schema/reconcile.js';
 import { type Day, runIds } from '../day.js';
 import { type ReconcileJob, tableOf } from '../definition.js';
@@ -18,9 +19,23 @@ export const KIND = sql.raw(`case
     then case when min(currency) over same = max(currency) over same then 'amount_differs' else 'currency_differs' end
   when repeats then 'duplicate' else 'only_' || side end`);
 
-/** Names the open rows anew, after some have gone or come. Those that a closed day's report shows are left as they are. */
-export function renameOpenRows(tx: Queryable, day: Day, onlyOpenedOn?: CalendarDate): Promise<void> {
-  const named = sql`select row_id, opened_on, kind as was, ${KIND} as kind from ${openIn(day.run.id)} as open ${SAME_REFERENCE}`;
+/** Tests for rows whose kind of break can change with some others: those themselves, and any with their reference. */
+export function isRelatedTo(rows: DecidedRow[]): SQL {
+  const among = (values: string[]): SQL => sql`(select unnest(${sql.param([...new Set(values)])}::text[]))`;
+  const [references, tags] = [
+    rows.map(({ reference }) => reference).filter(Boolean),
+    rows.map(({ tag }) => tag.slice(0, 12)),
+  ];
+  return sql`(reference in ${among(references)} or left(tag, 12) in ${among(tags)})`;
+}
+
+/** Names the open rows anew, after some have gone or come. `among` may narrow them down by reference. */
+export function renameOpenRows(
+  tx: Queryable,
+  day: Day,
+  { among, onlyOpenedOn }: { among?: DecidedRow[]; onlyOpenedOn?: CalendarDate } = {},
+): Promise<void> {
+  const named = sql`select row_id, opened_on, kind as was, ${KIND} as kind from ${openIn(day.run.id)} as open ${among && sql`where ${isRelatedTo(among)}`} ${SAME_REFERENCE}`;
   const changes = sql`select row_id, kind from (${named}) as named where kind <> was ${sql`and opened_on = ${onlyOpenedOn}`.if(onlyOpenedOn)}`;
   return changeItems(tx, day.run.id, 'kind', changes);
 }

@@ -5,25 +5,38 @@ import { days, movements, rowBlocks, type SideAndDate, sources } from '../../db/
 import { runs } from '../../db/schema/runs.js';
 import { type Day, runIds } from '../day.js';
 import { idArray } from '../published.js';
+import { FEES_OF_A_LINE } from '../read/row-blocks.js';
 import {
   countedRows,
+  IS_DISPUTE,
   rowColumnsWith,
   rowIdArray,
   sourcesInChain,
   storedRows,
   TWIN,
   UNPACKED_ROW_ID,
-  withTwin,
   withdrawnRows,
+  withTwin,
 } from '../rows.js';
 import { closeRows, openRows, reopenRows } from './move-rows.js';
 import { repeatedRows } from './repeated-entries.js';
 
 /** What makes a row the same in two readings. */
-const CONTENT = sql.raw(`concat(left(tag, 12), details ->> 'group', ' ', details ->> 'account')`);
+const CONTENT = sql`concat_ws('|', left(tag, 12), details ->> 'group', details ->> 'account', ${IS_DISPUTE},
+  (select concat(trim_scale(fee), '|', trim_scale(deducted)) from (select ${FEES_OF_A_LINE}) as fees),
+  case when details ->> 'payerCurrency' <> currency then concat(trim_scale((details ->> 'payerAmount')::numeric), details ->> 'payerCurrency') end)`;
 
 async function withdrawRows(tx: Queryable, day: Day, ids: string[]): Promise<void> {
   await reopenRows(tx, day, ids, { withPairs: true, among: sql`true` });
+  // The rest of a row was written off because of what it was matched with.
+  const loosened = sql`select row_id as id from ${movements} where run_id = ${day.run.id} and type = 'reopened' and whole is not null`;
+  const rests = ids.length ? await rowsOf<{ id: string }>(tx, loosened) : [];
+  await reopenRows(
+    tx,
+    day,
+    rests.map(({ id }) => id),
+    { among: sql`type = 'written_off'` },
+  );
   await closeRows(
     tx,
     day,

@@ -51,8 +51,9 @@ async function putOpen(tx: Queryable, { run }: Day, rests: Rest[], byHand?: ByHa
   const columns = rowColumnsWith({ amount: sql`rest`, whole: sql`nullif(coalesce(whole, amount), rest)` });
   await tx.execute(sql`
     insert into ${openItems} (run_id, opened_on, kind, repeats, ${ROW_COLUMNS})
-    select ${run.id}, ${byHand?.effective ?? null}, 'only_' || side, false, ${columns}
-    from ${movements} join unnest(${ids}, ${sql.param(rests.map(({ amount }) => amount))}::numeric[]) as rests (id, rest) using (id)
+    select ${run.id}, ${byHand?.effective ?? null}, 'only_' || side,
+      coalesce((select repeats from ${movements} undone where undone.id = m.undoes), false), ${columns}
+    from ${movements} m join unnest(${ids}, ${sql.param(rests.map(({ amount }) => amount))}::numeric[]) as rests (id, rest) using (id)
     where id = any(${ids})`);
 }
 
@@ -93,8 +94,9 @@ export async function closeRows(tx: Queryable, day: Day, sets: Allocated[][], cl
           select match, open.*, coalesce(nullif(split_part(member, '=', 2), '')::numeric, amount) as allocated
           from (select match, unnest(members) as member from sets) as listed join ${openIn(runId)} as open on row_id = split_part(member, '=', 1)::bigint),
         moved as (
-          insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, is_part, ${ROW_COLUMNS})
-          select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match, allocated <> amount, ${columns}
+          insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, is_part, repeats, ${ROW_COLUMNS})
+          select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match,
+            allocated <> amount, repeats and ${type === 'written_off'}, ${columns}
           from members returning *),
         adjusted as (
           insert into ${adjustments} (run_id, effective, match, kind, currency, amount)

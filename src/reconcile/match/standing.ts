@@ -91,12 +91,17 @@ export function joinMatches(members: { match: string; rowId: string; runId: numb
   return [...new Set(byMatch.values())].map(({ matches, runId }) => ({ matches: matches.sort(inOrder), runId }));
 }
 
-/** Every standing match that allocates only a part of some row. */
-export async function matchesInParts(db: Queryable, day: Pick<Day, 'chain'>): Promise<JoinedMatch[]> {
-  return joinMatches(
-    await rowsOf(
+/** Those of some matches that allocate only a part of a row, with all that are joined to them. `among` tests a movement. */
+export async function matchesInParts(db: Queryable, day: Pick<Day, 'chain'>, among: SQL): Promise<JoinedMatch[]> {
+  const parts = sql`${standingMovements(day)} and type = 'matched' and whole is not null`;
+  let members: Parameters<typeof joinMatches>[0] = [];
+  for (let which = among; ;) {
+    const found = await rowsOf<(typeof members)[number]>(
       db,
-      sql`select match, row_id as "rowId", run_id as "runId" from ${standingMovements(day)} and type = 'matched' and whole is not null order by effective, id`,
-    ),
-  );
+      sql`select match, row_id as "rowId", run_id as "runId" from ${parts} and match = any(array(select match from ${parts} and ${which})) order by effective, id`,
+    );
+    if (found.length === 0 || (which !== among && found.length === members.length)) return joinMatches(found);
+    members = found;
+    which = sql`row_id = any(${rowIdArray(found.map(({ rowId }) => rowId))})`;
+  }
 }

@@ -4,13 +4,13 @@ import { businessDaysBefore, businessDaysBetween } from '../../calendar/business
 import type { Database } from '../../db/database.js';
 import { BREAK_KINDS, type BreakKind, type CandidateSet, type Side, sources } from '../../db/schema/reconcile.js';
 import { streamRows } from '../../db/stream.js';
-import { formatAmount } from '../../money/amount.js';
+import { type Amount, formatAmount } from '../../money/amount.js';
 import { currencyCode } from '../../statements/options.js';
 import { currentDecisions, undoneBy } from '../decisions/current.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { type AsOf, formatted, OPEN_ROW, openAsOf, type OpenRow } from './open-rows.js';
-import { IS_DISPUTE, sourceOfRow } from '../rows.js';
+import { IS_DISPUTE, PAID, sourceOfRow } from '../rows.js';
 
 const amount = z.string().regex(/^\d+(?:\.\d+)?$/, 'must be an amount such as 0.50');
 
@@ -41,6 +41,8 @@ export interface Break {
   pending: boolean;
   /** The money is for a payment that is held as cancelled. */
   cancelled: boolean;
+  /** Without its sign: the row's amount, or what two differ by. Of two that cannot be compared, the larger number. */
+  atStake: { amount: Amount; currency: string };
   ours: OpenRow | null;
   theirs: OpenRow | null;
   /** The ids of rows that a rule has tied to it without choosing. */
@@ -54,6 +56,8 @@ export interface Break {
 export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, filter: BreakFilter): SQL {
   const { kind, currency, search, assignee, olderThan, min, max, pending } = filter;
   const rowOn = (side: Side): SQL => sql`(array_agg(${OPEN_ROW}) filter (where o.side = ${side}))[1]`;
+  const of = (side: Side, value: SQL): SQL => sql`max(${value}) filter (where o.side = ${side})`;
+  const isPaidInOurs = sql`(${of('theirs', sql`case when ${PAID} is not null then payer_currency end`)} = ${of('ours', sql`currency`)})`;
   const passes = and(
     pending ? undefined : sql`not pending`,
     kind && sql`kind = ${kind}`,
@@ -81,7 +85,9 @@ export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, fi
         case when count(*) = 1 then min(candidates) end as candidates,
         case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", array_agg(row_id) as row_ids, array_agg(currency) as currencies,
         concat_ws(' ', reference, string_agg(text, ' ')) as searched,
-        case when kind = 'currency_differs' then max(abs(amount)) else abs(sum(case o.side when 'ours' then amount else -amount end)) end as at_stake
+        case when kind <> 'currency_differs' then abs(sum(case o.side when 'ours' then amount else -amount end))
+          when ${isPaidInOurs} then abs(${of('ours', sql`amount`)} - ${of('theirs', PAID)}) else max(abs(amount)) end as at_stake,
+        case when ${isPaidInOurs} then ${of('ours', sql`currency`)} else (array_agg(currency order by abs(amount) desc))[1] end as stake_currency
       from ${openAsOf(day.run.id, asOf)} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
       group by kind, reference, pending, ${IS_DISPUTE}, case when kind not in ('amount_differs', 'currency_differs') then row_id end)
     select * from breaks left join remarks using (id) where ${passes ?? sql`true`} order by since, kind, reference collate "C", row_ids`;
@@ -96,7 +102,8 @@ export async function* breaksOf(
   filter: BreakFilter,
 ): AsyncGenerator<Break, void> {
   const ages = new Map<string, number>();
-  const query = sql`select id, kind, reference, since, pending, cancelled, ours, theirs, candidates, "candidateSets", assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
+  const query = sql`select id, kind, reference, since, pending, cancelled, json_build_object('amount', at_stake::text, 'currency', stake_currency) as "atStake",
+    ours, theirs, candidates, "candidateSets", assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
   for await (const { id, kind, reference, since, ...rest } of streamRows<Omit<Break, 'age'> & { since: string }>(
     db,
     query,
@@ -111,6 +118,7 @@ export async function* breaksOf(
       reference,
       age,
       ...rest,
+      atStake: { ...rest.atStake, amount: formatAmount(rest.atStake.amount, rest.atStake.currency) },
       ours: formatted(rest.ours),
       theirs: formatted(rest.theirs),
       candidates,

@@ -1,7 +1,8 @@
 // The record of decisions, as people read it.
+import { between, or, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '../../db/database.js';
 import { type DateRange, includes } from '../coverage/gaps.js';
-import { type Decision, decisionsOf, undoneDecisions } from '../decisions/current.js';
+import { currentDecisions, type Decision, decisionsOf, undoneDecisions } from '../decisions/current.js';
 import { type ProposalState, settledProposals } from '../decisions/proposals.js';
 import type { PublishedDay } from '../published.js';
 
@@ -12,10 +13,15 @@ export interface ListedDecision extends Omit<Decision, 'jobId' | 'hasSharedIds'>
   state: ProposalState | 'made' | 'undone';
 }
 
-export async function listedDecisions(db: Queryable, jobId: number, chain: PublishedDay[]): Promise<ListedDecision[]> {
+export async function listedDecisions(
+  db: Queryable,
+  jobId: number,
+  chain: PublishedDay[],
+  which?: SQL,
+): Promise<ListedDecision[]> {
   const lapsed = new Set(chain.flatMap((day) => day.lapsed));
   const [settled, undone] = [await settledProposals(db, jobId), await undoneDecisions(db, jobId)];
-  return (await decisionsOf(db, jobId)).map(({ jobId: _, hasSharedIds: __, ...decision }) => {
+  return (await decisionsOf(db, jobId, which)).map(({ jobId: _, hasSharedIds: __, ...decision }) => {
     const { id, action } = decision;
     const state = action === 'propose' ? (settled.get(id) ?? 'waiting') : undone.has(id) ? 'undone' : 'made';
     return { ...decision, lapsed: lapsed.has(id), state };
@@ -26,13 +32,23 @@ export async function listedDecisions(db: Queryable, jobId: number, chain: Publi
 export type ReportedDecision = Omit<ListedDecision, 'state'>;
 
 /** Those that count in a period, and the closes of it. An approved proposal shows as the decision that it became. */
-export function decisionsWithin(all: ListedDecision[], period: DateRange): ReportedDecision[] {
+export async function decisionsWithin(
+  db: Queryable,
+  jobId: number,
+  chain: PublishedDay[],
+  period: DateRange,
+): Promise<ReportedDecision[]> {
+  const { action, effective, terms } = currentDecisions;
+  const isOfAClose = sql`(${action} = 'close' or ${terms} ->> 'proposes' = 'close')`;
+  const all = await listedDecisions(db, jobId, chain, or(isOfAClose, between(effective, period.from, period.to)));
   const closes = all.filter(({ action, value }) => action === 'close' && String(value) >= period.from);
   const lastClose = closes.findIndex(({ value }) => String(value) >= period.to);
   const ofPeriod = lastClose < 0 ? closes : closes.slice(0, lastClose + 1);
-  const isShown = (one: ListedDecision): boolean =>
-    one.action === 'close'
-      ? ofPeriod.includes(one)
-      : includes(period, one.effective) && one.action !== 'approve' && one.state !== 'approved';
-  return all.filter(isShown).map(({ state: _, ...decision }) => decision);
+  const isOfPeriod = (one: ListedDecision): boolean => {
+    if (one.action === 'close') return ofPeriod.includes(one);
+    return one.action !== 'approve' && (one.terms.proposes !== 'close' || includes(period, String(one.value)));
+  };
+  const shown = all.filter(isOfPeriod);
+  const approved = new Set(shown.map((one) => one.terms.proposal));
+  return shown.filter(({ id }) => !approved.has(id)).map(({ state: _, ...decision }) => decision);
 }

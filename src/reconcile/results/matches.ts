@@ -34,7 +34,7 @@ export interface Match {
 /** The matches that a revision of a day made, and that no day of `current` has undone. One in parts is the last part's. */
 export async function* matchesOf(db: Database, day: Day, current: Pick<Day, 'chain'>): AsyncGenerator<Match, void> {
   const runId = day.run.id;
-  const inParts = (await matchesInParts(db, current)).flatMap(({ matches, runId: last }) =>
+  const inParts = (await matchesInParts(db, current, sql`run_id = ${runId}`)).flatMap(({ matches, runId: last }) =>
     matches.map((match) => ({ match, first: matches[0], is_listed: last === runId })),
   );
   const listedParts = sql`${sql.param(inParts.filter((one) => one.is_listed).map(({ match }) => match))}::uuid[]`;
