@@ -18,6 +18,8 @@ const STORED_COLUMNS = sql`${ROW_COLUMNS}, ${sql.raw(STATE.join(', '))}`;
 export function itemsOf(runId: number | null): SQL {
   const ofDay = (value: SQL): SQL => sql`(select ${value} from ${days} where run_id = ${runId})`;
   const holders = sql`any(${ofDay(sql`basis || run_id`)}::integer[])`;
+  // This excludes nothing. It makes the planner use the index, where it would read every job's rows as it cannot see `holders`.
+  const isInRange = sql`run_id between ${ofDay(sql`least(run_id, basis[1])`)} and ${ofDay(sql`greatest(run_id, basis[cardinality(basis)])`)}`;
   const isAwaited = sql`exists (select from jsonb_to_recordset(${ofDay(sql`awaited`)} -> side) as awaited ("from" date, "to" date) where since between "from" and "to")`;
   return sql`(
     select run_id as stored_by, ${STORED_COLUMNS}, case when run_id = ${runId} then opened_on end as opened_on, ${typedDetails(sql`details`)},
@@ -28,7 +30,7 @@ export function itemsOf(runId: number | null): SQL {
         limit ${sql.raw(String(MOST_CANDIDATES))}) end as candidates,
       jsonb_path_query_array(ties, '$.*.sets[*]') as candidate_sets
     from ${openItems} item
-    where run_id = ${holders} and (run_id = ${runId} or closed_on is null)
+    where run_id = ${holders} and ${isInRange} and (run_id = ${runId} or closed_on is null)
       and not exists (select from ${endedItems} e where e.run_id = ${holders} and e.stored_by = item.run_id and e.row_id = item.row_id))`;
 }
 
