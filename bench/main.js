@@ -3,7 +3,18 @@ import { availableParallelism, machine } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startStack } from './stack.js';
 
-const BENCHMARKS = ['reconcile', 'carry', 'history', 'month', 'batch', 'expire', 'expire-on-time', 'scale'];
+const BENCHMARKS = [
+  'reconcile',
+  'carry',
+  'history',
+  'month',
+  'receivables',
+  'receivables-growth',
+  'batch',
+  'expire',
+  'expire-on-time',
+  'scale',
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

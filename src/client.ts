@@ -11,6 +11,8 @@ import type { Closed } from './reconcile/decisions/close.js';
 import type { Decided } from './reconcile/decisions/decided.js';
 import type { DecisionInput } from './reconcile/decisions/input.js';
 import { decisionText } from './reconcile/decisions/signature.js';
+import type { LearnedAccount } from './reconcile/match/learned.js';
+import type { Rehearsal } from './reconcile/rehearse.js';
 import type { ListedDecision } from './reconcile/results/decisions.js';
 import { type Verdict, verdictOn } from './report/verdict.js';
 import { cancelRuns } from './service/cancel.js';
@@ -25,6 +27,7 @@ import {
   listDecisions,
   listMatches,
   listOvercharges,
+  listPayers,
   trace,
 } from './service/results.js';
 import { listRuns, type RunStatus } from './service/runs.js';
@@ -56,6 +59,8 @@ export type {
   Journal,
   ListedDecision,
   Overcharge,
+  LearnedAccount,
+  Rehearsal,
   Report,
   Trace,
   DryRun,
@@ -86,7 +91,10 @@ export interface DaybreakClient<Of extends Config> {
   /** Runs to the end. Throws a `Refusal` if the input is wrong, the job's own `JobError`, or else a `Failure`. */
   run: <Name extends JobName<Of>>(job: Name, options?: RunOptions) => Promise<ResultOf<Of['jobs'][Name]>>;
   /** Runs in this process, and rolls everything back. */
-  dryRun: (job: JobName<Of, 'batch' | 'sequence'>, options?: RunOptions) => Promise<DryRun>;
+  dryRun: <Name extends JobName<Of, 'batch' | 'sequence' | 'reconcile'>>(
+    job: Name,
+    options?: RunOptions,
+  ) => Promise<Of['jobs'][Name] extends JobDefinition<'reconcile'> ? Rehearsal : DryRun>;
   /** Tries again what one run, or every run, has set aside. Gives null if there is nothing. */
   retry: <Name extends JobName<Of, 'batch' | 'sequence' | 'expire'>>(
     job: Name,
@@ -111,6 +119,8 @@ export interface DaybreakClient<Of extends Config> {
   matches: (job: JobName<Of, 'reconcile'>, options?: DayOption) => AsyncIterable<Match>;
   breaks: (job: JobName<Of, 'reconcile'>, options?: DayOption & BreakFilter) => AsyncIterable<Break>;
   counterparts: (job: JobName<Of, 'reconcile'>, idOrReference: string) => Promise<Counterpart[]>;
+  /** The accounts that matches have tied to customers. */
+  payers: (job: JobName<Of, 'reconcile'>) => AsyncIterable<LearnedAccount>;
   /** Assigns, notes, matches, unmatches, writes off, reopens, undoes, approves, rejects, or closes a period. */
   decide: (job: JobName<Of, 'reconcile'>, action: Action, input: DecisionInput) => Promise<Decided>;
   /** Closes a period in all of some jobs, or in none. */
@@ -149,7 +159,7 @@ function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
   return {
     start: async (job, options) => startRun(session, planRun(app, job, options)),
     run: async (job, options) => runToEnd(session, planRun(app, job, options)),
-    dryRun: (job, options = {}) => rehearse(session, job, options),
+    dryRun: (job, options = {}) => rehearse(session, job, options) as Promise<never>,
     retry: async (job, options) => runToEnd(session, planRun(app, job, { ...options, retry: true })),
     track: (job, id) => trackRow(session, job, String(id)),
     cancel: (job, options) => cancelRuns(session, job, options?.id),
@@ -164,7 +174,8 @@ function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
     setAside: (job, options) => listSetAside(session, job, options),
     matches: (job, options) => listMatches(session, job, options),
     breaks: (job, options) => listBreaks(session, job, options),
-    counterparts: (job, row) => findCounterparts(session, job, row),
+    counterparts: async (job, row) => (await findCounterparts(session, job, row)).found,
+    payers: (job) => listPayers(session, job),
     decide: (job, action, input) => makeDecision(session, job, action, input),
     closePeriod: (jobs, input) => closeJobs(session, jobs, input),
     actingAs: (person) => {

@@ -72,3 +72,13 @@ export function briefTransaction<Result>(db: Database, work: (tx: Transaction) =
     return work(tx);
   });
 }
+
+/** Gives the result of some work, and keeps nothing that it has written. */
+export function rolledBack<Result>(db: Database, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  return transaction(db, async (tx) => {
+    await tx.execute(sql`savepoint untouched`);
+    const result = await work(tx);
+    await tx.execute(sql`rollback to savepoint untouched`);
+    return result;
+  });
+}

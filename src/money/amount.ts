@@ -93,6 +93,13 @@ function toUnits(amount: Amount): { units: bigint; unit: bigint } {
   return { units: BigInt(whole + fraction), unit: 10n ** BigInt(fraction.length) };
 }
 
+/** As whole numbers of the smallest unit that any of them uses. */
+export function inOneUnit(amounts: Amount[]): bigint[] {
+  const all = amounts.map(toUnits);
+  const smallest = all.reduce((most, { unit }) => (unit > most ? unit : most), 1n);
+  return all.map(({ units, unit }) => units * (smallest / unit));
+}
+
 /** `amount` × `part` ÷ `whole`, to so many digits. A half is rounded away from zero, or with `up` any rest is. */
 export function shareOf(amount: Amount, part: Amount, whole: Amount, digits: number, rounding?: 'up'): Amount {
   const [a, p, w] = [toUnits(magnitude(amount)), toUnits(magnitude(part)), toUnits(magnitude(whole))];

@@ -25,13 +25,14 @@ const rule = z.discriminatedUnion(
   'by',
   [
     z.strictObject({
-      by: z.enum(['reference', 'reference-in-text', 'group']),
+      by: z.enum(['reference', 'reference-in-text', 'group', 'remittance']),
       tolerance,
       as: z.enum(DIFFERENCE_KINDS).optional(),
     }),
+    z.strictObject({ by: z.literal('party') }),
     z.strictObject({ by: z.literal('amount-and-date'), within: z.int().min(0).max(60).optional() }),
   ],
-  "must be 'reference', 'reference-in-text', 'group' or 'amount-and-date'",
+  "must be 'reference', 'reference-in-text', 'group', 'remittance', 'party' or 'amount-and-date'",
 );
 
 export type Rule = z.output<typeof rule>;

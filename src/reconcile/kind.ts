@@ -1,6 +1,7 @@
 import { and, eq, lt, sql } from 'drizzle-orm';
 import { checkFolder } from '../base/check-folder.js';
 import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
 import { validate } from '../base/validate.js';
 import { plural } from '../base/wording.js';
 import { dateAt, DAY_MS } from '../calendar/dates.js';
@@ -44,10 +45,10 @@ export interface ReconcileStatus {
 async function check(db: Database, job: ReconcileJob): Promise<string[]> {
   const warnings: string[] = [];
   for (const name of SIDES) {
-    const [side, setting] = [tableOf(job, name), `jobs.${job.name}.${name}`];
+    const [side, path] = [tableOf(job, name), `jobs.${job.name}.${name}`];
     if (!side) continue;
-    await tableQuery(db, setting, side, job.timeZone);
-    warnings.push(...(await indexWarnings(db, setting, side)));
+    await tableQuery(db, path, side, job.timeZone);
+    warnings.push(...(await indexWarnings(db, path, side)));
   }
   for (const source of statementSources(job))
     if ('files' in source && !source.from) await checkFolder(job.root, source.files, source.setting, 'read');
@@ -92,6 +93,11 @@ async function emptyAbandonedRuns({ db, jobId }: ReconcileContext, now: Date): P
 export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   resolve({ options }, place, where) {
     const own = validate(reconcileOptions, options, where);
+    if (own.rules.some(({ by }) => by === 'party') && 'table' in own.ours && !own.ours.party)
+      throw new Refusal(
+        'bad-config',
+        message`${where}: the rule 'party' needs ${setting('ours.party')}, the column with the customer's name`,
+      );
     const sideOf = (side: Side): ReconcileJob[Side] => {
       const given = own[side];
       return 'table' in given ? given : namedSources(given, side, place.name);

@@ -28,7 +28,7 @@ export function itemsOf(runId: number | null): SQL {
       case when ties is not null then array(
         select jsonb_array_elements_text(tie -> 'ids') from (select value as tie from jsonb_each(ties) order by key::integer) as by_rule
         limit ${sql.raw(String(MOST_CANDIDATES))}) end as candidates,
-      jsonb_path_query_array(ties, '$.*.sets[*]') as candidate_sets
+      jsonb_path_query_array(ties, '$.*.sets[*]') as candidate_sets, jsonb_path_query_first(ties, '$.*.why') #>> '{}' as candidates_why
     from ${openItems} item
     where run_id = ${holders} and ${isInRange} and (run_id = ${runId} or closed_on is null)
       and not exists (select from ${endedItems} e where e.run_id = ${holders} and e.stored_by = item.run_id and e.row_id = item.row_id))`;

@@ -20,6 +20,7 @@ import { lockJob } from '../engine/jobs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { keepFigures } from './books/figures.js';
 import type { ReconcileContext } from './context.js';
+import { condenseLearned } from './match/learned.js';
 import { matchesInParts } from './match/standing.js';
 import { pruneItems } from './open-items.js';
 import { datesOutOfStep } from './plan/wanted.js';
@@ -71,7 +72,8 @@ async function deleteThrough(tx: Queryable, jobId: number, last: PublishedDay): 
   // A match of a row that is still partly open can be undone, and a later day's figures name what it has undone.
   const isOld = sql`run_id in ${old} and effective <= ${last.date}`;
   const isPartlyOpen = sql`row_id in (select row_id from ${openItems} where run_id in (${all}) and whole is not null)`;
-  const inParts = await matchesInParts(tx, { chain: await daysLeadingTo(tx, jobId, last.runId) }, isPartlyOpen);
+  const chain = await daysLeadingTo(tx, jobId, last.runId);
+  const inParts = await matchesInParts(tx, { chain }, isPartlyOpen);
   await tx.execute(sql`
     with needed as materialized (
       select match from ${movements} where run_id in ${old} and (
@@ -80,6 +82,7 @@ async function deleteThrough(tx: Queryable, jobId: number, last: PublishedDay): 
     kept as materialized (select id, match from ${movements} where match in (table needed)),
     adjusted as (delete from ${adjustments} where ${isOld} and match not in (select match from kept))
     delete from ${movements} where ${isOld} and coalesce(undoes, id) not in (select id from kept)`);
+  await condenseLearned(tx, chain, old);
   await tx.execute(sql`delete from ${overcharges} where run_id in ${old}`);
   const needed = sql`select distinct row_id from (select run_id, row_id from ${openItems} union all select run_id, row_id from ${movements}) as used
     where run_id in (${all}) and ${sourceOfRow(sql`row_id`)} in ${unused}`;

@@ -42,6 +42,7 @@ function breakRow(item: ReportedBreak): string[] {
     ...[ours, theirs].map((row) => row?.whole && `The rest of ${moneyOf({ ...row, amount: row.whole })}`),
     whereOf(item),
     ...offers.map((offer) => `Could be ${describeOffer(offer)}`),
+    item.why,
     assignee && `With ${assignee}`,
     ...notes.map(({ by, at, text }) => `${by}, ${at.slice(0, 10)}: ${text}`),
   ];

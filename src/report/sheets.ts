@@ -67,10 +67,14 @@ export function reportAsXlsx(report: Report): Promise<Buffer> {
   };
   const breaks = {
     title: 'Breaks',
-    headings: [...BREAK_SHEET.columns, 'could_be'].map((column) =>
+    headings: [...BREAK_SHEET.columns, 'could_be', 'why'].map((column) =>
       NUMERIC_COLUMN.test(column) ? `>${column}` : column,
     ),
-    rows: report.breaks.map((item) => [...BREAK_SHEET.row(item), item.offers.map(describeOffer).join(' | ')]),
+    rows: report.breaks.map((item) => [
+      ...BREAK_SHEET.row(item),
+      item.offers.map(describeOffer).join(' | '),
+      item.why ?? '',
+    ]),
   };
   return writeXlsxFile([verdict, ...leading, breaks, ...trailing].map(sheetOf)).toBuffer();
 }

@@ -3,12 +3,22 @@ import { type DryRun, dryRun } from '../batch/dry-run.js';
 import { readStepsRequest } from '../batch/request.js';
 import { jobNamed } from '../config/app.js';
 import type { RunOptions } from '../engine/job-kind.js';
+import { readRequest } from '../reconcile/plan/request.js';
+import { type Rehearsal, rehearseRules } from '../reconcile/rehearse.js';
 import { contextOf, type Session } from '../runtime/session.js';
+import { publishedOf } from './results.js';
 
-export async function rehearse(session: Session, jobName: string, options: RunOptions): Promise<DryRun> {
+export async function rehearse(session: Session, jobName: string, options: RunOptions): Promise<DryRun | Rehearsal> {
   const job = jobNamed(session.app, jobName);
+  if (job.kind === 'reconcile') {
+    const { from, to } = readRequest({ date: options.date, from: options.from, to: options.to }, job, new Date());
+    return rehearseRules(await publishedOf(session, jobName, to), { from, to });
+  }
   if (job.kind !== 'batch' && job.kind !== 'sequence')
-    throw new Refusal('bad-request', `${job.name} is a ${job.kind} job; only a batch or a sequence has a dry run`);
+    throw new Refusal(
+      'bad-request',
+      `${job.name} is a ${job.kind} job; only a batch, a sequence or a reconciliation has a dry run`,
+    );
   const request = readStepsRequest(options, job, new Date(Date.now() + 1));
   return dryRun(await contextOf(session, job), request, new AbortController().signal);
 }

@@ -1,7 +1,9 @@
 import { jobNamed, jobOfKind } from '../config/app.js';
+import { streamRows } from '../db/stream.js';
 import { type Overcharge, overchargesOf } from '../reconcile/books/fees.js';
+import { type LearnedAccount, learnedQuery } from '../reconcile/match/learned.js';
 import { type Break, type BreakFilter, breakFilter, breaksOf } from '../reconcile/results/breaks.js';
-import { type Counterpart, counterpartsOf } from '../reconcile/results/counterparts.js';
+import { type Counterparts, counterpartsOf } from '../reconcile/results/counterparts.js';
 import { type Day, loadDay } from '../reconcile/day.js';
 import { type ListedDecision, listedDecisions } from '../reconcile/results/decisions.js';
 import { type Match, matchesOf } from '../reconcile/results/matches.js';
@@ -61,8 +63,13 @@ export async function* listRejected(
   yield* rejectedLines(await contextOf(session, jobOfKind(session.app, jobName, 'reconcile')), options.date);
 }
 
-export async function findCounterparts(session: Session, jobName: string, name: string): Promise<Counterpart[]> {
-  return counterpartsOf(session.db, await lastDay(await publishedOf(session, jobName)), name);
+export async function findCounterparts(session: Session, jobName: string, name: string): Promise<Counterparts> {
+  const published = await publishedOf(session, jobName);
+  return counterpartsOf(session.db, published.job, await lastDay(published), name);
+}
+
+export async function* listPayers(session: Session, jobName: string): AsyncGenerator<LearnedAccount, void> {
+  yield* streamRows<LearnedAccount>(session.db, learnedQuery(await publishedOf(session, jobName)));
 }
 
 export async function* listDecisions(

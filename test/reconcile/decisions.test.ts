@@ -9,7 +9,7 @@ test('breaks are filtered, assigned, noted, matched, written off in bulk, unmatc
   await books.pay(2, 'A,10.00', 'B,20.00', 'C,30.00', 'OK,1.00');
   await books.day(2, 'typo,10.00', 'B,19.90', 'FEE1,-0.30', 'FEE2,-0.40', 'OK,1.00');
   const [{ id: typo, why }] = await books.client.counterparts('books', 'A');
-  expect(why).toBe('same amount');
+  expect(why).toBe('no shared reference; same amount; same day');
 
   await books.decide('assign', ['C'], { to: 'collections' });
   await books.decide('note', ['C'], { reason: 'chased' });

@@ -6,6 +6,7 @@ import {
   listDecisions,
   listMatches,
   listOvercharges,
+  listPayers,
   staleNotice,
 } from '../../service/results.js';
 import type { Session } from '../../runtime/session.js';
@@ -17,8 +18,8 @@ import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { type Listing, type ListOptions, printList } from '../listing.js';
-import { tell } from '../output.js';
-import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES, OVERCHARGES } from '../views/reconcile-lists.js';
+import { printable, tell } from '../output.js';
+import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES, OVERCHARGES, PAYERS } from '../views/reconcile-lists.js';
 import { DELIVERIES } from '../views/deliveries.js';
 import { SET_ASIDE } from '../views/runs.js';
 
@@ -52,6 +53,10 @@ export function decisions(invocation: Invocation, job: string, options: Options)
   return list(invocation, job, options, DECISIONS, listDecisions);
 }
 
+export function payers(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
+  return list(invocation, job, options, PAYERS, listPayers);
+}
+
 export function overcharges(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
   return list(invocation, job, options, OVERCHARGES, listOvercharges);
 }
@@ -69,7 +74,11 @@ export function breaks(invocation: Invocation, job: string, options: Options): P
 }
 
 export function counterparts(invocation: Invocation, job: string, row: string, options: Options): Promise<Outcome> {
-  return list(invocation, job, options, COUNTERPARTS, async function* (session, name) {
-    yield* await findCounterparts(session, name, row);
+  const listing = { ...COUNTERPARTS };
+  return list(invocation, job, options, listing, async function* (session, name) {
+    const { found, whyNone } = await findCounterparts(session, name, row);
+    if (whyNone && (options.json ?? options.csv)) tell(printable(whyNone));
+    listing.none = printable(whyNone ?? '');
+    yield* found;
   });
 }

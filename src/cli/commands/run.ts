@@ -14,6 +14,7 @@ import { printJson, printParagraphs, tell } from '../output.js';
 import { printDay, type PrintOptions } from '../print-day.js';
 import { printRun, printSweep } from '../print-run.js';
 import { runHere } from '../run-here.js';
+import { rehearsalParagraphs } from '../views/rehearsal.js';
 import { dryRunParagraphs } from '../views/runs.js';
 
 type Options = CommonOptions & RunOptions & PrintOptions & { migrate: boolean; dryRun?: boolean } & RetryOptions;
@@ -21,6 +22,10 @@ type Options = CommonOptions & RunOptions & PrintOptions & { migrate: boolean; d
 async function dryRun(session: Session, job: string, asked: RunOptions, options: Options): Promise<Outcome> {
   await prepareSchema(session.db, options.migrate);
   const report = await rehearse(session, job, asked);
+  if ('gained' in report) {
+    await (options.json ? printJson(report) : printParagraphs(rehearsalParagraphs(report)));
+    return {};
+  }
   for (const warning of report.warnings) tell(warning);
   await (options.json ? printJson(report) : printParagraphs(dryRunParagraphs(job, report)));
   return { setAside: report.skipped };

@@ -4,7 +4,10 @@ export function declareJobCommands({ program, command, configured, listing, acti
   configured('run <job>', 'run a job to its end, with a worker of its own')
     .option('--date <date>', 'the business date or slot (default: whatever is due, up to yesterday or the latest slot)')
     .option('--id <key>', 'name the run of a batch or task; the same id is the same run')
-    .option('--dry-run', 'show what a batch would write and set aside, and roll it back')
+    .option(
+      '--dry-run',
+      'show what a batch would write, or which matches the rules would gain and lose, and change nothing',
+    )
     .option('--from <date>', 'the first day or slot of a range')
     .option('--to <date>', 'its last')
     .option('--again', 'make a new revision even if nothing seems to have changed')

@@ -58,6 +58,9 @@ export function declareReconciliationCommands(declaring: Declaring): void {
   listing('counterparts <job> <id-or-reference>', 'list the open rows most like a break').action(
     action(async () => (await import('../commands/list.js')).counterparts),
   );
+  listing('payers <job>', 'list the accounts that matches have tied to customers').action(
+    action(async () => (await import('../commands/list.js')).payers),
+  );
   declareDecisions(declaring);
   configured('unpublish <job>', 'remove a day that was published before it had begun')
     .requiredOption('--date <date>', 'the day')

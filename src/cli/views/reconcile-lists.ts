@@ -1,4 +1,5 @@
 import type { Overcharge } from '../../reconcile/books/fees.js';
+import type { LearnedAccount } from '../../reconcile/match/learned.js';
 import type { Break } from '../../reconcile/results/breaks.js';
 import type { Counterpart } from '../../reconcile/results/counterparts.js';
 import type { ListedDecision } from '../../reconcile/results/decisions.js';
@@ -44,28 +45,42 @@ export const BREAKS: Listing<Break> = {
       item.theirs?.kind,
       paidOf(item),
       item.candidates.length && `could be ${candidatesOf(item).join(' or ')}`,
+      item.why,
       item.assignee && `with ${item.assignee}`,
       item.notes.at(-1)?.text,
     ];
-    return [item.id, ...BREAKS_IN_BRIEF.row(item), remarks.filter(Boolean).join('; ').slice(0, 100)];
+    return [item.id, ...BREAKS_IN_BRIEF.row(item), remarks.filter(Boolean).join('; ').slice(0, 200)];
   },
   csv: BREAK_SHEET,
 };
 
 export const MATCHES: Listing<Match> = {
   none: 'No matches.',
-  headings: ['Matched on', 'Reference', '>Amount', 'Ours', 'Theirs', 'Rule', 'Difference', 'Id'],
+  headings: ['Matched on', 'Reference', '>Amount', 'Ours', 'Theirs', 'Rule', 'Booked as', 'Why', 'Id'],
   row: ({ date, reference, ours, theirs, rule, ...match }) => [
     date,
     reference,
     moneyOf(match),
     ...[ours, theirs].map((side) => side.map(labelled).join(', ').slice(0, 100)),
     rule,
-    match.bookedAs ? `${moneyOf({ ...match, amount: match.difference })} ${match.bookedAs}` : '',
+    match.bookedAs ?? '',
+    match.why,
     match.id,
   ],
   csv: {
-    columns: ['date', 'reference', 'amount', 'currency', 'ours', 'theirs', 'rule', 'difference', 'booked_as', 'id'],
+    columns: [
+      'date',
+      'reference',
+      'amount',
+      'currency',
+      'ours',
+      'theirs',
+      'rule',
+      'difference',
+      'booked_as',
+      'id',
+      'why',
+    ],
     row: (match) => [
       match.date,
       match.reference,
@@ -76,6 +91,7 @@ export const MATCHES: Listing<Match> = {
       match.difference,
       match.bookedAs ?? '',
       match.id,
+      match.why,
     ],
   },
 };
@@ -83,18 +99,22 @@ export const MATCHES: Listing<Match> = {
 export const COUNTERPARTS: Listing<Counterpart> = {
   none: 'No open row of the other side is like it.',
   headings: ['Id', 'Why', 'Reference', '>Amount', 'Day', 'Where', 'Text'],
-  row: (one) => [
-    one.id,
-    one.why,
-    one.reference,
-    moneyOf(one),
-    one.date,
-    labelled(one.row),
-    one.text?.slice(0, 60) ?? '',
-  ],
+  row: ({ together, ...one }) => {
+    const each = (cell: (row: Omit<Counterpart, 'why' | 'together'>) => string): string =>
+      [one, ...together].map(cell).join(' + ');
+    return [
+      each(({ id }) => id),
+      one.why,
+      each(({ reference }) => reference),
+      each(moneyOf),
+      one.date,
+      labelled(one.row),
+      one.text?.slice(0, 60) ?? '',
+    ];
+  },
   csv: {
-    columns: ['id', 'why', 'reference', 'amount', 'currency', 'date', 'row', 'text'],
-    row: ({ id, why, reference, amount, currency, date, row, text = '' }) => [
+    columns: ['id', 'why', 'reference', 'amount', 'currency', 'date', 'row', 'text', 'together'],
+    row: ({ id, why, reference, amount, currency, date, row, text = '', together }) => [
       id,
       why,
       reference,
@@ -103,6 +123,7 @@ export const COUNTERPARTS: Listing<Counterpart> = {
       date,
       placeOf(row),
       text,
+      together.map((other) => other.id).join(' '),
     ],
   },
 };
@@ -180,5 +201,15 @@ export const OVERCHARGES: Listing<Overcharge> = {
       one.over,
       placeOf(one),
     ],
+  },
+};
+
+export const PAYERS: Listing<LearnedAccount> = {
+  none: 'No match has tied an account to a customer yet.',
+  headings: ['Customer', 'Account', '>Matches'],
+  row: ({ customer, account, matches }) => [customer, account, grouped(matches)],
+  csv: {
+    columns: ['customer', 'account', 'matches'],
+    row: ({ customer, account, matches }) => [customer, account, String(matches)],
   },
 };

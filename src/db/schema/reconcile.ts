@@ -283,11 +283,13 @@ export interface CandidateSet {
 }
 
 /** What a rule has tied a row to without matching it. */
-interface Tie {
+export interface Tie {
   /** 1 for a row of another amount, 2 for several that would each do. */
   claim: number;
   ids: string[];
   sets?: CandidateSet[];
+  /** What agrees with the first of them, and what does not. */
+  why?: string;
 }
 
 /** By the weakness of the rule. */
@@ -338,6 +340,8 @@ export const movements = daybreak.table(
     match: uuid(),
     /** Of a match, the rule that made it. Of a write-off, what it is booked as, unless that is a plain write-off. */
     rule: text(),
+    /** What agreed, where the rule's name does not say it all. */
+    why: text(),
     /** The row is open both before and after it, so it moves money and no row. */
     isPart: boolean('is_part').notNull().default(false),
     /** Of a write-off: the row was a duplicate, and is one again if it is reopened. */
@@ -364,4 +368,19 @@ export const movements = daybreak.table(
       .on(table.undoes)
       .where(sql`undoes is not null`),
   ],
+);
+
+/** That a match has tied an account to a customer, or with -1 that it was undone. The account is empty if the line names none. */
+export const learnedAccounts = daybreak.table(
+  'learned_accounts',
+  {
+    id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    runId: ownedByRun(),
+    /** Empty for the sum over days that `retain` has deleted. */
+    match: text().notNull(),
+    customer: text().notNull(),
+    account: text().notNull(),
+    matches: integer().notNull(),
+  },
+  (table) => [index().on(table.runId), index().on(table.account), index().on(table.match)],
 );

@@ -32,7 +32,7 @@ async function matchRows(
   await closeRows(
     tx,
     day,
-    parts.filter((set) => set.length > 0),
+    parts.filter((set) => set.length > 0).map((set) => ({ parts: set })),
     closing,
   );
 }
@@ -52,7 +52,7 @@ function writeOffRows(
   return closeRows(
     tx,
     day,
-    rows.map(({ id }) => [{ id }]),
+    rows.map(({ id }) => ({ parts: [{ id }] })),
     closing,
   );
 }

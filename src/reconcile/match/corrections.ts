@@ -40,7 +40,7 @@ async function withdrawRows(tx: Queryable, day: Day, ids: string[]): Promise<voi
   await closeRows(
     tx,
     day,
-    ids.map((id) => [{ id }]),
+    ids.map((id) => ({ parts: [{ id }] })),
     { type: 'withdrawn' },
   );
 }

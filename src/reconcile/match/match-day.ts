@@ -3,13 +3,14 @@ import { type Queryable, rowsOf } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
 import { lineTotals } from '../../db/schema/books.js';
 import { rowBlocks } from '../../db/schema/reconcile.js';
+import type { Transaction } from '../../db/transaction.js';
 import { type Slice, workThrough } from '../../engine/chunks.js';
 import { settleAll } from '../../base/settle-all.js';
 import { bothSidesNameAccounts, type Day, loadDay, sourceIds } from '../day.js';
 import { type ReconcileJob, SIDES, tableOf } from '../definition.js';
 import { IS_DISPUTE } from '../rows.js';
 import { markRepeatedEntries, mayHaveRepeats } from './repeated-entries.js';
-import { pairByReference } from './pair-by-reference.js';
+import { pairByReference, type Pairing } from './pair-by-reference.js';
 import { chooseBasis, openIn } from '../open-items.js';
 import { PARTS } from '../read/row-blocks.js';
 import { type Stage, stagesAfterPairing } from './stages.js';
@@ -19,14 +20,26 @@ const MATCH_STEP = 'match';
 export const MATCH_LANES = 4;
 const ROWS_IN_A_CHUNK = 100_000;
 
+async function prepare(db: Queryable, runId: number): Promise<Day> {
+  const loaded = await loadDay(db, runId);
+  const newRows = loaded.sources.reduce((count, { rows }) => count + (rows ?? 0), 0);
+  return { ...loaded, basis: await chooseBasis(db, runId, loaded.openingRunId, newRows) };
+}
+
 /** Pairs the plain rows part by part, then puts what is left through the rules. Returns whether that is all done. */
 export async function matchDay(slice: Slice, job: ReconcileJob, runId: number): Promise<boolean> {
-  const loaded = await loadDay(slice.db, runId);
-  const newRows = loaded.sources.reduce((count, { rows }) => count + (rows ?? 0), 0);
-  const day = { ...loaded, basis: await chooseBasis(slice.db, runId, loaded.openingRunId, newRows) };
-  const hasRepeats = mayHaveRepeats(day.sources);
-  if (hasRepeats && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, day)]))) return false;
-  return (await pairParts(slice, job, day, hasRepeats)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day));
+  const day = await prepare(slice.db, runId);
+  if (mayHaveRepeats(day.sources) && !(await inStages(slice, day, 'overlaps', [(tx) => markRepeatedEntries(tx, day)])))
+    return false;
+  return (await pairParts(slice, job, day)) && inStages(slice, day, 'rules', stagesAfterPairing(job, day));
+}
+
+/** The same within one transaction, for a dry run. */
+export async function matchAtOnce(tx: Transaction, job: ReconcileJob, runId: number): Promise<void> {
+  const day = await prepare(tx, runId);
+  if (mayHaveRepeats(day.sources)) await markRepeatedEntries(tx, day);
+  await tx.execute(pairByReference(job, day, [0, PARTS - 1], await pairingOf(tx, job, day)));
+  for (const stage of stagesAfterPairing(job, day)) await stage(tx);
 }
 
 /** One chunk for each stage. */
@@ -47,7 +60,15 @@ async function mayHaveDisputes(db: Queryable, job: ReconcileJob, day: Day): Prom
   return (await rowsOf(db, found)).length > 0;
 }
 
-async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: boolean): Promise<boolean> {
+async function pairingOf(db: Queryable, job: ReconcileJob, day: Day): Promise<Pairing> {
+  return {
+    hasRepeats: mayHaveRepeats(day.sources),
+    withinAccounts: await bothSidesNameAccounts(db, day),
+    hasDisputes: await mayHaveDisputes(db, job, day),
+  };
+}
+
+async function pairParts(slice: Slice, job: ReconcileJob, day: Day): Promise<boolean> {
   const runId = day.run.id;
   const counts = await rowsOf<{ part: number; rows: number }>(
     slice.db,
@@ -55,11 +76,7 @@ async function pairParts(slice: Slice, job: ReconcileJob, day: Day, hasRepeats: 
           select part, rows from ${rowBlocks} where source_id = any(${sourceIds(day)})
           union all select part, 1 from ${openIn(day.openingRunId)} as carried) as candidates group by part`,
   );
-  const pairing = {
-    hasRepeats,
-    withinAccounts: await bothSidesNameAccounts(slice.db, day),
-    hasDisputes: await mayHaveDisputes(slice.db, job, day),
-  };
+  const pairing = await pairingOf(slice.db, job, day);
   const rowsIn = new Map(counts.map(({ part, rows }) => [part, rows]));
 
   const lanes = Array.from({ length: MATCH_LANES }, (_, lane) => {

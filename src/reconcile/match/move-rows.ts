@@ -9,7 +9,8 @@ import type { Day } from '../day.js';
 import { changeItems, openIn, removeItems } from '../open-items.js';
 import { idArray } from '../published.js';
 import { countedRowsWithIds, PAID, ROW_COLUMNS, rowColumnsWith, rowIdArray } from '../rows.js';
-import { standingMovements, standingPairsOf } from './standing.js';
+import { learning, unlearn } from './learned.js';
+import { idOfPair, standingMovements, standingPairsOf } from './standing.js';
 
 /** A person's decision, as opposed to the day's own computing. */
 export interface ByHand {
@@ -21,6 +22,15 @@ export interface ByHand {
 export interface Allocated {
   id: string;
   amount?: Amount;
+}
+
+/** One match, or one write-off. */
+export interface ClosedSet {
+  parts: Allocated[];
+  /** Where the rule's name does not say it all. */
+  why?: string;
+  /** It is no evidence of whose account the line came from. */
+  isGuessed?: boolean;
 }
 
 export interface Closing {
@@ -76,12 +86,16 @@ function adjustmentsOf(as: DifferenceKind | undefined): SQL {
     group by match, currency having sum(amount) <> 0`;
 }
 
-/** Allocates sets of open rows. Each set is one match or one write-off, and what it leaves of a row stays open. */
-export async function closeRows(tx: Queryable, day: Day, sets: Allocated[][], closing: Closing): Promise<void> {
+/** Allocates sets of open rows. What a set leaves of a row stays open. */
+export async function closeRows(tx: Queryable, day: Day, sets: ClosedSet[], closing: Closing): Promise<void> {
   if (sets.length === 0) return;
   const { type, rule, weakness, as, byHand } = closing;
   const [runId, effective] = [day.run.id, byHand?.effective ?? day.date];
-  const written = sets.map((set) => set.map(({ id, amount = '' }) => `${id}=${amount}`).join(' ')).join();
+  const written = sets.map(({ parts, why, isGuessed }) => [
+    parts.map(({ id, amount = '' }) => `${id}=${amount}`).join(' '),
+    why,
+    isGuessed,
+  ]);
   const columns = rowColumnsWith({
     amount: sql`allocated`,
     whole: sql`case when allocated <> amount then coalesce(whole, amount) else whole end`,
@@ -89,15 +103,17 @@ export async function closeRows(tx: Queryable, day: Day, sets: Allocated[][], cl
   const rests = await rowsOf<Rest>(
     tx,
     sql`with sets as materialized (
-          select gen_random_uuid() as match, string_to_array(members, ' ') as members from unnest(string_to_array(${written}, ',')) as members),
+          select gen_random_uuid() as match, string_to_array(one ->> 0, ' ') as members, one ->> 1 as why, one ->> 2 = 'true' as is_guessed
+          from jsonb_array_elements(${JSON.stringify(written)}::jsonb) as one),
         members as materialized (
-          select match, open.*, coalesce(nullif(split_part(member, '=', 2), '')::numeric, amount) as allocated
-          from (select match, unnest(members) as member from sets) as listed join ${openIn(runId)} as open on row_id = split_part(member, '=', 1)::bigint),
+          select match, why, open.*, coalesce(nullif(split_part(member, '=', 2), '')::numeric, amount) as allocated
+          from (select match, why, unnest(members) as member from sets) as listed join ${openIn(runId)} as open on row_id = split_part(member, '=', 1)::bigint),
         moved as (
-          insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, is_part, repeats, ${ROW_COLUMNS})
-          select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match,
+          insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, why, is_part, repeats, ${ROW_COLUMNS})
+          select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match, why,
             allocated <> amount, repeats and ${type === 'written_off'}, ${columns}
           from members returning *),
+        learned as (${learning(runId, sql`select * from moved where type = 'matched' and match not in (select match from sets where is_guessed)`)}),
         adjusted as (
           insert into ${adjustments} (run_id, effective, match, kind, currency, amount)
           select ${runId}, ${effective}, * from (${adjustmentsOf(as)}) as found)
@@ -106,7 +122,7 @@ export async function closeRows(tx: Queryable, day: Day, sets: Allocated[][], cl
   await takeOut(
     tx,
     day,
-    sets.flat().map(({ id }) => id),
+    sets.flatMap(({ parts }) => parts.map(({ id }) => id)),
     byHand,
   );
   await putOpen(tx, day, rests, byHand);
@@ -164,6 +180,7 @@ export async function reopenRows(tx: Queryable, day: Day, ids: string[], reopeni
     sql`select match from ${standing} and match = any(array(select match from ${standing} and row_id = any(${rowIdArray(ids)})))
         group by match ${sql`having bool_and(row_id in (select unnest(${rowIdArray(ids)})))`.if(isOnlyOfThese)}`,
   );
+  if (hit.length + pairs.length > 0) await unlearn(tx, day, [...hit.map(({ match }) => match), ...pairs.map(idOfPair)]);
   if (hit.length > 0) {
     const isHit = sql`match = any(${sql.param(hit.map(({ match }) => match))}::uuid[])`;
     await openRows(

@@ -7,9 +7,11 @@ import { bothSidesNameAccounts, type Day } from '../day.js';
 import { replayDecisions } from '../decisions/apply.js';
 import type { ReconcileJob } from '../definition.js';
 import { openIn } from '../open-items.js';
-import { applyRule, forgetTies, pairExactly } from './apply-rules.js';
+import { applyRule, pairExactly } from './apply-rules.js';
 import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
 import { applyCorrections, hasCorrectedRows } from './corrections.js';
+import { forgetTies } from './free-rows.js';
+import { learnFromPairs } from './learned.js';
 import { IS_LEFT_TO_THE_RULES } from './pair-by-reference.js';
 
 export type Stage = (tx: Transaction) => Promise<void>;
@@ -38,6 +40,7 @@ export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
   const weaknesses = [2 * exactAt, ...job.rules.map((_, index) => 2 * index + 1)];
   return [
     async (tx) => {
+      await learnFromPairs(tx, job, day);
       await applyCorrections(tx, day);
       await markSecondSettlements(tx, job, day);
       await markCancelled(tx, job, day);

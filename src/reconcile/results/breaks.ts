@@ -49,6 +49,8 @@ export interface Break {
   candidates: string[];
   /** Those of them that would settle it only together. */
   candidateSets: CandidateSet[];
+  /** What agrees with the first candidate, and what does not. */
+  why: string | null;
   assignee: string | null;
   notes: { by: string; at: string; text: string }[];
 }
@@ -83,7 +85,7 @@ export function breaksQuery({ calendar }: ReconcileJob, day: Day, asOf: AsOf, fi
       select (array_agg(tag order by o.side))[1] as id, kind, reference, to_char(min(o.date), 'YYYY-MM-DD') collate "C" as since, pending,
         bool_or(cancelled) as cancelled, ${rowOn('ours')} as ours, ${rowOn('theirs')} as theirs,
         case when count(*) = 1 then min(candidates) end as candidates,
-        case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", array_agg(row_id) as row_ids, array_agg(currency) as currencies,
+        case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", min(candidates_why) as why, array_agg(row_id) as row_ids, array_agg(currency) as currencies,
         concat_ws(' ', reference, string_agg(text, ' ')) as searched,
         case when kind <> 'currency_differs' then abs(sum(case o.side when 'ours' then amount else -amount end))
           when ${isPaidInOurs} then abs(${of('ours', sql`amount`)} - ${of('theirs', PAID)}) else max(abs(amount)) end as at_stake,
@@ -103,7 +105,7 @@ export async function* breaksOf(
 ): AsyncGenerator<Break, void> {
   const ages = new Map<string, number>();
   const query = sql`select id, kind, reference, since, pending, cancelled, json_build_object('amount', at_stake::text, 'currency', stake_currency) as "atStake",
-    ours, theirs, candidates, "candidateSets", assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
+    ours, theirs, candidates, "candidateSets", why, assignee, notes from (${breaksQuery(job, day, asOf, filter)}) as listed`;
   for await (const { id, kind, reference, since, ...rest } of streamRows<Omit<Break, 'age'> & { since: string }>(
     db,
     query,

@@ -1,0 +1,188 @@
+// Finds references in a text, however they were retyped. It knows no language and no shape of reference, and is pure.
+//
+// A reference is a prefix of letters, a body from its first digit to its last, and a suffix of letters: RE, 2026-004001
+// and nothing. Its number is the group of digits that tells it from the others: 4001.
+import { groupedBy } from '../../../base/grouped-by.js';
+import { transliterated } from './words.js';
+
+/** A shorter body may be anything, unless its prefix stands before it. */
+const SHORTEST_TELLING_BODY = 7;
+const SHORTEST_NUMBER = 3;
+/** Shorter ones end other words by chance. */
+const SHORTEST_GLUED_PREFIX = 3;
+const MOST_TOKENS = 40;
+const LONGEST_MISTYPED = 24;
+/** A body or a number that more references share names none of them. */
+const MOST_UNDER_A_KEY = 12;
+
+export interface Mention {
+  /** Any one of these may be meant. */
+  references: string[];
+  /** A `bare` number is often something else. */
+  form: 'full' | 'bare';
+}
+
+interface Shape {
+  reference: string;
+  prefix: string;
+  suffix: string;
+}
+
+interface Span extends Mention {
+  first: number;
+  last: number;
+}
+
+const isDigits = (token = ''): boolean => token >= '0' && token < ':';
+const withoutZeros = (token: string): string => (token[0] === '0' ? token.replace(/^0+(?=\d)/, '') : token);
+const isYear = (token: string): boolean => /^(?:19|20)\d\d$/.test(token);
+
+/** Runs of letters and runs of digits. */
+function tokensOf(text: string): string[] {
+  return transliterated(text).match(/[A-Z]+|\d+/g) ?? [];
+}
+
+function add<Item>(index: Map<string, Item[]>, key: string, item: Item): void {
+  const items = index.get(key);
+  if (!items) index.set(key, [item]);
+  else if (items.at(-1) !== item && items.length <= MOST_UNDER_A_KEY) items.push(item);
+}
+
+function few<Item>(items: Item[] = []): Item[] {
+  return items.length > MOST_UNDER_A_KEY ? [] : items;
+}
+
+/** Whether the letters that stand next to a body, on the side that `step` points to, spell its prefix or its suffix. */
+function spells(tokens: string[], from: number, step: 1 | -1, letters: string): boolean {
+  let found = '';
+  for (let at = from; found.length < letters.length && tokens[at] && !isDigits(tokens[at]); at += step)
+    found = step > 0 ? found + tokens[at] : tokens[at] + found;
+  const isGlued =
+    letters.length >= SHORTEST_GLUED_PREFIX && (step > 0 ? found.startsWith(letters) : found.endsWith(letters));
+  return found === letters || isGlued;
+}
+
+export class References {
+  /** By the body as it is written, and without the zeros that lead each group of digits. */
+  private readonly byBody = new Map<string, Shape[]>();
+  private readonly byNumber = new Map<string, Shape[]>();
+  private longestBody = 0;
+  private mostTokens = 0;
+  private hasWordsAlone = false;
+
+  constructor(references: string[]) {
+    const uses = new Map<string, number>();
+    for (const reference of references)
+      for (const number of tokensOf(reference).filter(isDigits).map(withoutZeros))
+        uses.set(number, (uses.get(number) ?? 0) + 1);
+    const moreTelling = (one: string, other: string): number =>
+      Number(uses.get(one)) - Number(uses.get(other)) ||
+      Number(isYear(one)) - Number(isYear(other)) ||
+      other.length - one.length;
+
+    for (const reference of references) {
+      const tokens = tokensOf(reference);
+      const [first, last] = tokens.some(isDigits)
+        ? [tokens.findIndex(isDigits), tokens.findLastIndex(isDigits)]
+        : [0, tokens.length - 1];
+      const body = tokens.slice(first, last + 1);
+      if (body.length === 0 || body.length > MOST_TOKENS) continue;
+      const shape = { reference, prefix: tokens.slice(0, first).join(''), suffix: tokens.slice(last + 1).join('') };
+      for (const key of [withoutZeros(body.join('')), body.map(withoutZeros).join('')]) add(this.byBody, key, shape);
+      const numbers = body
+        .filter(isDigits)
+        .map(withoutZeros)
+        .filter(({ length }) => length >= SHORTEST_NUMBER);
+      const [number] = numbers.reverse().sort(moreTelling);
+      if (number && body.length > 1) add(this.byNumber, number, shape);
+      this.longestBody = Math.max(this.longestBody, body.join('').length);
+      this.mostTokens = Math.max(this.mostTokens, body.length);
+      this.hasWordsAlone ||= !isDigits(body[0]);
+    }
+  }
+
+  mentionsIn(text: string): Mention[] {
+    const spans = this.spansIn(tokensOf(text));
+    const full = spans.filter(({ form }) => form === 'full');
+    const taken = new Set(
+      full.flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, step) => first + step)),
+    );
+    // "INV-12 3" is INV-123 if the bank has cut the line there, and otherwise INV-12.
+    const alternatives = [...groupedBy(full, ({ first }) => first).values()].map((own): Mention => ({
+      form: 'full',
+      references: [...new Set(own.flatMap(({ references }) => references))],
+    }));
+    const bare = spans.filter(({ form, first, last }) => form === 'bare' && !taken.has(first) && !taken.has(last));
+    return [
+      ...new Map(
+        [...alternatives, ...bare].map(({ form, references }) => [form + String(references), { form, references }]),
+      ).values(),
+    ];
+  }
+
+  /** What the text would mention if two neighbouring digits changed places. */
+  mistypedIn(text: string): Mention[] {
+    const tokens = tokensOf(text);
+    const found = new Map<string, Mention>();
+    const reach = this.mostTokens + SHORTEST_GLUED_PREFIX;
+    for (const [at, token] of tokens.entries()) {
+      for (let place = 1; isDigits(token) && place < token.length && token.length <= LONGEST_MISTYPED; place += 1) {
+        const swapped = token.slice(0, place - 1) + token[place] + token[place - 1] + token.slice(place + 1);
+        const key = withoutZeros(swapped);
+        if (swapped === token || !(this.byNumber.has(key) || this.byBody.has(key))) continue;
+        const before = tokens.slice(Math.max(0, at - reach), at);
+        for (const { form, first, last, references } of this.spansIn([
+          ...before,
+          swapped,
+          ...tokens.slice(at + 1, at + reach),
+        ]))
+          if (first <= before.length && last >= before.length)
+            found.set(form + String(references), { form, references });
+      }
+    }
+    return [...found.values()];
+  }
+
+  /** A body may be spread over more tokens than it has, as banks cut lines anywhere. */
+  private spansIn(tokens: string[]): Span[] {
+    const spans: Span[] = [];
+    for (let first = 0; first < tokens.length; first += 1) {
+      if (!isDigits(tokens[first]) && !this.hasWordsAlone) continue;
+      let [written, short] = ['', ''];
+      for (
+        let last = first;
+        last < tokens.length && last - first < this.mostTokens + 2 && short.length < this.longestBody;
+        last += 1
+      ) {
+        written += tokens[last];
+        short += withoutZeros(tokens[last] ?? '');
+        const span = this.spanAt(tokens, first, last, withoutZeros(written), short);
+        if (span) spans.push(span);
+      }
+    }
+    return spans;
+  }
+
+  private spanAt(tokens: string[], first: number, last: number, written: string, short: string): Span | undefined {
+    const bodies = this.byBody.get(written) ?? this.byBody.get(short);
+    const numbers = last - first < 2 ? this.byNumber.get(written) : undefined;
+    if (!bodies && !numbers) return undefined;
+    const named = (shapes: Shape[]): string[] => shapes.map(({ reference }) => reference);
+    const lettersSpelled = ({ prefix, suffix }: Shape): number =>
+      spells(tokens, first - 1, -1, prefix) && spells(tokens, last + 1, 1, suffix) ? prefix.length + suffix.length : 0;
+    const most = Math.max(0, ...few(bodies).map(lettersSpelled));
+    if (most > 0)
+      return {
+        first,
+        last,
+        form: 'full',
+        references: named(few(bodies).filter((shape) => lettersSpelled(shape) === most)),
+      };
+    if (few(bodies).length > 0 && short.length >= SHORTEST_TELLING_BODY)
+      return { first, last, form: 'full', references: named(few(bodies)) };
+    const references = named([...few(bodies), ...few(numbers)]);
+    return references.length > 0 && written.length >= SHORTEST_NUMBER
+      ? { first, last, form: 'bare', references }
+      : undefined;
+  }
+}

@@ -1,0 +1,100 @@
+// Which of reference, payer, amount and date agree between a line and some rows, in words and as a rank. It is pure.
+import { grouped, plural } from '../../../base/wording.js';
+import { daysBetween, latest } from '../../../calendar/dates.js';
+import { type Amount, compare, formatAmount, isZero, magnitude, negate, shareOf, sum } from '../../../money/amount.js';
+import { LineEvidence } from './line-evidence.js';
+import type { Item } from './our-rows.js';
+import type { Mention } from './references.js';
+
+/** What a rule that is SQL has seen, whatever the amounts. */
+export const FINDING_OF_RULE: Record<string, string> = {
+  reference: 'same reference',
+  'reference-in-text': 'one mentions the other',
+  group: 'names their group or reference',
+  'amount-and-date': 'no shared reference; within the days allowed',
+  manual: 'by hand',
+};
+
+/** A difference that is worth pointing out as near. */
+const NEAR_PERCENT = '3';
+
+type Finding = [words: string, weight: number];
+
+function ofShortfall(short: Amount, currency: string): string {
+  return `${grouped(formatAmount(magnitude(short), currency))} ${currency} ${short.startsWith('-') ? 'over' : 'short'}`;
+}
+
+/** `days` are those from our row to the line. */
+function ofDates(days: number): string {
+  return days ? `${plural(Math.abs(days), 'day')} ${days > 0 ? 'later' : 'earlier'}` : 'same day';
+}
+
+/** For a match that has recorded nothing but its rule. `difference` is theirs less ours. */
+export function whyByRule(
+  match: { rule: string; amount: Amount; difference: Amount; currency: string },
+  days: number | null,
+): string {
+  const { rule, amount, difference, currency } = match;
+  const short = amount.startsWith('-') ? difference : negate(difference);
+  const ofMoney = isZero(short) ? rule !== 'manual' && 'same amount' : ofShortfall(short, currency);
+  return [FINDING_OF_RULE[rule], ofMoney, days !== null && ofDates(days)].filter(Boolean).join('; ');
+}
+
+function ofReference(evidence: LineEvidence, rows: Item[]): Finding {
+  const { line, named } = evidence;
+  const formOf = (row: Item): Mention['form'] | 'mistyped' | undefined =>
+    named.find((one) => one.rows.includes(row))?.form ??
+    (evidence.mistyped(evidence.isFromCustomerOf(row) ? undefined : 'full').includes(row) ? 'mistyped' : undefined);
+  const forms = rows.map(formOf);
+  if (line.reference && rows.every(({ reference }) => reference === line.reference)) return ['same reference', 8];
+  if (forms.every((form) => form === 'full'))
+    return [rows.length > 1 ? 'names each reference' : 'names the reference', 8];
+  if (forms.every(Boolean)) {
+    if (forms.includes('mistyped')) return ['names the reference with two digits swapped', 3];
+    return [rows.length > 1 ? 'has the number of each reference' : "has the reference's number", 3];
+  }
+  if (forms.some(Boolean)) return ['names some of the references', 4];
+  const [[another] = []] = evidence.surelyNamed;
+  return another ? [`names another open row, ${another.reference}`, -1] : ['no shared reference', 0];
+}
+
+function ofPayer(evidence: LineEvidence, rows: Item[]): Finding | undefined {
+  const findings = rows.map((row) => evidence.payerOf(row));
+  if (findings.includes('other')) return [`comes from another customer, ${evidence.customers[0]}`, -3];
+  if (findings.every((one) => one === 'name')) return ['same payer', 3];
+  if (!findings.includes('unknown')) return ['from an account that has paid for this customer', 3];
+  return evidence.line.party && rows.some(({ party }) => party) ? ['payer not recognised', 0] : undefined;
+}
+
+function ofAmount(evidence: LineEvidence, rows: Item[]): Finding {
+  const [short, currency = ''] = [evidence.shortOf(rows), rows[0]?.currency];
+  if (short === undefined) return ['another currency', 0];
+  if (isZero(short)) return [rows.length > 1 ? 'same amount in all' : 'same amount', 4];
+  return [ofShortfall(short, currency), isWithin(`${NEAR_PERCENT}%`, short, rows) ? 2 : 0];
+}
+
+/** A tolerance is an amount, or a share of the rows' sum. */
+export function isWithin(tolerance: string, difference: Amount, rows: Item[]): boolean {
+  const total = magnitude(sum(rows.map(({ amount }) => amount)));
+  const allowed = tolerance.endsWith('%') ? shareOf(total, tolerance.slice(0, -1), '100', 12) : tolerance;
+  return compare(magnitude(difference), allowed) <= 0;
+}
+
+export interface Weighed {
+  why: string;
+  /** The more agrees, the higher. At 0 or below, nothing speaks for the pair. */
+  weight: number;
+  daysApart: number;
+}
+
+export function weigh(evidence: LineEvidence, rows: Item[]): Weighed {
+  const days = daysBetween(latest(rows.map(({ date }) => date)), evidence.line.date);
+  const findings = [ofReference(evidence, rows), ofPayer(evidence, rows), ofAmount(evidence, rows)].filter(
+    (one) => one !== undefined,
+  );
+  return {
+    why: [...findings.map(([words]) => words), ofDates(days)].join('; '),
+    weight: findings.reduce((total, [, weight]) => total + weight, 0),
+    daysApart: Math.abs(days),
+  };
+}

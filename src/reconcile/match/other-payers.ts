@@ -1,0 +1,36 @@
+import { sql } from 'drizzle-orm';
+import { type Queryable, rowsOf } from '../../db/database.js';
+import { bareAccount } from '../../statements/accounts.js';
+import type { Day } from '../day.js';
+import { openIn } from '../open-items.js';
+import { Customers, rulesOut } from './evidence/customers.js';
+import { customersOfAccounts, knownCustomers } from './learned.js';
+
+/** Of a match that a rule is about to make. */
+export interface Parties {
+  customers: string[] | null;
+  /** Of its line, if it has just one. */
+  payer: { party?: string; partyAccount?: string } | null;
+}
+
+/** Leaves out the matches whose line comes from another known customer. */
+export async function withoutOtherPayers<Match extends Parties>(
+  tx: Queryable,
+  day: Day,
+  matches: Match[],
+): Promise<Match[]> {
+  const isTelling = ({ customers, payer }: Match): boolean =>
+    Boolean(customers && (payer?.party ?? payer?.partyAccount));
+  if (!matches.some(isTelling)) return matches;
+  const open = await rowsOf<{ party: string }>(
+    tx,
+    sql`select distinct party from ${openIn(day.run.id)} as open where side = 'ours' and party is not null`,
+  );
+  const known = new Customers(new Set([...open.map(({ party }) => party), ...(await knownCustomers(tx, day))]));
+  const accountOf = ({ payer }: Match): string => bareAccount(payer?.partyAccount ?? '');
+  const learned = await customersOfAccounts(tx, day, matches.map(accountOf).filter(Boolean));
+  return matches.filter((match) => {
+    const payer = { byName: known.named(match.payer?.party ?? ''), byAccount: learned.get(accountOf(match)) ?? [] };
+    return !match.customers?.every((customer) => rulesOut(payer, customer));
+  });
+}

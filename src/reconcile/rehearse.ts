@@ -1,0 +1,151 @@
+// Matches published days again under the present rules, from the rows that they stored, and rolls all of it back.
+import { randomInt } from 'node:crypto';
+import { type SQL, sql } from 'drizzle-orm';
+import { Refusal } from '../base/errors.js';
+import { message, setting } from '../base/message.js';
+import { businessDaysBefore } from '../calendar/business-days.js';
+import { addDays, type CalendarDate } from '../calendar/dates.js';
+import { only, rowsOf } from '../db/database.js';
+import { planForManyRows } from '../db/many-rows.js';
+import type { Side } from '../db/schema/deliveries.js';
+import { days, daySources, matchBlocks, movements, sources } from '../db/schema/reconcile.js';
+import { runs } from '../db/schema/runs.js';
+import { rolledBack, type Transaction } from '../db/transaction.js';
+import { createRun, finishRun, getRun } from '../engine/runs.js';
+import { type Amount, formatAmount } from '../money/amount.js';
+import type { DateRange } from './coverage/gaps.js';
+import { type Day, loadDay, runIds } from './day.js';
+import type { ReconcileJob } from './definition.js';
+import { FINDING_OF_RULE } from './match/evidence/why.js';
+import { matchAtOnce } from './match/match-day.js';
+import { standingMovements } from './match/standing.js';
+import type { PublishedDay } from './published.js';
+import { type Member, MEMBER } from './results/open-rows.js';
+import type { Published } from './results/published-days.js';
+import { countedRowsWithIds, sourceOfRow } from './rows.js';
+
+const MOST_LISTED = 1000;
+
+export interface RehearsedMatch {
+  date: CalendarDate;
+  rule: string;
+  why: string;
+  ours: RehearsedRow[];
+  theirs: RehearsedRow[];
+}
+
+interface RehearsedRow {
+  id: string;
+  row: Member;
+  reference: string;
+  amount: Amount;
+  currency: string;
+  text: string | null;
+}
+
+/** How the matches made on some days, and standing at their end, would differ. A match that only changes its rule is the same. */
+export interface Rehearsal extends DateRange {
+  job: string;
+  gained: number;
+  lost: number;
+  kept: number;
+  /** The first thousand of each. */
+  gainedMatches: RehearsedMatch[];
+  lostMatches: RehearsedMatch[];
+}
+
+/** A revision that nothing outside this transaction sees. Its number is one that no real run can be waiting for. */
+async function computeAgain(
+  tx: Transaction,
+  job: ReconcileJob,
+  { runId: real }: PublishedDay,
+  openingRunId: number | null,
+): Promise<number> {
+  const [{ jobId, key, execution }, { corrected, awaited, provisional }] = [
+    await getRun(tx, real),
+    await loadDay(tx, real),
+  ];
+  const runId = await createRun(tx, { jobId, key, execution, fingerprint: '' }, -randomInt(1, 2 ** 31));
+  const inTransitAfter = businessDaysBefore(job.calendar, key, job.settlesWithin);
+  await tx.insert(days).values({ runId, openingRunId, corrected, awaited, provisional, inTransitAfter });
+  await tx.execute(
+    sql`insert into ${daySources} (run_id, source_id, corrects) select ${runId}, source_id, corrects from ${daySources} where run_id = ${real}`,
+  );
+  await matchAtOnce(tx, job, runId);
+  await finishRun(tx, runId, null);
+  return runId;
+}
+
+/** Selects ids, date, rule and why. */
+function matchesMade(day: Day, from: CalendarDate): SQL {
+  const made = sql`run_id = any(${runIds(day, from)})`;
+  return sql`
+    select array[least(ours, theirs), greatest(ours, theirs)] as ids, (select key::date from ${runs} where id = run_id) as date, 'reference' as rule, null as why
+    from (select run_id, unnest(ours) as ours, unnest(theirs) as theirs from ${matchBlocks} where ${made}) as pairs
+    where not exists (select from ${movements} u where u.run_id = any(${runIds(day)}) and u.undoes_run = pairs.run_id and u.row_id = pairs.ours)
+    union all select array_agg(row_id order by row_id), min(effective), min(rule), min(why) from ${standingMovements(day)} and ${made} and type = 'matched' group by match`;
+}
+
+async function onlyIn(
+  tx: Transaction,
+  day: Day,
+  other: Day,
+  from: CalendarDate,
+): Promise<{ count: number; listed: RehearsedMatch[] }> {
+  const found = await rowsOf<Omit<RehearsedMatch, Side> & { ids: string[]; count: number }>(
+    tx,
+    sql`select ids, to_char(date, 'YYYY-MM-DD') as date, rule, why, count(*) over ()::integer as count from (${matchesMade(day, from)}) as own
+        where not exists (select from (${matchesMade(other, from)}) as others where others.ids = own.ids) order by 2, 1 limit ${MOST_LISTED}`,
+  );
+  const members = await rowsOf<RehearsedRow & { rowId: string; side: Side }>(
+    tx,
+    sql`select row_id as "rowId", r.side, tag as id, ${MEMBER} as row, reference, amount, currency, text
+        from (${await countedRowsWithIds(
+          tx,
+          day,
+          found.flatMap(({ ids }) => ids),
+        )}) as r join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}`,
+  );
+  const byId = new Map(members.map(({ rowId, ...member }) => [rowId, member]));
+  const listed = found.map(({ ids, date, rule, why }) => {
+    const own = ids.flatMap((id) => byId.get(id) ?? []);
+    const on = (wanted: Side): RehearsedRow[] =>
+      own.flatMap(({ side, ...row }) =>
+        side === wanted ? { ...row, amount: formatAmount(row.amount, row.currency) } : [],
+      );
+    return { date, rule, why: why || (FINDING_OF_RULE[rule] ?? ''), ours: on('ours'), theirs: on('theirs') };
+  });
+  return { count: found[0]?.count ?? 0, listed };
+}
+
+export async function rehearseRules({ db, job, chain }: Published, { from, to }: DateRange): Promise<Rehearsal> {
+  const asked = chain.filter(({ date }) => date >= from && date <= to);
+  const [first, last] = [asked[0], asked.at(-1)];
+  if (!first || !last || last.date < businessDaysBefore(job.calendar, addDays(to, 1), 1))
+    throw new Refusal(
+      'not-reconciled',
+      `A dry run compares with days that are reconciled, and ${job.name} has not run all of ${from} to ${to}`,
+    );
+  if (first.pruned)
+    throw new Refusal('bad-request', message`The rows of ${first.date} have been deleted under ${setting('retain')}`);
+  return rolledBack(db, async (tx) => {
+    await planForManyRows(tx);
+    let runId = first.openingRunId;
+    for (const day of asked) runId = await computeAgain(tx, job, day, runId);
+    const [now, then] = [await loadDay(tx, last.runId), await loadDay(tx, runId ?? 0)];
+    const [gained, lost] = [await onlyIn(tx, then, now, from), await onlyIn(tx, now, then, from)];
+    const { count } = only(
+      await rowsOf<{ count: number }>(tx, sql`select count(*)::integer from (${matchesMade(now, from)}) as made`),
+    );
+    return {
+      job: job.name,
+      from,
+      to,
+      gained: gained.count,
+      lost: lost.count,
+      kept: count - lost.count,
+      gainedMatches: gained.listed,
+      lostMatches: lost.listed,
+    };
+  });
+}
