@@ -48,7 +48,10 @@ function resolveJob(definition: JobDefinition, place: JobPlace, where: string): 
     retain,
     ...options
   } = validate(monitoringOptions, definition.options, where);
-  return { ...(kind.resolve({ ...definition, options }, place, where) as JobOfAKind), overdueAfter, retain };
+  const job = { ...(kind.resolve({ ...definition, options }, place, where) as JobOfAKind), overdueAfter, retain };
+  const objection = retain === undefined ? undefined : kind.objectionToRetain?.(job, retain);
+  if (objection) throw new Refusal('bad-config', `${where}: retain ${objection}`);
+  return job;
 }
 
 /** `root` is the folder that file names start from, and `where` names the config in messages. */

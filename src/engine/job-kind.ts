@@ -145,6 +145,8 @@ export interface JobKind<Job extends AnyJob, Status = object> {
 
   /** Clears away what unfinished and replaced runs have left behind. */
   cleanUp(context: JobContext<Job>, now: Date): Promise<void>;
+  /** What is wrong with keeping a job's results for only so many milliseconds, if anything is. */
+  objectionToRetain?(job: Job, retain: number): string | undefined;
   /** Deletes results from before an instant, under `retain`, without forgetting what has run. */
   prune(context: JobContext<Job>, before: Date): Promise<void>;
 

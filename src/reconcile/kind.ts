@@ -112,6 +112,10 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
     };
   },
   defaultOverdueAfter: 3_600_000,
+  objectionToRetain: ({ rules }, retain) =>
+    retain < 92 * DAY_MS && rules.some(({ by }) => by === 'remittance' || by === 'party')
+      ? "must be at least '92d' with the rules 'remittance' and 'party', which tell a second payment by the row that is already settled"
+      : undefined,
   // The run, and a wake that looks for files.
   activitySlots: () => 2,
   check,

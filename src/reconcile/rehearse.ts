@@ -76,14 +76,15 @@ async function computeAgain(
   return runId;
 }
 
-/** Selects ids, date, rule and why. */
+/** Selects ids, what it allocates of rows that it leaves partly open, date, rule and why. */
 function matchesMade(day: Day, from: CalendarDate): SQL {
   const made = sql`run_id = any(${runIds(day, from)})`;
   return sql`
-    select array[least(ours, theirs), greatest(ours, theirs)] as ids, (select key::date from ${runs} where id = run_id) as date, 'reference' as rule, null as why
+    select array[least(ours, theirs), greatest(ours, theirs)] as ids, '{}'::numeric[] as parts, (select key::date from ${runs} where id = run_id) as date, 'reference' as rule, null as why
     from (select run_id, unnest(ours) as ours, unnest(theirs) as theirs from ${matchBlocks} where ${made}) as pairs
     where not exists (select from ${movements} u where u.run_id = any(${runIds(day)}) and u.undoes_run = pairs.run_id and u.row_id = pairs.ours)
-    union all select array_agg(row_id order by row_id), min(effective), min(rule), min(why) from ${standingMovements(day)} and ${made} and type = 'matched' group by match`;
+    union all select array_agg(row_id order by row_id), coalesce(array_agg(amount order by row_id) filter (where is_part), '{}'), min(effective), min(rule), min(why)
+    from ${standingMovements(day)} and ${made} and type = 'matched' group by match`;
 }
 
 async function onlyIn(
@@ -95,7 +96,7 @@ async function onlyIn(
   const found = await rowsOf<Omit<RehearsedMatch, Side> & { ids: string[]; count: number }>(
     tx,
     sql`select ids, to_char(date, 'YYYY-MM-DD') as date, rule, why, count(*) over ()::integer as count from (${matchesMade(day, from)}) as own
-        where not exists (select from (${matchesMade(other, from)}) as others where others.ids = own.ids) order by 2, 1 limit ${MOST_LISTED}`,
+        where not exists (select from (${matchesMade(other, from)}) as others where (others.ids, others.parts) = (own.ids, own.parts)) order by 2, 1 limit ${MOST_LISTED}`,
   );
   const members = await rowsOf<RehearsedRow & { rowId: string; side: Side }>(
     tx,
@@ -133,9 +134,15 @@ export async function rehearseRules({ db, job, chain }: Published, { from, to }:
     let runId = first.openingRunId;
     for (const day of asked) runId = await computeAgain(tx, job, day, runId);
     const [now, then] = [await loadDay(tx, last.runId), await loadDay(tx, runId ?? 0)];
-    const [gained, lost] = [await onlyIn(tx, then, now, from), await onlyIn(tx, now, then, from)];
+    // A rule may undo what a weaker one matched before the first day.
+    const undoable = addDays(from, -job.lookBack);
+    const [gained, lost] = [await onlyIn(tx, then, now, undoable), await onlyIn(tx, now, then, undoable)];
     const { count } = only(
-      await rowsOf<{ count: number }>(tx, sql`select count(*)::integer from (${matchesMade(now, from)}) as made`),
+      await rowsOf<{ count: number }>(
+        tx,
+        sql`select count(*)::integer from (${matchesMade(now, from)}) as made
+        where (ids, parts) in (select ids, parts from (${matchesMade(then, from)}) as others)`,
+      ),
     );
     return {
       job: job.name,
@@ -143,7 +150,7 @@ export async function rehearseRules({ db, job, chain }: Published, { from, to }:
       to,
       gained: gained.count,
       lost: lost.count,
-      kept: count - lost.count,
+      kept: count,
       gainedMatches: gained.listed,
       lostMatches: lost.listed,
     };

@@ -5,6 +5,7 @@ import { type Queryable, rowsOf } from '../db/database.js';
 import type { Side } from '../db/schema/deliveries.js';
 import { rowBlocks, rowNames, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { transaction } from '../db/transaction.js';
+import type { Amount } from '../money/amount.js';
 import type { ReconcileContext } from './context.js';
 import type { Day } from './day.js';
 import { idArray, publishedDays, type Source } from './published.js';
@@ -66,6 +67,9 @@ export async function forgetNames(tx: Queryable, sourceIds: SQL): Promise<void> 
 export interface NamedRow extends SideAndDate {
   id: string;
   reference: string;
+  amount: Amount;
+  currency: string;
+  party: string | null;
 }
 
 /**
@@ -98,7 +102,7 @@ export async function storedRowsNamed(
   const isNamed = onlyReferencesOf ? sql`reference in (select unnest(${wanted}))` : sql`${NAMES} && ${wanted}`;
   return rowsOf<NamedRow>(
     db,
-    sql`select row_id as id, side, to_char(date, 'YYYY-MM-DD') as date, reference
+    sql`select row_id as id, side, to_char(date, 'YYYY-MM-DD') as date, reference, amount, currency, details ->> 'party' as party
         from (${storedRows(idArray(blocks.map(({ sourceId }) => sourceId)), inBlocks)}) as stored where ${isNamed}`,
   );
 }

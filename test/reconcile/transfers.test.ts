@@ -71,6 +71,55 @@ test('two silent lines for one invoice both wait, and one that names it takes it
   expect(await books.matches()).toEqual(['remittance: 2 = 3.0']);
 });
 
+test.each([
+  ['another invoice of the same amount', 'INV-4012', '50.00,ALPHA WORKS,X1,inv 4012'],
+  ['another invoice of the same amount, after a retyped first payment', '', '50.00,ALPHA WORKS,X1,Nr. 4012'],
+  ["another customer's invoice with two digits swapped", 'INV-4012', '50.00,J SMITH,X9,INV-4012'],
+])('a second payment of an invoice does not settle %s', async (_, reference, second) => {
+  const books = await createReceivables();
+  await books.pay(2, 'INV-4012,50.00,Alpha Works', 'INV-4013,50.00,Alpha Works', 'INV-4021,50.00,Bravo Trade');
+  await books.receive(2, `50.00,ALPHA WORKS,X1,inv 4012,${reference}`);
+  await books.receive(3, second);
+  expect((await books.matches()).length).toBe(1);
+  expect((await books.breaks({ kind: 'only_theirs' }))[0].why).toMatch(
+    /but it names INV-4012, which is already settled$/,
+  );
+});
+
+test('lines that add up to the invoice that they name settle it, whatever else each fits', async () => {
+  const books = await createReceivables();
+  await books.pay(2, 'INV-101,1000.00,Alpha Works', 'INV-102,20.00,Alpha Works');
+  await books.receive(2, '980.00,ALPHA WORKS,X1,inv 101', '20.00,ALPHA WORKS,X1,inv 101');
+  expect([await books.open(), await books.whys()]).toEqual([
+    ['only_ours INV-102'],
+    ['2 lines name the reference; same amount in all'],
+  ]);
+});
+
+test('instalments that name an invoice take it from a guess', async () => {
+  const books = await createReceivables();
+  await books.pay(2, 'INV-101,100.00,Alpha Works', 'INV-102,60.00,Alpha Works');
+  await books.receive(2, '100.00,ALPHA WORKS,X1,');
+  await books.receive(3, '60.00,ALPHA WORKS,X1,inv 101');
+  await books.receive(4, '40.00,ALPHA WORKS,X1,inv 101');
+  expect([await books.whys(), (await books.open()).length]).toEqual([
+    ['2 lines name the reference; same amount in all'],
+    2,
+  ]);
+});
+
+test('a silent line does not take an invoice that another names and nearly fits, and NOTPROVIDED is no account', async () => {
+  const books = await createReceivables();
+  await books.pay(2, 'INV-101,100.00,Alpha Works', 'INV-205,7.00,Bravo Trade');
+  await books.receive(
+    2,
+    '100.50,ALPHA WORKS,X1,inv 101',
+    '100.00,ALPHA WORKS,X1,deposit',
+    '7.00,BRAVO TRADE,NOTPROVIDED,inv 205',
+  );
+  expect([await books.matches(), await all(books.client.payers('books'))]).toEqual([['remittance: 2 = 2.2'], []]);
+});
+
 test.each(['reference-in-text', 'amount-and-date'])("`%s` does not match another known customer's line", async (by) => {
   const books = await createReceivables([{ by }]);
   await books.pay(2, 'INV-101,10.00,Alpha Works', 'INV-102,20.00,Bravo Trade');
@@ -112,4 +161,23 @@ test('a dry run shows the matches that new rules would gain and lose, and change
   });
   expect(await stored()).toEqual(before);
   expect((await shop.run('counterparts settlement LONE')).stdout).toMatch(/^No open line names it/);
+  shop.configure({ job: `rules: [{ by: 'remittance' }], retain: '30d'` });
+  expect((await shop.run('status')).stderr).toMatch(/retain must be at least '92d'/);
+});
+
+test('a dry run shows a match that would be undone from before its first day, and one that would leave a part open', async () => {
+  const shop = await createShop({
+    job: `rules: [{ by: 'reference-in-text', tolerance: '3%' }, { by: 'amount-and-date' }]`,
+  });
+  await shop.pay(march(2), 'INV-101,10.00,EUR');
+  await shop.pay(march(3), 'INV-202,100.00,EUR');
+  shop.settle(march(2), 'x,10.00,EUR');
+  shop.settle(march(3), 'inv101,10.00,EUR', 'for INV-202,98.00,EUR');
+  await shop.json(`run settlement --from ${march(2)} --to ${march(3)}`);
+  shop.configure({ job: `rules: [{ by: 'remittance' }, { by: 'amount-and-date' }]` });
+  expect(await shop.json(`run settlement --from ${march(3)} --to ${march(3)} --dry-run`)).toMatchObject({
+    gained: 2,
+    lost: 2,
+    kept: 0,
+  });
 });

@@ -5,6 +5,8 @@ import { Customers } from '../../src/reconcile/match/evidence/customers.js';
 import { LineEvidence } from '../../src/reconcile/match/evidence/line-evidence.js';
 import { OurRows } from '../../src/reconcile/match/evidence/our-rows.js';
 import { References } from '../../src/reconcile/match/evidence/references.js';
+import { spellingsLike } from '../../src/reconcile/match/evidence/settled.js';
+import { RANK } from '../../src/reconcile/match/rules/outcome.js';
 import { byParty } from '../../src/reconcile/match/rules/party.js';
 import { byRemittance } from '../../src/reconcile/match/rules/remittance.js';
 import '../support/seed.js';
@@ -34,6 +36,7 @@ test.each([
   ['INV-1', 'INV-12'],
   ['RE-2026-004001', 'RE-2026-014001 of 2026'],
   ['INV-12', 'on 12 March'],
+  ['RE-2026-004001', 'RE-2025-004001'],
 ])('%s is not found in %s', (reference, text) => expect(mentions([reference], text)).toEqual([]));
 
 test('a reference of any shape is found in full, in any case, with any separators and cut anywhere', () => {
@@ -65,11 +68,21 @@ test.each([
   ['Northern Freight Limited', 'NORTHERN FREIGHT LTD 4 HARBOUR ROAD'],
   ['Волга Трейд ООО', 'OOO "VOLGA TREYD"'],
   ['Weiß AG', 'WEISS AG'],
+  ['Hale & Sons Limited', 'HALE AND SONS LTD'],
 ])('%s is recognised in %s', (customer, printed) => {
   expect(new Customers([customer, 'Köhler Bau AG', 'Northern Foods Ltd']).named(printed)).toEqual([customer]);
 });
 
-test.each(['KOEHLER', 'GMBH', 'NORTHERN HOLDINGS LTD', ''])('“%s” is nobody', (printed) => {
+test.each([
+  'KOEHLER',
+  'GMBH',
+  'NORTHERN HOLDINGS LTD',
+  '',
+  'KOEHLER MOEBEL AG',
+  'NORD KOEHLER MOEBEL',
+  'NORTHERN FOODS TRUST',
+  'NORTHERN FOO',
+])('“%s” is nobody', (printed) => {
   expect(new Customers(['Köhler Möbel GmbH', 'Northern Foods Ltd']).named(printed)).toEqual([]);
 });
 
@@ -89,12 +102,17 @@ const OURS = [
   item('INV-1030', '40.00', 'Alpha Works Ltd'),
   item('INV-1045', '70.00', 'Charlie Foods Ltd'),
   item('INV-1046', '70.00', 'Charlie Foods Ltd'),
+  item('INV-2026', '500.00', 'Delta Print Ltd'),
+  item('CN-7', '-10.00', 'Delta Print Ltd'),
+  item('RE-2026-001231', '900.00', 'Echo Media Ltd'),
+  item('RE-2026-001300', '61.00', 'Echo Media Ltd'),
+  item('RE-2026-001400', '30.00', 'Echo Media Ltd'),
 ];
 
 function outcome(rule, text, amount, party, accounts) {
   const found = rule(new LineEvidence(new OurRows(OURS), item('line', amount, party, { text }), accounts));
   return found.is === 'match'
-    ? `${found.rows.map(({ id }) => id.slice(4))}${found.isPart ? ' in part' : ''}`
+    ? `${found.rows.map(({ id }) => id.split('-').at(-1))}${found.rank === RANK.part ? ' in part' : ''}`
     : found.is;
 }
 
@@ -114,6 +132,13 @@ test.each([
   ['customer 1021, INV-1012', '100.00', 'ALPHA WORKS', '1012'],
   ['no. 1012', '60.00', 'ALPHA WORKS', '1012 in part'],
   ['no. 1012', '100.00', 'BRAVO TRADE', 'nothing'],
+  ['INV-1012', '100.50', undefined, 'tie'],
+  ['rent 2026', '60.00', 'DELTA PRINT', 'nothing'],
+  ['from DE89 3704 1012 0532 0130 00', '60.00', 'ALPHA WORKS', 'nothing'],
+  ['advance of 1012 EUR', '1012.00', 'ALPHA WORKS', 'nothing'],
+  ['INV-2026', '490.00', 'DELTA PRINT', 'doubt'],
+  ['interest to 2026-12-31', '12.34', 'STRANGER', 'doubt'],
+  ['RE-2026-001231', '91.00', 'ECHO MEDIA', 'doubt'],
 ])('remittance: “%s” for %s from %s gives %s', (text, amount, party, expected) => {
   expect(outcome((evidence) => byRemittance(evidence, '3%'), text, amount, party)).toBe(expected);
 });
@@ -124,9 +149,27 @@ test.each([
   ['', '100.00', 'ALPHA WRKS LTD', [], '1012'],
   ['', '250.00', 'PARENT HOLDING', ['Bravo Trade Ltd'], '1021'],
   ['', '250.00', 'PARENT HOLDING', [], 'nothing'],
+  ['', '100.00', 'BRAVO TRADE', ['Alpha Works Ltd'], 'doubt'],
+  ['', '100.00', 'ALPHA WORMS LTD', [], 'nothing'],
+  ['INV-2026', '490.00', 'DELTA PRINT', [], '2026,7'],
   ['', '70.00', 'CHARLIE FOODS', [], 'tie'],
   ['INV-1021', '100.00', 'ALPHA WORKS', [], 'doubt'],
   ['INV-1030', '100.00', 'ALPHA WORKS', [], 'doubt'],
 ])('party: “%s” for %s from %s, whose account paid for %j, gives %s', (text, amount, party, accounts, expected) => {
   expect(outcome(byParty, text, amount, party, accounts)).toBe(expected);
 });
+
+test('a tolerance does not bridge a change of sign', () => {
+  const evidence = new LineEvidence(
+    new OurRows([item('INV-1', '2.00')]),
+    item('line', '-2.00', undefined, { text: 'INV-1' }),
+  );
+  expect(byRemittance(evidence, '5').is).toBe('doubt');
+});
+
+test.each(['RE2025004012', 're 2025 4012', 'RE-2025-00 4012', 'for re-2025-004012.'])(
+  '“%s” is looked up as a settled reference',
+  (text) => {
+    expect(spellingsLike('RE-2026-004021', text)).toContain('RE-2025-004012');
+  },
+);

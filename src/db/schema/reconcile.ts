@@ -282,9 +282,12 @@ export interface CandidateSet {
   currency: string;
 }
 
+/** In `doubt`, something speaks against the likeliest row, such as its amount. In a `tie`, several would each do. */
+export const CLAIM = { doubt: 1, tie: 2 };
+
 /** What a rule has tied a row to without matching it. */
 export interface Tie {
-  /** 1 for a row of another amount, 2 for several that would each do. */
+  /** One of `CLAIM`. */
   claim: number;
   ids: string[];
   sets?: CandidateSet[];

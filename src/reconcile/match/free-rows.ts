@@ -18,6 +18,11 @@ export interface RuleAtWork {
   as?: DifferenceKind;
 }
 
+/** Even steps of weakness are exact matches, and odd ones those within a tolerance or by other evidence. */
+export function weaknessOf(placeOfRule: number): number {
+  return 2 * placeOfRule + 1;
+}
+
 /** For a movement. */
 export function isWeakerThan(weakness: number): SQL {
   return sql`type = 'matched' and weakness > ${weakness}`;

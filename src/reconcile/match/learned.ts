@@ -8,8 +8,10 @@ import type { ReconcileJob } from '../definition.js';
 import { openIn } from '../open-items.js';
 import type { PublishedDay } from '../published.js';
 
-/** Over a line's details. */
-export const PARTY_ACCOUNT = sql.raw(`nullif(upper(regexp_replace(details ->> 'partyAccount', '\\s', '', 'g')), '')`);
+/** Over a line's details. What has no digit but 0, such as NOTPROVIDED, stands in for an account that is not known. */
+export const PARTY_ACCOUNT = sql.raw(
+  `substring(upper(regexp_replace(details ->> 'partyAccount', '\\s', '', 'g')) from '.*[1-9].*')`,
+);
 
 /** `members` selects match, side and details. A match for several customers says nothing of whose account it was. */
 export function learning(runId: number, members: SQL): SQL {
@@ -64,11 +66,11 @@ export async function customersOfAccounts(db: Queryable, day: Day, accounts: str
   );
 }
 
-/** Every customer who has been in a match. */
+/** Every customer who is in a match that stands. */
 export async function knownCustomers(db: Queryable, day: Day): Promise<string[]> {
   const found = await rowsOf<{ customer: string }>(
     db,
-    sql`select distinct customer from ${learnedAccounts} where run_id = any(${runIds(day)})`,
+    sql`select customer from ${learnedAccounts} where run_id = any(${runIds(day)}) group by 1 having sum(matches) > 0`,
   );
   return found.map(({ customer }) => customer);
 }

@@ -1,21 +1,23 @@
 // Brings rows from the database to the rules that take one line at a time. Ours are held in memory, and lines are not.
 import { type SQL, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
+import { groupedBy } from '../../base/grouped-by.js';
 import { grouped } from '../../base/wording.js';
-import { type Queryable, rowsOf } from '../../db/database.js';
+import type { Queryable } from '../../db/database.js';
 import type { Side } from '../../db/schema/deliveries.js';
 import { pagesOf } from '../../db/stream.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
-import { openIn } from '../open-items.js';
-import { LineEvidence } from './evidence/line-evidence.js';
+import { storedRowsNamed } from '../row-names.js';
+import { LineEvidence, MOST_ROWS_SEARCHED } from './evidence/line-evidence.js';
 import { type Item, OurRows } from './evidence/our-rows.js';
+import { spellingsLike } from './evidence/settled.js';
 import { customersOfAccounts, knownCustomers, PARTY_ACCOUNT } from './learned.js';
-import { standingMovements } from './standing.js';
+import { datesSettled } from './standing.js';
 
-/** They take some 60 MB. */
-const MOST_OPEN_ROWS = 100_000;
-const DAYS_OF_LOOK_ALIKES = 92;
+/** They take some 100 MB. */
+export const MOST_OPEN_ROWS = 100_000;
+const LINES_IN_A_PAGE = 500;
 
 /** `rows` is as `freeRows` selects them. */
 function itemsOn(side: Side, rows: SQL): SQL {
@@ -29,57 +31,71 @@ function itemsOn(side: Side, rows: SQL): SQL {
     from (${rows}) as rows where side = ${side} order by date, length(key), key, tag`;
 }
 
-/** Our rows that were settled lately, and that have the customer and the amount of one that is open. */
-export async function loadLookAlikes(tx: Queryable, day: Day, weakness: number): Promise<Item[]> {
-  const found = await rowsOf<{ item: Item }>(
+/** The rows that are no longer open, and that each line may name although it fits some that are. */
+export async function loadSettledRows(
+  tx: Queryable,
+  day: Day,
+  fits: { evidence: LineEvidence; rows: Item[] }[],
+): Promise<Map<LineEvidence, Item[]>> {
+  const asked = fits.map(({ evidence, rows }) => {
+    const own = new Set(rows.map(({ reference }) => reference));
+    const isOpen = (reference: string): boolean =>
+      own.has(reference) || evidence.ours.withReference(reference).some(({ isMatched }) => !isMatched);
+    return {
+      evidence,
+      references: spellingsLike(rows[0]?.reference ?? '', evidence.line.text ?? '').filter((one) => !isOpen(one)),
+    };
+  });
+  const references = asked.flatMap((one) => one.references);
+  const found = references.length ? await storedRowsNamed(tx, day, references, 'ours') : [];
+  if (found.length === 0) return new Map();
+  const dates = await datesSettled(
     tx,
-    sql`select jsonb_build_object('id', row_id::text, 'tag', tag, 'date', date, 'reference', reference, 'amount', amount::text, 'currency', currency,
-          'party', details ->> 'party', 'isMatched', true, 'isClaimed', true, 'settledOn', effective) as item
-        from ${standingMovements({ chain: day.chain.slice(-DAYS_OF_LOOK_ALIKES) })} and type = 'matched' and side = 'ours'
-          and whole is null and coalesce(weakness, 0) <= ${weakness}
-          and (details ->> 'party', amount) in (select party, amount from ${openIn(day.run.id)} as open where side = 'ours')
-        order by id desc limit ${MOST_OPEN_ROWS / 5}`,
+    day,
+    found.map(({ id }) => id),
   );
-  return found.map(({ item }) => item);
+  const settled = groupedBy(
+    found.map((row): Item => ({ ...row, tag: '', party: row.party ?? undefined, settledOn: dates.get(row.id) })),
+    ({ reference }) => reference,
+  );
+  return new Map(
+    asked.map((one) => [
+      one.evidence,
+      one.references.flatMap((reference) => settled.get(reference)?.slice(-MOST_ROWS_SEARCHED) ?? []),
+    ]),
+  );
 }
 
-/** `items` are any others to hold. */
-export async function loadOurRows(
-  tx: Queryable,
-  job: ReconcileJob,
-  day: Day,
-  rows: SQL,
-  items: Item[] = [],
-): Promise<OurRows> {
-  const others = items.length;
+export async function loadOurRows(tx: Queryable, job: ReconcileJob, day: Day, rows: SQL): Promise<OurRows> {
+  const items: Item[] = [];
   // Rows of one day, currency or customer share one string for it.
   const texts = new Map<string, string>();
   const shared = (text: string): string => texts.get(text) ?? (texts.set(text, text), text);
   for await (const page of pagesOf<{ item: Item }>(tx, itemsOn('ours', rows))) {
     for (const { item } of page)
       items.push(Object.assign(item, { date: shared(item.date), party: item.party && shared(item.party) }));
-    if (items.length - others > MOST_OPEN_ROWS)
+    if (items.length > MOST_OPEN_ROWS)
       throw new Refusal(
         'bad-rows',
-        `${job.name} has over ${grouped(MOST_OPEN_ROWS)} open rows of ours, which is more than 'remittance', 'party' and \`counterparts\` compare; split it into jobs by account or currency`,
+        `${job.name} has over ${grouped(MOST_OPEN_ROWS)} rows of ours that are open or that a weaker rule has just matched, which is more than 'remittance' and 'party' compare; split it into jobs by account or currency`,
       );
   }
   return new OurRows(items, await knownCustomers(tx, day));
 }
 
-/** Oldest first. */
+/** In pages, oldest first. */
 export async function* evidenceOfLines(
   tx: Queryable,
   day: Day,
   ours: OurRows,
   rows: SQL,
-): AsyncGenerator<LineEvidence, void> {
-  for await (const page of pagesOf<{ item: Item }>(tx, itemsOn('theirs', rows))) {
+): AsyncGenerator<LineEvidence[], void> {
+  for await (const page of pagesOf<{ item: Item }>(tx, itemsOn('theirs', rows), LINES_IN_A_PAGE)) {
     const learned = await customersOfAccounts(
       tx,
       day,
       page.flatMap(({ item }) => item.partyAccount ?? []),
     );
-    for (const { item } of page) yield new LineEvidence(ours, item, learned.get(item.partyAccount ?? ''));
+    yield page.map(({ item }) => new LineEvidence(ours, item, learned.get(item.partyAccount ?? '')));
   }
 }

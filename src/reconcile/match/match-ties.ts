@@ -5,6 +5,7 @@ import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { FINDING_OF_RULE } from './evidence/why.js';
 import { freeRows, isWeakerThan, notingTies, type RuleAtWork } from './free-rows.js';
+import { PARTY_ACCOUNT } from './learned.js';
 import { closeRows, reopenRows } from './move-rows.js';
 import { ROW_COLUMNS, rowColumnsWith } from '../rows.js';
 import { type Parties, withoutOtherPayers } from './other-payers.js';
@@ -37,7 +38,7 @@ export async function matchTies(
         numbered as materialized (
           select row_number() over () as tie, ours || theirs as ids, bool_or(agrees) as agrees, bool_and(is_ripe) as is_ripe from (${ties}) as ties group by ours || theirs),
         all_members as materialized (select tie, agrees, is_ripe, size, row_id, side, tag, amount, currency, apart, account, is_open, is_dispute,
-            details ->> 'party' as party, details ->> 'partyAccount' as party_account
+            details ->> 'party' as party, ${PARTY_ACCOUNT} as party_account
           from (select *, unnest(ids) as row_id, cardinality(ids) as size from numbered) as n join free_rows using (row_id)),
         kept_apart as (select tie from (select tie, size, unnest(apart) as decision from all_members) as marks group by tie, size, decision having count(*) = size),
         members as materialized (

@@ -1,9 +1,8 @@
 import { sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { bareAccount } from '../../statements/accounts.js';
 import type { Day } from '../day.js';
 import { openIn } from '../open-items.js';
-import { Customers, rulesOut } from './evidence/customers.js';
+import { Customers, payerKnownBy, rulesOut } from './evidence/customers.js';
 import { customersOfAccounts, knownCustomers } from './learned.js';
 
 /** Of a match that a rule is about to make. */
@@ -27,10 +26,10 @@ export async function withoutOtherPayers<Match extends Parties>(
     sql`select distinct party from ${openIn(day.run.id)} as open where side = 'ours' and party is not null`,
   );
   const known = new Customers(new Set([...open.map(({ party }) => party), ...(await knownCustomers(tx, day))]));
-  const accountOf = ({ payer }: Match): string => bareAccount(payer?.partyAccount ?? '');
+  const accountOf = ({ payer }: Match): string => payer?.partyAccount ?? '';
   const learned = await customersOfAccounts(tx, day, matches.map(accountOf).filter(Boolean));
   return matches.filter((match) => {
-    const payer = { byName: known.named(match.payer?.party ?? ''), byAccount: learned.get(accountOf(match)) ?? [] };
+    const payer = payerKnownBy(known.named(match.payer?.party ?? ''), learned.get(accountOf(match)) ?? []);
     return !match.customers?.every((customer) => rulesOut(payer, customer));
   });
 }

@@ -10,7 +10,7 @@ import { openIn } from '../open-items.js';
 import { applyRule, pairExactly } from './apply-rules.js';
 import { markCancelled, markSecondSettlements, renameOpenRows } from './classify-breaks.js';
 import { applyCorrections, hasCorrectedRows } from './corrections.js';
-import { forgetTies } from './free-rows.js';
+import { forgetTies, weaknessOf } from './free-rows.js';
 import { learnFromPairs } from './learned.js';
 import { IS_LEFT_TO_THE_RULES } from './pair-by-reference.js';
 
@@ -36,8 +36,7 @@ async function hasChangedSincePairing(tx: Transaction, { run }: Day): Promise<bo
 /** What happens to the rows that the first pass left open, in order. */
 export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
   const exactAt = job.rules.findIndex(({ by }) => by === 'reference');
-  // Even steps of weakness are exact matches, and odd ones those within a tolerance or by another reference.
-  const weaknesses = [2 * exactAt, ...job.rules.map((_, index) => 2 * index + 1)];
+  const weaknesses = [2 * exactAt, ...job.rules.map((_, index) => weaknessOf(index))];
   return [
     async (tx) => {
       await learnFromPairs(tx, job, day);
@@ -50,7 +49,7 @@ export function stagesAfterPairing(job: ReconcileJob, day: Day): Stage[] {
     ...job.rules.map((rule, index): Stage => async (tx) => {
       if (await isPlainDay(tx, job, day)) return;
       if (index === exactAt) await pairExactly(tx, job, day, 2 * index);
-      await applyRule(tx, job, day, rule, 2 * index + 1);
+      await applyRule(tx, job, day, rule, weaknessOf(index));
     }),
     async (tx) => {
       await replayDecisions(tx, day);

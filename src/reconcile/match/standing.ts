@@ -66,6 +66,20 @@ export async function standingPairsOf(db: Queryable, day: Day, ids: string[]): P
   return pairs;
 }
 
+/** The day on which each of some rows was matched or written off, if it was. */
+export async function datesSettled(db: Queryable, day: Day, ids: string[]): Promise<Map<string, CalendarDate>> {
+  const moved = await rowsOf<{ id: string; date: CalendarDate }>(
+    db,
+    sql`select row_id as id, to_char(max(effective), 'YYYY-MM-DD') as date from ${standingMovements(day)} and row_id = any(${rowIdArray(ids)}) group by 1`,
+  );
+  const dateOfRun = new Map(day.chain.map(({ runId, date }) => [runId, date]));
+  const paired = (await standingPairsOf(db, day, ids)).map(({ ours, runId }) => ({
+    id: ours,
+    date: dateOfRun.get(runId) ?? day.date,
+  }));
+  return new Map([...moved, ...paired].map(({ id, date }) => [id, date]));
+}
+
 /** Matches that share a row, as when an invoice is paid in parts. People see them as one, with the id of the first. */
 export interface JoinedMatch {
   /** In the order in which they were made. */

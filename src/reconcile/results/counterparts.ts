@@ -12,9 +12,9 @@ import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { LineEvidence } from '../match/evidence/line-evidence.js';
 import type { Item } from '../match/evidence/our-rows.js';
-import { FINDING_OF_RULE, weigh, type Weighed } from '../match/evidence/why.js';
-import { freeRows } from '../match/free-rows.js';
-import { evidenceOfLines, loadOurRows } from '../match/load-evidence.js';
+import { NEAR_PERCENT, weigh, type Weighed } from '../match/evidence/why.js';
+import { freeRows, weaknessOf } from '../match/free-rows.js';
+import { evidenceOfLines, loadOurRows, MOST_OPEN_ROWS } from '../match/load-evidence.js';
 import { fitsOfPayer } from '../match/rules/party.js';
 import { byRemittance } from '../match/rules/remittance.js';
 import { openIn } from '../open-items.js';
@@ -41,8 +41,8 @@ export interface Counterparts {
 /** A line, and rows of ours that it could settle. */
 type Offered = Weighed & { line: Item; rows: Item[] };
 
-/** The rows that a line names or fits, alone or together. `others` are weighed in any case. */
-function offersOf(evidence: LineEvidence, others: Item[]): Offered[] {
+/** The rows that a line names or fits, alone or together. `others` are weighed in any case, and so are the `groups` that it names. */
+function offersOf(evidence: LineEvidence, others: Item[], groups: Item[][]): Offered[] {
   const { line, ours, customers, moneys, named, surelyNamed } = evidence;
   const singles = [
     ...others,
@@ -60,10 +60,10 @@ function offersOf(evidence: LineEvidence, others: Item[]): Offered[] {
     ...fitsOfPayer(evidence, []),
     surelyNamed.flat(),
   ];
-  const all = [...sets.filter((rows) => rows.length > 1), ...singles.map((row) => [row])];
+  const all = [...[...sets, ...groups].filter((rows) => rows.length > 1), ...singles.map((row) => [row])];
   const distinct = new Map(all.map((rows) => [String(rows.map(({ id }) => id).sort()), rows]));
   return [...distinct.values()]
-    .map((rows) => ({ ...weigh(evidence, rows), line, rows }))
+    .map((rows) => ({ ...weigh(evidence, rows, groups.includes(rows)), line, rows }))
     .filter(({ weight }) => weight > 0);
 }
 
@@ -72,20 +72,21 @@ const likeliestFirst = (one: Offered, other: Offered): number =>
 
 function explainNone(side: Side, evidence: LineEvidence | undefined): string {
   if (side === 'ours' || !evidence)
-    return 'No open line names it, comes from its customer, or is within 3% of its amount.';
+    return `No open line names it, comes from its customer, or is within ${NEAR_PERCENT}% of its amount.`;
   const [customer] = evidence.customers;
   const payer = customer
     ? `${customer} has no open row`
     : evidence.line.party
       ? 'its payer is no known customer'
       : 'it names no payer';
-  return `It names no open row, ${payer}, and no row that it could be for is within 3% of its amount.`;
+  return `It names no open row, ${payer}, and no row that it could be for is within ${NEAR_PERCENT}% of its amount.`;
 }
 
 export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: string): Promise<Counterparts> {
   return transaction(db, async (tx) => {
     await planForManyRows(tx);
     const open = sql`select * from (${freeRows(job, day, 0)}) as free where is_open`;
+    const weaknessOfGroups = weaknessOf(job.rules.findIndex(({ by }) => by === 'group'));
     const [subject] = await rowsOf<{
       id: string;
       side: Side;
@@ -95,17 +96,18 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
       sets: CandidateSet[] | null;
     }>(
       tx,
-      sql`select row_id as id, side, amount, currency, reference, candidate_sets as sets from ${openIn(day.run.id)} as open
+      sql`select row_id as id, side, amount, currency, reference, ties -> ${String(weaknessOfGroups)}::text -> 'sets' as sets from ${openIn(day.run.id)} as open
           where tag = ${name} or reference = ${name} order by tag <> ${name}, side limit 1`,
     );
     if (!subject) throw new Refusal('bad-request', message`${data(name)} is no open row; see \`daybreak breaks\``);
     const { id, side, amount, currency, reference } = subject;
     const inSets = sql`tag = any(${sql.param((subject.sets ?? []).flatMap(({ ids }) => ids))}::text[])`;
-    const isNear = sql`(currency = ${currency} and abs(amount - ${amount}::numeric) <= abs(amount) * 0.03)`;
+    const isNear = sql`(currency = ${currency} and abs(amount - ${amount}::numeric) <= abs(amount) * ${NEAR_PERCENT}::numeric / 100)`;
     const nearest = sql`select row_id from (${open}) as near where side = 'ours' and (${isNear} or reference = ${reference}) order by abs(amount - ${amount}::numeric) limit ${MOST_COMPARED}`;
     const isOther = side === 'ours' ? sql`row_id = ${id}` : sql`${inSets} or row_id in (${nearest})`;
 
-    const ours = await loadOurRows(tx, job, day, open);
+    const likeliest = sql`${open} and side = 'ours' order by (${isOther}) desc, abs(amount - ${amount}::numeric) limit ${MOST_OPEN_ROWS}`;
+    const ours = await loadOurRows(tx, job, day, likeliest);
     const others = await rowsOf<{ id: string; reference: string }>(
       tx,
       sql`select row_id as id, reference from (${open}) as rows where ${isOther}`,
@@ -116,28 +118,16 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
     const lines: SQL = side === 'ours' ? open : sql`${open} and row_id = ${id}`;
     let best: Offered[] = [];
     let last: LineEvidence | undefined;
-    for await (const evidence of evidenceOfLines(tx, day, ours, lines)) {
-      last = evidence;
+    const groups = (subject.sets ?? [])
+      .filter(({ ids, rows }) => ids.length === rows && side === 'theirs')
+      .map(({ ids }) => weighed.filter(({ tag }) => ids.includes(tag)));
+    for await (const page of evidenceOfLines(tx, day, ours, lines)) {
+      last = page.at(-1) ?? last;
       // Our row is weighed against every line, and looked for in the sets of those that have anything to do with it.
-      if (side === 'ours' && weigh(evidence, weighed).weight <= 0) continue;
-      const groups = (subject.sets ?? [])
-        .filter(({ ids, rows }) => ids.length === rows && side === 'theirs')
-        .map(({ ids }) => weighed.filter(({ tag }) => ids.includes(tag)));
-      const tied = groups
-        .filter((rows) => rows.length > 1)
-        .map((rows) => {
-          const found = weigh(evidence, rows);
-          return {
-            ...found,
-            why: found.why.replace('no shared reference', String(FINDING_OF_RULE['group'])),
-            weight: found.weight + 8,
-            line: evidence.line,
-            rows,
-          };
-        });
-      const offers = [...tied, ...offersOf(evidence, weighed)].filter(
-        ({ rows }) => side === 'theirs' || rows.some((row) => row.id === id),
-      );
+      const offers = page
+        .filter((evidence) => side === 'theirs' || weigh(evidence, weighed).weight > 0)
+        .flatMap((evidence) => offersOf(evidence, weighed, groups))
+        .filter(({ rows }) => side === 'theirs' || rows.some((row) => row.id === id));
       best = [...best, ...offers].sort(likeliestFirst).slice(0, MOST_COUNTERPARTS);
     }
 

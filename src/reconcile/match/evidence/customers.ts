@@ -5,6 +5,8 @@ import { transliterated } from './words.js';
 
 /** A name that is cut shorter than this could be anybody's. */
 const SHORTEST_CUT_NAME = 10;
+/** No bank's field is shorter, so a shorter name is whole. */
+const SHORTEST_FIELD = 16;
 const MOST_WORDS_TURNED = 6;
 /** A name that fits more customers recognises none. */
 const MOST_CUSTOMERS = 5;
@@ -15,18 +17,30 @@ const LEGAL_FORMS = new Set(
   PLC PTE PTY SA SARL SAS SDN SE SL SP SPA SRL SRO UG ZOO`.split(/\s+/),
 );
 
+const SHORT_FORMS: Record<string, string> = { COMPANY: 'CO', CORPORATION: 'CORP', LIMITED: 'LTD' };
+/** What people write for &. */
+const JOINING_WORDS = new Set(['AND', 'ET', 'UND']);
+
 /** Banks write ö as OE or as O, so both come to O. Initials, as in S.A., make one word. */
 function wordsOfName(name: string): string[] {
   const plain = transliterated(name)
     .replace(/([AOU])E/g, '$1')
     .replaceAll('AA', 'A')
     .replace(/[.']/g, '');
-  return plain.match(/[A-Z\d]+/g) ?? [];
+  return (plain.match(/[A-Z\d]+/g) ?? []).filter((word) => !JOINING_WORDS.has(word));
 }
 
 function withoutForm(words: string[]): string[] {
   const rest = words.filter((word) => !LEGAL_FORMS.has(word));
   return rest.length ? rest : words;
+}
+
+/** Nordbau AG is not Nordbau GmbH, but either may be printed as Nordbau. */
+function haveOtherForms(printed: string[], customer: string): boolean {
+  const [one = [], other = []] = [printed, wordsOfName(customer)].map((words) =>
+    words.filter((word) => LEGAL_FORMS.has(word)).map((word) => SHORT_FORMS[word] ?? word),
+  );
+  return one.length > 0 && other.length > 0 && !one.some((form) => other.some((own) => own.startsWith(form)));
 }
 
 /** The name begun at each of its words. */
@@ -35,10 +49,16 @@ function turnsOf(words: string[]): string[] {
   return Array.from(starts, (start) => [...words.slice(start), ...words.slice(0, start)].join(''));
 }
 
-/** A letter is wrong or lost, as where a bank drops those with accents. That is too little to rule anybody else out. */
+/** A letter is lost, as where a bank drops those with accents. That is too little to rule anybody else out. */
 export function isNearly(printed: string, customer: string): boolean {
   const [one = '', other = ''] = [printed, customer].map((name) => withoutForm(wordsOfName(name)).join(''));
-  return other.length >= SHORTEST_CUT_NAME && distance(one, other) <= 1;
+  const isLetterLost = one.length === other.length - 1 && one.replace(/\D/g, '') === other.replace(/\D/g, '');
+  return (
+    other.length >= SHORTEST_CUT_NAME &&
+    isLetterLost &&
+    distance(one, other) === 1 &&
+    !haveOtherForms(wordsOfName(printed), customer)
+  );
 }
 
 export class Customers {
@@ -62,25 +82,21 @@ export class Customers {
   named(printed: string): string[] {
     const words = wordsOfName(printed);
     const bare = withoutForm(words);
-    const mayBeCut = bare.at(-1) === words.at(-1);
-    // An address, or a legal form that is not known, may follow the name or stand before it.
-    const shortened = [bare, ...(Number(bare[0]?.length) <= 4 ? [bare.slice(1)] : [])].flatMap((rest) =>
-      rest
-        .slice(0, MOST_WORDS_TURNED)
-        .map((_, count) => rest.slice(0, count + 1))
-        .slice(1)
-        .reverse(),
-    );
+    const mayBeCut = printed.length >= SHORTEST_FIELD;
+    // An address may follow the name. It begins after the legal form, or with a number.
+    const address = words.findIndex((word, at) => at > 1 && (LEGAL_FORMS.has(word) || /^\d/.test(word)));
     const ways: [string[], 'whole' | 'cut'][] = [
       [words, 'whole'],
-      [words, 'cut'],
+      [mayBeCut ? words : [], 'cut'],
       [bare, 'whole'],
-      [mayBeCut ? bare : [], 'cut'],
-      ...shortened.map((part): [string[], 'whole'] => [part, 'whole']),
+      [mayBeCut && bare.at(-1) === words.at(-1) ? bare : [], 'cut'],
+      [address > 0 && address < words.length - 1 ? withoutForm(words.slice(0, address)) : [], 'whole'],
     ];
     for (const [part, extent] of ways) {
       const found = this.ownersOf(part.join(''), extent);
-      if (found.length > 0) return found.length > MOST_CUSTOMERS ? [] : found;
+      if (found.length > MOST_CUSTOMERS) return [];
+      if (found.length > 0)
+        return part === words ? found : found.filter((customer) => !haveOtherForms(words, customer));
     }
     return [];
   }
@@ -106,6 +122,11 @@ export interface Payer {
   byName: string[];
   /** The customers that earlier matches have tied its account to. */
   byAccount: string[];
+}
+
+/** A known name decides, as many customers may pay through one account. */
+export function payerKnownBy(byName: string[], byAccount: string[]): Payer {
+  return { byName, byAccount: byName.length ? [] : byAccount };
 }
 
 /** An account that has paid for several customers, as a parent company's does, may pay for one more. */

@@ -1,8 +1,8 @@
 // What one line says about our rows: which it names, whom it comes from, and which add up to it. It is pure.
 import { type Amount, inOneUnit, isZero, negate, sum } from '../../../money/amount.js';
-import { isNearly, type Payer, rulesOut } from './customers.js';
+import { isNearly, type Payer, payerKnownBy, rulesOut } from './customers.js';
 import { type Item, OurRows } from './our-rows.js';
-import type { Mention } from './references.js';
+import { type Mention, References } from './references.js';
 
 /** Of the rows under one reference, or of one customer. With more, sets of them are not searched. */
 export const MOST_ROWS_SEARCHED = 12;
@@ -10,8 +10,7 @@ const MOST_IN_A_SET = 6;
 const MOST_FITS = 5;
 const MOST_NAMES_COMPARED = 50;
 
-export interface Named {
-  form: Mention['form'];
+export interface Named extends Omit<Mention, 'references'> {
   /** The line may mean any of these. */
   rows: Item[];
 }
@@ -19,18 +18,41 @@ export interface Named {
 /** `unknown` also where either side names nobody. */
 export type PayerFinding = 'name' | 'account' | 'other' | 'unknown';
 
+/** The numbers in a line's text that are its year or the one before, its amount, or pieces of an IBAN. */
+function otherNumbersOf({ date, amount, text = '' }: Item): Set<string> {
+  const year = Number(date.slice(0, 4));
+  const ibans = text.match(/\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){3,7}/gi) ?? [];
+  return new Set([
+    String(year),
+    String(year - 1),
+    ...(/\d+/.exec(amount) ?? []),
+    ...ibans.flatMap((iban) => iban.match(/\d+/g) ?? []),
+  ]);
+}
+
 export class LineEvidence {
   readonly payer: Payer;
   readonly named: Named[];
   private typos?: Named[];
+  private forms?: Map<Item, Named['form']>;
 
   constructor(
     readonly ours: OurRows,
     readonly line: Item,
     customersOfAccount: string[] = [],
   ) {
-    this.payer = { byName: line.party ? ours.customers.named(line.party) : [], byAccount: customersOfAccount };
-    this.named = this.withRows(ours.references.mentionsIn(line.text ?? ''));
+    this.payer = payerKnownBy(line.party ? ours.customers.named(line.party) : [], customersOfAccount);
+    this.named = this.withRows(this.mentionsOf(ours.references));
+  }
+
+  mentionsOf(references: References): Mention[] {
+    return references.mentionsIn(this.line.text ?? '', otherNumbersOf(this.line));
+  }
+
+  /** How it names a row, at best. */
+  formOf(row: Item): Named['form'] | undefined {
+    this.forms ??= new Map(this.named.flatMap(({ form, rows }) => rows.map((one) => [one, form] as const)).reverse());
+    return this.forms.get(row);
   }
 
   /** The open rows that it could settle, and would mention if two digits were swapped. */
@@ -130,6 +152,6 @@ export class LineEvidence {
 
   private withRows(mentions: Mention[]): Named[] {
     const rowsWith = (reference: string): Item[] => this.ours.withReference(reference).slice(0, MOST_ROWS_SEARCHED + 1);
-    return mentions.map(({ form, references }) => ({ form, rows: references.flatMap(rowsWith) }));
+    return mentions.map(({ references, ...how }) => ({ ...how, rows: references.flatMap(rowsWith) }));
   }
 }

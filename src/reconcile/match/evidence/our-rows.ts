@@ -25,7 +25,7 @@ export interface Item {
   isMatched?: true;
   /** A stronger rule has several fits for it, or it is a duplicate, or for a cancelled payment. */
   isClaimed?: true;
-  /** It is only there to be recognised, as it was settled on this day. */
+  /** Of a row that is no longer open, where it is known. */
   settledOn?: CalendarDate;
 }
 
@@ -42,17 +42,21 @@ export class OurRows {
 
   /** Takes the rows oldest first, and any customers who have none open. */
   constructor(rows: Item[], otherCustomers: string[] = []) {
-    const open = rows.filter(({ isMatched, party }) => !isMatched && party);
-    this.byReference = groupedBy(rows, ({ reference }) => reference);
-    this.byCustomer = groupedBy(open, ({ party = '' }) => party);
-    this.byAmount = groupedBy(
-      rows.filter(({ isMatched }) => !isMatched),
-      moneyKey,
+    const unmatched = rows.filter(({ isMatched }) => !isMatched);
+    this.byReference = groupedBy(
+      [...unmatched, ...rows.filter(({ isMatched }) => isMatched)],
+      ({ reference }) => reference,
     );
+    this.byCustomer = groupedBy(
+      unmatched.filter(({ party }) => party),
+      ({ party = '' }) => party,
+    );
+    this.byAmount = groupedBy(unmatched, moneyKey);
     this.references = new References([...this.byReference.keys()]);
     this.customers = new Customers(new Set([...this.byCustomer.keys(), ...otherCustomers]));
   }
 
+  /** The open ones first. */
   withReference(reference: string): Item[] {
     return this.byReference.get(reference) ?? [];
   }

@@ -20,6 +20,8 @@ export interface Mention {
   references: string[];
   /** A `bare` number is often something else. */
   form: 'full' | 'bare';
+  /** Without the letters before or after it, even a long number may be a date or somebody's order. */
+  hasLetters?: boolean;
 }
 
 interface Shape {
@@ -35,7 +37,7 @@ interface Span extends Mention {
 
 const isDigits = (token = ''): boolean => token >= '0' && token < ':';
 const withoutZeros = (token: string): string => (token[0] === '0' ? token.replace(/^0+(?=\d)/, '') : token);
-const isYear = (token: string): boolean => /^(?:19|20)\d\d$/.test(token);
+const isYear = (token = ''): boolean => /^(?:19|20)\d\d$/.test(token);
 
 /** Runs of letters and runs of digits. */
 function tokensOf(text: string): string[] {
@@ -60,6 +62,12 @@ function spells(tokens: string[], from: number, step: 1 | -1, letters: string): 
   const isGlued =
     letters.length >= SHORTEST_GLUED_PREFIX && (step > 0 ? found.startsWith(letters) : found.endsWith(letters));
   return found === letters || isGlued;
+}
+
+/** The 4001 in RE-2025-004001 is not that of RE-2026-004001. `years` are those that stand next to the number. */
+function isOfAnotherYear({ reference }: Shape, years: (string | undefined)[]): boolean {
+  const own = years.length ? tokensOf(reference).filter(isYear) : [];
+  return own.length > 0 && !own.some((year) => years.includes(year));
 }
 
 export class References {
@@ -101,8 +109,10 @@ export class References {
     }
   }
 
-  mentionsIn(text: string): Mention[] {
-    const spans = this.spansIn(tokensOf(text));
+  /** `otherNumbers` are known to be something else, where they stand alone. */
+  mentionsIn(text: string, otherNumbers = new Set<string>()): Mention[] {
+    const tokens = tokensOf(text);
+    const spans = this.spansIn(tokens);
     const full = spans.filter(({ form }) => form === 'full');
     const taken = new Set(
       full.flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, step) => first + step)),
@@ -110,12 +120,22 @@ export class References {
     // "INV-12 3" is INV-123 if the bank has cut the line there, and otherwise INV-12.
     const alternatives = [...groupedBy(full, ({ first }) => first).values()].map((own): Mention => ({
       form: 'full',
+      hasLetters: own.some(({ hasLetters }) => hasLetters),
       references: [...new Set(own.flatMap(({ references }) => references))],
     }));
-    const bare = spans.filter(({ form, first, last }) => form === 'bare' && !taken.has(first) && !taken.has(last));
+    const bare = spans.filter(
+      ({ form, first, last }) =>
+        form === 'bare' &&
+        !taken.has(first) &&
+        !taken.has(last) &&
+        !(first === last && otherNumbers.has(tokens[first] ?? '')),
+    );
     return [
       ...new Map(
-        [...alternatives, ...bare].map(({ form, references }) => [form + String(references), { form, references }]),
+        [...alternatives, ...bare].map(({ form, references, hasLetters }) => [
+          form + String(references) + hasLetters,
+          { form, references, hasLetters },
+        ]),
       ).values(),
     ];
   }
@@ -176,11 +196,13 @@ export class References {
         first,
         last,
         form: 'full',
+        hasLetters: true,
         references: named(few(bodies).filter((shape) => lettersSpelled(shape) === most)),
       };
     if (few(bodies).length > 0 && short.length >= SHORTEST_TELLING_BODY)
       return { first, last, form: 'full', references: named(few(bodies)) };
-    const references = named([...few(bodies), ...few(numbers)]);
+    const years = [tokens[first - 1], tokens[last + 1]].filter(isYear);
+    const references = named([...few(bodies), ...few(numbers).filter((shape) => !isOfAnotherYear(shape, years))]);
     return references.length > 0 && written.length >= SHORTEST_NUMBER
       ? { first, last, form: 'bare', references }
       : undefined;

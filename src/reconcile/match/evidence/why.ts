@@ -16,9 +16,11 @@ export const FINDING_OF_RULE: Record<string, string> = {
 };
 
 /** A difference that is worth pointing out as near. */
-const NEAR_PERCENT = '3';
+export const NEAR_PERCENT = '3';
 
 type Finding = [words: string, weight: number];
+
+const NAMES_GROUP: Finding = [String(FINDING_OF_RULE['group']), 8];
 
 function ofShortfall(short: Amount, currency: string): string {
   return `${grouped(formatAmount(magnitude(short), currency))} ${currency} ${short.startsWith('-') ? 'over' : 'short'}`;
@@ -40,10 +42,16 @@ export function whyByRule(
   return [FINDING_OF_RULE[rule], ofMoney, days !== null && ofDates(days)].filter(Boolean).join('; ');
 }
 
+/** For several lines that each name a row, and that have `paid` in all. */
+export function whyOfParts(lines: number, row: Item, paid: Amount): string {
+  const short = sum([magnitude(row.amount), negate(magnitude(paid))]);
+  return `${plural(lines, 'line')} name the reference; ${isZero(short) ? 'same amount' : ofShortfall(short, row.currency)} in all`;
+}
+
 function ofReference(evidence: LineEvidence, rows: Item[]): Finding {
-  const { line, named } = evidence;
+  const { line } = evidence;
   const formOf = (row: Item): Mention['form'] | 'mistyped' | undefined =>
-    named.find((one) => one.rows.includes(row))?.form ??
+    evidence.formOf(row) ??
     (evidence.mistyped(evidence.isFromCustomerOf(row) ? undefined : 'full').includes(row) ? 'mistyped' : undefined);
   const forms = rows.map(formOf);
   if (line.reference && rows.every(({ reference }) => reference === line.reference)) return ['same reference', 8];
@@ -87,11 +95,14 @@ export interface Weighed {
   daysApart: number;
 }
 
-export function weigh(evidence: LineEvidence, rows: Item[]): Weighed {
+/** `areGrouped` says that the line names the rows' group, which only the rule for groups can see. */
+export function weigh(evidence: LineEvidence, rows: Item[], areGrouped = false): Weighed {
   const days = daysBetween(latest(rows.map(({ date }) => date)), evidence.line.date);
-  const findings = [ofReference(evidence, rows), ofPayer(evidence, rows), ofAmount(evidence, rows)].filter(
-    (one) => one !== undefined,
-  );
+  const findings = [
+    areGrouped ? NAMES_GROUP : ofReference(evidence, rows),
+    ofPayer(evidence, rows),
+    ofAmount(evidence, rows),
+  ].filter((one) => one !== undefined);
   return {
     why: [...findings.map(([words]) => words), ofDates(days)].join('; '),
     weight: findings.reduce((total, [, weight]) => total + weight, 0),

@@ -3,10 +3,9 @@
 //   ours    Köhler Möbel GmbH & Co. KG  149.00, 59.00 and 210.40
 //   theirs  KOEHLER MOEBEL GMBH & CO. K  "Zahlung"  208.00    settles the first two
 //           With a second invoice of 59.00 it would fit twice, and wait until one of the two is settled.
-import { latest } from '../../../calendar/dates.js';
 import { LineEvidence, MOST_ROWS_SEARCHED } from '../evidence/line-evidence.js';
 import type { Item } from '../evidence/our-rows.js';
-import type { LineOutcome } from './outcome.js';
+import { type LineOutcome, RANK } from './outcome.js';
 
 /** The sets of the payer's open rows that add up to the line, and that hold whatever it names. */
 export function fitsOfPayer(evidence: LineEvidence, required: Item[][]): Item[][] {
@@ -23,22 +22,15 @@ export function fitsOfPayer(evidence: LineEvidence, required: Item[][]): Item[][
   });
 }
 
-/**
- * The line names a row of its very amount, which another line has settled at a time when this fit was open too. Either
- * of the two lines may then be the one with the wrong reference.
- */
-function mayBeSwapped(evidence: LineEvidence, fit: Item[]): boolean {
-  const openSince = latest(fit.map(({ date }) => date));
-  const named = evidence.named.flatMap(({ rows }) => rows);
-  return named.some(
-    (row) => row.settledOn && row.settledOn > openSince && evidence.isFromCustomerOf(row) && evidence.isSumOf([row]),
-  );
-}
-
 export function byParty(evidence: LineEvidence): LineOutcome {
   if (evidence.line.isMatched || evidence.customers.length === 0) return { is: 'nothing' };
   const [fit, ...others] = fitsOfPayer(evidence, evidence.surelyNamed);
   if (!fit) return { is: 'doubt', offers: [] };
   if (others.length > 0) return { is: 'tie', offers: [fit, ...others] };
-  return mayBeSwapped(evidence, fit) ? { is: 'doubt', offers: [fit] } : { is: 'match', rows: fit, rank: 0 };
+  return {
+    is: 'match',
+    rows: fit,
+    rank: RANK.unnamed,
+    isGuessed: fit.some((row) => evidence.payerOf(row) === 'account'),
+  };
 }

@@ -6,14 +6,12 @@
 //           "2026/004001"                           882.00    settles the first, under a tolerance of 3%, and books 18.00
 //           "RE2026004001"                          500.00    leaves 400.00 of the first open
 //           "KdNr 4002"                              70.00    nothing, unless it comes from that invoice's customer
-import { compare } from '../../../money/amount.js';
+import { compare, negate, sum } from '../../../money/amount.js';
 import { LineEvidence, MOST_ROWS_SEARCHED } from '../evidence/line-evidence.js';
 import type { Item } from '../evidence/our-rows.js';
-import { isWithin } from '../evidence/why.js';
-import type { LineOutcome } from './outcome.js';
-
-/** The order in which lines get a row that several of them name. */
-const RANK = { fromItsCustomer: 0, exact: 1, short: 2, mistyped: 3, part: 4 };
+import { isWithin, NEAR_PERCENT } from '../evidence/why.js';
+import { type LineOutcome, RANK } from './outcome.js';
+import { fitsOfPayer } from './party.js';
 
 /** The sets of named rows that add up to the line. Each row that it surely names is in them. */
 function exactFits(evidence: LineEvidence, required: Item[][]): Item[][] {
@@ -29,21 +27,74 @@ function exactFits(evidence: LineEvidence, required: Item[][]): Item[][] {
   return isWhole ? lists.filter((list) => evidence.isSumOf(list)).slice(0, 1) : [];
 }
 
-/** Rows that the line's amount fits exactly, and that it may have been meant for although it names others. */
-function rivalsOf(evidence: LineEvidence, named: Item[]): Item[] {
-  const customers = new Set([...evidence.customers, ...named.flatMap(({ party }) => party ?? [])]);
-  const own = [...customers].flatMap((customer) =>
-    evidence.moneys.flatMap((money) => evidence.ours.ofWithAmount(customer, money).slice(0, MOST_ROWS_SEARCHED)),
+/** What the line's amount fits exactly, and it may have been meant for although it names other rows, or only some. */
+function rivalsOf(evidence: LineEvidence, named: Item[]): Item[][] {
+  const { ours, moneys, line } = evidence;
+  const customers = [...new Set([...evidence.customers, ...named.flatMap(({ party }) => party ?? [])])];
+  const ownWith = (money: Pick<Item, 'amount' | 'currency'>): Item[] =>
+    customers.flatMap((customer) => ours.ofWithAmount(customer, money).slice(0, MOST_ROWS_SEARCHED));
+  const singles = [...evidence.mistyped(), ...moneys.flatMap(ownWith)].map((row) => [row]);
+  const credited = { amount: negate(evidence.shortOf(named) ?? '0'), currency: named[0]?.currency ?? '' };
+  const lessCredit = ownWith(credited).map((note) => [...named, note]);
+  const sets = fitsOfPayer(evidence, []).filter(({ length }) => length > 1);
+  return [...singles, ...lessCredit, ...sets].filter(
+    (rows) => evidence.isSumOf(rows) && rows.every(({ date }) => date <= line.date),
   );
-  return [...evidence.mistyped(), ...own].filter((row) => evidence.isSumOf([row]) && row.date <= evidence.line.date);
+}
+
+/** The line is less than the rows, and goes the same way. */
+function isShortOf(evidence: LineEvidence, rows: Item[]): boolean {
+  const total = sum(rows.map(({ amount }) => amount));
+  return compare(evidence.shortOf(rows) ?? '0', '0') > 0 && compare(evidence.line.amount, '0') === compare(total, '0');
+}
+
+/** The one row that the line may pay a part of. As the amount proves nothing, the reference's letters or the payer must. */
+function instalmentOf(evidence: LineEvidence, required: Item[][]): Item | undefined {
+  const inFull = evidence.named.filter(({ form }) => form === 'full');
+  const [row, another] = new Set(required.length ? required.flat() : inFull.flatMap(({ rows }) => rows));
+  if (!row || another || row.currency !== evidence.line.currency) return undefined;
+  const isMeant =
+    evidence.isFromCustomerOf(row) || inFull.some(({ hasLetters, rows }) => hasLetters && rows.includes(row));
+  return isMeant && evidence.couldSettle(row) && isShortOf(evidence, [row]) ? row : undefined;
+}
+
+type IsNearEnough = (rows: Item[]) => boolean;
+
+/** A reference in full needs the amount or the payer to agree, and a bare number that is mistyped needs both. */
+function byTypingError(evidence: LineEvidence, isNearEnough: IsNearEnough): LineOutcome {
+  const inFull = new Set(evidence.mistyped('full'));
+  const meant = evidence.mistyped().filter((row) => {
+    const [isFull, isTheirs] = [inFull.has(row), evidence.isFromCustomerOf(row)];
+    return evidence.isSumOf([row]) ? isFull || isTheirs : isFull && isTheirs && isNearEnough([row]);
+  });
+  if (meant.length > 1) return { is: 'tie', offers: meant.map((row) => [row]) };
+  return meant.length ? { is: 'match', rows: meant, rank: RANK.mistyped } : { is: 'nothing' };
+}
+
+/** For a line that surely names some open rows, and does not add up to them. */
+function byOtherAmount(
+  evidence: LineEvidence,
+  required: Item[][],
+  isNearEnough: IsNearEnough,
+  partOf?: Item,
+): LineOutcome {
+  const named = [...new Set(required.flat())];
+  const rivals = rivalsOf(evidence, named);
+  const offers = required.every((some) => some.length === 1) ? [named] : named.map((row) => [row]);
+  if (rivals.length > 0 || offers.length > 1 || !named.every((row) => evidence.couldSettle(row)))
+    return { is: 'doubt', offers: [...offers, ...rivals] };
+  const byNumber = evidence.named
+    .flatMap(({ rows }) => rows)
+    .filter((row) => !row.isMatched && evidence.isFromCustomerOf(row) && evidence.couldSettle(row));
+  const near = [[...new Set([...named, ...byNumber])], named].find(isNearEnough);
+  if (near) return { is: 'match', rows: near, rank: RANK.short };
+  if (partOf) return { is: 'match', rows: named, rank: RANK.part, isGuessed: !evidence.isFromCustomerOf(partOf) };
+  const difference = evidence.shortOf(named);
+  return { is: difference && isWithin(`${NEAR_PERCENT}%`, difference, named) ? 'tie' : 'doubt', offers };
 }
 
 export function byRemittance(evidence: LineEvidence, tolerance = '0'): LineOutcome {
   const required = evidence.surelyNamed;
-  const isShort = (rows: Item[]): boolean => compare(evidence.shortOf(rows) ?? '0', '0') > 0;
-  const isNearEnough = (rows: Item[]): boolean =>
-    isShort(rows) && isWithin(tolerance, evidence.shortOf(rows) ?? '0', rows);
-
   const [fit, ...others] = exactFits(evidence, required);
   if (fit && others.length > 0) return { is: 'tie', offers: [fit, ...others] };
   if (fit)
@@ -53,37 +104,11 @@ export function byRemittance(evidence: LineEvidence, tolerance = '0'): LineOutco
       rank: fit.every((row) => evidence.isFromCustomerOf(row)) ? RANK.fromItsCustomer : RANK.exact,
     };
 
-  if (required.length === 0) {
-    // A reference in full needs the amount or the payer to agree, and a bare number that is mistyped needs both.
-    const inFull = evidence.mistyped('full');
-    const meant = evidence.mistyped().filter((row) => {
-      const [isFull, isTheirs] = [inFull.includes(row), evidence.isFromCustomerOf(row)];
-      return evidence.isSumOf([row]) ? isFull || isTheirs : isFull && isTheirs && isNearEnough([row]);
-    });
-    if (meant.length > 1) return { is: 'tie', offers: meant.map((row) => [row]) };
-    return meant.length ? { is: 'match', rows: meant, rank: RANK.mistyped } : { is: 'nothing' };
-  }
-
-  const named = [...new Set(required.flat())];
-  const rivals = rivalsOf(evidence, named);
-  const isClear =
-    rivals.length === 0 &&
-    required.every((some) => some.length === 1) &&
-    named.every((row) => evidence.couldSettle(row));
-  if (isClear) {
-    const byNumber = evidence.named
-      .flatMap(({ rows }) => rows)
-      .filter((row) => !row.isMatched && evidence.isFromCustomerOf(row) && evidence.couldSettle(row));
-    const near = [[...new Set([...named, ...byNumber])], named].find(isNearEnough);
-    if (near) return { is: 'match', rows: near, rank: RANK.short };
-    const { amount, currency } = evidence.line;
-    const isPart =
-      named.length === 1 &&
-      isShort(named) &&
-      named[0]?.currency === currency &&
-      compare(amount, '0') === compare(named[0].amount, '0');
-    if (isPart) return { is: 'match', rows: named, rank: RANK.part, isPart };
-  }
-  const offers = required.every((some) => some.length === 1) ? [named] : named.map((row) => [row]);
-  return { is: 'doubt', offers: [...offers, ...rivals.map((row) => [row])] };
+  const isNearEnough: IsNearEnough = (rows) =>
+    isShortOf(evidence, rows) && isWithin(tolerance, evidence.shortOf(rows) ?? '0', rows);
+  const partOf = instalmentOf(evidence, required);
+  if (required.length > 0) return { ...byOtherAmount(evidence, required, isNearEnough, partOf), instalmentOf: partOf };
+  const mistyped = byTypingError(evidence, isNearEnough);
+  // A weaker rule has matched the row that it names. That may be undone once the other instalments have come.
+  return partOf && mistyped.is === 'nothing' ? { is: 'tie', offers: [[partOf]], instalmentOf: partOf } : mistyped;
 }
