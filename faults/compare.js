@@ -23,7 +23,8 @@ async function* resultsIn(db, databaseUrl, folder) {
     yield* (await db.query(`select ${table}`)).rows.map(hashOf);
   process.env.DATABASE_URL = databaseUrl;
   const client = await connect(configIn(folder));
-  for await (const match of client.matches('settlement')) yield hashOf(match);
+  // A match's id holds the number of its run, and the two databases have had different runs.
+  for await (const match of client.matches('settlement')) yield hashOf({ ...match, id: undefined });
   for await (const open of client.breaks('settlement', { pending: true })) yield hashOf(open);
   await client.close();
 }
