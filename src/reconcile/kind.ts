@@ -16,6 +16,7 @@ import { lateGaps } from './coverage/period.js';
 import { type ReconcileJob, reconcileOptions, SIDES, statementSources, tableOf } from './definition.js';
 import { deliveryProblems } from './deliveries/problems.js';
 import { DELIVERIES } from './deliveries/stored.js';
+import { asksWhoPaid } from './match/learned.js';
 import { gatherRecord } from './record.js';
 import { indexMoreSources } from './row-names.js';
 import { namedSources } from './source-settings.js';
@@ -112,8 +113,8 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
     };
   },
   defaultOverdueAfter: 3_600_000,
-  objectionToRetain: ({ rules }, retain) =>
-    retain < 92 * DAY_MS && rules.some(({ by }) => by === 'remittance' || by === 'party')
+  objectionToRetain: (job, retain) =>
+    retain < 92 * DAY_MS && asksWhoPaid(job)
       ? "must be at least '92d' with the rules 'remittance' and 'party', which tell a second payment by the row that is already settled"
       : undefined,
   // The run, and a wake that looks for files.

@@ -12,7 +12,7 @@ import {
   timestamp,
   uuid,
 } from 'drizzle-orm/pg-core';
-import { ownedByRun, sources } from './reconcile.js';
+import { ownedByRun, ownedBySource } from './reconcile.js';
 import { daybreak, jobs } from './runs.js';
 
 /** What a difference can be booked as. */
@@ -42,9 +42,7 @@ export const adjustments = daybreak.table(
 export const lineTotals = daybreak.table(
   'line_totals',
   {
-    sourceId: integer('source_id')
-      .notNull()
-      .references(() => sources.id, { onDelete: 'cascade' }),
+    sourceId: ownedBySource(),
     /** Each is empty for lines that name none. */
     account: text().notNull(),
     kind: text().notNull(),

@@ -83,14 +83,17 @@ export const sources = daybreak.table(
   (table) => [index().on(table.runId), index().on(table.readingId)],
 );
 
+export const ownedBySource = () =>
+  integer('source_id')
+    .notNull()
+    .references(() => sources.id, { onDelete: 'cascade' });
+
 /** The lines of a file, and the rows of a table, that could not be read. */
 export const rejectedRows = daybreak.table(
   'rejected_rows',
   {
     id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
-    sourceId: integer('source_id')
-      .notNull()
-      .references(() => sources.id, { onDelete: 'cascade' }),
+    sourceId: ownedBySource(),
     /** A line's number, or a row's id. */
     item: text().notNull(),
     reason: text().notNull(),
@@ -110,9 +113,7 @@ export const rowKeys = daybreak.table(
 export const rowNames = daybreak.table(
   'row_names',
   {
-    sourceId: integer('source_id')
-      .notNull()
-      .references(() => sources.id, { onDelete: 'cascade' }),
+    sourceId: ownedBySource(),
     part: smallint().notNull(),
     hashes: integer().array().notNull(),
   },
@@ -129,9 +130,7 @@ export const rowNames = daybreak.table(
 export const rowBlocks = daybreak.table(
   'row_blocks',
   {
-    sourceId: integer('source_id')
-      .notNull()
-      .references(() => sources.id, { onDelete: 'cascade' }),
+    sourceId: ownedBySource(),
     part: smallint().notNull(),
     currency: text().notNull(),
     rows: integer().notNull(),
@@ -223,9 +222,7 @@ export const daySources = daybreak.table(
   'day_sources',
   {
     runId: ownedByRun(),
-    sourceId: integer('source_id')
-      .notNull()
-      .references(() => sources.id, { onDelete: 'cascade' }),
+    sourceId: ownedBySource(),
     /** It is part of a later reading of an earlier day. Only how that differs counts. */
     corrects: boolean().notNull().default(false),
   },

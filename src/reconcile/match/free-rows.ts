@@ -10,6 +10,10 @@ import { changeItems, changingItems, openIn } from '../open-items.js';
 import { IS_DISPUTE, PAID, ROW_COLUMNS } from '../rows.js';
 import { isNotUndone } from './standing.js';
 
+/** Of what a tie lists. */
+export const MOST_CANDIDATES_SHOWN = 5;
+export const MOST_SHOWN_OF_A_SET = 20;
+
 /** A rule in its place among a job's rules. */
 export interface RuleAtWork {
   rule: Rule['by'];

@@ -24,9 +24,13 @@ export function learning(runId: number, members: SQL): SQL {
       having min(details ->> 'party') filter (where side = 'ours') = max(details ->> 'party') filter (where side = 'ours')) as taught`;
 }
 
+export function asksWhoPaid({ rules }: ReconcileJob): boolean {
+  return rules.some(({ by }) => by === 'party' || by === 'remittance');
+}
+
 /** Unpacking the plain pairs takes time, so it is done only for a job with a rule that asks who paid. */
-export async function learnFromPairs(tx: Queryable, { rules }: ReconcileJob, day: Day): Promise<void> {
-  if (!rules.some(({ by }) => by === 'party' || by === 'remittance')) return;
+export async function learnFromPairs(tx: Queryable, job: ReconcileJob, day: Day): Promise<void> {
+  if (!asksWhoPaid(job)) return;
   const members = sql`
     select match, side, details from (
       select ${day.run.id}::text || '-' || ours as match, unnest(array['ours', 'theirs']) as side, unnest(array[ours, theirs]) as row_id

@@ -5,6 +5,7 @@ import { groupedBy } from '../../base/grouped-by.js';
 import { grouped } from '../../base/wording.js';
 import type { Queryable } from '../../db/database.js';
 import type { Side } from '../../db/schema/deliveries.js';
+import { CLAIM } from '../../db/schema/reconcile.js';
 import { pagesOf } from '../../db/stream.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
@@ -27,7 +28,7 @@ function itemsOn(side: Side, rows: SQL): SQL {
       'id', row_id::text, 'tag', tag, 'date', date, 'reference', reference, 'amount', amount::text, 'currency', currency,
       'text', ${side === 'theirs' ? text : sql`null`}, 'party', details ->> 'party', 'partyAccount', ${PARTY_ACCOUNT}, 'account', account, 'apart', apart,
       'paid', case when paid is not null then jsonb_build_object('amount', paid::text, 'currency', payer_currency) end,
-      'isDispute', nullif(is_dispute, false), 'isMatched', nullif(not is_open, false), 'isClaimed', nullif(claim > 1 or repeats or cancelled, false))) as item
+      'isDispute', nullif(is_dispute, false), 'isMatched', nullif(not is_open, false), 'isClaimed', nullif(claim >= ${CLAIM.tie} or repeats or cancelled, false))) as item
     from (${rows}) as rows where side = ${side} order by date, length(key), key, tag`;
 }
 
@@ -68,7 +69,7 @@ export async function loadSettledRows(
 
 export async function loadOurRows(tx: Queryable, job: ReconcileJob, day: Day, rows: SQL): Promise<OurRows> {
   const items: Item[] = [];
-  // Rows of one day, currency or customer share one string for it.
+  // Rows of one day or customer share one string for it.
   const texts = new Map<string, string>();
   const shared = (text: string): string => texts.get(text) ?? (texts.set(text, text), text);
   for await (const page of pagesOf<{ item: Item }>(tx, itemsOn('ours', rows))) {

@@ -10,18 +10,23 @@ import type { LineEvidence } from './evidence/line-evidence.js';
 import type { Item } from './evidence/our-rows.js';
 import { settledRowAgainst } from './evidence/settled.js';
 import { weigh } from './evidence/why.js';
-import { freeRows, isWeakerThan, notingTies, type RuleAtWork } from './free-rows.js';
+import {
+  freeRows,
+  isWeakerThan,
+  MOST_CANDIDATES_SHOWN,
+  MOST_SHOWN_OF_A_SET,
+  notingTies,
+  type RuleAtWork,
+} from './free-rows.js';
 import { evidenceOfLines, loadOurRows, loadSettledRows } from './load-evidence.js';
 import { closeRows, reopenRows } from './move-rows.js';
 import { type LineOutcome, type LineRule, RANK } from './rules/outcome.js';
 
-const MOST_OFFERS = 5;
-const MOST_SHOWN_OF_A_SET = 20;
 /** A match can settle what made another line wait. Whatever still waits after these is taken up by the next day. */
 const MOST_ROUNDS = 3;
 
 function tieOf(claim: number, offers: Item[][], why: string | undefined): Tie {
-  const shown = offers.slice(0, MOST_OFFERS);
+  const shown = offers.slice(0, MOST_CANDIDATES_SHOWN);
   const sets = shown
     .filter((rows) => rows.length > 1)
     .map((rows) => ({
@@ -30,7 +35,7 @@ function tieOf(claim: number, offers: Item[][], why: string | undefined): Tie {
       amount: sum(rows.map(({ amount }) => amount)),
       currency: rows[0]?.currency ?? '',
     }));
-  const ids = [...new Set(shown.flat().map(({ tag }) => tag))].slice(0, MOST_OFFERS);
+  const ids = [...new Set(shown.flat().map(({ tag }) => tag))].slice(0, MOST_CANDIDATES_SHOWN);
   return { claim, ids, why, sets: sets.length ? sets : undefined };
 }
 

@@ -1,17 +1,22 @@
 // Carries out a rule that is SQL.
 import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
+import { CLAIM } from '../../db/schema/reconcile.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { FINDING_OF_RULE } from './evidence/why.js';
-import { freeRows, isWeakerThan, notingTies, type RuleAtWork } from './free-rows.js';
+import {
+  freeRows,
+  isWeakerThan,
+  MOST_CANDIDATES_SHOWN,
+  MOST_SHOWN_OF_A_SET,
+  notingTies,
+  type RuleAtWork,
+} from './free-rows.js';
 import { PARTY_ACCOUNT } from './learned.js';
 import { closeRows, reopenRows } from './move-rows.js';
 import { ROW_COLUMNS, rowColumnsWith } from '../rows.js';
 import { type Parties, withoutOtherPayers } from './other-payers.js';
-
-const MOST_CANDIDATES_SHOWN = sql.raw('5');
-const MOST_SHOWN_OF_A_SET = sql.raw('20');
 
 /**
  * Matches each tie that is the only one to agree for every row in it, and notes the others on their rows. Rows that a
@@ -31,7 +36,7 @@ export async function matchTies(
   const state = sql`account, claim, repeats, cancelled, is_open, is_dispute`;
   const found = await rowsOf<{ ids: string; matchedBefore: string | null } & Parties>(
     tx,
-    sql`with free_rows as materialized (select * from (${freeRows(job, day, weakness)}) as rows where claim < 2),
+    sql`with free_rows as materialized (select * from (${freeRows(job, day, weakness)}) as rows where claim < ${CLAIM.tie}),
         free as not materialized (
           select ${ROW_COLUMNS}, ${state}, false as as_paid from free_rows
           union all select ${rowColumnsWith({ amount: sql`paid`, currency: sql`payer_currency` })}, ${state}, true from free_rows where paid is not null),
@@ -51,13 +56,13 @@ export async function matchTies(
               'party', min(party) filter (where side = 'theirs'), 'partyAccount', min(party_account) filter (where side = 'theirs'))) end as payer
           from members where agrees and is_ripe group by tie having max(choices) = 1),
         counterparts as (
-          select tie, side, (array_agg(tag order by tag))[1:${MOST_CANDIDATES_SHOWN}] as tags, case when count(*) > 1 then jsonb_build_object(
-            'ids', (array_agg(tag order by tag))[1:${MOST_SHOWN_OF_A_SET}], 'rows', count(*), 'amount', sum(amount)::text, 'currency', min(currency)) end as as_a_set
+          select tie, side, (array_agg(tag order by tag))[1:${MOST_CANDIDATES_SHOWN}::integer] as tags, case when count(*) > 1 then jsonb_build_object(
+            'ids', (array_agg(tag order by tag))[1:${MOST_SHOWN_OF_A_SET}::integer], 'rows', count(*), 'amount', sum(amount)::text, 'currency', min(currency)) end as as_a_set
           from members group by tie, side),
         undecided as (
-          select row_id, jsonb_build_object('claim', max(case when agrees then 2 else 1 end), 'ids', (array_agg(distinct other_tag))[1:${MOST_CANDIDATES_SHOWN}],
+          select row_id, jsonb_build_object('claim', max(case when agrees then ${CLAIM.tie}::integer else ${CLAIM.doubt}::integer end), 'ids', (array_agg(distinct other_tag))[1:${MOST_CANDIDATES_SHOWN}::integer],
             'why', ${finding} || case when bool_or(agrees) then '; same amount, but it may not be the only fit' else '; another amount' end,
-            'sets', (array_agg(distinct as_a_set) filter (where as_a_set is not null))[1:${MOST_CANDIDATES_SHOWN}]) as tie
+            'sets', (array_agg(distinct as_a_set) filter (where as_a_set is not null))[1:${MOST_CANDIDATES_SHOWN}::integer]) as tie
           from (select row_id, agrees, as_a_set, unnest(tags) as other_tag from members m join counterparts c on c.tie = m.tie and c.side <> m.side
             where is_open and not exists (select from chosen where chosen.tie = m.tie)) as tied group by row_id),
         ${notingTies(day, weakness)}
