@@ -102,7 +102,9 @@ test('a scheduled run leaves a growing file alone, and fails when its wait is ov
   const { shop, trigger, isWaiting } = await scheduledShop({ job: "waitForFiles: '2s'", theirs: "quietFor: '5s'" });
   const missed = await trigger();
   await expect(missed.result()).rejects.toThrow();
-  expect([await isWaiting(missed), await shop.revisions()]).toEqual([true, [`${daysAgo(1)} 1 refused`]]);
+  const { startTime, closeTime } = await missed.describe();
+  expect(closeTime - startTime).toBeGreaterThanOrEqual(2000);
+  expect(await shop.revisions()).toEqual([`${daysAgo(1)} 1 refused`]);
 
   const lines = [];
   const grow = () => {
