@@ -8,7 +8,9 @@ const { code } = await bundleWorkflowCode({
   workflowInterceptorModules: [resolve('dist/workflows/interceptors.js')],
   logger: new DefaultLogger('WARN'),
 });
-writeFileSync('dist/workflows.bundle.js', code);
+// The source map keeps its positions and loses its copy of every source, which each worker would hold several times.
+const withoutSources = (map) => btoa(JSON.stringify({ ...JSON.parse(atob(map)), sourcesContent: undefined }));
+writeFileSync('dist/workflows.bundle.js', code.replace(/(?<=;base64,)[\w+/=]+(?=\s*$)/, withoutSources));
 
 // Node can require() the package as it is, but a CommonJS project has Drizzle's CommonJS types, and its tables would not
 // fit declarations that name the ESM ones.

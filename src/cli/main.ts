@@ -13,7 +13,7 @@ import { thrownText } from './views/thrown.js';
 // That doubles the memory and adds a third to the time.
 setFlagsFromString('--no-allocation-site-pretenuring');
 // On a large machine it would also let garbage grow to three times what is in use.
-setFlagsFromString('--heap-growing-percent=60');
+setFlagsFromString('--heap-growing-percent=20');
 
 const invocation = new Invocation((interruption) => process.exit(exitCodeOfError(interruption)));
 

@@ -1,6 +1,8 @@
 // The rules that take one line at a time, without a database.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { PackedIndex } from '../../src/base/packed.js';
+import { choose, Proposals } from '../../src/reconcile/match/choose-lines.js';
 import { Customers } from '../../src/reconcile/match/evidence/customers.js';
 import { LineEvidence } from '../../src/reconcile/match/evidence/line-evidence.js';
 import { OurRows } from '../../src/reconcile/match/evidence/our-rows.js';
@@ -12,7 +14,7 @@ import { byRemittance } from '../../src/reconcile/match/rules/remittance.js';
 import '../support/seed.js';
 
 const mentions = (references, text) =>
-  new References(references).mentionsIn(text).map(({ form, references }) => `${form} ${references}`);
+  new References(new Set(references)).mentionsIn(text).map(({ form, references }) => `${form} ${references}`);
 
 test.each([
   ['RE-2026-004001', 'danke für re 2026 004001!', 'full'],
@@ -110,7 +112,7 @@ const OURS = [
 ];
 
 function outcome(rule, text, amount, party, accounts) {
-  const found = rule(new LineEvidence(new OurRows(OURS), item('line', amount, party, { text }), accounts));
+  const found = rule(new LineEvidence(new OurRows().add(OURS), item('line', amount, party, { text }), accounts));
   return found.is === 'match'
     ? `${found.rows.map(({ id }) => id.split('-').at(-1))}${found.rank === RANK.part ? ' in part' : ''}`
     : found.is;
@@ -161,7 +163,7 @@ test.each([
 
 test('a tolerance does not bridge a change of sign', () => {
   const evidence = new LineEvidence(
-    new OurRows([item('INV-1', '2.00')]),
+    new OurRows().add([item('INV-1', '2.00')]),
     item('line', '-2.00', undefined, { text: 'INV-1' }),
   );
   expect(byRemittance(evidence, '5').is).toBe('doubt');
@@ -173,3 +175,38 @@ test.each(['RE2025004012', 're 2025 4012', 'RE-2025-00 4012', 'for re-2025-00401
     expect(spellingsLike('RE-2026-004021', text)).toContain('RE-2025-004012');
   },
 );
+
+test('a packed index gives the first numbers under each key, in order', () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.string({ unit: fc.constantFrom('a', 'b', 'é', '請'), maxLength: 3 })),
+      fc.nat(5),
+      (keys, most) => {
+        const index = new PackedIndex();
+        keys.forEach((key, place) => index.add(key, place));
+        for (const key of [...keys, 'other'])
+          expect(index.find(key, most)).toEqual(
+            keys.flatMap((one, place) => (one === key ? place : [])).slice(0, most),
+          );
+      },
+    ),
+  );
+});
+
+test('choosing slice by slice gives what choosing among all proposals does', () => {
+  const member = (id) => ({ id, tag: id, amount: '1.00', currency: 'EUR' });
+  const proposal = fc.record({
+    rows: fc.uniqueArray(fc.nat(30), { minLength: 1, maxLength: 2 }).map((ids) => ids.map((id) => member(`row ${id}`))),
+    lines: fc.nat(30).map((id) => [member(`line ${id}`)]),
+    rank: fc.constantFrom(...Object.values(RANK)),
+  });
+  const texts = (chosen) => chosen.map((one) => JSON.stringify(one)).sort();
+  fc.assert(
+    fc.property(fc.array(proposal, { maxLength: 20, size: 'max' }), (all) => {
+      const proposals = new Proposals();
+      for (const one of all) proposals.add(one);
+      const inSlices = [...proposals.slices(2)].flatMap((slice) => choose(slice).chosen);
+      expect(texts(inSlices)).toEqual(texts(choose(JSON.parse(JSON.stringify(all))).chosen));
+    }),
+  );
+});

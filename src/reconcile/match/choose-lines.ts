@@ -1,31 +1,73 @@
 // Decides which lines get the rows that several of them want. It is pure.
 import { groupedBy } from '../../base/grouped-by.js';
+import { PackedIndex, PackedList } from '../../base/packed.js';
 import { type Amount, compare, magnitude, negate, sum } from '../../money/amount.js';
 import type { Item } from './evidence/our-rows.js';
 import { whyOfParts } from './evidence/why.js';
 import type { ClosedSet } from './move-rows.js';
 import { type Fit, RANK } from './rules/outcome.js';
 
-export type Line = Pick<Item, 'id' | 'amount' | 'isMatched'>;
+/** The database passes over all open rows for each slice, so they are few and large. */
+const PROPOSALS_IN_A_SLICE = 5000;
 
-export interface Proposal extends Fit {
-  lines: Line[];
+/** As much of a row as it takes to allocate it. */
+export type Member = Pick<Item, 'id' | 'tag' | 'amount' | 'currency' | 'isMatched'>;
+
+export const memberOf = ({ id, tag, amount, currency, isMatched }: Item): Member => ({
+  id,
+  tag,
+  amount,
+  currency,
+  isMatched,
+});
+
+export interface Proposal extends Omit<Fit, 'rows'> {
+  rows: Member[];
+  lines: Member[];
   why: string;
 }
 
-const totalOf = (lines: Line[]): Amount => sum(lines.map(({ amount }) => amount));
+const totalOf = (lines: Member[]): Amount => sum(lines.map(({ amount }) => amount));
 
-/** For each row that several lines name as their only one, and add up to. */
-export function inInstalments(instalments: Map<Item, Line[]>): Proposal[] {
+/** Lines that name one row as their only one. */
+export interface Instalments {
+  row: Member;
+  lines: Member[];
+}
+
+/** For each row that its instalments add up to. */
+export function inInstalments(instalments: Iterable<Instalments>): Proposal[] {
   return [...instalments]
-    .filter(([row, lines]) => compare(totalOf(lines), row.amount) === 0)
-    .map(([row, lines]) => ({
+    .filter(({ row, lines }) => compare(totalOf(lines), row.amount) === 0)
+    .map(({ row, lines }) => ({
       rows: [row],
       lines,
       rank: RANK.instalments,
       why: whyOfParts(lines.length, row, row.amount),
       isGuessed: true,
     }));
+}
+
+/** All that a rule proposes. */
+export class Proposals {
+  private readonly all = new PackedList<Proposal>();
+  private readonly byMember = new PackedIndex();
+
+  add(proposal: Proposal): void {
+    const place = this.all.push(proposal);
+    for (const { id } of [...proposal.rows, ...proposal.lines]) this.byMember.add(id, place);
+  }
+
+  /** Each slice can be chosen from by itself, as those that want the same row or line all come in the last. */
+  *slices(size = PROPOSALS_IN_A_SLICE): Generator<Proposal[], void> {
+    const [slice, rivals]: [Proposal[], Proposal[]] = [[], []];
+    for (const proposal of this.all) {
+      const hasRival = [...proposal.rows, ...proposal.lines].some(({ id }) => this.byMember.find(id, 2).length > 1);
+      (hasRival ? rivals : slice).push(proposal);
+      if (slice.length === size) yield slice.splice(0);
+    }
+    yield [...slice, ...rivals];
+  }
 }
 
 /**
@@ -35,29 +77,29 @@ export function inInstalments(instalments: Map<Item, Line[]>): Proposal[] {
 export function choose(proposals: Proposal[]): { chosen: Proposal[]; passedOver: Proposal[] } {
   const wanted = groupedBy(
     proposals.flatMap(({ rows }) => rows),
-    (row) => row,
+    ({ id }) => id,
   );
-  const [takers, leftOf, takenLines] = [new Map<Item, Proposal>(), new Map<Item, Amount>(), new Set<string>()];
+  const [takers, leftOf, takenLines] = [new Map<string, Proposal>(), new Map<string, Amount>(), new Set<string>()];
   const passedOver: Proposal[] = [];
   for (const proposal of proposals.sort((one, other) => one.rank - other.rank)) {
     const { rows, rank, lines } = proposal;
     const [row] = rows;
     if (!row || lines.some(({ id }) => takenLines.has(id))) continue;
-    const earlier = rows.map((one) => takers.get(one)).find(Boolean);
-    const isContested = rank === RANK.unnamed && rows.some((one) => Number(wanted.get(one)?.length) > 1);
+    const earlier = rows.map(({ id }) => takers.get(id)).find(Boolean);
+    const isContested = rank === RANK.unnamed && rows.some(({ id }) => Number(wanted.get(id)?.length) > 1);
     const left =
-      rank === RANK.part && sum([leftOf.get(row) ?? magnitude(row.amount), negate(magnitude(totalOf(lines)))]);
+      rank === RANK.part && sum([leftOf.get(row.id) ?? magnitude(row.amount), negate(magnitude(totalOf(lines)))]);
     const joins = earlier?.rank === RANK.part && left && compare(left, '0') >= 0;
     if (isContested || (earlier && !joins)) {
       passedOver.push(proposal);
       continue;
     }
     for (const { id } of lines) takenLines.add(id);
-    if (left) leftOf.set(row, left);
+    if (left) leftOf.set(row.id, left);
     if (earlier) {
       earlier.lines.push(...lines);
       earlier.isGuessed ||= proposal.isGuessed;
-    } else for (const one of rows) takers.set(one, proposal);
+    } else for (const { id } of rows) takers.set(id, proposal);
   }
   return { chosen: [...new Set(takers.values())], passedOver };
 }

@@ -48,12 +48,12 @@ export function freeRows(job: ReconcileJob, day: Day, weakness: number): SQL {
 }
 
 /** Parts of a `with` clause that replace a rule's notes on the open rows. An earlier part `undecided` selects row_id and tie. */
-export function notingTies(day: Day, weakness: number): SQL {
+export function notingTies(day: Day, weakness: number, among = sql`true`): SQL {
   const own = sql`${String(weakness)}::text`;
   return sql`
     changes as materialized (
       select row_id, nullif(coalesce(ties, '{}') - ${own} || jsonb_strip_nulls(jsonb_build_object(${own}, tie)), '{}') as new_value
-      from ${openIn(day.run.id)} as open left join undecided using (row_id) where ties -> ${own} is distinct from jsonb_strip_nulls(tie)),
+      from ${openIn(day.run.id)} as open left join undecided using (row_id) where ${among} and ties -> ${own} is distinct from jsonb_strip_nulls(tie)),
     ${changingItems(day.run.id, 'ties')}`;
 }
 

@@ -16,9 +16,9 @@ import { spellingsLike } from './evidence/settled.js';
 import { customersOfAccounts, knownCustomers, PARTY_ACCOUNT } from './learned.js';
 import { datesSettled } from './standing.js';
 
-/** They take some 100 MB. */
-export const MOST_OPEN_ROWS = 100_000;
-const LINES_IN_A_PAGE = 500;
+export const MOST_OPEN_ROWS = 250_000;
+/** Few, as a line's text may be long. */
+const LINES_IN_A_PAGE = 200;
 
 /** `rows` is as `freeRows` selects them. */
 function itemsOn(side: Side, rows: SQL): SQL {
@@ -41,7 +41,7 @@ export async function loadSettledRows(
   const asked = fits.map(({ evidence, rows }) => {
     const own = new Set(rows.map(({ reference }) => reference));
     const isOpen = (reference: string): boolean =>
-      own.has(reference) || evidence.ours.withReference(reference).some(({ isMatched }) => !isMatched);
+      own.has(reference) || evidence.ours.withReference(reference, 1).some(({ isMatched }) => !isMatched);
     return {
       evidence,
       references: spellingsLike(rows[0]?.reference ?? '', evidence.line.text ?? '').filter((one) => !isOpen(one)),
@@ -68,20 +68,15 @@ export async function loadSettledRows(
 }
 
 export async function loadOurRows(tx: Queryable, job: ReconcileJob, day: Day, rows: SQL): Promise<OurRows> {
-  const items: Item[] = [];
-  // Rows of one day or customer share one string for it.
-  const texts = new Map<string, string>();
-  const shared = (text: string): string => texts.get(text) ?? (texts.set(text, text), text);
+  const ours = new OurRows(await knownCustomers(tx, day));
   for await (const page of pagesOf<{ item: Item }>(tx, itemsOn('ours', rows))) {
-    for (const { item } of page)
-      items.push(Object.assign(item, { date: shared(item.date), party: item.party && shared(item.party) }));
-    if (items.length > MOST_OPEN_ROWS)
+    if (ours.add(page.map(({ item }) => item)).size > MOST_OPEN_ROWS)
       throw new Refusal(
         'bad-rows',
         `${job.name} has over ${grouped(MOST_OPEN_ROWS)} rows of ours that are open or that a weaker rule has just matched, which is more than 'remittance' and 'party' compare; split it into jobs by account or currency`,
       );
   }
-  return new OurRows(items, await knownCustomers(tx, day));
+  return ours;
 }
 
 /** In pages, oldest first. */

@@ -11,17 +11,15 @@ import type { Amount } from '../../money/amount.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { LineEvidence } from '../match/evidence/line-evidence.js';
-import type { Item } from '../match/evidence/our-rows.js';
-import { NEAR_PERCENT, weigh, type Weighed } from '../match/evidence/why.js';
+import { explainNone, likeliestFirst, MOST_COMPARED, type Offered, offersOf } from '../match/evidence/offers.js';
+import { NEAR_PERCENT, weigh } from '../match/evidence/why.js';
 import { freeRows, weaknessOf } from '../match/free-rows.js';
 import { evidenceOfLines, loadOurRows, MOST_OPEN_ROWS } from '../match/load-evidence.js';
-import { fitsOfPayer } from '../match/rules/party.js';
-import { byRemittance } from '../match/rules/remittance.js';
 import { openIn } from '../open-items.js';
+import { rowIdArray } from '../rows.js';
 import { type OpenRow, openRowsWithIds } from './open-rows.js';
 
 const MOST_COUNTERPARTS = 10;
-const MOST_COMPARED = 50;
 
 type Shown = OpenRow & { reference: string };
 
@@ -36,50 +34,6 @@ export interface Counterparts {
   found: Counterpart[];
   /** Why there is none. */
   whyNone?: string;
-}
-
-/** A line, and rows of ours that it could settle. */
-type Offered = Weighed & { line: Item; rows: Item[] };
-
-/** The rows that a line names or fits, alone or together. `others` are weighed in any case, and so are the `groups` that it names. */
-function offersOf(evidence: LineEvidence, others: Item[], groups: Item[][]): Offered[] {
-  const { line, ours, customers, moneys, named, surelyNamed } = evidence;
-  const singles = [
-    ...others,
-    ...named.flatMap(({ rows }) => rows),
-    ...evidence.mistyped(),
-    ...customers.flatMap((customer) => [
-      ...moneys.flatMap((money) => ours.ofWithAmount(customer, money).slice(0, MOST_COMPARED)),
-      ...ours.of(customer).slice(0, MOST_COMPARED),
-    ]),
-    ...moneys.flatMap((money) => ours.withAmount(money).slice(0, MOST_COMPARED)),
-  ];
-  const byName = byRemittance(evidence);
-  const sets = [
-    ...(byName.is === 'match' ? [byName.rows] : 'offers' in byName ? byName.offers : []),
-    ...fitsOfPayer(evidence, []),
-    surelyNamed.flat(),
-  ];
-  const all = [...[...sets, ...groups].filter((rows) => rows.length > 1), ...singles.map((row) => [row])];
-  const distinct = new Map(all.map((rows) => [String(rows.map(({ id }) => id).sort()), rows]));
-  return [...distinct.values()]
-    .map((rows) => ({ ...weigh(evidence, rows, groups.includes(rows)), line, rows }))
-    .filter(({ weight }) => weight > 0);
-}
-
-const likeliestFirst = (one: Offered, other: Offered): number =>
-  other.weight - one.weight || one.daysApart - other.daysApart;
-
-function explainNone(side: Side, evidence: LineEvidence | undefined): string {
-  if (side === 'ours' || !evidence)
-    return `No open line names it, comes from its customer, or is within ${NEAR_PERCENT}% of its amount.`;
-  const [customer] = evidence.customers;
-  const payer = customer
-    ? `${customer} has no open row`
-    : evidence.line.party
-      ? 'its payer is no known customer'
-      : 'it names no payer';
-  return `It names no open row, ${payer}, and no row that it could be for is within ${NEAR_PERCENT}% of its amount.`;
 }
 
 export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: string): Promise<Counterparts> {
@@ -104,17 +58,20 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
     const inSets = sql`tag = any(${sql.param((subject.sets ?? []).flatMap(({ ids }) => ids))}::text[])`;
     const isNear = sql`(currency = ${currency} and abs(amount - ${amount}::numeric) <= abs(amount) * ${NEAR_PERCENT}::numeric / 100)`;
     const nearest = sql`select row_id from (${open}) as near where side = 'ours' and (${isNear} or reference = ${reference}) order by abs(amount - ${amount}::numeric) limit ${MOST_COMPARED}`;
-    const isOther = side === 'ours' ? sql`row_id = ${id}` : sql`${inSets} or row_id in (${nearest})`;
+    const others =
+      side === 'ours'
+        ? [id]
+        : (
+            await rowsOf<{ id: string }>(
+              tx,
+              sql`select row_id as id from (${open}) as rows where ${inSets} or row_id in (${nearest})`,
+            )
+          ).map((row) => row.id);
 
-    const likeliest = sql`${open} and side = 'ours' order by (${isOther}) desc, abs(amount - ${amount}::numeric) limit ${MOST_OPEN_ROWS}`;
-    const ours = await loadOurRows(tx, job, day, likeliest);
-    const others = await rowsOf<{ id: string; reference: string }>(
-      tx,
-      sql`select row_id as id, reference from (${open}) as rows where ${isOther}`,
-    );
-    const weighed = others.flatMap(
-      (other) => ours.withReference(other.reference).find((row) => row.id === other.id) ?? [],
-    );
+    // Of more rows than can be held, those that are nearest in amount are kept.
+    const kept = sql`${open} and side = 'ours' order by row_id = any(${rowIdArray(others)}) desc, abs(amount - ${amount}::numeric) limit ${MOST_OPEN_ROWS}`;
+    const ours = await loadOurRows(tx, job, day, kept);
+    const weighed = others.flatMap((other) => ours.withId(other) ?? []);
     const lines: SQL = side === 'ours' ? open : sql`${open} and row_id = ${id}`;
     let best: Offered[] = [];
     let last: LineEvidence | undefined;

@@ -1,7 +1,7 @@
 // What one line says about our rows: which it names, whom it comes from, and which add up to it. It is pure.
 import { type Amount, inOneUnit, isZero, negate, sum } from '../../../money/amount.js';
 import { isNearly, type Payer, payerKnownBy, rulesOut } from './customers.js';
-import { type Item, OurRows } from './our-rows.js';
+import { type Item, type Money, OurRows } from './our-rows.js';
 import { type Mention, References } from './references.js';
 
 /** Of the rows under one reference, or of one customer. With more, sets of them are not searched. */
@@ -80,12 +80,12 @@ export class LineEvidence {
     const { party } = this.line;
     const known = [...new Set([...this.payer.byName, ...this.payer.byAccount])];
     if (known.length > 0 || !party) return known;
-    const alike = this.moneys.flatMap((money) => this.ours.withAmount(money).slice(0, MOST_NAMES_COMPARED));
+    const alike = this.moneys.flatMap((money) => this.ours.withAmount(money, MOST_NAMES_COMPARED));
     return [...new Set(alike.flatMap((row) => row.party ?? []))].filter((customer) => isNearly(party, customer));
   }
 
   /** As it was settled, and as it was paid. */
-  get moneys(): Pick<Item, 'amount' | 'currency'>[] {
+  get moneys(): Money[] {
     return [this.line, ...(this.line.paid ? [this.line.paid] : [])];
   }
 
@@ -151,7 +151,7 @@ export class LineEvidence {
   }
 
   private withRows(mentions: Mention[]): Named[] {
-    const rowsWith = (reference: string): Item[] => this.ours.withReference(reference).slice(0, MOST_ROWS_SEARCHED + 1);
+    const rowsWith = (reference: string): Item[] => this.ours.withReference(reference, MOST_ROWS_SEARCHED + 1);
     return mentions.map(({ references, ...how }) => ({ ...how, rows: references.flatMap(rowsWith) }));
   }
 }

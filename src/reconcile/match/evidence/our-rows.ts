@@ -1,5 +1,5 @@
 // Our rows, indexed for the rules that take one line at a time. It is pure.
-import { groupedBy } from '../../../base/grouped-by.js';
+import { PackedIndex, PackedList } from '../../../base/packed.js';
 import type { CalendarDate } from '../../../calendar/dates.js';
 import { type Amount, formatAmount } from '../../../money/amount.js';
 import { Customers } from './customers.js';
@@ -29,50 +29,94 @@ export interface Item {
   settledOn?: CalendarDate;
 }
 
-const moneyKey = ({ amount, currency }: Pick<Item, 'amount' | 'currency'>): string =>
-  `${currency} ${formatAmount(amount, currency)}`;
+export type Money = Pick<Item, 'amount' | 'currency'>;
+
+const moneyKey = ({ amount, currency }: Money): string => `${currency} ${formatAmount(amount, currency)}`;
 
 export class OurRows {
-  readonly references: References;
-  readonly customers: Customers;
-  private readonly byReference: Map<string, Item[]>;
-  private readonly byCustomer: Map<string, Item[]>;
-  private readonly byAmount: Map<string, Item[]>;
-  private readonly byCustomerAndAmount = new Map<string, Map<string, Item[]>>();
+  private readonly rows = new PackedList<Item>();
+  /** A row is one object for as long as anything holds it, so that rows can be compared with `===`. */
+  private readonly unpacked: (WeakRef<Item> | undefined)[] = [];
+  private readonly byId = new PackedIndex();
+  private readonly openByReference = new PackedIndex();
+  private readonly matchedByReference = new PackedIndex();
+  private readonly byCustomer = new PackedIndex();
+  private readonly byAmount = new PackedIndex();
+  private readonly byCustomerAndAmount = new PackedIndex();
+  private readonly customerNames: Set<string>;
+  private recognisers?: { references: References; customers: Customers };
 
-  /** Takes the rows oldest first, and any customers who have none open. */
-  constructor(rows: Item[], otherCustomers: string[] = []) {
-    const unmatched = rows.filter(({ isMatched }) => !isMatched);
-    this.byReference = groupedBy(
-      [...unmatched, ...rows.filter(({ isMatched }) => isMatched)],
-      ({ reference }) => reference,
-    );
-    this.byCustomer = groupedBy(
-      unmatched.filter(({ party }) => party),
-      ({ party = '' }) => party,
-    );
-    this.byAmount = groupedBy(unmatched, moneyKey);
-    this.references = new References([...this.byReference.keys()]);
-    this.customers = new Customers(new Set([...this.byCustomer.keys(), ...otherCustomers]));
+  /** Takes any customers who have no open row. */
+  constructor(otherCustomers: string[] = []) {
+    this.customerNames = new Set(otherCustomers);
+  }
+
+  /** Rows are added oldest first, and all before the first search. */
+  add(rows: Item[]): this {
+    for (const row of rows) {
+      const place = this.rows.push(row);
+      this.unpacked.push(undefined);
+      this.byId.add(row.id, place);
+      (row.isMatched ? this.matchedByReference : this.openByReference).add(row.reference, place);
+      if (row.isMatched) continue;
+      this.byAmount.add(moneyKey(row), place);
+      if (!row.party) continue;
+      this.customerNames.add(row.party);
+      this.byCustomer.add(row.party, place);
+      this.byCustomerAndAmount.add(`${moneyKey(row)} ${row.party}`, place);
+    }
+    return this;
+  }
+
+  get size(): number {
+    return this.rows.length;
+  }
+
+  get references(): References {
+    return this.recognising().references;
+  }
+
+  get customers(): Customers {
+    return this.recognising().customers;
+  }
+
+  withId(id: string): Item | undefined {
+    return this.find(this.byId, id, 1)[0];
   }
 
   /** The open ones first. */
-  withReference(reference: string): Item[] {
-    return this.byReference.get(reference) ?? [];
+  withReference(reference: string, most: number): Item[] {
+    const open = this.find(this.openByReference, reference, most);
+    return [...open, ...this.find(this.matchedByReference, reference, most - open.length)];
   }
 
   /** These three give only open rows, oldest first. */
-  of(customer: string): Item[] {
-    return this.byCustomer.get(customer) ?? [];
+  of(customer: string, most: number): Item[] {
+    return this.find(this.byCustomer, customer, most);
   }
 
-  withAmount(money: Pick<Item, 'amount' | 'currency'>): Item[] {
-    return this.byAmount.get(moneyKey(money)) ?? [];
+  withAmount(money: Money, most: number): Item[] {
+    return this.find(this.byAmount, moneyKey(money), most);
   }
 
-  ofWithAmount(customer: string, money: Pick<Item, 'amount' | 'currency'>): Item[] {
-    const own = this.byCustomerAndAmount.get(customer) ?? groupedBy(this.of(customer), moneyKey);
-    this.byCustomerAndAmount.set(customer, own);
-    return own.get(moneyKey(money)) ?? [];
+  ofWithAmount(customer: string, money: Money, most: number): Item[] {
+    return this.find(this.byCustomerAndAmount, `${moneyKey(money)} ${customer}`, most);
+  }
+
+  private recognising(): { references: References; customers: Customers } {
+    return (this.recognisers ??= {
+      references: new References(new Set(Array.from(this.rows, ({ reference }) => reference))),
+      customers: new Customers(this.customerNames),
+    });
+  }
+
+  private find(index: PackedIndex, key: string, most: number): Item[] {
+    return index.find(key, most).map((place) => {
+      const known = this.unpacked[place]?.deref();
+      if (known) return known;
+      const row = this.rows.at(place);
+      this.unpacked[place] = new WeakRef(row);
+      return row;
+    });
   }
 }

@@ -3,6 +3,7 @@
 // A reference is a prefix of letters, a body from its first digit to its last, and a suffix of letters: RE, 2026-004001
 // and nothing. Its number is the group of digits that tells it from the others: 4001.
 import { groupedBy } from '../../../base/grouped-by.js';
+import { PackedIndex, PackedList } from '../../../base/packed.js';
 import { transliterated } from './words.js';
 
 /** A shorter body may be anything, unless its prefix stands before it. */
@@ -44,16 +45,6 @@ function tokensOf(text: string): string[] {
   return transliterated(text).match(/[A-Z]+|\d+/g) ?? [];
 }
 
-function add<Item>(index: Map<string, Item[]>, key: string, item: Item): void {
-  const items = index.get(key);
-  if (!items) index.set(key, [item]);
-  else if (items.at(-1) !== item && items.length <= MOST_UNDER_A_KEY) items.push(item);
-}
-
-function few<Item>(items: Item[] = []): Item[] {
-  return items.length > MOST_UNDER_A_KEY ? [] : items;
-}
-
 /** Whether the letters that stand next to a body, on the side that `step` points to, spell its prefix or its suffix. */
 function spells(tokens: string[], from: number, step: 1 | -1, letters: string): boolean {
   let found = '';
@@ -72,13 +63,14 @@ function isOfAnotherYear({ reference }: Shape, years: (string | undefined)[]): b
 
 export class References {
   /** By the body as it is written, and without the zeros that lead each group of digits. */
-  private readonly byBody = new Map<string, Shape[]>();
-  private readonly byNumber = new Map<string, Shape[]>();
+  private readonly byBody = new PackedIndex();
+  private readonly byNumber = new PackedIndex();
+  private readonly shapes = new PackedList<Shape>();
   private longestBody = 0;
   private mostTokens = 0;
   private hasWordsAlone = false;
 
-  constructor(references: string[]) {
+  constructor(references: Set<string>) {
     const uses = new Map<string, number>();
     for (const reference of references)
       for (const number of tokensOf(reference).filter(isDigits).map(withoutZeros))
@@ -95,14 +87,16 @@ export class References {
         : [0, tokens.length - 1];
       const body = tokens.slice(first, last + 1);
       if (body.length === 0 || body.length > MOST_TOKENS) continue;
-      const shape = { reference, prefix: tokens.slice(0, first).join(''), suffix: tokens.slice(last + 1).join('') };
-      for (const key of [withoutZeros(body.join('')), body.map(withoutZeros).join('')]) add(this.byBody, key, shape);
+      const [prefix, suffix] = [tokens.slice(0, first).join(''), tokens.slice(last + 1).join('')];
+      const place = this.shapes.push({ reference, prefix, suffix });
+      for (const key of new Set([withoutZeros(body.join('')), body.map(withoutZeros).join('')]))
+        this.byBody.add(key, place);
       const numbers = body
         .filter(isDigits)
         .map(withoutZeros)
         .filter(({ length }) => length >= SHORTEST_NUMBER);
       const [number] = numbers.reverse().sort(moreTelling);
-      if (number && body.length > 1) add(this.byNumber, number, shape);
+      if (number && body.length > 1) this.byNumber.add(number, place);
       this.longestBody = Math.max(this.longestBody, body.join('').length);
       this.mostTokens = Math.max(this.mostTokens, body.length);
       this.hasWordsAlone ||= !isDigits(body[0]);
@@ -149,7 +143,7 @@ export class References {
       for (let place = 1; isDigits(token) && place < token.length && token.length <= LONGEST_MISTYPED; place += 1) {
         const swapped = token.slice(0, place - 1) + token[place] + token[place - 1] + token.slice(place + 1);
         const key = withoutZeros(swapped);
-        if (swapped === token || !(this.byNumber.has(key) || this.byBody.has(key))) continue;
+        if (swapped === token || ![this.byNumber, this.byBody].some((index) => index.find(key, 1).length)) continue;
         const before = tokens.slice(Math.max(0, at - reach), at);
         for (const { form, first, last, references } of this.spansIn([
           ...before,
@@ -183,26 +177,34 @@ export class References {
     return spans;
   }
 
+  /** Undefined if the key is unknown, and empty if it is too common to name anything. */
+  private under(index: PackedIndex, key: string): Shape[] | undefined {
+    const places = index.find(key, MOST_UNDER_A_KEY + 1);
+    if (places.length === 0) return undefined;
+    return places.length > MOST_UNDER_A_KEY ? [] : places.map((place) => this.shapes.at(place));
+  }
+
   private spanAt(tokens: string[], first: number, last: number, written: string, short: string): Span | undefined {
-    const bodies = this.byBody.get(written) ?? this.byBody.get(short);
-    const numbers = last - first < 2 ? this.byNumber.get(written) : undefined;
-    if (!bodies && !numbers) return undefined;
+    const bodies =
+      this.under(this.byBody, written) ?? (short === written ? undefined : this.under(this.byBody, short)) ?? [];
+    const numbers = (last - first < 2 ? this.under(this.byNumber, written) : undefined) ?? [];
+    if (bodies.length + numbers.length === 0) return undefined;
     const named = (shapes: Shape[]): string[] => shapes.map(({ reference }) => reference);
     const lettersSpelled = ({ prefix, suffix }: Shape): number =>
       spells(tokens, first - 1, -1, prefix) && spells(tokens, last + 1, 1, suffix) ? prefix.length + suffix.length : 0;
-    const most = Math.max(0, ...few(bodies).map(lettersSpelled));
+    const most = Math.max(0, ...bodies.map(lettersSpelled));
     if (most > 0)
       return {
         first,
         last,
         form: 'full',
         hasLetters: true,
-        references: named(few(bodies).filter((shape) => lettersSpelled(shape) === most)),
+        references: named(bodies.filter((shape) => lettersSpelled(shape) === most)),
       };
-    if (few(bodies).length > 0 && short.length >= SHORTEST_TELLING_BODY)
-      return { first, last, form: 'full', references: named(few(bodies)) };
+    if (bodies.length > 0 && short.length >= SHORTEST_TELLING_BODY)
+      return { first, last, form: 'full', references: named(bodies) };
     const years = [tokens[first - 1], tokens[last + 1]].filter(isYear);
-    const references = named([...few(bodies), ...few(numbers).filter((shape) => !isOfAnotherYear(shape, years))]);
+    const references = named([...bodies, ...numbers.filter((shape) => !isOfAnotherYear(shape, years))]);
     return references.length > 0 && written.length >= SHORTEST_NUMBER
       ? { first, last, form: 'bare', references }
       : undefined;

@@ -38,7 +38,7 @@ export function spellingsLike(model: string, text: string): string[] {
 /** The settled row, if any, that speaks against matching a line with `rows`. */
 export function settledRowAgainst(evidence: LineEvidence, rows: Item[], settled: Item[]): Item | undefined {
   if (settled.length === 0) return undefined;
-  const known = new References([...new Set([...rows, ...settled].map(({ reference }) => reference))]);
+  const known = new References(new Set([...rows, ...settled].map(({ reference }) => reference)));
   const mentions = evidence.mentionsOf(known);
   const isSettled = new Set(settled.map(({ reference }) => reference));
   const formOf = new Map(

@@ -3,7 +3,7 @@ import { grouped, plural } from '../../../base/wording.js';
 import { daysBetween, latest } from '../../../calendar/dates.js';
 import { type Amount, compare, formatAmount, isZero, magnitude, negate, shareOf, sum } from '../../../money/amount.js';
 import { LineEvidence } from './line-evidence.js';
-import type { Item } from './our-rows.js';
+import type { Item, Money } from './our-rows.js';
 import type { Mention } from './references.js';
 
 /** What a rule that is SQL has seen, whatever the amounts. */
@@ -43,7 +43,7 @@ export function whyByRule(
 }
 
 /** For several lines that each name a row, and that have `paid` in all. */
-export function whyOfParts(lines: number, row: Item, paid: Amount): string {
+export function whyOfParts(lines: number, row: Money, paid: Amount): string {
   const short = sum([magnitude(row.amount), negate(magnitude(paid))]);
   return `${plural(lines, 'line')} name the reference; ${isZero(short) ? 'same amount' : ofShortfall(short, row.currency)} in all`;
 }

@@ -11,12 +11,13 @@ import { type LineOutcome, RANK } from './outcome.js';
 export function fitsOfPayer(evidence: LineEvidence, required: Item[][]): Item[][] {
   const { line, ours, customers } = evidence;
   // The oldest few tell whether there are too many.
-  const due = (rows: Item[]): Item[] => rows.slice(0, MOST_ROWS_SEARCHED + 1).filter(({ date }) => date <= line.date);
+  const few = MOST_ROWS_SEARCHED + 1;
+  const due = (rows: Item[]): Item[] => rows.filter(({ date }) => date <= line.date);
   const possible = (rows: Item[]): Item[] => rows.filter((row) => evidence.couldSettle(row));
   return customers.flatMap((customer) => {
-    const all = due(ours.of(customer));
+    const all = due(ours.of(customer, few));
     if (all.length <= MOST_ROWS_SEARCHED) return evidence.setsAmong(possible(all), required);
-    const alike = evidence.moneys.flatMap((money) => due(ours.ofWithAmount(customer, money)));
+    const alike = evidence.moneys.flatMap((money) => due(ours.ofWithAmount(customer, money, few)));
     const singles = possible(alike).filter((row) => required.every((some) => some.includes(row)));
     return alike.length > MOST_ROWS_SEARCHED && singles.length === 1 ? [] : singles.map((row) => [row]);
   });

@@ -8,7 +8,7 @@
 //           "KdNr 4002"                              70.00    nothing, unless it comes from that invoice's customer
 import { compare, negate, sum } from '../../../money/amount.js';
 import { LineEvidence, MOST_ROWS_SEARCHED } from '../evidence/line-evidence.js';
-import type { Item } from '../evidence/our-rows.js';
+import type { Item, Money } from '../evidence/our-rows.js';
 import { isWithin, NEAR_PERCENT } from '../evidence/why.js';
 import { type LineOutcome, RANK } from './outcome.js';
 import { fitsOfPayer } from './party.js';
@@ -31,8 +31,8 @@ function exactFits(evidence: LineEvidence, required: Item[][]): Item[][] {
 function rivalsOf(evidence: LineEvidence, named: Item[]): Item[][] {
   const { ours, moneys, line } = evidence;
   const customers = [...new Set([...evidence.customers, ...named.flatMap(({ party }) => party ?? [])])];
-  const ownWith = (money: Pick<Item, 'amount' | 'currency'>): Item[] =>
-    customers.flatMap((customer) => ours.ofWithAmount(customer, money).slice(0, MOST_ROWS_SEARCHED));
+  const ownWith = (money: Money): Item[] =>
+    customers.flatMap((customer) => ours.ofWithAmount(customer, money, MOST_ROWS_SEARCHED));
   const singles = [...evidence.mistyped(), ...moneys.flatMap(ownWith)].map((row) => [row]);
   const credited = { amount: negate(evidence.shortOf(named) ?? '0'), currency: named[0]?.currency ?? '' };
   const lessCredit = ownWith(credited).map((note) => [...named, note]);

@@ -1,0 +1,91 @@
+// Lists and indexes of many small things, kept as bytes. As objects in a `Map` they take five times the memory, and the
+// garbage collector lets the heap grow in step with them.
+
+/** A list of texts that only grows. */
+export class PackedTexts {
+  private bytes = Buffer.allocUnsafe(256);
+  private readonly starts = [0];
+
+  get length(): number {
+    return this.starts.length - 1;
+  }
+
+  /** Returns the text's place in the list. */
+  push(text: string): number {
+    const start = this.starts.at(-1) ?? 0;
+    const end = start + Buffer.byteLength(text);
+    if (end > this.bytes.length) this.bytes = Buffer.concat([this.bytes], Math.ceil(1.5 * end));
+    this.bytes.write(text, start);
+    return this.starts.push(end) - 2;
+  }
+
+  at(place: number): string {
+    return this.bytes.toString('utf8', this.starts[place], this.starts[place + 1]);
+  }
+}
+
+/** The same for values that JSON can hold. Each reading gives a new copy. */
+export class PackedList<Value> {
+  private readonly texts = new PackedTexts();
+
+  get length(): number {
+    return this.texts.length;
+  }
+
+  push(value: Value): number {
+    return this.texts.push(JSON.stringify(value));
+  }
+
+  at(place: number): Value {
+    return JSON.parse(this.texts.at(place)) as Value;
+  }
+
+  *[Symbol.iterator](): Generator<Value, void> {
+    for (let place = 0; place < this.length; place += 1) yield this.at(place);
+  }
+}
+
+/** A hash of 30 bits and the number of an entry below this fit in one float, exactly. */
+const MOST_ENTRIES = 2 ** 23;
+
+/** FNV-1a. */
+function hashOf(key: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < key.length; at += 1) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
+  return hash >>> 2;
+}
+
+/** Numbers under keys. Add them all before the first search, which sorts them. */
+export class PackedIndex {
+  private readonly keys = new PackedTexts();
+  private readonly values: number[] = [];
+  private sorted?: Float64Array;
+
+  add(key: string, value: number): void {
+    if (this.values.length === MOST_ENTRIES) throw new RangeError(`An index holds at most ${MOST_ENTRIES} entries`);
+    this.keys.push(key);
+    this.values.push(value);
+    this.sorted = undefined;
+  }
+
+  /** The first few numbers under a key, in the order in which they were added. */
+  find(key: string, most: number): number[] {
+    const sorted = (this.sorted ??= Float64Array.from(
+      this.values,
+      (_, entry) => hashOf(this.keys.at(entry)) * MOST_ENTRIES + entry,
+    ).sort());
+    const first = hashOf(key) * MOST_ENTRIES;
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (Number(sorted[middle]) < first) low = middle + 1;
+      else high = middle;
+    }
+    const found: number[] = [];
+    for (let at = low; Number(sorted[at]) < first + MOST_ENTRIES && found.length < most; at += 1) {
+      const entry = Number(sorted[at]) - first;
+      if (this.keys.at(entry) === key) found.push(Number(this.values[entry]));
+    }
+    return found;
+  }
+}

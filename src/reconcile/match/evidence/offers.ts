@@ -1,0 +1,53 @@
+// What a person could match a line with, by the same evidence as the rules go by. It is pure.
+import type { Side } from '../../../db/schema/deliveries.js';
+import { fitsOfPayer } from '../rules/party.js';
+import { byRemittance } from '../rules/remittance.js';
+import type { LineEvidence } from './line-evidence.js';
+import type { Item } from './our-rows.js';
+import { NEAR_PERCENT, weigh, type Weighed } from './why.js';
+
+export const MOST_COMPARED = 50;
+
+/** A line, and rows of ours that it could settle. */
+export type Offered = Weighed & { line: Item; rows: Item[] };
+
+/** The rows that a line names or fits, alone or together. `others` are weighed in any case, and so are the `groups` that it names. */
+export function offersOf(evidence: LineEvidence, others: Item[], groups: Item[][]): Offered[] {
+  const { line, ours, customers, moneys, named, surelyNamed } = evidence;
+  const singles = [
+    ...others,
+    ...named.flatMap(({ rows }) => rows),
+    ...evidence.mistyped(),
+    ...customers.flatMap((customer) => [
+      ...moneys.flatMap((money) => ours.ofWithAmount(customer, money, MOST_COMPARED)),
+      ...ours.of(customer, MOST_COMPARED),
+    ]),
+    ...moneys.flatMap((money) => ours.withAmount(money, MOST_COMPARED)),
+  ];
+  const byName = byRemittance(evidence);
+  const sets = [
+    ...(byName.is === 'match' ? [byName.rows] : 'offers' in byName ? byName.offers : []),
+    ...fitsOfPayer(evidence, []),
+    surelyNamed.flat(),
+  ];
+  const all = [...[...sets, ...groups].filter((rows) => rows.length > 1), ...singles.map((row) => [row])];
+  const distinct = new Map(all.map((rows) => [String(rows.map(({ id }) => id).sort()), rows]));
+  return [...distinct.values()]
+    .map((rows) => ({ ...weigh(evidence, rows, groups.includes(rows)), line, rows }))
+    .filter(({ weight }) => weight > 0);
+}
+
+export const likeliestFirst = (one: Offered, other: Offered): number =>
+  other.weight - one.weight || one.daysApart - other.daysApart;
+
+export function explainNone(side: Side, evidence: LineEvidence | undefined): string {
+  if (side === 'ours' || !evidence)
+    return `No open line names it, comes from its customer, or is within ${NEAR_PERCENT}% of its amount.`;
+  const [customer] = evidence.customers;
+  const payer = customer
+    ? `${customer} has no open row`
+    : evidence.line.party
+      ? 'its payer is no known customer'
+      : 'it names no payer';
+  return `It names no open row, ${payer}, and no row that it could be for is within ${NEAR_PERCENT}% of its amount.`;
+}
