@@ -1,26 +1,27 @@
 // Lists and indexes of many small things, kept as bytes. As objects in a `Map` they take five times the memory, and the
 // garbage collector lets the heap grow in step with them.
 
-/** A list of texts that only grows. */
-export class PackedTexts {
-  private bytes = Buffer.allocUnsafe(256);
-  private readonly starts = [0];
+const TEXTS_IN_A_BLOCK = 512;
 
-  get length(): number {
-    return this.starts.length - 1;
-  }
+/** A list of texts that only grows. Nothing is copied as it does. */
+class PackedTexts {
+  private readonly blocks: { bytes: Buffer; ends: Uint32Array }[] = [];
+  private readonly latest: string[] = [];
+  length = 0;
 
   /** Returns the text's place in the list. */
   push(text: string): number {
-    const start = this.starts.at(-1) ?? 0;
-    const end = start + Buffer.byteLength(text);
-    if (end > this.bytes.length) this.bytes = Buffer.concat([this.bytes], Math.ceil(1.5 * end));
-    this.bytes.write(text, start);
-    return this.starts.push(end) - 2;
+    if (this.latest.push(text.toWellFormed()) === TEXTS_IN_A_BLOCK) {
+      let end = 0;
+      const ends = Uint32Array.from(this.latest, (one) => (end += Buffer.byteLength(one)));
+      this.blocks.push({ bytes: Buffer.from(this.latest.splice(0).join('')), ends });
+    }
+    return this.length++;
   }
 
   at(place: number): string {
-    return this.bytes.toString('utf8', this.starts[place], this.starts[place + 1]);
+    const [block, within] = [this.blocks[Math.floor(place / TEXTS_IN_A_BLOCK)], place % TEXTS_IN_A_BLOCK];
+    return block?.bytes.toString('utf8', block.ends[within - 1], block.ends[within]) ?? String(this.latest[within]);
   }
 }
 

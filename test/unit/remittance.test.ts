@@ -183,6 +183,8 @@ test('a packed index gives the first numbers under each key, in order', () => {
       fc.nat(5),
       (keys, most) => {
         const index = new PackedIndex();
+        // So that some keys are in a full block, and some are not.
+        for (let filler = 0; filler < 505; filler += 1) index.add(`ü${filler}`, -1);
         keys.forEach((key, place) => index.add(key, place));
         for (const key of [...keys, 'other'])
           expect(index.find(key, most)).toEqual(

@@ -61,17 +61,19 @@ class Round {
   }
 }
 
+/** Gives whether another round is to follow. The last one notes its ties. */
 async function playRound(
   tx: Queryable,
   job: ReconcileJob,
   day: Day,
   atWork: RuleAtWork,
   decide: LineRule,
-): Promise<{ ties: LineTies; mayGoOn: boolean }> {
+  isLast: boolean,
+): Promise<boolean> {
   const [rows, round] = [freeRows(job, day, atWork.weakness), new Round()];
   const { ties, awaited, proposals, instalments } = round;
-  if ((await rowsOf(tx, sql`select from (${rows}) as rows where side = 'theirs' limit 1`)).length === 0)
-    return { ties, mayGoOn: false };
+  const stop = (): Promise<false> => ties.store(tx, day, atWork.weakness).then(() => false);
+  if ((await rowsOf(tx, sql`select from (${rows}) as rows where side = 'theirs' limit 1`)).length === 0) return stop();
   const ours = await loadOurRows(tx, job, day, rows);
   for await (const page of evidenceOfLines(tx, day, ours, rows)) {
     const decided = page
@@ -97,7 +99,7 @@ async function playRound(
     await closeRows(tx, day, chosen.map(allocationOf), { type: 'matched', ...atWork });
     mayGoOn ||= members.some(({ id }) => awaited.has(id)) || passedOver.some(({ rank }) => rank !== RANK.unnamed);
   }
-  return { ties, mayGoOn };
+  return (mayGoOn && !isLast) || stop();
 }
 
 export async function matchLines(
@@ -107,8 +109,6 @@ export async function matchLines(
   atWork: RuleAtWork,
   decide: LineRule,
 ): Promise<void> {
-  let last = await playRound(tx, job, day, atWork, decide);
-  for (let round = 1; round < MOST_ROUNDS && last.mayGoOn; round += 1)
-    last = await playRound(tx, job, day, atWork, decide);
-  await last.ties.store(tx, day, atWork.weakness);
+  for (let round = 1, goesOn = true; goesOn; round += 1)
+    goesOn = await playRound(tx, job, day, atWork, decide, round === MOST_ROUNDS);
 }

@@ -33,16 +33,23 @@ export type Money = Pick<Item, 'amount' | 'currency'>;
 
 const moneyKey = ({ amount, currency }: Money): string => `${currency} ${formatAmount(amount, currency)}`;
 
+/** What a row is looked up by. It is false for a row that such a search leaves out. */
+type KeyOf = (row: Item) => string | false | undefined;
+
+const BY = {
+  id: ({ id }) => id,
+  openReference: ({ isMatched, reference }) => !isMatched && reference,
+  matchedReference: ({ isMatched, reference }) => isMatched && reference,
+  customer: ({ isMatched, party }) => !isMatched && party,
+  amount: (row) => !row.isMatched && moneyKey(row),
+  amountAndCustomer: (row) => !row.isMatched && row.party && `${moneyKey(row)} ${row.party}`,
+} satisfies Record<string, KeyOf>;
+
 export class OurRows {
   private readonly rows = new PackedList<Item>();
   /** A row is one object for as long as anything holds it, so that rows can be compared with `===`. */
   private readonly unpacked: (WeakRef<Item> | undefined)[] = [];
-  private readonly byId = new PackedIndex();
-  private readonly openByReference = new PackedIndex();
-  private readonly matchedByReference = new PackedIndex();
-  private readonly byCustomer = new PackedIndex();
-  private readonly byAmount = new PackedIndex();
-  private readonly byCustomerAndAmount = new PackedIndex();
+  private readonly indexes = new Map<KeyOf, PackedIndex>();
   private readonly customerNames: Set<string>;
   private recognisers?: { references: References; customers: Customers };
 
@@ -54,16 +61,9 @@ export class OurRows {
   /** Rows are added oldest first, and all before the first search. */
   add(rows: Item[]): this {
     for (const row of rows) {
-      const place = this.rows.push(row);
+      this.rows.push(row);
       this.unpacked.push(undefined);
-      this.byId.add(row.id, place);
-      (row.isMatched ? this.matchedByReference : this.openByReference).add(row.reference, place);
-      if (row.isMatched) continue;
-      this.byAmount.add(moneyKey(row), place);
-      if (!row.party) continue;
-      this.customerNames.add(row.party);
-      this.byCustomer.add(row.party, place);
-      this.byCustomerAndAmount.add(`${moneyKey(row)} ${row.party}`, place);
+      if (row.party && !row.isMatched) this.customerNames.add(row.party);
     }
     return this;
   }
@@ -81,26 +81,26 @@ export class OurRows {
   }
 
   withId(id: string): Item | undefined {
-    return this.find(this.byId, id, 1)[0];
+    return this.find(BY.id, id, 1)[0];
   }
 
   /** The open ones first. */
   withReference(reference: string, most: number): Item[] {
-    const open = this.find(this.openByReference, reference, most);
-    return [...open, ...this.find(this.matchedByReference, reference, most - open.length)];
+    const open = this.find(BY.openReference, reference, most);
+    return [...open, ...this.find(BY.matchedReference, reference, most - open.length)];
   }
 
   /** These three give only open rows, oldest first. */
   of(customer: string, most: number): Item[] {
-    return this.find(this.byCustomer, customer, most);
+    return this.find(BY.customer, customer, most);
   }
 
   withAmount(money: Money, most: number): Item[] {
-    return this.find(this.byAmount, moneyKey(money), most);
+    return this.find(BY.amount, moneyKey(money), most);
   }
 
   ofWithAmount(customer: string, money: Money, most: number): Item[] {
-    return this.find(this.byCustomerAndAmount, `${moneyKey(money)} ${customer}`, most);
+    return this.find(BY.amountAndCustomer, `${moneyKey(money)} ${customer}`, most);
   }
 
   private recognising(): { references: References; customers: Customers } {
@@ -110,13 +110,28 @@ export class OurRows {
     });
   }
 
-  private find(index: PackedIndex, key: string, most: number): Item[] {
-    return index.find(key, most).map((place) => {
-      const known = this.unpacked[place]?.deref();
-      if (known) return known;
-      const row = this.rows.at(place);
-      this.unpacked[place] = new WeakRef(row);
-      return row;
-    });
+  /** An index is made when it is first needed. */
+  private indexBy(keyOf: KeyOf): PackedIndex {
+    const known = this.indexes.get(keyOf);
+    if (known) return known;
+    const index = new PackedIndex();
+    for (let place = 0; place < this.rows.length; place += 1) {
+      const key = keyOf(this.rows.at(place));
+      if (key) index.add(key, place);
+    }
+    this.indexes.set(keyOf, index);
+    return index;
+  }
+
+  private find(keyOf: KeyOf, key: string, most: number): Item[] {
+    return this.indexBy(keyOf)
+      .find(key, most)
+      .map((place) => {
+        const known = this.unpacked[place]?.deref();
+        if (known) return known;
+        const row = this.rows.at(place);
+        this.unpacked[place] = new WeakRef(row);
+        return row;
+      });
   }
 }
