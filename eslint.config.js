@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -6,7 +7,8 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['cli'],
   ['local'],
-  ['index.ts', 'client.ts', 'worker.ts', 'testing.ts', 'inboxes.ts'],
+  ['index.ts', 'client.ts', 'worker.ts', 'testing.ts', 'inboxes.ts', 'ui.ts'],
+  ['ui'],
   ['service'],
   ['runtime'],
   ['monitor', 'report'],
@@ -20,6 +22,7 @@ const LAYERS = [
   ['money', 'calendar'],
   ['base'],
 ];
+const PURE_MODULES = ['money/amount', 'base/wording', 'reconcile/match/allocate', 'report/break-titles'];
 const LOWEST_TO_KNOW_TEMPORAL = LAYERS.findIndex((layer) => layer.includes('temporal'));
 
 function importRules(name, depth) {
@@ -52,7 +55,7 @@ export default typescript.config(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.ts', 'web/**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -65,9 +68,30 @@ export default typescript.config(
       '@typescript-eslint/require-await': 'off',
     },
   },
-  { files: ['assets/**'], languageOptions: { globals: globals.browser } },
-  // Drizzle's column builders have types that nobody could write by hand.
-  { files: ['src/db/schema/**'], rules: { '@typescript-eslint/explicit-function-return-type': 'off' } },
+  { files: ['assets/**', 'web/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['web/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: `/src/(?!${PURE_MODULES.join('|')})`,
+              allowTypeImports: true,
+              message: 'The page imports only types and pure code from the server.',
+            },
+          ],
+        },
+      ],
+    },
+  },
+  // Drizzle's column builders and Hono's routes have types that nobody could write by hand.
+  {
+    files: ['src/db/schema/**', 'src/ui/api/index.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+  },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
   LAYERS.flatMap((layer, depth) => layer.map((name) => importRules(name, depth))),
 );

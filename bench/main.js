@@ -7,6 +7,7 @@ const BENCHMARKS = [
   'reconcile',
   'carry',
   'history',
+  'workbench',
   'month',
   'receivables',
   'receivables-growth',

@@ -1,8 +1,8 @@
-import { z } from 'zod';
 import { validate } from './base/validate.js';
 import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, resolveApp } from './config/app.js';
 import type { Config, JobDefinition, JobName } from './config/define.js';
+import { type Person, person, type Role } from './config/people.js';
 import type { Action } from './db/schema/decisions.js';
 import type { RunOptions, SetAside } from './engine/job-kind.js';
 import type { Journal } from './reconcile/books/export-journal.js';
@@ -10,16 +10,20 @@ import type { Overcharge } from './reconcile/books/fees.js';
 import type { Closed } from './reconcile/decisions/close.js';
 import type { Decided } from './reconcile/decisions/decided.js';
 import type { DecisionInput } from './reconcile/decisions/input.js';
-import { decisionText } from './reconcile/decisions/signature.js';
+import type { Attachment } from './reconcile/decisions/attachments.js';
+import type { AccountCalendar } from './reconcile/coverage/by-day.js';
+import type { UploadInput } from './reconcile/deliveries/upload.js';
+import type { FoundPayment } from './reconcile/results/search.js';
+import type { Overview } from './report/overview.js';
 import type { LearnedAccount } from './reconcile/match/learned.js';
 import type { Rehearsal } from './reconcile/rehearse.js';
 import type { ListedDecision } from './reconcile/results/decisions.js';
 import { type Verdict, verdictOn } from './report/verdict.js';
 import { cancelRuns } from './service/cancel.js';
-import { closeJobs, makeDecision } from './service/decisions.js';
+import { attachedFile, closeJobs, makeDecision } from './service/decisions.js';
 import { rehearse } from './service/dry-run.js';
 import { renameJob, retireJob } from './service/left-jobs.js';
-import { makeJournal, makeReport, type PeriodOptions, writeReport } from './service/report.js';
+import { makeJournal, makeOverview, makeReport, type PeriodOptions, writeReport } from './service/report.js';
 import {
   type DayOption,
   findCounterparts,
@@ -34,7 +38,16 @@ import { listRuns, type RunStatus } from './service/runs.js';
 import { setPaused } from './service/pause.js';
 import { contextOf, openSession, type Session } from './runtime/session.js';
 import { excuseAccount } from './service/excuse.js';
-import { deliveredFile, listDeliveries, type ListedDelivery, withdrawDelivery } from './service/deliveries.js';
+import {
+  deliveredFile,
+  listCoverage,
+  listDeliveries,
+  type ListedDelivery,
+  withdrawDelivery,
+} from './service/deliveries.js';
+import { searchAll } from './service/queue.js';
+import { actingAs } from './service/roles.js';
+import { type Uploaded, uploadStatement } from './service/upload.js';
 import { listSetAside } from './service/set-aside.js';
 import { planRun, runToEnd, startRun, trackRow } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
@@ -53,6 +66,10 @@ import { scheduledTimes, type UpcomingOptions, upcomingTimes } from './service/u
 import type { StepsResult } from './workflows/steps.js';
 
 export type {
+  AccountCalendar,
+  FoundPayment,
+  Overview,
+  Uploaded,
   Break,
   Counterpart,
   Decided,
@@ -125,8 +142,18 @@ export interface DaybreakClient<Of extends Config> {
   decide: (job: JobName<Of, 'reconcile'>, action: Action, input: DecisionInput) => Promise<Decided>;
   /** Closes a period in all of some jobs, or in none. */
   closePeriod: (jobs: JobName<Of, 'reconcile'>[], input: DecisionInput) => Promise<Closed[]>;
-  /** The same client, acting for a person whom your app has signed in. They may approve what others propose. */
-  actingAs: (person: { id: string; name?: string }) => DaybreakClient<Of>;
+  /** The same client, acting for a person whom your app has signed in. They may approve what others propose, and with `roles` do only what those allow. */
+  actingAs: (person: Omit<Person, 'roles'> & { roles?: Role[] }) => DaybreakClient<Of>;
+  /** Payments, open or settled, with all of some words or amounts. */
+  search: (job: JobName<Of, 'reconcile'>, text: string) => AsyncIterable<FoundPayment>;
+  /** The verdict on the open period, the money at stake by age, and late files. */
+  overview: (job: JobName<Of, 'reconcile'>) => Promise<Overview>;
+  /** The file that is kept with a note. */
+  attachment: (job: JobName<Of, 'reconcile'>, decision: number) => Promise<Attachment>;
+  /** Each account's statements, day by day. */
+  coverage: (job: JobName<Of, 'reconcile'>, options?: { month?: string }) => Promise<AccountCalendar[]>;
+  /** Hands in a statement that no inbox has. It counts when the job is next run. */
+  upload: (job: JobName<Of, 'reconcile'>, input: UploadInput) => Promise<Uploaded>;
   /** Balanced entries. It records them, so that a later change comes as a reversal. */
   journal: (job: JobName<Of, 'reconcile'>, options: Omit<PeriodOptions, 'asOf'>) => Promise<Journal>;
   /** Lines whose fee is above their source's contract. */
@@ -152,8 +179,6 @@ export interface DaybreakClient<Of extends Config> {
   close: () => Promise<void>;
 }
 
-const signedIn = z.strictObject({ id: decisionText, name: decisionText.optional() });
-
 function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
   const { app } = session;
   return {
@@ -178,10 +203,19 @@ function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
     payers: (job) => listPayers(session, job),
     decide: (job, action, input) => makeDecision(session, job, action, input),
     closePeriod: (jobs, input) => closeJobs(session, jobs, input),
-    actingAs: (person) => {
-      const { id, name = id } = validate(signedIn, person, 'actingAs', 'bad-request');
-      return clientOn({ ...session, actor: () => ({ id, name, knownBy: 'host' }) });
+    actingAs: (given) => {
+      const {
+        id,
+        name = id,
+        roles = session.roles,
+      } = validate(person.partial({ roles: true }), given, 'actingAs', 'bad-request');
+      return clientOn(actingAs(session, { id, name, knownBy: 'host' }, roles));
     },
+    search: (job, text) => searchAll(session, job, text),
+    overview: (job) => makeOverview(session, job),
+    attachment: (job, decision) => attachedFile(session, job, decision),
+    coverage: (job, options) => listCoverage(session, job, options?.month),
+    upload: (job, input) => uploadStatement(session, job, input),
     journal: (job, options) => makeJournal(session, job, options),
     overcharges: (job, options) => listOvercharges(session, job, options),
     decisions: (job, options) => listDecisions(session, job, options),

@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'not-reconciled'
   | 'not-proved'
   | 'bad-decision'
+  | 'forbidden'
   | 'future'
   | 'already-covered'
   | 'plan-changed'

@@ -69,6 +69,7 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   },
 
   launch,
+  optionsFor: (id) => ({ id }),
   relaunch: (job, { key }) => (mayResumeUnasked(job) ? launch(job, { id: key }, new Date()) : undefined),
   wake({ kind, schedule, timeZone }) {
     if (!schedule) return undefined;

@@ -17,6 +17,12 @@ export function fullYear(year: string): string {
   return year.length === 2 ? (year < '70' ? '20' : '19') + year : year;
 }
 
+export const calendarMonth = z.string().regex(/^\d{4}-(?:0[1-9]|1[0-2])$/, 'must be such as 2026-09');
+
+export function lastDayOf(month: string): CalendarDate {
+  return addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1);
+}
+
 export function addDays(date: CalendarDate, days: number): CalendarDate {
   return new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
 }

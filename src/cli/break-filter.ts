@@ -2,6 +2,7 @@ import type { BreakFilter } from '../reconcile/results/breaks.js';
 
 /** The filter among a command's options. */
 export function filterFrom({
+  row,
   kind,
   currency,
   search,
@@ -11,7 +12,7 @@ export function filterFrom({
   max,
   pending,
 }: BreakFilter): BreakFilter {
-  return { kind, currency, search, assignee, olderThan, min, max, pending };
+  return { row, kind, currency, search, assignee, olderThan, min, max, pending };
 }
 
 /** `pending` does not count, as it lets more rows through. */

@@ -13,6 +13,7 @@ import { type JobDefinition, KINDS } from './define.js';
 import { kindOf } from './kinds.js';
 import { type Monitoring, monitoringOptions } from './monitoring.js';
 import { type OnError, onErrorOption } from './on-error.js';
+import { uiOptions, type UiSettings } from './ui.js';
 
 type JobOfAKind = ReconcileJob | ExpireJob | StepsJob;
 
@@ -25,6 +26,7 @@ export interface App {
   poolSize?: number;
   alerts?: AlertOptions;
   onError?: OnError;
+  ui?: UiSettings;
   jobs: Job[];
 }
 
@@ -35,6 +37,7 @@ const config = z.strictObject({
   poolSize: z.int().min(SMALLEST_POOL_SIZE).default(DEFAULT_POOL_SIZE),
   alerts: alertOptions.optional(),
   onError: onErrorOption.optional(),
+  ui: uiOptions.optional(),
   jobs: z.record(
     configName,
     z.strictObject({ kind: z.enum(KINDS), options: z.unknown() }, `must be made by ${KINDS.join('(), ')}()`),

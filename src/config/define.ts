@@ -5,6 +5,7 @@ import type { ReconcileOptions } from '../reconcile/definition.js';
 import type { AlertOptions } from './alerts.js';
 import type { MonitoringOptions } from './monitoring.js';
 import type { OnError } from './on-error.js';
+import type { UiOptions } from './ui.js';
 
 export const KINDS = ['reconcile', 'expire', 'batch', 'task', 'sequence'] as const;
 
@@ -29,6 +30,8 @@ export interface Config {
   alerts?: AlertOptions;
   /** Gets each error that fails a run or sets an item aside, as it was thrown, for a tool such as Sentry. */
   onError?: OnError;
+  /** How the web app is reached from other machines, and who gets in. */
+  ui?: UiOptions;
   jobs: Record<string, JobDefinition>;
 }
 

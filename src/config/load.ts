@@ -19,6 +19,7 @@ export async function importConfig(file: string): Promise<{ default?: unknown }>
   const entry = (name: string): string => fileURLToPath(new URL(`../${name}.js`, import.meta.url));
   const alias = {
     'daybreak-jobs/client': entry('client'),
+    'daybreak-jobs/ui': entry('ui'),
     'daybreak-jobs/worker': entry('worker'),
     'daybreak-jobs': entry('index'),
   };

@@ -117,6 +117,8 @@ export interface JobKind<Job extends AnyJob, Status = object> {
   prepare?(context: JobContext<Job>): Promise<string[]>;
 
   launch(job: Job, options: RunOptions & RetryOptions, now: Date): Launch;
+  /** What asks for the run with a key. */
+  optionsFor(key: string): RunOptions;
   /** What resumes a run whose workflow Temporal has lost, if that is safe without a person. */
   relaunch(job: Job, run: Run): Launch | undefined;
   wake(job: Job): Wake | undefined;

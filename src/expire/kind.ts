@@ -79,6 +79,7 @@ export const expireKind: JobKind<ExpireJob, ExpireStatus> = {
     return { workflowType: 'expire', name: 'sweep:now', input: { retry: options.retry } };
   },
   // The next sweep takes whatever is overdue.
+  optionsFor: () => ({}),
   relaunch: () => undefined,
   wake({ schedule, timeZone }) {
     if (!schedule) return { workflowType: 'expire', args: [], text: 'at each deadline', starts: 'when-triggered' };

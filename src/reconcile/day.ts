@@ -3,7 +3,7 @@ import type { CalendarDate } from '../calendar/dates.js';
 import { only, type Queryable, rowsOf } from '../db/database.js';
 import { type Awaited, days, daySources, type Side, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { getRun, type Run } from '../engine/runs.js';
-import { daysLeadingTo, idArray, type Source, sourcesOf } from './published.js';
+import { chainTo, daysLeadingTo, idArray, type PublishedDay, type Source, sourcesOf } from './published.js';
 
 /** Everything that a revision of a day is a function of. */
 export interface Day {
@@ -22,10 +22,13 @@ export interface Day {
   chain: { runId: number; date: CalendarDate }[];
 }
 
-export async function loadDay(db: Queryable, runId: number): Promise<Day> {
+/** `known` saves a query where the caller has the revisions that lead to this one. */
+export async function loadDay(db: Queryable, runId: number, known?: PublishedDay[]): Promise<Day> {
   const run = await getRun(db, runId);
   const settings = only(await db.select().from(days).where(eq(days.runId, runId)));
-  const before = await daysLeadingTo(db, run.jobId, settings.openingRunId);
+  const before = known
+    ? chainTo(known, settings.openingRunId)
+    : await daysLeadingTo(db, run.jobId, settings.openingRunId);
   const chain = [...before, { runId, date: run.key }];
   return {
     ...settings,

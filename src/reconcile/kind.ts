@@ -17,6 +17,7 @@ import { type ReconcileJob, reconcileOptions, SIDES, statementSources, tableOf }
 import { deliveryProblems } from './deliveries/problems.js';
 import { DELIVERIES } from './deliveries/stored.js';
 import { asksWhoPaid } from './match/learned.js';
+import { refreshQueueInUse } from './queue/refresh.js';
 import { gatherRecord } from './record.js';
 import { indexMoreSources } from './row-names.js';
 import { namedSources } from './source-settings.js';
@@ -122,6 +123,7 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   check,
 
   launch,
+  optionsFor: (date) => ({ date }),
   relaunch: (job, { key }) => launch(job, { date: key }, new Date()),
   wake({ schedule, timeZone }) {
     const starts = schedule && timetableOf(schedule, timeZone);
@@ -169,6 +171,7 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   async cleanUp(context, now) {
     await emptyAbandonedRuns(context, now);
     await indexMoreSources(context);
+    await refreshQueueInUse(context);
   },
   prune: (context, before) => pruneDays(context, dateAt(before, context.job.timeZone)),
 

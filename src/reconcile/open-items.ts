@@ -4,6 +4,7 @@ import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import { only, type Queryable, rowsOf } from '../db/database.js';
 import { days, endedItems, openItems, typedDetails } from '../db/schema/reconcile.js';
 import { idArray } from './published.js';
+import { areFew, hasOneOf, type RowKeys } from './row-keys.js';
 import { ROW_COLUMN_NAMES, ROW_COLUMNS, rowIdArray } from './rows.js';
 
 const MOST_CANDIDATES = 5;
@@ -14,12 +15,17 @@ type Changeable = (typeof STATE)[number] | 'apart';
 
 const STORED_COLUMNS = sql`${ROW_COLUMNS}, ${sql.raw(STATE.join(', '))}`;
 
-/** Selects a revision's items, with those that a decision has closed since. `stored_by` is the revision that holds each. */
-export function itemsOf(runId: number | null): SQL {
+/**
+ * Selects a revision's items, with those that a decision has closed since. `stored_by` is the revision that holds each.
+ * With a few `keys`, the time does not depend on how many other rows are open.
+ */
+export function itemsOf(runId: number | null, keys?: RowKeys): SQL {
   const ofDay = (value: SQL): SQL => sql`(select ${value} from ${days} where run_id = ${runId})`;
   const holders = sql`any(${ofDay(sql`basis || run_id`)}::integer[])`;
   // This excludes nothing. It makes the planner use the index, where it would read every job's rows as it cannot see `holders`.
   const isInRange = sql`run_id between ${ofDay(sql`least(run_id, basis[1])`)} and ${ofDay(sql`greatest(run_id, basis[cardinality(basis)])`)}`;
+  // For a few keys, `+ 0` keeps the planner off the indexes that begin with the revision, and `offset 0` from hashing.
+  const [holder, oneByOne] = keys && areFew(keys) ? [sql`run_id + 0`, sql`offset 0`] : [sql`run_id`];
   const isAwaited = sql`exists (select from jsonb_to_recordset(${ofDay(sql`awaited`)} -> side) as awaited ("from" date, "to" date) where since between "from" and "to")`;
   return sql`(
     select run_id as stored_by, ${STORED_COLUMNS}, case when run_id = ${runId} then opened_on end as opened_on, ${typedDetails(sql`details`)},
@@ -30,13 +36,13 @@ export function itemsOf(runId: number | null): SQL {
         limit ${sql.raw(String(MOST_CANDIDATES))}) end as candidates,
       jsonb_path_query_array(ties, '$.*.sets[*]') as candidate_sets, jsonb_path_query_first(ties, '$.*.why') #>> '{}' as candidates_why
     from ${openItems} item
-    where run_id = ${holders} and ${isInRange} and (run_id = ${runId} or closed_on is null)
-      and not exists (select from ${endedItems} e where e.run_id = ${holders} and e.stored_by = item.run_id and e.row_id = item.row_id))`;
+    where ${holder} = ${holders} and ${isInRange} and ${hasOneOf(keys)} and (run_id = ${runId} or closed_on is null)
+      and not exists (select from ${endedItems} e where e.${holder} = ${holders} and e.stored_by = item.run_id and e.row_id = item.row_id ${oneByOne}))`;
 }
 
 /** Selects the rows that are open in a revision, counting every decision. */
-export function openIn(runId: number | null): SQL {
-  return sql`(select * from ${itemsOf(runId)} as items where closed_on is null)`;
+export function openIn(runId: number | null, keys?: RowKeys): SQL {
+  return sql`(select * from ${itemsOf(runId, keys)} as items where closed_on is null)`;
 }
 
 /** Notes that a revision no longer carries some items. `items` selects stored_by and row_id. */
@@ -45,47 +51,50 @@ export function endItems(runId: number, items: SQL): SQL {
     select ${runId}::integer, stored_by, row_id from (${items}) as ending where stored_by <> ${runId}`;
 }
 
-/** Parts of a `with` clause that set one column of open rows. An earlier part `changes` selects row_id and new_value. */
-export function changingItems(runId: number, column: Changeable): SQL {
+/** Parts of a `with` clause that set one column of open rows. An earlier part `changes` selects row_id and new_value, within any `keys`. */
+export function changingItems(runId: number, column: Changeable, keys?: RowKeys): SQL {
   const values = [...ROW_COLUMN_NAMES, ...STATE].map((name) => (name === column ? 'new_value' : name));
   return sql`
     changed_in_place as (
-      update ${openItems} item set ${sql.raw(column)} = new_value from changes
-      where run_id = ${runId} and closed_on is null and item.row_id = changes.row_id),
+      update ${openItems} item set ${sql.raw(column)} = new_value from changes as changed (changed_id)
+      where run_id = ${runId} and closed_on is null and row_id = changed_id and ${hasOneOf(keys)}),
     carried as materialized (
-      select * from ${openIn(runId)} as open join changes using (row_id) where stored_by <> ${runId} and exists (select from changes)),
+      select * from ${openIn(runId, keys)} as open join changes using (row_id) where stored_by <> ${runId} and exists (select from changes)),
     ended as (${endItems(runId, sql`select * from carried`)}),
     stored_anew as (insert into ${openItems} (run_id, ${STORED_COLUMNS}) select ${runId}, ${sql.raw(values.join(', '))} from carried)`;
 }
 
 /** `changes` selects row_id and new_value. */
-export async function changeItems(tx: Queryable, runId: number, column: Changeable, changes: SQL): Promise<void> {
+export async function changeItems(
+  tx: Queryable,
+  runId: number,
+  column: Changeable,
+  changes: SQL,
+  keys?: RowKeys,
+): Promise<void> {
   await tx.execute(
-    sql`with changes (row_id, new_value) as materialized (${changes}), ${changingItems(runId, column)} select`,
+    sql`with changes (row_id, new_value) as materialized (${changes}), ${changingItems(runId, column, keys)} select`,
   );
 }
 
-/** Takes rows out of a revision that is still being computed. `ids` selects them. */
-export async function removeItems(tx: Queryable, runId: number, ids: SQL): Promise<void> {
+/** Takes rows out of a revision that is still being computed. */
+export async function removeItems(tx: Queryable, runId: number, rowIds: string[]): Promise<void> {
   await tx.execute(sql`
-    with ended as (${endItems(runId, sql`select * from ${openIn(runId)} as open where row_id in (${ids})`)})
-    delete from ${openItems} where run_id = ${runId} and closed_on is null and row_id in (${ids})`);
+    with ended as (${endItems(runId, sql`select * from ${openIn(runId, { rowIds })} as open`)})
+    delete from ${openItems} where run_id = ${runId} and closed_on is null and ${hasOneOf({ rowIds })}`);
 }
 
 /**
  * Makes each of some revisions, given in date order, hold some rows itself, so that a change to those in one does not
- * show through in the next. `which` tests an open row.
+ * show through in the next.
  */
-export async function holdApart(tx: Queryable, runIds: number[], which: SQL): Promise<void> {
+export async function holdApart(tx: Queryable, runIds: number[], keys: RowKeys): Promise<void> {
   const ids = new Set<string>();
   for (const runId of runIds)
-    for (const { id } of await rowsOf<{ id: string }>(
-      tx,
-      sql`select row_id as id from ${openIn(runId)} as open where ${which}`,
-    ))
+    for (const { id } of await rowsOf<{ id: string }>(tx, sql`select row_id as id from ${openIn(runId, keys)} as open`))
       ids.add(id);
   for (const runId of runIds.slice(1).toReversed()) {
-    await changeItems(tx, runId, 'kind', sql`select row_id, kind from ${openIn(runId)} as open where ${which}`);
+    await changeItems(tx, runId, 'kind', sql`select row_id, kind from ${openIn(runId, keys)} as open`, keys);
     await tx.execute(sql`insert into ${endedItems} (run_id, stored_by, row_id)
       select run_id, holder, row_id from ${days}, unnest(basis) as holder, unnest(${rowIdArray([...ids])}) as row_id
       where run_id = ${runId} and holder = any(${idArray(runIds)}) on conflict do nothing`);
@@ -93,10 +102,10 @@ export async function holdApart(tx: Queryable, runIds: number[], which: SQL): Pr
 }
 
 /** Gives some rows the state in one published revision that they have in another. */
-export async function copyItems(tx: Queryable, fromRunId: number, toRunId: number, ids: SQL): Promise<void> {
-  await removeItems(tx, toRunId, ids);
+export async function copyItems(tx: Queryable, fromRunId: number, toRunId: number, rowIds: string[]): Promise<void> {
+  await removeItems(tx, toRunId, rowIds);
   await tx.execute(sql`insert into ${openItems} (run_id, ${STORED_COLUMNS})
-    select ${toRunId}, ${STORED_COLUMNS} from ${openIn(fromRunId)} as open where row_id in (${ids})`);
+    select ${toRunId}, ${STORED_COLUMNS} from ${openIn(fromRunId, { rowIds })} as open`);
 }
 
 /**

@@ -1,6 +1,6 @@
-import { and, asc, desc, eq, getTableColumns, inArray, type SQL, sql } from 'drizzle-orm';
+import { and, asc, eq, getTableColumns, inArray, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../calendar/dates.js';
-import type { Queryable } from '../db/database.js';
+import { type Queryable, rowsOf } from '../db/database.js';
 import { decisions, type Gap } from '../db/schema/decisions.js';
 import { type Awaited, days, daySources, type SideAndDate, sources } from '../db/schema/reconcile.js';
 import { runs } from '../db/schema/runs.js';
@@ -24,23 +24,12 @@ export interface PublishedDay {
 
 /** In date order, and of each date the latest first. */
 function finishedRevisions(db: Queryable, jobId: number): Promise<PublishedDay[]> {
-  return db
-    .select({
-      runId: runs.id,
-      date: runs.key,
-      openingRunId: days.openingRunId,
-      provisional: days.provisional,
-      needsCopy: days.needsCopy,
-      pruned: days.pruned,
-      lapsed: days.lapsed,
-      corrected: days.corrected,
-      awaited: days.awaited,
-      publishedAt: runs.endedAt,
-    })
-    .from(runs)
-    .innerJoin(days, eq(days.runId, runs.id))
-    .where(and(eq(runs.jobId, jobId), eq(runs.state, 'finished')))
-    .orderBy(asc(runs.key), desc(runs.revision));
+  return rowsOf<Omit<PublishedDay, 'publishedAt'> & { at: number | null }>(
+    db,
+    sql`select id as "runId", key as date, opening_run_id as "openingRunId", provisional, needs_copy as "needsCopy", days.pruned,
+          lapsed, corrected, awaited, extract(epoch from ended_at)::float8 * 1000 as at
+        from ${runs} join ${days} on run_id = id where job_id = ${jobId} and state = 'finished' order by key, revision desc`,
+  ).then((found) => found.map((day) => Object.assign(day, { publishedAt: day.at === null ? null : new Date(day.at) })));
 }
 
 function latestOfEach(revisions: PublishedDay[]): PublishedDay[] {
@@ -52,7 +41,7 @@ export async function publishedDays(db: Queryable, jobId: number): Promise<Publi
   return latestOfEach(await finishedRevisions(db, jobId));
 }
 
-function chainTo(revisions: PublishedDay[], runId: number | null): PublishedDay[] {
+export function chainTo(revisions: PublishedDay[], runId: number | null): PublishedDay[] {
   const byId = new Map(revisions.map((day) => [day.runId, day]));
   const chain: PublishedDay[] = [];
   for (let day = byId.get(runId ?? 0); day; day = byId.get(day.openingRunId ?? 0)) chain.push(day);

@@ -1,4 +1,4 @@
-// Finds rows by their id or by any reference that they carry, in a time that does not grow with the job's history.
+// Finds rows by their id, by any reference that they carry, or by their words and amount, in a time that does not grow with the job's history.
 // Small days are indexed as they are published, and large ones by a worker soon after; until then they are searched.
 import { and, eq, type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../db/database.js';
@@ -10,13 +10,14 @@ import type { ReconcileContext } from './context.js';
 import type { Day } from './day.js';
 import { idArray, publishedDays, type Source } from './published.js';
 import { partOf, PARTS, stretchesOfParts } from './read/row-blocks.js';
+import { TERMS } from './search-terms.js';
 import { sourcesInChain, storedRows } from './rows.js';
 
 /** Indexing more would slow a day down. */
 const MOST_INDEXED_AT_ONCE = 20_000;
 const ROWS_IN_A_STATEMENT = 100_000;
 const LONGEST_ROUND_MS = 15_000;
-const ROW_ID = /^[0-9a-f]{12}(?:-\d+)?$/;
+export const ROW_ID = /^[0-9a-f]{12}(?:-\d+)?$/;
 
 /** Over the columns of a row. */
 const NAMES = sql.raw(`(array[reference, left(tag, 12), details ->> 'group'] || case when details ? 'references'
@@ -32,8 +33,8 @@ async function indexSource(tx: Queryable, { id, rows }: Pick<Source, 'id' | 'row
   for (const inParts of stretchesOfParts(rows, ROWS_IN_A_STATEMENT))
     await tx.execute(sql`
       insert into ${rowNames} (source_id, part, hashes)
-      select ${id}, part, array_agg(hashtext(name))
-      from (select part, unnest(${NAMES}) as name from (${storedRows(idArray([id]), inParts)}) as stored) as names
+      select ${id}, part, array_agg(distinct hashtext(name))
+      from (select part, unnest(${NAMES} || ${TERMS}) as name from (${storedRows(idArray([id]), inParts)}) as stored) as names
       where name <> '' group by part`);
 }
 
@@ -64,6 +65,20 @@ export async function forgetNames(tx: Queryable, sourceIds: SQL): Promise<void> 
     delete from ${rowNames} where source_id = any(array(select id from changed))`);
 }
 
+/** Some parts of a source. */
+export interface Blocks {
+  sourceId: number;
+  parts: number[];
+}
+
+/** Selects their rows, and unpacks no others. */
+export function rowsInBlocks(blocks: Blocks[]): SQL {
+  const pairs = blocks.flatMap(({ sourceId, parts }) => parts.map((part) => sourceId * PARTS + part));
+  const isInOne = sql`part = any(${idArray([...new Set(blocks.flatMap(({ parts }) => parts))])})
+    and source_id::bigint * ${sql.raw(String(PARTS))} + part = any(${sql.param(pairs)}::bigint[])`;
+  return storedRows(idArray([...new Set(blocks.map(({ sourceId }) => sourceId))]), isInOne);
+}
+
 export interface NamedRow extends SideAndDate {
   id: string;
   reference: string;
@@ -85,7 +100,7 @@ export async function storedRowsNamed(
   const wanted = sql`${sql.param([...new Set(names.flatMap((name) => (ROW_ID.test(name) ? [name, name.slice(0, 12)] : name)))])}::text[]`;
   const ofSide = onlyReferencesOf ? sql`s.side = ${onlyReferencesOf}` : sql`true`;
   const mayBeAnywhere = !onlyReferencesOf && sql`${names.some((name) => ROW_ID.test(name))} or details is not null`;
-  const blocks = await rowsOf<{ sourceId: number; parts: number[] }>(
+  const blocks = await rowsOf<Blocks>(
     db,
     sql`with hits as materialized (
           select source_id, part from ${rowNames} where hashes && array(select hashtext(unnest(${wanted}))))
@@ -96,13 +111,10 @@ export async function storedRowsNamed(
             and (part = any(array(select ${partOf(sql`unnest(${wanted})`)})) or ${mayBeAnywhere || sql`false`})) as blocks group by 1`,
   );
   if (blocks.length === 0) return [];
-  const pairs = blocks.flatMap(({ sourceId, parts }) => parts.map((part) => sourceId * PARTS + part));
-  const inBlocks = sql`part = any(${idArray([...new Set(blocks.flatMap(({ parts }) => parts))])})
-    and source_id::bigint * ${sql.raw(String(PARTS))} + part = any(${sql.param(pairs)}::bigint[])`;
   const isNamed = onlyReferencesOf ? sql`reference in (select unnest(${wanted}))` : sql`${NAMES} && ${wanted}`;
   return rowsOf<NamedRow>(
     db,
     sql`select row_id as id, side, to_char(date, 'YYYY-MM-DD') as date, reference, amount, currency, details ->> 'party' as party
-        from (${storedRows(idArray(blocks.map(({ sourceId }) => sourceId)), inBlocks)}) as stored where ${isNamed}`,
+        from (${rowsInBlocks(blocks)}) as stored where ${isNamed}`,
   );
 }

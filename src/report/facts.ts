@@ -83,7 +83,7 @@ function countOpen(db: Queryable, day: PublishedDay | undefined, asOf: CalendarD
 }
 
 /** While a correction works through the days, a report shows the last whole result, and says so. */
-function beingRevised(record: JobRecord, chain: PublishedDay[], period: DateRange): Gap[] {
+export function beingRevised(record: JobRecord, chain: PublishedDay[], period: DateRange): Gap[] {
   const shown = new Set(chain.map(({ runId }) => runId));
   const newer = record.days.find(({ runId, date }) => date <= period.to && !shown.has(runId));
   return newer

@@ -4,7 +4,7 @@ import { magnitude } from '../money/amount.js';
 import type { JournalEntry } from '../reconcile/books/journal.js';
 
 /** A row for each posting, with debits and credits in columns of their own, which is what accounting packages import. */
-export function journalAsCsv(entries: JournalEntry[]): string {
+function journalAsCsv(entries: JournalEntry[]): string {
   const rows = entries.flatMap(({ id, date, currency, description, postings }) =>
     postings.map(({ account, amount }) => {
       const sides = amount.startsWith('-') ? ['', magnitude(amount)] : [amount, ''];
@@ -14,10 +14,12 @@ export function journalAsCsv(entries: JournalEntry[]): string {
   return toCsv([['id', 'date', 'account', 'debit', 'credit', 'currency', 'description'], ...rows]);
 }
 
-export function journalForHledger(entries: JournalEntry[]): string {
+function journalForHledger(entries: JournalEntry[]): string {
   const textOf = ({ id, date, currency, description, postings }: JournalEntry): string[] => [
     `${date} (${id}) ${description}`,
     ...postings.map(({ account, amount }) => `    ${account.padEnd(24)}  ${amount.padStart(14)} ${currency}`),
   ];
   return entries.map((entry) => `${textOf(entry).join('\n')}\n\n`).join('');
 }
+
+export const JOURNAL_FORMATS = { csv: journalAsCsv, hledger: journalForHledger };

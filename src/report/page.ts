@@ -7,7 +7,8 @@ import type { Report } from './facts.js';
 import type { ReportedBreak } from './open-money.js';
 import { type ReportTable, tablesOf } from './tables.js';
 import { periodOf, verdictOn } from './verdict.js';
-import { describeOffer, moneyOf, paidOf, sinceOf, textOf, titleOf, whereOf } from './wording.js';
+import { titleOf } from './break-titles.js';
+import { describeOffer, moneyOf, paidOf, sinceOf, textOf, whereOf } from './wording.js';
 
 const BREAK_HEADINGS = ['Break', 'Reference', 'Day', '>Ours', '>Theirs', '>At stake', '>Age', 'Details', 'Id'];
 

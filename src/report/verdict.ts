@@ -35,10 +35,14 @@ function doubtsOn({ gaps, rejected, missingFiles, rollForward }: Report): string
   ].filter((doubt) => doubt !== false);
 }
 
+export function stateOf(doubts: number, breaks: number): Verdict['state'] {
+  return doubts ? 'incomplete' : breaks ? 'breaks' : 'reconciled';
+}
+
 export function verdictOn(report: Report): Verdict {
   const { breaks, pending, ignored, lapsedDecisions, asOf, to } = report;
   const doubts = doubtsOn(report);
-  const state = doubts.length ? 'incomplete' : breaks.length ? 'breaks' : 'reconciled';
+  const state = stateOf(doubts.length, breaks.length);
   const open = breaks.length ? plural(breaks.length, 'open break') : 'no open breaks';
   const headline = {
     incomplete: `The period is incomplete, with ${open}`,

@@ -1,26 +1,12 @@
 // How breaks are put to people, on a screen, on a page and in a sheet alike.
 import { grouped, plural } from '../base/wording.js';
 import { earliest } from '../calendar/dates.js';
-import type { BreakKind } from '../db/schema/reconcile.js';
 import { type Amount, formatAmount, negate, sum, type Totals } from '../money/amount.js';
 import { describeSignature, type Signature } from '../reconcile/decisions/signature.js';
 import type { Break } from '../reconcile/results/breaks.js';
 import type { ListedDecision } from '../reconcile/results/decisions.js';
 import type { Member } from '../reconcile/results/open-rows.js';
 import type { Offer } from './open-money.js';
-
-export const BREAK_TITLES: Record<BreakKind, string> = {
-  only_ours: 'Only in ours',
-  only_theirs: 'Only in theirs',
-  amount_differs: 'Amount differs',
-  currency_differs: 'Currency differs',
-  duplicate: 'Duplicate',
-};
-
-export function titleOf({ kind, pending, cancelled, ours, theirs }: Break): string {
-  if (kind.startsWith('only') && (ours ?? theirs)?.whole) return ours ? 'Partly settled' : 'Partly matched';
-  return cancelled ? 'Paid, but cancelled' : BREAK_TITLES[kind] + (pending ? ' (pending)' : '');
-}
 
 export function placeOf(member: Member | undefined): string {
   return typeof member === 'object' ? `${member.file}:${member.line}` : (member ?? '');
@@ -82,7 +68,9 @@ export function describeOffer({ rows, count, amount, currency }: Offer): string 
 /** What was decided, without its rows. */
 export function describeDecision({ action, value, terms }: Pick<ListedDecision, 'action' | 'value' | 'terms'>): string {
   const what = terms.proposes ? `proposed: ${terms.proposes}` : action;
-  return [what, value, terms.as && `as ${terms.as}`].filter(Boolean).join(' ');
+  return [what, value, terms.as && `as ${terms.as}`, terms.attachment && `with ${terms.attachment.name}`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function whoOf(decision: Signature & Pick<ListedDecision, 'terms'>): string {

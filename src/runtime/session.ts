@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { Refusal } from '../base/errors.js';
 import type { App } from '../config/app.js';
+import type { Role } from '../config/people.js';
 import { DEFAULT_POOL_SIZE } from '../db/connection-slots.js';
 import { databaseIdOf } from '../db/database-id.js';
 import { type Database, openDatabase } from '../db/database.js';
@@ -25,6 +26,8 @@ export interface Session {
   servers: Servers;
   /** Who is acting. It goes on the record with what they decide. */
   actor: () => Actor;
+  /** What they may do. Whoever holds the database's own password has no roles, and may do everything. */
+  roles?: Role[];
   /** Told when a decision has to wait for a day that is being run. */
   onWait?: (date: string) => void;
   temporal: () => Promise<Client>;

@@ -10,6 +10,7 @@ import { fenceOffRun } from '../engine/fence.js';
 import { type Run, unfinishedRuns } from '../engine/runs.js';
 import { Refusal } from '../base/errors.js';
 import { contextOf, type Session } from '../runtime/session.js';
+import { requireRole } from './roles.js';
 
 /** The reason given where a cancellation has to be carried out as a termination. */
 export const CANCELLED = 'Cancelled';
@@ -32,6 +33,7 @@ async function closeWorkflow(session: Session, { execution }: Run): Promise<void
  * committed stays, and once this returns it commits nothing more.
  */
 export async function cancelRuns(session: Session, jobName: string, key?: string): Promise<string[]> {
+  requireRole(session, 'operator');
   const { job, jobId } = await contextOf(session, jobNamed(session.app, jobName));
   const chosen = (jobId ? await unfinishedRuns(session.db, jobId, key) : []).filter(
     ({ state }) => key ?? state === 'running',

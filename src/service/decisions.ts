@@ -1,16 +1,33 @@
 // What people decide about a reconciliation.
+import { validate } from '../base/validate.js';
+import { jobOfKind } from '../config/app.js';
+import type { Role } from '../config/people.js';
 import { only } from '../db/database.js';
 import type { Action } from '../db/schema/decisions.js';
 import { approve, reject } from '../reconcile/decisions/approve.js';
+import { type Attachment, attachmentOf } from '../reconcile/decisions/attachments.js';
 import { type Closed, closePeriod } from '../reconcile/decisions/close.js';
 import { decideOnRows } from '../reconcile/decisions/decide.js';
 import type { Decided } from '../reconcile/decisions/decided.js';
-import { checkedInput, type DecisionInput } from '../reconcile/decisions/input.js';
+import { checkedInput, decisionId, type DecisionInput } from '../reconcile/decisions/input.js';
 import { deciding, type Session } from '../runtime/session.js';
+import { recordedContext } from './recorded-context.js';
 import { publishedOf } from './results.js';
+import { hasRole, requireRole } from './roles.js';
+
+/** Any other decision is a preparer's. A preparer may reject only their own proposal. */
+const ROLES_FOR: Partial<Record<Action, Role[]>> = {
+  assign: ['preparer', 'approver'],
+  note: ['preparer', 'approver'],
+  reject: ['preparer', 'approver'],
+  approve: ['approver'],
+};
 
 /** Closes all the jobs through one date, or none of them. */
 export async function closeJobs(session: Session, jobNames: string[], input: DecisionInput): Promise<Closed[]> {
+  requireRole(session, 'preparer', 'approver');
+  // Without `approval` a close is no proposal, but final.
+  if (jobNames.some((name) => !jobOfKind(session.app, name, 'reconcile').approval)) requireRole(session, 'approver');
   const checked = checkedInput('close', input);
   const contexts = [];
   for (const name of new Set(jobNames)) contexts.push(await publishedOf(session, name));
@@ -24,9 +41,17 @@ export async function makeDecision(
   input: DecisionInput,
 ): Promise<Decided> {
   if (action === 'close') return only(await closeJobs(session, [jobName], input));
+  requireRole(session, ...(ROLES_FOR[action] ?? ['preparer']));
   const checked = checkedInput(action, input);
   const context = await publishedOf(session, jobName);
   if (action === 'approve') return approve(context, deciding(session), checked);
-  if (action === 'reject') return reject(context, deciding(session), checked);
+  if (action === 'reject') return reject(context, deciding(session), checked, hasRole(session, 'approver'));
   return decideOnRows(context, deciding(session), action, checked);
+}
+
+export async function attachedFile(session: Session, jobName: string, decision: number): Promise<Attachment> {
+  return attachmentOf(
+    await recordedContext(session, jobName),
+    validate(decisionId, decision, 'The decision', 'bad-request'),
+  );
 }

@@ -1,12 +1,20 @@
+import { Refusal } from '../base/errors.js';
+import { validate } from '../base/validate.js';
+import { addDays, calendarMonth, dateAt, lastDayOf } from '../calendar/dates.js';
 import { jobOfKind } from '../config/app.js';
 import type { Side } from '../db/schema/deliveries.js';
+import { type AccountCalendar, calendarsOf } from '../reconcile/coverage/by-day.js';
 import type { DeliveryState, Judged } from '../reconcile/deliveries/judge.js';
 import { fileOf } from '../reconcile/deliveries/keep.js';
 import { spanOf } from '../reconcile/deliveries/overlap.js';
+import { readOptionsOf } from '../reconcile/deliveries/stored.js';
 import { deliveryNamed, withdraw, type WithdrawInput, type Withdrawn } from '../reconcile/deliveries/withdraw.js';
-import { firstDayOf, gatherRecord, type JobRecord } from '../reconcile/record.js';
+import { firstDayOf, gatherRecord, type JobRecord, sourceOf } from '../reconcile/record.js';
 import { contextOf, deciding, type Session } from '../runtime/session.js';
+import { type FileLine, linesAround } from '../statements/excerpt.js';
+import type { FileBytes } from '../statements/file.js';
 import { recordedContext } from './recorded-context.js';
+import { requireRole } from './roles.js';
 
 export interface ListedDelivery {
   id: number;
@@ -67,11 +75,42 @@ export async function* listDeliveries(session: Session, jobName: string): AsyncG
   for (const delivery of record?.deliveries ?? []) yield listed(delivery, firstDay);
 }
 
-export async function* deliveredFile(session: Session, jobName: string, named: string): AsyncGenerator<Buffer, void> {
+export async function openDelivery(session: Session, jobName: string, named: string): Promise<FileBytes> {
   const context = await recordedContext(session, jobName);
-  yield* fileOf(context, deliveryNamed(await gatherRecord(context), named)).read();
+  return fileOf(context, deliveryNamed(await gatherRecord(context), named));
+}
+
+export async function* deliveredFile(session: Session, jobName: string, named: string): AsyncGenerator<Buffer, void> {
+  yield* (await openDelivery(session, jobName, named)).read();
+}
+
+export async function deliveredLines(
+  session: Session,
+  jobName: string,
+  named: string,
+  line: number,
+): Promise<FileLine[]> {
+  const context = await recordedContext(session, jobName);
+  const delivery = deliveryNamed(await gatherRecord(context), named);
+  const source = sourceOf(context.job, delivery);
+  return linesAround(fileOf(context, delivery), line, source && readOptionsOf(source).encoding);
+}
+
+/** The default is the month of the newest day. */
+export async function listCoverage(session: Session, jobName: string, month?: string): Promise<AccountCalendar[]> {
+  const record = await gatherRecord(await recordedContext(session, jobName));
+  const today = dateAt(new Date(), record.job.timeZone);
+  const shown = validate(
+    calendarMonth,
+    month ?? (record.days.at(-1)?.date ?? today).slice(0, 7),
+    'The month',
+    'bad-request',
+  );
+  if (`${shown}-01` > addDays(today, 366)) throw new Refusal('future', `${shown} is over a year from now`);
+  return calendarsOf(record, { from: `${shown}-01`, to: lastDayOf(shown) }, today);
 }
 
 export async function withdrawDelivery(session: Session, jobName: string, options: WithdrawInput): Promise<Withdrawn> {
+  requireRole(session, 'preparer');
   return withdraw(await recordedContext(session, jobName), deciding(session), options);
 }

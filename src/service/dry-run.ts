@@ -7,8 +7,10 @@ import { readRequest } from '../reconcile/plan/request.js';
 import { type Rehearsal, rehearseRules } from '../reconcile/rehearse.js';
 import { contextOf, type Session } from '../runtime/session.js';
 import { publishedOf } from './results.js';
+import { requireRole } from './roles.js';
 
 export async function rehearse(session: Session, jobName: string, options: RunOptions): Promise<DryRun | Rehearsal> {
+  requireRole(session, 'operator');
   const job = jobNamed(session.app, jobName);
   if (job.kind === 'reconcile') {
     const { from, to } = readRequest({ date: options.date, from: options.from, to: options.to }, job, new Date());

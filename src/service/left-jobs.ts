@@ -16,6 +16,7 @@ import { removeSchedule } from '../runtime/schedule-keeper.js';
 import { deleteSchedule } from '../runtime/schedules.js';
 import type { Session } from '../runtime/session.js';
 import { queueOf } from '../temporal/names.js';
+import { requireRole } from './roles.js';
 
 export interface LeftJob {
   job: StoredJob;
@@ -63,6 +64,7 @@ async function requireLeft(session: Session, name: string): Promise<StoredJob> {
 
 /** Takes a job's open work out of `status`. Its records stay, and come back if a job of its name does. */
 export async function retireJob(session: Session, name: string): Promise<{ job: string; left: string[] }> {
+  requireRole(session, 'operator');
   if (session.app.jobs.some((job) => job.name === name))
     throw new Refusal('bad-request', `${name} is still in the config; take it out first`);
   const job = await requireLeft(session, name);
@@ -105,6 +107,7 @@ async function absorb(tx: Transaction, job: StoredJob, newer: StoredJob): Promis
 
 /** Gives a job's records, with its open breaks and unfinished runs, to another name. */
 export async function renameJob(session: Session, from: string, to: string): Promise<{ from: string; to: string }> {
+  requireRole(session, 'operator');
   const { app, db } = session;
   validate(configName, to, 'The new name', 'bad-request');
   if (from === to) throw new Refusal('bad-request', 'Give the old name, and then the new one');

@@ -6,9 +6,11 @@ import { registerJob, setPausedFlag } from '../engine/jobs.js';
 import { findSchedule, memoOf, mirrorPause, wakeIfDue } from '../runtime/schedules.js';
 import type { Session } from '../runtime/session.js';
 import { queueOf } from '../temporal/names.js';
+import { requireRole } from './roles.js';
 
 /** A run that is under way goes on. Slots that pass during a pause are caught up with as after an outage. */
 export async function setPaused(session: Session, jobName: string, paused: boolean): Promise<void> {
+  requireRole(session, 'operator');
   const { app, db } = session;
   const job = jobNamed(app, jobName);
   const wake = kindOf(job).wake(job);

@@ -1,13 +1,15 @@
 import { rename, writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { z } from 'zod';
-import { addDays, calendarDate, type CalendarDate } from '../calendar/dates.js';
+import { calendarDate, calendarMonth, lastDayOf } from '../calendar/dates.js';
 import { codeOf, Refusal } from '../base/errors.js';
 import { exportJournal, type Journal } from '../reconcile/books/export-journal.js';
 import { type Report, reportOn } from '../report/facts.js';
+import { type Overview, overviewOf } from '../report/overview.js';
 import { validate } from '../base/validate.js';
 import { publishedOf } from './results.js';
 import type { Session } from '../runtime/session.js';
+import { requireRole } from './roles.js';
 
 const date = calendarDate.optional();
 
@@ -17,10 +19,7 @@ const periodOptions = z
     from: date,
     to: date,
     asOf: date,
-    month: z
-      .string()
-      .regex(/^\d{4}-(?:0[1-9]|1[0-2])$/, 'must be such as 2026-09')
-      .optional(),
+    month: calendarMonth.optional(),
   })
   .refine(
     (given) => [given.date, given.month, given.from ?? given.to].filter(Boolean).length <= 1,
@@ -29,10 +28,6 @@ const periodOptions = z
 
 /** The default is the newest day. */
 export type PeriodOptions = z.input<typeof periodOptions>;
-
-function lastDayOf(month: string): CalendarDate {
-  return addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1);
-}
 
 export async function makeReport(session: Session, jobName: string, options: PeriodOptions = {}): Promise<Report> {
   const { date: day, month, ...given } = validate(periodOptions, options, 'The report', 'bad-request');
@@ -45,12 +40,17 @@ export async function makeReport(session: Session, jobName: string, options: Per
   return reportOn(published, published.chain, { from, to, asOf: given.asOf ?? to });
 }
 
+export async function makeOverview(session: Session, jobName: string): Promise<Overview> {
+  return overviewOf(await publishedOf(session, jobName), session.actor());
+}
+
 /** Records what it gives, so that a later change to the period comes as a reversal. */
 export async function makeJournal(
   session: Session,
   jobName: string,
   options: Omit<PeriodOptions, 'asOf'>,
 ): Promise<Journal> {
+  requireRole(session, 'preparer', 'approver');
   const { date: day, month, ...given } = validate(periodOptions, options, 'The journal', 'bad-request');
   const [from, to] = month ? [`${month}-01`, lastDayOf(month)] : [day ?? given.from, day ?? given.to];
   if (!from || !to || from > to)
@@ -58,16 +58,17 @@ export async function makeJournal(
   return exportJournal(await publishedOf(session, jobName, to), { from, to });
 }
 
+export const REPORT_FORMATS = {
+  html: async (report) => (await import('../report/page.js')).reportAsPage(report),
+  csv: async (report) => (await import('../report/sheets.js')).reportAsCsv(report),
+  xlsx: async (report) => (await import('../report/sheets.js')).reportAsXlsx(report),
+} satisfies Record<string, (report: Report) => Promise<string | Buffer>>;
+
 /** The file's ending chooses the format. */
 export async function writeReport(report: Report, path: string): Promise<void> {
-  const formats: Record<string, () => Promise<string | Buffer>> = {
-    '.html': async () => (await import('../report/page.js')).reportAsPage(report),
-    '.csv': async () => (await import('../report/sheets.js')).reportAsCsv(report),
-    '.xlsx': async () => (await import('../report/sheets.js')).reportAsXlsx(report),
-  };
-  const render = formats[extname(path).toLowerCase()];
+  const [, render] = Object.entries(REPORT_FORMATS).find(([name]) => `.${name}` === extname(path).toLowerCase()) ?? [];
   if (!render) throw new Refusal('bad-request', `${path} must end in .html, .csv or .xlsx`, { file: path });
-  await writeFile(`${path}.part`, await render()).catch((error: unknown) => {
+  await writeFile(`${path}.part`, await render(report)).catch((error: unknown) => {
     throw new Refusal('bad-request', `${path} cannot be written (${codeOf(error)}); check its folder`, {
       file: path,
       cause: error,

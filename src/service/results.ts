@@ -96,15 +96,17 @@ export async function staleNotice(session: Session, jobName: string): Promise<st
   return stale && `This is the last whole result. ${describeStale(stale, jobName)}.`;
 }
 
+export async function traceIn(session: Session, jobName: string, name: string): Promise<Trace> {
+  return traceReference(session.db, jobName, await lastDay(await publishedOf(session, jobName)), name.trim());
+}
+
 /** In every reconcile job that knows the reference. */
 export async function trace(session: Session, reference: string): Promise<Trace[]> {
   const traces: Trace[] = [];
   for (const job of session.app.jobs.filter(({ kind }) => kind === 'reconcile')) {
     const { jobId } = await contextOf(session, job);
     if (!jobId || (await publishedDays(session.db, jobId)).length === 0) continue;
-    traces.push(
-      await traceReference(session.db, job.name, await lastDay(await publishedOf(session, job.name)), reference.trim()),
-    );
+    traces.push(await traceIn(session, job.name, reference));
   }
   return traces.filter(({ rows, decisions: made }) => rows.length + made.length > 0);
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, ne, not } from 'drizzle-orm';
+import { and, desc, eq, inArray, ne, not, sql } from 'drizzle-orm';
 import type { Thrown } from '../base/error-record.js';
 import type { ErrorCode } from '../base/errors.js';
 import { executionState } from '../temporal/executions.js';
@@ -11,6 +11,7 @@ import { type StepFigures, stepFiguresOf } from '../engine/step-figures.js';
 import type { Session } from '../runtime/session.js';
 
 export interface RunStatus {
+  id: number;
   job: string;
   key: string;
   revision: number;
@@ -48,6 +49,7 @@ export async function describeRun(session: Session, job: string, run: Run): Prom
   const { warnings = [] } = (run.result ?? {}) as { warnings?: string[] };
   const state = await stateOf(session, run);
   return {
+    id: run.id,
     job,
     key,
     revision,
@@ -63,21 +65,30 @@ export async function describeRun(session: Session, job: string, run: Run): Prom
   };
 }
 
-/** The newest runs of one job, or of all. */
+/** The newest runs of one job, or of all. `after` is the id of a run, and gives those that started before it. */
 export async function listRuns(
   session: Session,
   job: string | undefined,
-  { limit = 20 }: { limit?: number } = {},
+  { limit = 20, after }: { limit?: number; after?: number } = {},
 ): Promise<RunStatus[]> {
   const { app, db } = session;
   const names = job === undefined ? app.jobs.map(({ name }) => name) : [jobNamed(app, job).name];
   if (!(await isMigrated(db))) return [];
+  const isEarlier = sql`(${runs.startedAt}, ${runs.id}) < (select started_at, id from ${runs} as last where last.id = ${after})`;
   const found = await db
     .select()
     .from(runs)
     .innerJoin(jobs, eq(jobs.id, runs.jobId))
-    .where(and(eq(jobs.app, app.name), inArray(jobs.name, names), ne(runs.state, 'standing'), not(runs.pruned)))
-    .orderBy(desc(runs.startedAt))
+    .where(
+      and(
+        eq(jobs.app, app.name),
+        inArray(jobs.name, names),
+        ne(runs.state, 'standing'),
+        not(runs.pruned),
+        after ? isEarlier : undefined,
+      ),
+    )
+    .orderBy(desc(runs.startedAt), desc(runs.id))
     .limit(limit);
   const described: RunStatus[] = [];
   for (const one of found) described.push(await describeRun(session, one.jobs.name, one.runs));

@@ -21,6 +21,7 @@ import { startEntityWorkflow } from '../temporal/entity-workflows.js';
 import { queueOf } from '../temporal/names.js';
 import type { Origin } from '../temporal/origin.js';
 import { CANCELLED } from './cancel.js';
+import { requireRole } from './roles.js';
 
 export interface PlannedRun {
   job: Job;
@@ -77,6 +78,7 @@ async function isOfThisDatabase(session: Session, handle: WorkflowHandle): Promi
 }
 
 export async function startRun(session: Session, { job, launch }: PlannedRun): Promise<{ workflowId: string }> {
+  requireRole(session, 'operator');
   const { handle, joined } = await startOrJoin(session, job, await stamped(session, launch));
   if (joined && !(await isOfThisDatabase(session, handle))) {
     throw new Refusal(
@@ -85,6 +87,18 @@ export async function startRun(session: Session, { job, launch }: PlannedRun): P
     );
   }
   return { workflowId: handle.workflowId };
+}
+
+/** Tries again what any run has set aside. */
+export async function startRetry(session: Session, jobName: string): Promise<{ workflowId: string }> {
+  requireRole(session, 'operator');
+  return startRun(session, planRun(session.app, jobName, { retry: true }));
+}
+
+/** Starts a run that has failed or was cancelled again, from where it stopped. */
+export async function resumeRun(session: Session, jobName: string, key: string): Promise<{ workflowId: string }> {
+  const job = jobNamed(session.app, jobName);
+  return startRun(session, planRun(session.app, jobName, kindOf(job).optionsFor(key)));
 }
 
 /**
@@ -97,6 +111,7 @@ export async function runToEnd<Result>(
   { job, launch }: PlannedRun,
   { quotesData = true, worker }: { quotesData?: boolean; worker?: string } = {},
 ): Promise<Result> {
+  requireRole(session, 'operator');
   const asked = await stamped(session, launch);
   for (;;) {
     const { handle, joined } = await startOrJoin(session, job, asked, worker);
@@ -113,6 +128,7 @@ export async function runToEnd<Result>(
 }
 
 export async function trackRow(session: Session, jobName: string, id: string): Promise<{ workflowId: string }> {
+  requireRole(session, 'operator');
   const queue = queueOf(jobOfKind(session.app, jobName, 'expire'));
   return { workflowId: await startEntityWorkflow(await session.temporal(), queue, { id }, await session.origin()) };
 }

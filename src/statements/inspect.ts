@@ -3,7 +3,7 @@ import { onDisk, surveyFile } from './file.js';
 import { flagsFor } from './flags.js';
 import type { ReadOptions } from './options.js';
 import { readStatement } from './read.js';
-import type { Findings, Reading, RejectedLine, StatementLine } from './statement.js';
+import type { Findings, Reading, RejectedLine, Statement, StatementLine } from './statement.js';
 
 const FIRST_LINES = 5;
 const MOST_SECTIONS_SHOWN = 100;
@@ -34,11 +34,19 @@ function layoutOf({ columns = {}, ...settings }: Reading['settings']): Record<st
 
 /** Reads a whole file exactly as a reconciliation would, and stores nothing. */
 export async function inspectFile(path: string, options: ReadOptions): Promise<Inspection> {
-  const statement = await readStatement(await surveyFile(await onDisk({ path, name: path })), options);
+  return inspectStatement(await readStatement(await surveyFile(await onDisk({ path, name: path })), options));
+}
+
+/** `see` is given every line. */
+export async function inspectStatement(
+  statement: Statement,
+  see?: (lines: StatementLine[]) => void,
+): Promise<Inspection> {
   const firstLines: StatementLine[] = [];
   const rejectedLines: RejectedLine[] = [];
   let lines = 0;
   for await (const batch of statement.batches) {
+    see?.(batch.lines);
     lines += batch.lines.length;
     firstLines.push(...batch.lines.slice(0, FIRST_LINES - firstLines.length));
     rejectedLines.push(...batch.rejected);

@@ -8,6 +8,7 @@ import { currentDays, publishedDays } from '../../src/reconcile/published.js';
 import { matchDay } from '../../src/reconcile/match/match-day.js';
 import { publishDay } from '../../src/reconcile/publish/publish-day.js';
 import { readSides } from '../../src/reconcile/read/read-sides.js';
+import { publishedUpTo } from '../../src/reconcile/results/published-days.js';
 import { reportOn } from '../../src/report/facts.js';
 
 test.each([
@@ -116,8 +117,8 @@ async function createStepped() {
     ...project,
     ...job,
     deliver,
-    decide: (action, input, onWait) =>
-      decideOnRows(job.context, { actor, onWait }, action, { reason: 'r', rows: [], ...input }),
+    decide: async (action, input, onWait) =>
+      decideOnRows(await publishedUpTo(job.context), { actor, onWait }, action, { reason: 'r', rows: [], ...input }),
     async finish({ runId }) {
       await readSides(engine.slice, job.context, runId, EXECUTION);
       await matchDay(engine.slice, job.context.job, runId);

@@ -9,9 +9,12 @@ import { closePeriod } from '../../src/reconcile/decisions/close.js';
 import { decideOnRows } from '../../src/reconcile/decisions/decide.js';
 import { withdraw } from '../../src/reconcile/deliveries/withdraw.js';
 import { pruneDays } from '../../src/reconcile/prune.js';
+import { countOpen, tallyOf } from '../../src/reconcile/publish/tally.js';
 import { publishedDays } from '../../src/reconcile/published.js';
+import { queuePage } from '../../src/reconcile/queue/read.js';
 import { breaksOf } from '../../src/reconcile/results/breaks.js';
 import { matchesOf } from '../../src/reconcile/results/matches.js';
+import { publishedUpTo } from '../../src/reconcile/results/published-days.js';
 import { all, march } from './books.js';
 import { reconcileJob } from './engine.js';
 import { datedMt940 } from './statements.js';
@@ -219,7 +222,7 @@ export class Episode {
     this.log.push(`${action} ${JSON.stringify(input)}`);
     // An undo, a reopening or an earlier day may be chosen that does not fit.
     const mayBeRefused = input.on || action === 'undo' || action === 'reopen';
-    await decideOnRows(this.job.context, MODEL, action, input).then(
+    await decideOnRows(await publishedUpTo(this.job.context), MODEL, action, input).then(
       ({ id }) => this.decisions.push(id),
       (error) => (mayBeRefused && error.code === 'bad-decision' ? undefined : Promise.reject(error)),
     );
@@ -297,6 +300,17 @@ export class Episode {
       movements.filter(({ date }) => date <= march(this.closed)),
       'a closed period stays',
     ).toEqual(this.frozen);
+    const newest = (await publishedDays(db, jobId)).at(-1)?.runId;
+    if (newest) {
+      const inOrder = (tally) =>
+        tally.map((one) => [one.side, one.kind, one.pending, one.rows, Number(one.total)].join()).sort();
+      expect(inOrder(await tallyOf(db, newest)), 'the tally is kept up').toEqual(inOrder(await countOpen(db, newest)));
+      const byId = (breaks) => Object.fromEntries(breaks.map((one) => [one.id, one]));
+      const { items } = await queuePage(this.job.context, { order: 'oldest', pending: true });
+      const listed = byId(open);
+      expect(items, 'the queue is the listing').toEqual(items.map(({ id }) => listed[id]));
+      expect(items.length).toBe(Math.min(50, Object.keys(listed).length));
+    }
     for (const side of ['ours', 'theirs']) {
       const own = movements.filter((one) => one.side === side);
       const openRows = open.flatMap((one) => one[side] ?? []);

@@ -1,17 +1,19 @@
 import { createInterface } from 'node:readline/promises';
 import { Refusal } from '../../base/errors.js';
 import type { Action } from '../../db/schema/decisions.js';
+import { LARGEST_ATTACHMENT_MB } from '../../reconcile/decisions/attachments.js';
 import type { DecisionInput } from '../../reconcile/decisions/input.js';
 import type { BreakFilter } from '../../reconcile/results/breaks.js';
 import { makeDecision } from '../../service/decisions.js';
 import { filterFrom, narrows } from '../break-filter.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
+import { readWhole } from '../files.js';
 import { type CommonOptions, Invocation } from '../invocation.js';
 import { printJson, printParagraphs } from '../output.js';
 import { decidedParagraphs } from '../views/decided.js';
 
-type Options = CommonOptions & BreakFilter & DecisionInput & { all?: boolean; yes?: boolean };
+type Options = CommonOptions & BreakFilter & DecisionInput & { all?: boolean; yes?: boolean; attach?: string };
 
 async function isConfirmed(): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
@@ -41,6 +43,7 @@ export async function decide(
     dryRun,
     wait,
     expect: options.expect,
+    attachment: options.attach ? await readWhole(options.attach, LARGEST_ATTACHMENT_MB) : undefined,
     filter: isInBulk ? filter : undefined,
   };
   const session = await sessionFor(invocation, await appWith(job, options));

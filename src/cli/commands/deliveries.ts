@@ -1,8 +1,10 @@
-import { link, rm, writeFile } from 'node:fs/promises';
-import { codeOf, DaybreakError, Refusal } from '../../base/errors.js';
+import { plural } from '../../base/wording.js';
+import { LARGEST_UPLOAD_MB } from '../../reconcile/deliveries/upload.js';
 import { deliveredFile, withdrawDelivery } from '../../service/deliveries.js';
+import { uploadStatement } from '../../service/upload.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
+import { readWhole, writeNew } from '../files.js';
 import type { CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, printParagraphs } from '../output.js';
 
@@ -14,23 +16,31 @@ export async function original(
 ): Promise<Outcome> {
   const { out } = options;
   const session = await sessionFor(invocation, await appWith(job, options));
-  const partial = `${out}.${process.pid}.part`;
-  try {
-    await writeFile(partial, deliveredFile(session, job, delivery));
-    // Unlike a rename, this overwrites nothing.
-    await link(partial, out);
-  } catch (error) {
-    if (error instanceof DaybreakError || !codeOf(error)?.startsWith('E')) throw error;
-    throw new Refusal(
-      'bad-request',
-      `${out} cannot be written (${codeOf(error)}); give a new file in a folder that exists`,
-      { file: out },
-    );
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await writeNew(out, deliveredFile(session, job, delivery));
   await (options.json ? printJson({ file: out }) : printParagraphs([`Wrote ${printable(out)}.`]));
   return {};
+}
+
+export async function upload(
+  invocation: Invocation,
+  job: string,
+  path: string,
+  options: CommonOptions & { source?: string; date?: string; dryRun?: boolean },
+): Promise<Outcome> {
+  const { source, date, dryRun } = options;
+  const file = await readWhole(path, LARGEST_UPLOAD_MB);
+  const session = await sessionFor(invocation, await appWith(job, options));
+  const uploaded = await uploadStatement(session, job, { ...file, source, date, dryRun });
+  const { name, from, to, reading, beside, toRun } = uploaded;
+  const when = toRun ? `with: daybreak run ${job} --from ${toRun.from} --to ${toRun.to}` : 'when the job is next run.';
+  await (options.json
+    ? printJson(uploaded)
+    : printParagraphs([
+        `${printable(name)}: ${reading.format}, ${plural(reading.lines, 'line')} for ${from} to ${to}, and ${reading.rejected} unreadable.`,
+        beside.length > 0 && printable(`Those days also have ${beside.map((one) => one.name).join(', ')}.`),
+        dryRun ? 'Nothing was kept.' : `It is kept, and counts ${when}`,
+      ]));
+  return { setAside: reading.rejected };
 }
 
 export async function withdraw(

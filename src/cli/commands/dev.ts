@@ -1,3 +1,4 @@
+import { listen } from '../../ui/listen.js';
 import { serversFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
@@ -6,13 +7,17 @@ import { startServing, type WorkerOptions } from './worker.js';
 
 export async function dev(invocation: Invocation, options: WorkerOptions): Promise<Outcome> {
   const servers = serversFor(invocation, true);
-  const { worker, ...serving } = await startServing(invocation, servers, options);
+  const { worker, session, ...serving } = await startServing(invocation, servers, options);
   const temporalAddress = (await servers.temporal()).connectionOptions.address ?? '';
   const webUi = (await servers.webUi()) ?? null;
+  // Whatever login the config has is for the deployed app. Here, the link signs in.
+  const { url, close } = await listen(session, { temporalUrl: webUi ?? session.app.ui?.temporalUrl }, {});
+  invocation.defer(close);
   if (options.json) {
-    await printJson({ ...serving, temporalAddress, webUi });
+    await printJson({ ...serving, temporalAddress, webUi, url });
   } else {
     const rows = [
+      ['Web app', url],
       ['Temporal', temporalAddress],
       ['Web UI', webUi ?? "your Temporal server's own"],
       ['Database', 'daybreak exec -- psql'],

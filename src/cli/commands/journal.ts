@@ -1,14 +1,12 @@
 import { describeGap } from '../../reconcile/coverage/gaps.js';
-import { journalAsCsv, journalForHledger } from '../../report/journal-formats.js';
+import { JOURNAL_FORMATS } from '../../report/journal-formats.js';
 import { makeJournal, type PeriodOptions } from '../../service/report.js';
 import { appWith, sessionFor } from '../connect.js';
 import type { Outcome } from '../exit-codes.js';
 import { type CommonOptions, Invocation } from '../invocation.js';
 import { printable, printJson, tell, write } from '../output.js';
 
-const FORMATS = { csv: journalAsCsv, hledger: journalForHledger };
-
-type Options = CommonOptions & PeriodOptions & { format: keyof typeof FORMATS; new?: boolean };
+type Options = CommonOptions & PeriodOptions & { format: keyof typeof JOURNAL_FORMATS; new?: boolean };
 
 export async function journal(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
   const { date, from, to, month, format } = options;
@@ -19,7 +17,7 @@ export async function journal(invocation: Invocation, job: string, options: Opti
     month,
   });
   const entries = made.entries.filter(({ isNew }) => isNew || !options.new);
-  await (options.json ? printJson({ ...made, entries }) : write(FORMATS[format](entries)));
+  await (options.json ? printJson({ ...made, entries }) : write(JOURNAL_FORMATS[format](entries)));
   const [gap] = made.gaps;
   if (gap) tell(`The period is incomplete, so these entries may be too: ${printable(describeGap(gap))}.`);
   return {};

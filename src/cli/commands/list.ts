@@ -10,7 +10,8 @@ import {
   staleNotice,
 } from '../../service/results.js';
 import type { Session } from '../../runtime/session.js';
-import { listDeliveries } from '../../service/deliveries.js';
+import { searchAll } from '../../service/queue.js';
+import { listCoverage, listDeliveries } from '../../service/deliveries.js';
 import { listSetAside } from '../../service/set-aside.js';
 import type { BreakFilter } from '../../reconcile/results/breaks.js';
 import { filterFrom, narrows } from '../break-filter.js';
@@ -20,10 +21,14 @@ import type { CommonOptions, Invocation } from '../invocation.js';
 import { type Listing, type ListOptions, printList } from '../listing.js';
 import { printable, tell } from '../output.js';
 import { BREAKS, COUNTERPARTS, DECISIONS, MATCHES, OVERCHARGES, PAYERS } from '../views/reconcile-lists.js';
-import { DELIVERIES } from '../views/deliveries.js';
+import { COVERAGE, DELIVERIES } from '../views/deliveries.js';
+import { PAYMENTS } from '../views/payments.js';
 import { SET_ASIDE } from '../views/runs.js';
 
-type Options = CommonOptions & ListOptions & DayOption & BreakFilter & { id?: string; waiting?: boolean };
+type Options = CommonOptions &
+  ListOptions &
+  DayOption &
+  BreakFilter & { id?: string; waiting?: boolean; month?: string };
 
 async function list<Item>(
   invocation: Invocation,
@@ -63,6 +68,16 @@ export function overcharges(invocation: Invocation, job: string, options: Option
 
 export function deliveries(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
   return list(invocation, job, options, DELIVERIES, listDeliveries);
+}
+
+export function coverage(invocation: Invocation, job: string, options: Options): Promise<Outcome> {
+  return list(invocation, job, options, COVERAGE, async function* (session, name) {
+    yield* await listCoverage(session, name, options.month);
+  });
+}
+
+export function search(invocation: Invocation, job: string, text: string, options: Options): Promise<Outcome> {
+  return list(invocation, job, options, PAYMENTS, (session, name) => searchAll(session, name, text));
 }
 
 export function breaks(invocation: Invocation, job: string, options: Options): Promise<Outcome> {

@@ -27,7 +27,7 @@ export async function trace(invocation: Invocation, reference: string, options: 
   if (traces.length === 0)
     throw new Refusal(
       'bad-request',
-      `No reconciled row has the reference "${reference}"; \`daybreak breaks JOB --search\` also looks in texts`,
+      `No reconciled row has the reference "${reference}"; \`daybreak search JOB TEXT\` also looks at names, texts and amounts`,
     );
   await (options.json ? printJson(traces) : printParagraphs(traces.map(storyOf)));
   return {};

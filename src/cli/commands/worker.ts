@@ -1,5 +1,6 @@
 import { loadApp } from '../../config/load.js';
 import { serve, type ServeOptions } from '../../runtime/serve.js';
+import type { Session } from '../../runtime/session.js';
 import type { RunningWorker } from '../../runtime/workers.js';
 import type { ServersWithDefault } from '../../local/servers.js';
 import { createLogger } from '../../base/log.js';
@@ -14,16 +15,17 @@ export async function startServing(
   invocation: Invocation,
   servers: ServersWithDefault,
   options: WorkerOptions,
-): Promise<{ worker: RunningWorker; app: string; jobs: string[] }> {
+): Promise<{ worker: RunningWorker; session: Session; app: string; jobs: string[] }> {
   invocation.runsUntilStopped = true;
   const app = await loadApp(options.config);
-  const worker = await serve(await sessionFor(invocation, app, servers), createLogger('info'), options);
+  const session = await sessionFor(invocation, app, servers);
+  const worker = await serve(session, createLogger('info'), options);
   invocation.defer(worker.stop);
-  return { worker, app: app.name, jobs: app.jobs.map(({ name }) => name) };
+  return { worker, session, app: app.name, jobs: app.jobs.map(({ name }) => name) };
 }
 
 export async function worker(invocation: Invocation, options: WorkerOptions): Promise<Outcome> {
-  const { worker: running, ...serving } = await startServing(invocation, serversFor(invocation), options);
+  const { worker: running, session: _, ...serving } = await startServing(invocation, serversFor(invocation), options);
   if (options.json) await printJson(serving);
   await running.stopped;
   return {};

@@ -13,9 +13,10 @@ const KINDS = 'fee, fx, discount, rounding or write-off';
 
 export function withBreakFilter(command: Command): Command {
   return command
+    .option('--row <id>', 'the break that this row is in')
     .option('--kind <kind>', 'only_ours, only_theirs, amount_differs, currency_differs or duplicate')
     .option('--currency <code>', 'in this currency')
-    .option('--search <text>', 'with this in the reference or text')
+    .option('--search <text>', 'with this in the reference, party or text')
     .option('--assignee <name>', 'assigned to this person')
     .option('--older-than <days>', 'in business days', wholeNumber(0))
     .option('--min <amount>', 'with at least this at stake')
@@ -55,7 +56,7 @@ export function declareDecisions({ configured, listing, action }: Declaring): vo
       .option('--yes', 'do not ask first at a terminal');
 
   inBulk('assign', 'give breaks to a person').option('--to <name>', 'the person');
-  inBulk('note', 'leave a note on breaks');
+  inBulk('note', 'leave a note on breaks').option('--attach <file>', 'keep a file with it, as evidence');
   inBulk('write-off', 'close breaks without a counterpart').option('--as <kind>', `book it as ${KINDS}`);
   onRows('match', 'match open rows by hand; what they do not share stays open').option(
     '--as <kind>',
@@ -66,6 +67,9 @@ export function declareDecisions({ configured, listing, action }: Declaring): vo
   decision('undo', '<decision>', 'undo one decision, by its number').option(...countOn);
   decision('approve', '<proposal>', "approve another person's proposal, by its number");
   decision('reject', '<proposal>', 'reject a proposal, or take back your own');
+  configured('attachment <job> <decision>', 'save the file that is kept with a note')
+    .requiredOption('--out <file>', 'a file that does not exist yet')
+    .action(action(async () => (await import('../commands/attachment.js')).attachment));
   listing('decisions <job>', 'list who decided what, when and why')
     .option('--waiting', 'only proposals that wait for approval')
     .action(action(async () => (await import('../commands/list.js')).decisions));

@@ -53,7 +53,12 @@ export function declareJobCommands({ program, command, configured, listing, acti
     .option('--host <address>', 'where to serve them (default: loopback only)')
     .option(...noMigrate)
     .action(action(async () => (await import('../commands/worker.js')).worker));
-  configured('dev', 'local servers, a worker and the Temporal Web UI in one')
+  configured('ui', 'serve the web app')
+    .option('--port <number>', 'default 8240; 0 takes any that is free', wholeNumber(0, 65_535))
+    .option('--host <address>', 'default: loopback. Any other needs `ui` in the config')
+    .option(...noMigrate)
+    .action(action(async () => (await import('../commands/ui.js')).ui));
+  configured('dev', "local servers, a worker, the web app and Temporal's Web UI in one")
     .option(...noMigrate)
     .action(action(async () => (await import('../commands/dev.js')).dev));
   configured('status', 'show how each job stands')

@@ -71,6 +71,14 @@ export function declareReconciliationCommands(declaring: Declaring): void {
   listing('deliveries <job>', 'list every file that was taken, and what became of it').action(
     action(async () => (await import('../commands/list.js')).deliveries),
   );
+  listing('coverage <job>', "show each account's statements, day by day")
+    .option('--month <yyyy-mm>', 'default: that of the newest day')
+    .action(action(async () => (await import('../commands/list.js')).coverage));
+  configured('upload <job> <file>', 'hand in a statement that no inbox has')
+    .option('--source <name>', 'if the job has several')
+    .option('--date <date>', "its day, if the source's files hold {date}")
+    .option('--dry-run', 'show how it is read, and keep nothing')
+    .action(action(async () => (await import('../commands/deliveries.js')).upload));
   configured('original <job> <delivery>', "save a delivery's bytes, just as they came")
     .requiredOption('--out <file>', 'a file that does not exist yet')
     .action(action(async () => (await import('../commands/deliveries.js')).original));
@@ -84,6 +92,12 @@ export function declareReconciliationCommands(declaring: Declaring): void {
     .requiredOption('--reason <text>', 'why')
     .option(...byName)
     .action(action(async () => (await import('../commands/excuse.js')).excuse));
+  listing('search <job> <text>', 'find payments, open or settled, by reference, amount, name or words').action(
+    action(async () => (await import('../commands/list.js')).search),
+  );
+  configured('overview <job>', 'show the verdict on the open period, and the money at stake by age').action(
+    action(async () => (await import('../commands/overview.js')).overview),
+  );
   configured('trace <reference>', "tell a payment's story").action(
     action(async () => (await import('../commands/trace.js')).trace),
   );

@@ -1,4 +1,5 @@
 import { grouped, plural } from '../../base/wording.js';
+import type { AccountCalendar, DayCoverage } from '../../reconcile/coverage/by-day.js';
 import type { ListedDelivery } from '../../service/deliveries.js';
 import type { Listing } from '../listing.js';
 
@@ -47,6 +48,30 @@ export const DELIVERIES: Listing<ListedDelivery> = {
       ...COLUMNS.map((column) => String(one[column] ?? '')),
       one.accounts.join(' '),
       one.takenAt.toISOString(),
+    ],
+  },
+};
+
+const MARKS: Record<DayCoverage, string> = { covered: '#', missing: '!', awaited: '?', 'not-due': '.' };
+
+const datesThatAre = ({ days }: AccountCalendar, wanted: string): string =>
+  days.flatMap(({ date, state }) => (state === wanted ? date : [])).join(' ');
+
+export const COVERAGE: Listing<AccountCalendar> = {
+  none: 'The job reads no statements.',
+  headings: ['Source', 'Account', 'From', '# covered, ! missing, ? awaited'],
+  row: ({ source, account, days }) => [
+    source,
+    account,
+    days[0]?.date ?? '',
+    days.map(({ state }) => MARKS[state]).join(''),
+  ],
+  csv: {
+    columns: ['source', 'account', 'covered', 'missing', 'awaited'],
+    row: (one) => [
+      one.source,
+      one.account,
+      ...['covered', 'missing', 'awaited'].map((state) => datesThatAre(one, state)),
     ],
   },
 };

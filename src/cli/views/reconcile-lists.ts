@@ -5,17 +5,8 @@ import type { Counterpart } from '../../reconcile/results/counterparts.js';
 import type { ListedDecision } from '../../reconcile/results/decisions.js';
 import type { Match } from '../../reconcile/results/matches.js';
 import { BREAK_SHEET } from '../../report/break-sheet.js';
-import {
-  describeDecision,
-  labelled,
-  moneyOf,
-  paidOf,
-  placeOf,
-  sinceOf,
-  titleOf,
-  whereOf,
-  whoOf,
-} from '../../report/wording.js';
+import { titleOf } from '../../report/break-titles.js';
+import { describeDecision, labelled, moneyOf, paidOf, placeOf, sinceOf, whereOf, whoOf } from '../../report/wording.js';
 import { grouped, plural } from '../../base/wording.js';
 import type { Listing } from '../listing.js';
 

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { boolean, date, index, integer, jsonb, text, timestamp } from 'drizzle-orm/pg-core';
 import type { DifferenceKind } from './books.js';
-import type { Side } from './deliveries.js';
+import { bytea, type Side } from './deliveries.js';
 import type { BreakKind } from './reconcile.js';
 import { daybreak, jobs } from './runs.js';
 
@@ -14,7 +14,7 @@ export type Action = RowAction | 'close' | 'approve' | 'reject';
  * What else goes on the record. A proposal that `lapse` names was withdrawn as its rows changed. Unpublishing a day
  * records that it did, a decision's new day, and that a close no longer holds.
  */
-export type OtherEntry = 'excuse' | 'withdraw' | 'propose' | 'lapse' | 'unpublish' | 'redate' | 'revoke';
+export type OtherEntry = 'excuse' | 'upload' | 'withdraw' | 'propose' | 'lapse' | 'unpublish' | 'redate' | 'revoke';
 
 /** How it is known who acted: by the operating system's login, by the host app, by their own word, or as it was nobody. */
 export type Identity = 'login' | 'host' | 'unverified' | 'daybreak';
@@ -71,6 +71,8 @@ export interface Terms {
   /** Of a decision that was a proposal. */
   proposal?: number;
   approvedBy?: string;
+  /** Of a note: the file that is kept with it. */
+  attachment?: { name: string; bytes: number; sha256: string };
 }
 
 /** The ids and the references of a decision's rows. */
@@ -91,7 +93,7 @@ export const decisions = daybreak.table(
     identity: text().$type<Identity>().notNull().default('unverified'),
     at: timestamp({ withTimezone: true }).notNull().defaultNow(),
     reason: text(),
-    /** The assignee, the last date of the closed period, the unpublished date, an excused account and its days, the withdrawn file, or the id of another decision. */
+    /** The assignee, the last date of the closed period, the unpublished date, an excused account and its days, the uploaded or withdrawn file, or the id of another decision. */
     value: text(),
     /** The published day that it was made on. Each revision of that day ends by making the decision again. */
     afterDay: date('after_day').notNull(),
@@ -110,3 +112,11 @@ export const decisions = daybreak.table(
     index('decisions_names_index').using('gin', NAMES_DECIDED_ON),
   ],
 );
+
+/** The evidence that a note comes with. */
+export const attachments = daybreak.table('attachments', {
+  decisionId: integer('decision_id')
+    .primaryKey()
+    .references(() => decisions.id),
+  content: bytea().notNull(),
+});

@@ -16,7 +16,7 @@ import { daybreak, jobs, runs } from './runs.js';
 export type Side = 'ours' | 'theirs';
 
 const instant = (name: string) => timestamp(name, { withTimezone: true });
-const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
+export const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
 
 /** What one pass over a file's unpacked bytes tells. */
 export interface Survey {
@@ -49,6 +49,8 @@ export const deliveries = daybreak.table(
     name: text().notNull(),
     /** The inbox. */
     origin: text().notNull(),
+    /** A person has handed it in, so no inbox has it. */
+    isUploaded: boolean('is_uploaded').notNull().default(false),
     /** The date that `{date}` stands for in its name. */
     namedDate: date('named_date'),
     /** All its lines count on that date, whatever they say. */
@@ -65,7 +67,7 @@ export const deliveries = daybreak.table(
     /** Until its transfer has ended, it is no delivery. */
     isWhole: boolean('is_whole').notNull().default(false),
     takenAt: instant('taken_at').notNull(),
-    /** The last day that the run which took it was asked for. */
+    /** The last day that the run which took it was asked for, or that an upload covers. */
     takenFor: date('taken_for'),
     /** When the inbox was last found to have this content. */
     seenAt: instant('seen_at').notNull(),

@@ -109,7 +109,7 @@ export const rowKeys = daybreak.table(
   (table) => [primaryKey({ columns: [table.hash, table.sourceId] })],
 );
 
-/** Finds the parts of sources that have a row with an id or a reference, by its hash. */
+/** Finds the parts of sources that have a row with an id, a reference, a word or an amount, by its hash. */
 export const rowNames = daybreak.table(
   'row_names',
   {
@@ -194,6 +194,17 @@ export interface SideAndDate {
 /** For each side, the dates whose rows wait for a statement that is not due daily and has not come. Both ends count. */
 export type Awaited = Partial<Record<Side, { from: string; to: string }[]>>;
 
+/** The open rows of one side, currency and kind. */
+export interface OpenCount {
+  side: Side;
+  currency: string;
+  kind: BreakKind;
+  pending: boolean;
+  cancelled: boolean;
+  rows: number;
+  total: string;
+}
+
 /** One revision of a business day. It counts once its run has finished. */
 export const days = daybreak.table('days', {
   runId: ownedByRun().primaryKey(),
@@ -216,6 +227,8 @@ export const days = daybreak.table('days', {
   pruned: boolean().notNull().default(false),
   /** What it came to, kept from then on for the balance proof and the journal. 0.1.0 kept none. */
   figures: jsonb(),
+  /** Of its open rows, kept up by each decision. 0.1.0 kept none. */
+  tally: jsonb().$type<OpenCount[]>(),
 });
 
 export const daySources = daybreak.table(
@@ -295,6 +308,11 @@ export interface Tie {
 /** By the weakness of the rule. */
 export type Ties = Record<number, Tie>;
 
+/** The part of a row's id that it shares with any that say just the same. */
+export const TAG_OF_TWINS = sql`left(tag, 12)`;
+/** A reference may be too long for an index. */
+export const REFERENCE_HASH = sql`hashtext(reference)`;
+
 /** An open row, as of the revision that opened it or last changed it. */
 export const openItems = daybreak.table(
   'open_items',
@@ -311,7 +329,12 @@ export const openItems = daybreak.table(
     openedOn: date('opened_on'),
     closedOn: date('closed_on'),
   },
-  (table) => [index().on(table.runId, table.part)],
+  (table) => [
+    index().on(table.runId, table.part),
+    index().on(table.rowId, table.runId),
+    index('open_items_tag_index').on(TAG_OF_TWINS, table.runId),
+    index('open_items_reference_index').on(REFERENCE_HASH, table.runId),
+  ],
 );
 
 /** An open item that a later revision no longer carries, because it has been closed, or changed and stored anew. */
@@ -322,7 +345,10 @@ export const endedItems = daybreak.table(
     storedBy: integer('stored_by').notNull(),
     rowId: bigint('row_id', { mode: 'bigint' }).notNull(),
   },
-  (table) => [primaryKey({ columns: [table.runId, table.storedBy, table.rowId] })],
+  (table) => [
+    primaryKey({ columns: [table.runId, table.storedBy, table.rowId] }),
+    index().on(table.rowId, table.storedBy),
+  ],
 );
 
 export type Movement = 'matched' | 'written_off' | 'reopened' | 'added' | 'withdrawn' | 'repeated';

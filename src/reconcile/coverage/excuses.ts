@@ -14,7 +14,7 @@ import { type Actor, decisionText, signatureOf } from '../decisions/signature.js
 import { closedThrough, publishedDays } from '../published.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
 
-const excuseInput = z
+export const excuseInput = z
   .strictObject({
     /** An account's number, or the `name` of a source. */
     account: z.string().trim().min(1).transform(accountNumber),

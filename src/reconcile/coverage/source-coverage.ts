@@ -17,6 +17,8 @@ export interface SourceCoverage {
   holes: DateRange[];
   /** Those, and what its accounts lack. */
   gaps: Gap[];
+  /** Its accounts, each with the first day of the period on which it is expected. */
+  accounts: { account: string; from: CalendarDate }[];
   /** Statements that do not follow on although no day between them is lacking. */
   breaks: Link[];
 }
@@ -158,7 +160,7 @@ export function coverageOf(record: JobRecord, source: StatementSource, period: D
       return { ...gap, account: link.after.account || undefined, from, to, finding: describeBreak(link) };
     }),
   ];
-  return { source, holes: stretchesOf(period, isDue, isLacking), gaps, breaks };
+  return { source, holes: stretchesOf(period, isDue, isLacking), gaps, accounts, breaks };
 }
 
 export function coverageOfAll(record: JobRecord, period: DateRange): SourceCoverage[] {

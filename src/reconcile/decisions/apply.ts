@@ -13,7 +13,7 @@ import { renameOpenRows } from '../match/classify-breaks.js';
 import { type ByHand, closeRows, reopenRows } from '../match/move-rows.js';
 import { standingMovements } from '../match/standing.js';
 import { changeItems, openIn } from '../open-items.js';
-import { rowIdArray } from '../rows.js';
+import { relatedTo } from '../row-keys.js';
 import { type Decision, decisionsOfDay } from './current.js';
 import { findClosed, findOpen, type FoundRow, isTheSameBreak } from './find-rows.js';
 
@@ -86,9 +86,9 @@ async function unmatch(tx: Queryable, day: Day, decision: Decision): Promise<boo
   const reopening = { among, withPairs: true, isOnlyOfThese: true, byHand: byHandOf(decision) };
   await reopenRows(tx, day, idsOf(await findClosed(tx, day, decision)), reopening);
   const open = await findOpen(tx, day, decision);
-  const marks = sql`select row_id, array_append(apart, ${decision.id}::integer) from ${openIn(day.run.id)} as open
-    where row_id in (select unnest(${rowIdArray(idsOf(open))}))`;
-  await changeItems(tx, day.run.id, 'apart', marks);
+  const keys = { rowIds: idsOf(open) };
+  const marks = sql`select row_id, array_append(apart, ${decision.id}::integer) from ${openIn(day.run.id, keys)} as open`;
+  await changeItems(tx, day.run.id, 'apart', marks, keys);
   return open.length === decision.rows.length;
 }
 
@@ -156,7 +156,7 @@ export async function allOrNothing(
  * taken it back. A write-off does not: it was made as the row had no counterpart, and now it has.
  */
 async function replay(tx: Transaction, day: Day, decision: Decision, isTakenBack: boolean): Promise<boolean> {
-  if (decision.action === 'write-off') await renameOpenRows(tx, day, { among: decision.rows });
+  if (decision.action === 'write-off') await renameOpenRows(tx, day, { among: relatedTo(decision.rows) });
   if (await applyDecision(tx, day, decision)) return true;
   if (isTakenBack || (decision.action !== 'match' && decision.terms.undoes !== 'unmatch')) return false;
   const reopening = { among: sql`decision_id is null`, withPairs: true, byHand: byHandOf(decision) };

@@ -28,15 +28,21 @@ async function waitingProposal(db: Queryable, jobId: number, id: number): Promis
   );
 }
 
-/** Anybody may, also whoever made it. */
+/** Whoever made it may, too. */
 export function reject(
   { db, jobId }: ReconcileContext,
   { actor }: Deciding,
   { decision = 0, by, reason }: CheckedInput,
+  mayRejectOthers: boolean,
 ): Promise<Decided> {
   return transaction(db, async (tx) => {
     await lockJob(tx, jobId);
     const proposal = await waitingProposal(tx, jobId, decision);
+    if (!mayRejectOthers && !hasSigned(actor, proposal))
+      throw new Refusal(
+        'forbidden',
+        `Proposal ${decision} is another person's, so it takes the role approver to reject it`,
+      );
     const { when } = placeOn(await publishedDays(tx, jobId), await closedThrough(tx, jobId));
     return decidedFrom(
       await settleProposal(tx, proposal, { ...signatureOf(actor, by), ...when, action: 'reject', reason }),

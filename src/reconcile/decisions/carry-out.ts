@@ -8,15 +8,17 @@ import { movements } from '../../db/schema/reconcile.js';
 import type { Transaction } from '../../db/transaction.js';
 import { loadDay, runIds } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
-import { isRelatedTo } from '../match/classify-breaks.js';
 import { copyItems, holdApart } from '../open-items.js';
 import { closedThrough, type PublishedDay } from '../published.js';
+import { relatedTo } from '../row-keys.js';
 import { applyDecision } from './apply.js';
 import { type Decision, type NewDecision, recordDecision } from './current.js';
 import { withdrawStaleProposals } from './proposals.js';
-import { firstOpenDay, restateDay } from './restate-day.js';
+import { beforeMoving, firstOpenDay, restateDay } from './restate-day.js';
 
 export interface Placement {
+  /** Every published day. */
+  published: PublishedDay[];
   /** The published day on which a decision is made, and those after it. */
   days: PublishedDay[];
   when: Pick<Decision, 'afterDay' | 'effective'>;
@@ -26,7 +28,8 @@ export interface Placement {
 export function placeOn(published: PublishedDay[], closed: CalendarDate, on?: CalendarDate): Placement {
   const newest = published.at(-1)?.date ?? '';
   const usual = firstOpenDay(newest, closed);
-  if (!on || on === usual) return { days: published.slice(-1), when: { afterDay: newest, effective: usual } };
+  if (!on || on === usual)
+    return { published, days: published.slice(-1), when: { afterDay: newest, effective: usual } };
   if (on <= closed)
     throw new Refusal('bad-decision', `${on} is in the closed period, which ends on ${closed}; choose a later day`);
   if (!published.some(({ date, pruned }) => date === on && !pruned))
@@ -34,7 +37,7 @@ export function placeOn(published: PublishedDay[], closed: CalendarDate, on?: Ca
       'bad-decision',
       message`${on} is no reconciled day that still has its rows; set ${setting('on')} to one, up to ${newest}`,
     );
-  return { days: published.filter(({ date }) => date >= on), when: { afterDay: on, effective: on } };
+  return { published, days: published.filter(({ date }) => date >= on), when: { afterDay: on, effective: on } };
 }
 
 export function rowsHaveChanged(): Refusal {
@@ -48,25 +51,27 @@ export function rowsHaveChanged(): Refusal {
 export async function carryOut(
   tx: Transaction,
   job: ReconcileJob,
-  { days: [first, ...later], when }: Placement,
+  { published, days: [first, ...later], when }: Placement,
   entry: Omit<NewDecision, 'afterDay' | 'effective'>,
 ): Promise<Decision> {
-  const day = await loadDay(tx, first?.runId ?? 0);
+  const day = await loadDay(tx, first?.runId ?? 0, published);
   const closed = await closedThrough(tx, entry.jobId);
-  if (later.length) await holdApart(tx, [day.run.id, ...later.map(({ runId }) => runId)], isRelatedTo(entry.rows));
+  const keys = relatedTo(entry.rows);
+  if (later.length) await holdApart(tx, [day.run.id, ...later.map(({ runId }) => runId)], keys);
+  const before = await beforeMoving(tx, day.run.id, keys);
 
   const decision = await recordDecision(tx, { ...entry, ...when });
   const holds = await applyDecision(tx, day, decision);
   const moved = sql`select row_id from ${movements} where decision_id = ${decision.id} and run_id = ${day.run.id}`;
-  const { rows, since } = only(
-    await rowsOf<{ rows: number; since: CalendarDate | null }>(
+  const { rowIds, since } = only(
+    await rowsOf<{ rowIds: string[]; since: CalendarDate | null }>(
       tx,
-      sql`select (select count(distinct row_id)::integer from (${moved}) as moved) as rows, to_char(max(effective), 'YYYY-MM-DD') as since
+      sql`select array(select distinct row_id::text from (${moved}) as moved) as "rowIds", to_char(max(effective), 'YYYY-MM-DD') as since
           from ${movements} where row_id = any(array(${moved})) and run_id = any(${runIds({ chain: later })})`,
     ),
   );
   const opensEveryRow = decision.action === 'unmatch' || decision.action === 'reopen';
-  if (!holds || since || rows < (opensEveryRow ? decision.rows.length : 1)) {
+  if (!holds || since || rowIds.length < (opensEveryRow ? decision.rows.length : 1)) {
     if (later.length === 0) throw rowsHaveChanged();
     throw new Refusal(
       'bad-decision',
@@ -74,12 +79,13 @@ export async function carryOut(
     );
   }
 
-  await restateDay(tx, job, day, closed, entry.rows);
+  await restateDay(tx, job, day, closed, before);
   let newest = day;
   for (const { runId } of later) {
-    await copyItems(tx, day.run.id, runId, moved);
-    newest = await loadDay(tx, runId);
-    await restateDay(tx, job, newest, closed, entry.rows);
+    const beforeThere = await beforeMoving(tx, runId, keys);
+    await copyItems(tx, day.run.id, runId, rowIds);
+    newest = await loadDay(tx, runId, published);
+    await restateDay(tx, job, newest, closed, beforeThere);
   }
   await withdrawStaleProposals(tx, newest);
   return decision;

@@ -3,7 +3,7 @@ import { and, asc, desc, eq, getTableColumns, gt, inArray, lte, type SQL, sql } 
 import { QueryBuilder } from 'drizzle-orm/pg-core';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { only, type Queryable, rowsOf } from '../../db/database.js';
-import { decisions, ROW_ACTIONS } from '../../db/schema/decisions.js';
+import { decisions, NAMES_DECIDED_ON, ROW_ACTIONS } from '../../db/schema/decisions.js';
 import type { Day } from '../day.js';
 import type { Signature } from './signature.js';
 
@@ -38,6 +38,15 @@ export function decisionsOf(db: Queryable, jobId: number, which?: SQL): Promise<
     .from(currentDecisions)
     .where(and(eq(currentDecisions.jobId, jobId), which))
     .orderBy(asc(currentDecisions.id));
+}
+
+/** Tests for a decision on a row with one of an array of ids or references. */
+export function namesOneOf(names: SQL): SQL {
+  return sql`${currentDecisions.id} = any(array(select id from ${decisions} where ${NAMES_DECIDED_ON} ?| ${names}))`;
+}
+
+export function decisionsNaming(db: Queryable, jobId: number, names: string[]): Promise<Decision[]> {
+  return decisionsOf(db, jobId, namesOneOf(sql`${sql.param(names)}::text[]`));
 }
 
 /** Selects the ids of a job's decisions that have been undone, by a date if one is given. */

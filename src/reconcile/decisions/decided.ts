@@ -1,7 +1,7 @@
 // What a decision came to, as its caller is told.
 import type { Action, DecidedRow, Gap } from '../../db/schema/decisions.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
-import type { Totals } from '../../money/amount.js';
+import type { Amount, Totals } from '../../money/amount.js';
 import { atStakeIn, halvesAmong } from '../match/allocate.js';
 import { bookedBy } from './choose-rows.js';
 import type { Decision } from './current.js';
@@ -27,6 +27,11 @@ export interface Decided {
   gaps?: Gap[];
 }
 
+export function selectionOf(rows: { id: string; amount: Amount }[]): string {
+  const withoutZeros = (amount: Amount): Amount => (amount.includes('.') ? amount.replace(/\.?0*$/, '') : amount);
+  return fingerprintOf(rows.map(({ id, amount }) => `${id} ${withoutZeros(amount)}`).sort()).slice(0, 12);
+}
+
 export function decidedFrom(
   decision: Pick<Decision, 'id' | 'action' | 'effective' | 'rows' | 'terms' | 'value' | 'gaps'>,
 ): Decided {
@@ -41,7 +46,7 @@ export function decidedFrom(
     count: rows.length - halvesAmong(rows).pairs.length,
     sums: atStakeIn(rows),
     booked: bookedBy(action, decision),
-    selection: fingerprintOf(rows.map(({ tag, amount }) => `${tag} ${amount}`).sort()).slice(0, 12),
+    selection: selectionOf(rows.map(({ tag, amount }) => ({ id: tag, amount }))),
     ...(action === 'close' && { through: String(value), gaps: gaps ?? [] }),
   };
 }

@@ -52,14 +52,16 @@ export const isTheSameBreak: Test = (row, candidate) => {
   return isAsItWas(row, candidate) && (was ?? is) === is && (row.kind !== 'duplicate' || candidate.repeats === true);
 };
 
+const openAmong = (day: Day, { rows }: OnRows): SQL => openIn(day.run.id, { tags: rows.map(({ tag }) => tag) });
+
 export function findOpen(tx: Queryable, day: Day, decided: OnRows, passes: Test = isAsItWas): Promise<FoundRow[]> {
-  return pick(tx, decided, sql`select * from ${openIn(day.run.id)} as open`, passes);
+  return pick(tx, decided, sql`select * from ${openAmong(day, decided)} as open`, passes);
 }
 
 /** Those of which any part is matched or written off. */
 export function findClosed(tx: Queryable, day: Day, decided: OnRows): Promise<FoundRow[]> {
   const closed = sql`
     select *, ${typedDetails(sql`details`)}, null as kind, null as repeats from (${countedRowsAt(day, decided.rows)}) as counted
-    where row_id not in (select row_id from ${openIn(day.run.id)} as open where whole is null) and row_id not in (${withdrawnRows(day)})`;
+    where row_id not in (select row_id from ${openAmong(day, decided)} as open where whole is null) and row_id not in (${withdrawnRows(day)})`;
   return pick(tx, decided, closed, () => true);
 }

@@ -8,9 +8,15 @@ import { duration } from '../../calendar/duration.js';
 import { DIFFERENCE_KINDS } from '../../db/schema/books.js';
 import type { Action } from '../../db/schema/decisions.js';
 import { breakFilter } from '../results/breaks.js';
+import { attachment } from './attachments.js';
 import { decisionText } from './signature.js';
 
-const anyInput = z.strictObject({
+export const decisionId = z
+  .int()
+  .positive()
+  .max(2 ** 31 - 1);
+
+export const decisionInput = z.strictObject({
   /** A name for the record, which is marked as unverified. */
   by: decisionText.optional(),
   /** Why. For a note, the note. */
@@ -26,25 +32,23 @@ const anyInput = z.strictObject({
   /** The open day on which it counts. The default is the newest. */
   on: calendarDate.optional(),
   /** The id of the decision to undo, or of the proposal to approve or reject. */
-  decision: z
-    .int()
-    .positive()
-    .max(2 ** 31 - 1)
-    .optional(),
+  decision: decisionId.optional(),
   /** The last day of the period to close. */
   through: calendarDate.optional(),
   /** Why the period is closed although it has gaps. */
   accept: decisionText.optional(),
   /** Gives the rows and their sum, and changes nothing. */
   dryRun: z.boolean().optional(),
-  /** The `selection` that a dry run gave. Any other rows are refused. */
-  expect: z.string().optional(),
+  /** The `selection` that a dry run gave, or the rows as a listing showed them. Any other rows are refused. */
+  expect: z.union([z.string(), z.array(z.object({ id: z.string(), amount: z.string() }))]).optional(),
+  /** A file to keep with a note. */
+  attachment: attachment.optional(),
   /** For how long to wait for a day that is being run. */
   wait: duration.optional(),
 });
 
-export type DecisionInput = z.input<typeof anyInput>;
-export type CheckedInput = z.output<typeof anyInput>;
+export type DecisionInput = z.input<typeof decisionInput>;
+export type CheckedInput = z.output<typeof decisionInput>;
 
 type Field = keyof CheckedInput;
 
@@ -52,7 +56,7 @@ const ON_ROWS: Field[] = ['rows', 'on', 'dryRun', 'expect'];
 
 const FIELDS: Record<Action, { needs: Field[]; takes: Field[] }> = {
   assign: { needs: ['to'], takes: ['filter', ...ON_ROWS] },
-  note: { needs: ['reason'], takes: ['filter', ...ON_ROWS] },
+  note: { needs: ['reason'], takes: ['filter', 'attachment', ...ON_ROWS] },
   'write-off': { needs: ['reason'], takes: ['filter', 'as', ...ON_ROWS] },
   match: { needs: ['reason'], takes: ['as', ...ON_ROWS] },
   unmatch: { needs: ['reason'], takes: ON_ROWS },
@@ -63,10 +67,11 @@ const FIELDS: Record<Action, { needs: Field[]; takes: Field[] }> = {
   close: { needs: ['through'], takes: ['accept'] },
 };
 
+export const decisionAction = z.enum(Object.keys(FIELDS) as Action[]);
+
 export function checkedInput(action: Action, given: DecisionInput): CheckedInput {
-  const { needs, takes } =
-    FIELDS[validate(z.enum(Object.keys(FIELDS) as Action[]), action, 'The action', 'bad-decision')];
-  const input = validate(anyInput, given, action, 'bad-decision');
+  const { needs, takes } = FIELDS[validate(decisionAction, action, 'The action', 'bad-decision')];
+  const input = validate(decisionInput, given, action, 'bad-decision');
   const isGiven = (field: Field): boolean => (field === 'rows' ? input.rows.length > 0 : input[field] !== undefined);
   const lacking = needs.find((field) => !isGiven(field));
   if (lacking) throw new Refusal('bad-decision', message`${action} needs ${setting(lacking)} (--${lacking})`);

@@ -1,5 +1,5 @@
 // The open rows that a person means by some names or a filter.
-import { type SQL, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import { groupedBy } from '../../base/grouped-by.js';
 import { data, message } from '../../base/message.js';
@@ -11,6 +11,8 @@ import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { openIn } from '../open-items.js';
 import { type BreakFilter, breaksQuery } from '../results/breaks.js';
+import type { RowKeys } from '../row-keys.js';
+import { decisionsNaming } from './current.js';
 import { IS_DISPUTE, PAID_AS_JSON, sourceOfRow } from '../rows.js';
 
 /** Over the columns of a row and its typed details. */
@@ -26,13 +28,28 @@ interface Found {
 
 const decided = (found: Found[]): DecidedRow[] => found.map(({ row, kind }) => ({ ...row, kind }));
 
-function openWhere(db: Queryable, day: Day, which: SQL): Promise<Found[]> {
+function openWhere(db: Queryable, day: Day, keys: RowKeys | undefined, which = sql`true`): Promise<Found[]> {
   // 0.1.0 printed one id for all the rows that say the same, and it still names any of those that it stored.
   const sharedId = sql`case when ${sourceOfRow(sql`row_id`)} in (
     select s.id from ${sources} s join ${readings} r on r.id = reading_id where execution = ${READ_BY_FIRST_RELEASE}) then left(tag, 12) end`;
   return rowsOf<Found>(
     db,
-    sql`select ${DECIDED_ROW} as row, kind, ${sharedId} as "sharedId" from ${openIn(day.run.id)} as open where ${which} order by row_id`,
+    sql`select ${DECIDED_ROW} as row, kind, ${sharedId} as "sharedId" from ${openIn(day.run.id, keys)} as open where ${which} order by row_id`,
+  );
+}
+
+const HAS_DONE: Record<string, string> = { match: 'has matched it', 'write-off': 'has written it off' };
+
+/** Says who got there first, if a person did. */
+async function noLongerOpen(db: Queryable, day: Day, name: string): Promise<Refusal> {
+  const made = await decisionsNaming(db, day.run.jobId, [name]);
+  const last = made.findLast(({ action }) => !['assign', 'note', 'propose'].includes(action));
+  const finding = last && HAS_DONE[last.action];
+  return new Refusal(
+    'bad-decision',
+    finding
+      ? message`${data(name)} is no open row: ${data(last.by)} ${finding} (decision ${last.id})`
+      : message`${data(name)} is no open row; somebody may have just dealt with it. See \`daybreak breaks\``,
   );
 }
 
@@ -43,10 +60,11 @@ export async function openRowsNamed(
   names: string[],
   takesBothHalves: boolean,
 ): Promise<DecidedRow[]> {
-  const given = sql`${sql.param(names)}::text[]`;
-  const isNamed = sql`(tag = any(${given}) or reference = any(${given}) or left(tag, 12) = any(${given}))`;
-  const sharesAReference = sql`kind like '%differs' and reference in (select reference from ${openIn(day.run.id)} as named where ${isNamed})`;
-  const found = await openWhere(db, day, sql`${isNamed} or (${sharesAReference})`);
+  const direct = await openWhere(db, day, { tags: names, references: names });
+  const references = direct.flatMap(({ kind, row }) => (kind.endsWith('differs') ? row.reference : []));
+  const found = references.length
+    ? await openWhere(db, day, { tags: names, references: [...names, ...references] })
+    : direct;
   const [byTag, byReference] = [
     groupedBy(found, ({ row }) => row.tag.slice(0, 12)),
     groupedBy(found, ({ row }) => row.reference),
@@ -61,11 +79,7 @@ export async function openRowsNamed(
     const named = byId
       ? [byId, ...(byReference.get(byId.row.reference) ?? []).filter(isItsHalf)]
       : byReference.get(name);
-    if (!named)
-      throw new Refusal(
-        'bad-decision',
-        message`${data(name)} is no open row; somebody may have just dealt with it. See \`daybreak breaks\``,
-      );
+    if (!named) throw await noLongerOpen(db, day, name);
     for (const one of named) taken.add(one);
   }
   return decided([...taken]);
@@ -78,7 +92,7 @@ export async function openRowsPassing(
   filter: BreakFilter,
 ): Promise<DecidedRow[]> {
   const passing = sql`select unnest(row_ids) from (${breaksQuery(job, day, 'now', filter)}) as breaks`;
-  const found = await openWhere(db, day, sql`row_id in (${passing})`);
+  const found = await openWhere(db, day, undefined, sql`row_id in (${passing})`);
   if (found.length === 0) throw new Refusal('bad-decision', 'No open break passes that filter');
   return decided(found);
 }

@@ -1,5 +1,5 @@
 // Decisions that wait for a second person. A later entry with a proposal's id as its `value` settles it.
-import { and, eq, inArray, sql } from 'drizzle-orm';
+import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { adjustments } from '../../db/schema/books.js';
@@ -61,13 +61,17 @@ export async function settledProposals(db: Queryable, jobId: number): Promise<Ma
   return new Map(found.map(({ action, value }) => [Number(value), SETTLED_AS[action as keyof typeof SETTLED_AS]]));
 }
 
-export function waitingProposals(db: Queryable, jobId: number): Promise<Decision[]> {
-  const isSettled = sql`${decisions.id}::text in (
+/** For a row of `decisions`. */
+export function isWaiting(jobId: number): SQL {
+  return sql`${decisions.action} = 'propose' and ${decisions.id}::text not in (
     select value from ${decisions} later where later.job_id = ${jobId} and later.action in ('approve', 'reject', 'lapse'))`;
+}
+
+export function waitingProposals(db: Queryable, jobId: number): Promise<Decision[]> {
   return db
     .select()
     .from(decisions)
-    .where(and(eq(decisions.jobId, jobId), eq(decisions.action, 'propose'), sql`not ${isSettled}`))
+    .where(and(eq(decisions.jobId, jobId), isWaiting(jobId)))
     .orderBy(decisions.id);
 }
 

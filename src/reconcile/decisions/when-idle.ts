@@ -7,7 +7,7 @@ import { planForManyRows } from '../../db/many-rows.js';
 import { transaction, type Transaction } from '../../db/transaction.js';
 import { lockJob } from '../../engine/jobs.js';
 import { emptyRunIn, unfinishedRuns } from '../../engine/runs.js';
-import { firstStaleDay, publishedDays } from '../published.js';
+import { firstStaleDay, type PublishedDay, publishedDays } from '../published.js';
 import type { Actor } from './signature.js';
 
 const LOOK_EVERY_MS = 250;
@@ -27,11 +27,14 @@ export interface Deciding extends Pick<Patience, 'onWait'> {
   actor: Actor;
 }
 
-async function dayUnderWay(tx: Transaction, jobId: number): Promise<CalendarDate | undefined> {
+async function dayUnderWay(
+  tx: Transaction,
+  jobId: number,
+  published: PublishedDay[],
+): Promise<CalendarDate | undefined> {
   const unfinished = await unfinishedRuns(tx, jobId);
   const running = unfinished.find(({ state }) => state === 'running');
   if (running) return running.key;
-  const published = await publishedDays(tx, jobId);
   const stale = firstStaleDay(published);
   const isMoving = published.some(({ publishedAt }) => Date.now() - Number(publishedAt) < BETWEEN_DAYS_MS);
   return stale && isMoving && !unfinished.some(({ key }) => key === stale.date) ? stale.date : undefined;
@@ -42,24 +45,27 @@ async function emptyFailedRuns(tx: Transaction, jobId: number): Promise<void> {
   for (const { id, state } of await unfinishedRuns(tx, jobId)) if (state === 'failed') await emptyRunIn(tx, id, state);
 }
 
-/** Does some work in one transaction, in which no day of these jobs is being run and nobody else decides. */
+/** Does some work in one transaction, in which no day of these jobs is being run and nobody else decides. It gets each job's published days. */
 export async function whenIdle<Result>(
   db: Database,
   jobIds: number[],
   { wait, onWait }: Patience,
-  work: (tx: Transaction) => Promise<Result>,
+  work: (tx: Transaction, published: Map<number, PublishedDay[]>) => Promise<Result>,
 ): Promise<Result> {
   const until = Date.now() + wait;
   for (let looks = 0; ; looks += 1) {
     const outcome = await transaction(db, async (tx): Promise<{ busyWith: CalendarDate } | { result: Result }> => {
+      const published = new Map<number, PublishedDay[]>();
       for (const jobId of jobIds.toSorted((one, other) => one - other)) {
         await lockJob(tx, jobId);
-        const busyWith = await dayUnderWay(tx, jobId);
+        const own = await publishedDays(tx, jobId);
+        published.set(jobId, own);
+        const busyWith = await dayUnderWay(tx, jobId, own);
         if (busyWith) return { busyWith };
       }
       for (const jobId of jobIds) await emptyFailedRuns(tx, jobId);
       await planForManyRows(tx);
-      return { result: await work(tx) };
+      return { result: await work(tx, published) };
     });
     if ('result' in outcome) return outcome.result;
     if (Date.now() >= until)

@@ -16,7 +16,7 @@ import { type Delivery, readOptionsOf, settingsFor } from './stored.js';
 
 export interface Arrival extends Pick<
   typeof deliveries.$inferInsert,
-  'name' | 'origin' | 'namedDate' | 'keepsDay' | 'opensDay' | 'format' | 'takenFor'
+  'name' | 'origin' | 'namedDate' | 'keepsDay' | 'opensDay' | 'format' | 'takenFor' | 'isUploaded'
 > {
   source: StatementSource;
   stamp: string;

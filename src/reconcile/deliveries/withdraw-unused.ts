@@ -50,7 +50,7 @@ export async function withdrawRemoved(
     ({ state, namedDate, takenFor }) => state === 'refused' && dates.includes(namedDate ?? takenFor ?? ''),
   );
   const involved = own.filter(({ id }) => refused.some((one) => one.id === id || one.other?.id === id));
-  const removed = involved.filter((one) => !names.has(one.name) && !hasCounted(record, one));
+  const removed = involved.filter((one) => !one.isUploaded && !names.has(one.name) && !hasCounted(record, one));
   // If both of two that overlap have gone, they were archived, and nobody has chosen between them.
   const isChosen = (one: Judged): boolean =>
     !removed.some((other) => other.other?.id === one.id || one.other?.id === other.id);

@@ -1,12 +1,12 @@
 import { sql, type SQL } from 'drizzle-orm';
 import { addDays, type CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import type { DecidedRow } from '../../db/schema/decisions.js';
 import { movements, rowBlocks } from '../../db/schema/reconcile.js';
 import { type Day, runIds } from '../day.js';
 import { type ReconcileJob, tableOf } from '../definition.js';
 import { changeItems, openIn } from '../open-items.js';
 import { tableQuery } from '../read/table-query.js';
+import type { RowKeys } from '../row-keys.js';
 import { IS_DISPUTE, sourcesInChain, UNPACKED_ROW_ID } from '../rows.js';
 import { hasCorrectedRows } from './corrections.js';
 
@@ -19,25 +19,15 @@ export const KIND = sql.raw(`case
     then case when min(currency) over same = max(currency) over same then 'amount_differs' else 'currency_differs' end
   when repeats then 'duplicate' else 'only_' || side end`);
 
-/** Tests for rows whose kind of break can change with some others: those themselves, and any with their reference. */
-export function isRelatedTo(rows: DecidedRow[]): SQL {
-  const among = (values: string[]): SQL => sql`(select unnest(${sql.param([...new Set(values)])}::text[]))`;
-  const [references, tags] = [
-    rows.map(({ reference }) => reference).filter(Boolean),
-    rows.map(({ tag }) => tag.slice(0, 12)),
-  ];
-  return sql`(reference in ${among(references)} or left(tag, 12) in ${among(tags)})`;
-}
-
-/** Names the open rows anew, after some have gone or come. `among` may narrow them down by reference. */
+/** Names the open rows anew, after some have gone or come. `among` must take in every row with their references. */
 export function renameOpenRows(
   tx: Queryable,
   day: Day,
-  { among, onlyOpenedOn }: { among?: DecidedRow[]; onlyOpenedOn?: CalendarDate } = {},
+  { among, onlyOpenedOn }: { among?: RowKeys; onlyOpenedOn?: CalendarDate } = {},
 ): Promise<void> {
-  const named = sql`select row_id, opened_on, kind as was, ${KIND} as kind from ${openIn(day.run.id)} as open ${among && sql`where ${isRelatedTo(among)}`} ${SAME_REFERENCE}`;
+  const named = sql`select row_id, opened_on, kind as was, ${KIND} as kind from ${openIn(day.run.id, among)} as open ${SAME_REFERENCE}`;
   const changes = sql`select row_id, kind from (${named}) as named where kind <> was ${sql`and opened_on = ${onlyOpenedOn}`.if(onlyOpenedOn)}`;
-  return changeItems(tx, day.run.id, 'kind', changes);
+  return changeItems(tx, day.run.id, 'kind', changes, among);
 }
 
 /**

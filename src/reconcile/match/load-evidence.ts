@@ -16,7 +16,7 @@ import { spellingsLike } from './evidence/settled.js';
 import { customersOfAccounts, knownCustomers, PARTY_ACCOUNT } from './learned.js';
 import { datesSettled } from './standing.js';
 
-export const MOST_OPEN_ROWS = 250_000;
+const MOST_OPEN_ROWS = 250_000;
 /** Few, as a line's text may be long. */
 const LINES_IN_A_PAGE = 200;
 

@@ -51,8 +51,9 @@ interface Rest {
 async function takeOut(tx: Queryable, { run }: Day, ids: string[], byHand?: ByHand): Promise<void> {
   if (ids.length === 0) return;
   const listed = sql`unnest(${rowIdArray(ids)})`;
-  if (byHand) await changeItems(tx, run.id, 'closed_on', sql`select ${listed}, ${byHand.effective}::date`);
-  else await removeItems(tx, run.id, sql`select ${listed}`);
+  if (byHand)
+    await changeItems(tx, run.id, 'closed_on', sql`select ${listed}, ${byHand.effective}::date`, { rowIds: ids });
+  else await removeItems(tx, run.id, ids);
 }
 
 async function putOpen(tx: Queryable, { run }: Day, rests: Rest[], byHand?: ByHand): Promise<void> {
@@ -91,6 +92,7 @@ export async function closeRows(tx: Queryable, day: Day, sets: ClosedSet[], clos
   if (sets.length === 0) return;
   const { type, rule, weakness, as, byHand } = closing;
   const [runId, effective] = [day.run.id, byHand?.effective ?? day.date];
+  const rowIds = sets.flatMap(({ parts }) => parts.map(({ id }) => id));
   const written = sets.map(({ parts, why, isGuessed }) => [
     parts.map(({ id, amount = '' }) => `${id}=${amount}`).join(' '),
     why,
@@ -107,7 +109,7 @@ export async function closeRows(tx: Queryable, day: Day, sets: ClosedSet[], clos
           from jsonb_array_elements(${JSON.stringify(written)}::jsonb) as one),
         members as materialized (
           select match, why, open.*, coalesce(nullif(split_part(member, '=', 2), '')::numeric, amount) as allocated
-          from (select match, why, unnest(members) as member from sets) as listed join ${openIn(runId)} as open on row_id = split_part(member, '=', 1)::bigint),
+          from (select match, why, unnest(members) as member from sets) as listed join ${openIn(runId, { rowIds })} as open on row_id = split_part(member, '=', 1)::bigint),
         moved as (
           insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, why, is_part, repeats, ${ROW_COLUMNS})
           select ${runId}, ${type}, ${effective}, ${rule ?? null}, ${weakness ?? null}, ${byHand?.id ?? null}, match, why,
@@ -119,12 +121,7 @@ export async function closeRows(tx: Queryable, day: Day, sets: ClosedSet[], clos
           select ${runId}, ${effective}, * from (${adjustmentsOf(as)}) as found)
         select moved.id as "movementId", members.amount - allocated as amount from moved join members using (row_id) where is_part`,
   );
-  await takeOut(
-    tx,
-    day,
-    sets.flatMap(({ parts }) => parts.map(({ id }) => id)),
-    byHand,
-  );
+  await takeOut(tx, day, rowIds, byHand);
   await putOpen(tx, day, rests, byHand);
 }
 
@@ -136,10 +133,14 @@ export async function openRows(
   rows: SQL,
   byHand?: ByHand,
 ): Promise<void> {
+  const given = await rowsOf<{ id: string }>(
+    tx,
+    sql`select distinct row_id as id from (${rows}) as rows (undoes, undoes_run)`,
+  );
   const opened = await rowsOf<Rest & { id: string; wasOpen: boolean }>(
     tx,
     sql`with given as materialized (select * from (${rows}) as rows (undoes, undoes_run)),
-        rests as materialized (select row_id, amount as rest from ${openIn(day.run.id)} as open where row_id in (select row_id from given)),
+        rests as materialized (select row_id, amount as rest from ${openIn(day.run.id, { rowIds: given.map(({ id }) => id) })} as open),
         moved as (
           insert into ${movements} (run_id, type, effective, decision_id, is_part, undoes, undoes_run, ${ROW_COLUMNS})
           select ${day.run.id}, ${type}, ${byHand?.effective ?? day.date}, ${byHand?.id ?? null},

@@ -38,7 +38,7 @@ export async function standingPairsOf(db: Queryable, day: Day, ids: string[]): P
     db,
     sql`select row_id as id, (select to_char(date, 'YYYY-MM-DD') from ${sources} s where s.id = ${sourceOfRow(sql`row_id`)}) as date from (
           select unnest(${rowIdArray(ids)}) as row_id
-          except select row_id from ${openIn(day.run.id)} as open
+          except select row_id from ${openIn(day.run.id, { rowIds: ids })} as open
           except select row_id from ${standingMovements(day)} and ${isWanted}
           except select row_id from ${movements} where ${isWanted} and run_id = any(${runIds(day)}) and type = 'repeated'
           except (${withdrawnRows(day)})) as rows`,

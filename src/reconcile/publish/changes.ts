@@ -5,7 +5,6 @@ import type { Day } from '../day.js';
 import { openIn } from '../open-items.js';
 import type { Source } from '../published.js';
 import { keyOf } from '../record.js';
-import { COUNTS_AS_BREAK } from './summarise.js';
 import type { Changes, DaySummary } from '../summary.js';
 
 type Summary = Omit<DaySummary, 'changes' | 'newBreaks'>;
@@ -53,7 +52,7 @@ function causesOf(before: Day, after: Day): string[] {
 /** By what they are about, as the rows of a corrected file are new rows. */
 export async function countBreaksOnlyIn(db: Queryable, runId: number, otherRunId: number | null): Promise<number> {
   const breaksOf = (id: number | null): SQL =>
-    sql`select kind, side, date, reference, amount, currency from ${openIn(id)} as open where ${COUNTS_AS_BREAK}`;
+    sql`select kind, side, date, reference, amount, currency from ${openIn(id)} as open where not pending and (side = 'ours' or kind not like '%differs')`;
   return only(
     await rowsOf<{ count: number }>(
       db,

@@ -1,10 +1,10 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { matchBlocks, movements, rowBlocks, type Side, sources } from '../../db/schema/reconcile.js';
 import { Refusal } from '../../base/errors.js';
 import { type Day, sourceIds } from '../day.js';
-import { openIn } from '../open-items.js';
 import { ROWS_MOVED, SIGN_OF_MOVEMENT } from '../rows.js';
+import type { Tally } from './tally.js';
 
 /** A refusal, so that what the run stored is thrown away and the next one starts afresh. */
 function unbalanced(day: Day, finding: string): Refusal {
@@ -15,7 +15,9 @@ function unbalanced(day: Day, finding: string): Refusal {
 }
 
 /** Throws unless what is stored is what the readers saw, and open before + new = matched + open after. */
-export async function proveBalanced(db: Queryable, day: Day): Promise<void> {
+export async function proveBalanced(db: Queryable, day: Day, open: { before: Tally; after: Tally }): Promise<void> {
+  const counts = (tally: Tally): SQL =>
+    sql`jsonb_to_recordset(${JSON.stringify(tally)}::jsonb) as counts (side text, currency text, rows integer, total numeric)`;
   const [misread] = await rowsOf<{ name: string }>(
     db,
     sql`select name from ${sources} s where id = any(${sourceIds(day)}) and (totals is null
@@ -29,12 +31,12 @@ export async function proveBalanced(db: Queryable, day: Day): Promise<void> {
   const [off] = await rowsOf<{ side: Side; currency: string }>(
     db,
     sql`select side, currency from (
-          select side, currency, 1 as rows, amount as total from ${openIn(day.openingRunId)} as carried
+          select side, currency, rows, total from ${counts(open.before)}
           union all select side, currency, b.rows, total from ${rowBlocks} b join ${sources} on id = source_id where id = any(${sourceIds(day)})
           union all select 'ours', currency, -cardinality(ours), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select 'theirs', currency, -cardinality(theirs), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select side, currency, ${ROWS_MOVED}, ${SIGN_OF_MOVEMENT} * amount from ${movements} where run_id = ${day.run.id}
-          union all select side, currency, -1, -amount from ${openIn(day.run.id)} as open) as movements
+          union all select side, currency, -rows, -total from ${counts(open.after)}) as movements
         group by side, currency having sum(rows) <> 0 or sum(total) <> 0`,
   );
   if (off) throw unbalanced(day, `open before + new is not matched + open after for ${off.side} in ${off.currency}`);

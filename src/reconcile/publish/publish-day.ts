@@ -11,6 +11,7 @@ import type { ReconcileJob } from '../definition.js';
 import { proveBalanced } from './prove.js';
 import { gatherRecord } from '../record.js';
 import { summarise } from './summarise.js';
+import { countOpen, keepTally } from './tally.js';
 import type { DaySummary } from '../summary.js';
 
 /** Proves the day and makes it visible, in one commit. */
@@ -21,9 +22,11 @@ export async function publishDay(slice: Slice, job: ReconcileJob, runId: number)
     const record = await gatherRecord({ db: tx, job, jobId: day.run.jobId });
     const published = record.days;
     if ((published.findLast(({ date }) => date < day.date)?.runId ?? null) !== day.openingRunId) throw new Superseded();
-    await proveBalanced(tx, day);
+    const open = await countOpen(tx, runId);
+    await proveBalanced(tx, day, { before: await countOpen(tx, day.openingRunId), after: open });
+    await keepTally(tx, runId, open);
 
-    const summary = { ...(await summarise(tx, job, day)), missingFiles: missingFilesThrough(record, day.date) };
+    const summary = { ...(await summarise(tx, job, day, open)), missingFiles: missingFilesThrough(record, day.date) };
     const replaced = published.find(({ date }) => date === day.date);
     const changes = replaced ? await changesBetween(tx, await loadDay(tx, replaced.runId), day, summary) : null;
     const newBreaks = changes?.breaksOpened ?? (await countBreaksOnlyIn(tx, runId, day.openingRunId));

@@ -1,26 +1,20 @@
 // Reads deliveries from the database. One that cannot be read is marked as refused, and holds up no other.
 import { and, eq, isNull } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
-import { message, setting } from '../../base/message.js';
 import { dateAt } from '../../calendar/dates.js';
 import { only } from '../../db/database.js';
-import { deliveries, type ReadingFacts, readings } from '../../db/schema/deliveries.js';
+import { deliveries, readings } from '../../db/schema/deliveries.js';
 import { checkpoints, type Execution } from '../../db/schema/runs.js';
 import { briefTransaction } from '../../db/transaction.js';
 import type { Slice } from '../../engine/chunks.js';
-import { fingerprintOf } from '../../engine/fingerprint.js';
-import { readFetched } from '../../statements/fetched-lines.js';
-import type { ReadOptions } from '../../statements/options.js';
-import { readStatement } from '../../statements/read.js';
-import type { Findings, Statement } from '../../statements/statement.js';
 import type { ReconcileContext } from '../context.js';
 import { fileOf, storedRefusal } from '../deliveries/keep.js';
-import { deliveriesOf, type Delivery, meaningOf, readOptionsOf, settingsFor } from '../deliveries/stored.js';
-import { isOf } from '../plan/day-problems.js';
+import { deliveriesOf, type Delivery, readOptionsOf, settingsFor } from '../deliveries/stored.js';
 import { sourceOf } from '../record.js';
 import type { StatementSource } from '../source-settings.js';
 import { compareReadings } from './compare-readings.js';
-import { type Layout, LayoutChanged, LayoutMemory, settingsToRemember } from './layout-memory.js';
+import { type Attempt, attemptAt, type FileToRead, layoutsOf, tryingLayouts } from './as-remembered.js';
+import { type Layout, LayoutMemory } from './layout-memory.js';
 import { LineDays } from './line-days.js';
 import { storeLines } from './store-lines.js';
 
@@ -43,17 +37,11 @@ interface Task extends Reader {
   days?: LineDays;
 }
 
-/** The file must be read once more, as an earlier one was. */
-class ReadAsBefore extends Error {
-  constructor(readonly layout: Layout) {
-    super();
-  }
-}
-
 type Reading = typeof readings.$inferSelect;
 
 const isUnfinishedReadingOf = ({ id }: Delivery): ReturnType<typeof and> =>
   and(eq(readings.deliveryId, id), isNull(readings.facts));
+const layoutIn = ({ remembered }: Reading): Layout | undefined => (remembered ?? undefined) as Layout | undefined;
 const stepOf = ({ side }: Delivery): string => `read ${side}`;
 
 /** Deletes what has been stored of the delivery so far, with its checkpoints. */
@@ -84,87 +72,40 @@ async function beginReading(task: Task, remembered?: Layout): Promise<Reading> {
   return only(await context.db.insert(readings).values(values).returning());
 }
 
-async function openStatement({ context, delivery }: Task, options: ReadOptions): Promise<Statement> {
-  const [file, { name }] = [fileOf(context, delivery), delivery];
-  const statement = delivery.format === 'fetched' ? readFetched(file, options) : await readStatement(file, options);
-  if (statement.hasReferences || !context.job.rules.every(({ by }) => by === 'reference')) return statement;
-  throw new Refusal(
-    'bad-file',
-    message`${name} has no reference column to match by; name it in ${setting('columns.reference')}`,
-    { file: name },
-  );
-}
-
-async function carryOut(task: Task, reading: Reading, memory: LayoutMemory): Promise<boolean> {
+async function carryOut(task: Task, toRead: FileToRead, reading: Reading): Promise<boolean> {
   const { context, slice, delivery, source, runId } = task;
-  const remembered = (reading.remembered ?? undefined) as Layout | undefined;
-  const given = readOptionsOf(source);
-  const options = {
-    ...given,
-    ...(remembered && LayoutMemory.pinsOf(remembered)),
-    habits: memory.habits,
-  } as ReadOptions;
-  const statement = await openStatement(task, options);
-  const { header } = statement;
-  if (remembered && remembered.header !== header) throw new Refusal('bad-file', `${delivery.name} has another header`);
-
+  const attempt = await attemptAt(toRead, layoutIn(reading));
+  const { statement } = attempt;
   let layout: Layout | undefined;
-  function layoutOf({ entries }: Findings): ReadingFacts['layout'] {
-    if (header === undefined || entries === 0 || delivery.opensDay) return undefined;
-    const isPinned = Boolean(given.columns.amount ?? given.columns.debit ?? given.columns.credit);
-    const file = { name: delivery.name, header, lines: entries, mayBeNew: task.isAgain };
-    const instead =
-      remembered || (isPinned && !memory.of(header)) ? undefined : memory.check(file, statement.reading());
-    if (instead) throw new ReadAsBefore(instead);
-    const settings = settingsToRemember(statement.reading(), memory.of(header)?.settings);
-    return (layout = { header, settings, given: fingerprintOf(meaningOf(source)) });
-  }
+  const layoutOf: Attempt['layoutOf'] = (findings) => (layout = attempt.layoutOf(findings));
   const days = new LineDays(delivery, statement.format, dateAt(delivery.takenAt, context.job.timeZone));
   task.days = days;
-  const lines = { delivery, reading, statement, days, layoutOf, checkBalances: given.checkBalances };
+  const lines = { delivery, reading, statement, days, layoutOf, checkBalances: readOptionsOf(source).checkBalances };
   const isDone = await storeLines(slice, { runId, step: stepOf(delivery), part: reading.id }, lines);
   if (isDone && layout) task.layouts.push(layout);
   return isDone;
 }
 
-/** Reads a file by itself first, and then, if that fails or differs, as the source's earlier files were read. */
 async function readDelivery(task: Task): Promise<boolean> {
-  const { context, delivery, source, runId, execution } = task;
+  const { context, delivery, source, runId, execution, isAgain } = task;
   const settings = settingsFor(delivery, source);
   const memory = new LayoutMemory(task.layouts);
+  const toRead = { job: context.job, source, file: fileOf(context, delivery), delivery, memory, isAgain };
   const [unfinished] = await context.db.select().from(readings).where(isUnfinishedReadingOf(delivery));
-  let reading = unfinished?.runId === runId && unfinished.settings === settings ? unfinished : await beginReading(task);
-  let untried = reading.remembered || !['csv', 'xlsx'].includes(delivery.format ?? '') ? [] : memory.tables;
-  let refusal: Refusal | undefined;
-  for (;;) {
-    try {
-      return await carryOut(task, reading, memory);
-    } catch (error) {
+  const resumable = unfinished?.runId === runId && unfinished.settings === settings ? [unfinished] : [];
+  const outcome = await tryingLayouts(toRead, resumable.map(layoutIn)[0], async (remembered) =>
+    carryOut(task, toRead, resumable.pop() ?? (await beginReading(task, remembered))).catch((error: unknown) => {
       task.slice.signal.throwIfAborted();
-      if (error instanceof ReadAsBefore) untried = [error.layout];
-      else if (error instanceof Refusal) refusal ??= error;
-      else throw error;
-      if (error instanceof LayoutChanged) untried = [];
-    }
-    const next = untried.shift();
-    if (!next) break;
-    reading = await beginReading(task, next);
-  }
+      throw error;
+    }),
+  );
+  if (!(outcome instanceof Refusal)) return outcome;
   await discardUnfinished(task);
-  if (refusal)
-    await context.db
-      .update(deliveries)
-      .set({ refusal: { ...storedRefusal(refusal, settings, execution.runId), lineDates: task.days?.lineDates } })
-      .where(eq(deliveries.id, delivery.id));
+  await context.db
+    .update(deliveries)
+    .set({ refusal: { ...storedRefusal(outcome, settings, execution.runId), lineDates: task.days?.lineDates } })
+    .where(eq(deliveries.id, delivery.id));
   return true;
-}
-
-/** Those read under the source's present settings, as a setting that was taken away must not live on in memory. */
-function layoutsOf(all: Delivery[], source: StatementSource, toRead: Delivery[]): Layout[] {
-  const given = fingerprintOf(meaningOf(source));
-  return all
-    .filter((one) => isOf(source, one) && !one.withdrawnBy && !toRead.some(({ id }) => id === one.id))
-    .flatMap(({ reading }) => (reading?.facts.layout?.given === given ? reading.facts.layout : []));
 }
 
 /** Returns false if the slice ended first. What this execution has already dealt with is passed over. */
@@ -185,7 +126,14 @@ export async function readDeliveries(
   const layouts = new Map<StatementSource, Layout[]>();
   const tasks = toRead.flatMap((delivery): Task[] => {
     const source = sourceOf(job, delivery);
-    if (source && !layouts.has(source)) layouts.set(source, layoutsOf(all, source, toRead));
+    if (source && !layouts.has(source))
+      layouts.set(
+        source,
+        layoutsOf(
+          all.filter((one) => !toRead.includes(one)),
+          source,
+        ),
+      );
     return source ? [{ ...reader, context, slice, delivery, source, layouts: layouts.get(source) ?? [] }] : [];
   });
 

@@ -34,6 +34,15 @@ interface FileChunk {
   ending?: { findings: Findings; facts: ReadingFacts };
 }
 
+export function requireBalanced(name: string, { faults: [fault] }: Findings): void {
+  if (!fault) return;
+  throw new Refusal(
+    'bad-file',
+    message`${name} does not balance with its own figures, so entries are missing or misread (line ${fault.line}: ${fault.finding}); fetch it again or, if this source's figures are never right, set ${setting('checkBalances')} to false`,
+    { file: name, line: fault.line },
+  );
+}
+
 /** Reads from the top, as totals and formats concern the whole file, and yields what lies after a position. */
 async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<FileChunk, void> {
   const { delivery, statement, days } = lines;
@@ -48,14 +57,7 @@ async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<F
     pack = new LinePack(pack.position);
   }
   const findings = statement.findings();
-  const [fault] = findings.faults;
-  if (fault && lines.checkBalances) {
-    throw new Refusal(
-      'bad-file',
-      message`${name} does not balance with its own figures, so entries are missing or misread (line ${fault.line}: ${fault.finding}); fetch it again or, if this source's figures are never right, set ${setting('checkBalances')} to false`,
-      { file: name, line: fault.line },
-    );
-  }
+  if (lines.checkBalances) requireBalanced(name, findings);
   const { isDatedByLines, hasIdentities, lineDates, namesAccounts } = days;
   const covers = days.covers(findings.sections);
   const lastCovered = latest(covers.map(({ to }) => to)) || undefined;

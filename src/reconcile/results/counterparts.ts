@@ -7,19 +7,20 @@ import { planForManyRows } from '../../db/many-rows.js';
 import type { Side } from '../../db/schema/deliveries.js';
 import type { CandidateSet } from '../../db/schema/reconcile.js';
 import { transaction } from '../../db/transaction.js';
-import type { Amount } from '../../money/amount.js';
 import type { Day } from '../day.js';
 import type { ReconcileJob } from '../definition.js';
 import { LineEvidence } from '../match/evidence/line-evidence.js';
 import { explainNone, likeliestFirst, MOST_COMPARED, type Offered, offersOf } from '../match/evidence/offers.js';
 import { NEAR_PERCENT, weigh } from '../match/evidence/why.js';
 import { freeRows, weaknessOf } from '../match/free-rows.js';
-import { evidenceOfLines, loadOurRows, MOST_OPEN_ROWS } from '../match/load-evidence.js';
+import { evidenceOfLines, loadOurRows } from '../match/load-evidence.js';
 import { openIn } from '../open-items.js';
 import { rowIdArray } from '../rows.js';
 import { type OpenRow, openRowsWithIds } from './open-rows.js';
 
 const MOST_COUNTERPARTS = 10;
+/** Of each side. Somebody is waiting for the answer, so of more open rows only the likeliest are weighed. */
+const MOST_WEIGHED = 5000;
 
 type Shown = OpenRow & { reference: string };
 
@@ -36,21 +37,33 @@ export interface Counterparts {
   whyNone?: string;
 }
 
+/** The row that counterparts are looked for. `sets` are what the rule for groups has tied it to. */
+interface Subject extends Pick<Shown, 'amount' | 'currency' | 'reference'> {
+  id: string;
+  side: Side;
+  text: string;
+  party: string | null;
+  sets: CandidateSet[] | null;
+}
+
+/** Roughly: one has the other's number in its text, and their parties begin alike. */
+function likenessTo({ side, reference, text, party }: Subject): SQL {
+  const numberIn = (value: SQL): SQL => sql`nullif(ltrim(substring(${value} from '(\\d+)\\D*$'), '0'), '')`;
+  const isNamed =
+    side === 'ours'
+      ? sql`position(${numberIn(sql`${reference}::text`)} in concat_ws(' ', reference, text)) > 0`
+      : sql`position(${numberIn(sql`reference`)} in ${text}::text) > 0`;
+  return sql`((${isNamed} and side <> ${side}) is true)::integer * 2 + ((lower(left(details ->> 'party', 6)) = lower(left(${party}::text, 6))) is true)::integer`;
+}
+
 export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: string): Promise<Counterparts> {
   return transaction(db, async (tx) => {
     await planForManyRows(tx);
     const open = sql`select * from (${freeRows(job, day, 0)}) as free where is_open`;
     const weaknessOfGroups = weaknessOf(job.rules.findIndex(({ by }) => by === 'group'));
-    const [subject] = await rowsOf<{
-      id: string;
-      side: Side;
-      amount: Amount;
-      currency: string;
-      reference: string;
-      sets: CandidateSet[] | null;
-    }>(
+    const [subject] = await rowsOf<Subject>(
       tx,
-      sql`select row_id as id, side, amount, currency, reference, ties -> ${String(weaknessOfGroups)}::text -> 'sets' as sets from ${openIn(day.run.id)} as open
+      sql`select row_id as id, side, amount, currency, reference, concat_ws(' ', reference, text) as text, party, ties -> ${String(weaknessOfGroups)}::text -> 'sets' as sets from ${openIn(day.run.id, { tags: [name], references: [name] })} as open
           where tag = ${name} or reference = ${name} order by tag <> ${name}, side limit 1`,
     );
     if (!subject) throw new Refusal('bad-request', message`${data(name)} is no open row; see \`daybreak breaks\``);
@@ -68,11 +81,11 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
             )
           ).map((row) => row.id);
 
-    // Of more rows than can be held, those that are nearest in amount are kept.
-    const kept = sql`${open} and side = 'ours' order by row_id = any(${rowIdArray(others)}) desc, abs(amount - ${amount}::numeric) limit ${MOST_OPEN_ROWS}`;
-    const ours = await loadOurRows(tx, job, day, kept);
+    const likeliest = (of: Side, first: string[]): SQL =>
+      sql`${open} and side = ${of} order by row_id = any(${rowIdArray(first)}) desc, ${likenessTo(subject)} desc, abs(amount - ${amount}::numeric) limit ${MOST_WEIGHED}`;
+    const ours = await loadOurRows(tx, job, day, likeliest('ours', others));
     const weighed = others.flatMap((other) => ours.withId(other) ?? []);
-    const lines: SQL = side === 'ours' ? open : sql`${open} and row_id = ${id}`;
+    const lines: SQL = side === 'ours' ? likeliest('theirs', []) : sql`${open} and row_id = ${id}`;
     let best: Offered[] = [];
     let last: LineEvidence | undefined;
     const groups = (subject.sets ?? [])

@@ -1,9 +1,11 @@
 // The record of decisions, as people read it.
 import { between, or, sql, type SQL } from 'drizzle-orm';
+import { type Page, PAGE_SIZE, pageFrom } from '../../base/page.js';
 import type { Queryable } from '../../db/database.js';
+import { decisions } from '../../db/schema/decisions.js';
 import { type DateRange, includes } from '../coverage/gaps.js';
 import { currentDecisions, type Decision, decisionsOf, undoneDecisions } from '../decisions/current.js';
-import { type ProposalState, settledProposals } from '../decisions/proposals.js';
+import { isWaiting, type ProposalState, settledProposals } from '../decisions/proposals.js';
 import type { PublishedDay } from '../published.js';
 
 export interface ListedDecision extends Omit<Decision, 'jobId' | 'hasSharedIds'> {
@@ -26,6 +28,18 @@ export async function listedDecisions(
     const state = action === 'propose' ? (settled.get(id) ?? 'waiting') : undone.has(id) ? 'undone' : 'made';
     return { ...decision, lapsed: lapsed.has(id), state };
   });
+}
+
+/** Newest first. */
+export async function decisionsPage(
+  db: Queryable,
+  jobId: number,
+  chain: PublishedDay[],
+  { waiting, after = 2 ** 31 - 1 }: { waiting?: boolean; after?: number },
+): Promise<Page<ListedDecision>> {
+  const ids = sql`select id from ${decisions} where job_id = ${jobId} and id < ${after} ${sql`and ${isWaiting(jobId)}`.if(waiting)} order by id desc limit ${PAGE_SIZE + 1}`;
+  const found = await listedDecisions(db, jobId, chain, sql`${currentDecisions.id} = any(array(${ids}))`);
+  return pageFrom(found.reverse(), ({ id }) => String(id));
 }
 
 /** Without what later days have made of them, so that a closed period's report stays as it is. */

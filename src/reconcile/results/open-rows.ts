@@ -6,6 +6,7 @@ import { sources } from '../../db/schema/reconcile.js';
 import { type Amount, formatAmount } from '../../money/amount.js';
 import type { Day } from '../day.js';
 import { itemsOf } from '../open-items.js';
+import type { RowKeys } from '../row-keys.js';
 import { LINE, sourceOfRow } from '../rows.js';
 
 /** A row of a table by its id, or a line of a file. */
@@ -42,12 +43,12 @@ export const OPEN_ROW = sql`json_strip_nulls(json_build_object('id', tag, 'row',
 /** A date, or `now`, which counts every decision. A date counts only those that had taken effect by its end. */
 export type AsOf = CalendarDate;
 
-export function openAsOf(runId: number | null, asOf: AsOf): SQL {
+export function openAsOf(runId: number | null, asOf: AsOf, keys?: RowKeys): SQL {
   const wasOpen =
     asOf === 'now'
       ? sql`closed_on is null`
       : sql`coalesce(opened_on <= ${asOf}, true) and coalesce(closed_on > ${asOf}, true)`;
-  return sql`(select * from ${itemsOf(runId)} as items where ${wasOpen})`;
+  return sql`(select * from ${itemsOf(runId, keys)} as items where ${wasOpen})`;
 }
 
 export function formatted<Row extends OpenRow | null>(row: Row): Row {
@@ -69,8 +70,8 @@ export async function openRowsWithIds(
   if (ids.length === 0) return [];
   const found = await rowsOf<{ row: OpenRow; reference: string }>(
     db,
-    sql`select ${OPEN_ROW} as row, reference from ${openAsOf(day.run.id, asOf)} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
-        where tag = any(${sql.param(ids)}::text[])`,
+    sql`select ${OPEN_ROW} as row, reference from ${openAsOf(day.run.id, asOf, { tags: ids })} o join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)}
+        where tag in (select unnest(${sql.param(ids)}::text[]))`,
   );
   return found.map(({ row, reference }) => ({ ...formatted(row), reference }));
 }

@@ -1,12 +1,12 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
-import { decisions, NAMES_DECIDED_ON } from '../../db/schema/decisions.js';
+import { readings } from '../../db/schema/deliveries.js';
 import { movements, type Side, sources } from '../../db/schema/reconcile.js';
 import { runs } from '../../db/schema/runs.js';
 import { formatAmount } from '../../money/amount.js';
 import { type Day, runIds } from '../day.js';
-import { currentDecisions, type Decision, decisionsOf } from '../decisions/current.js';
+import { type Decision, decisionsNaming } from '../decisions/current.js';
 import { idOfPair, type PlainPair, standingPairsOf } from '../match/standing.js';
 import { openIn } from '../open-items.js';
 import { storedRowsNamed } from '../row-names.js';
@@ -21,6 +21,8 @@ export interface TracedRow {
   row: Member;
   /** Of the file that the line is in. */
   sha256: string | null;
+  /** That file's id among the deliveries. */
+  delivery: number | null;
   date: CalendarDate;
   reference: string;
   amount: string;
@@ -75,6 +77,7 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
   const found = await rowsOf<Omit<TracedRow, 'events'> & { rowId: string }>(
     db,
     sql`select distinct on (r.date, r.side, row_id) row_id as "rowId", tag as id, r.side, ${MEMBER} as row, s.file ->> 'sha256' as sha256,
+          (select delivery_id from ${readings} where id = s.reading_id) as delivery,
           to_char(r.date, 'YYYY-MM-DD') as date, reference, amount, currency, text
         from (${involved}) as r join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)} order by r.date, r.side, row_id limit ${MOST_ROWS}`,
   );
@@ -92,11 +95,9 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
           union all select row_id, greatest(${day.date}::date, opened_on), 9e18,
             'open: ' || case when pending then 'pending' when cancelled then 'for a cancelled payment' else replace(kind, '_', ' ') end
               || case when whole is not null then ', ' || amount || ' of ' || whole else '' end, null
-          from ${openIn(day.run.id)} as open where ${isFound}) as events order by events.date, turn`,
+          from ${openIn(day.run.id, { rowIds: ids })} as open) as events order by events.date, turn`,
   );
-  const names = sql`${sql.param([reference, ...found.map(({ id }) => id)])}::text[]`;
-  const namesOne = sql`${currentDecisions.id} = any(array(select id from ${decisions} where ${NAMES_DECIDED_ON} ?| ${names}))`;
-  const made = await decisionsOf(db, day.run.jobId, namesOne);
+  const made = await decisionsNaming(db, day.run.jobId, [reference, ...found.map(({ id }) => id)]);
   return {
     job: jobName,
     rows: found.map(({ rowId, ...row }) => ({

@@ -1,0 +1,30 @@
+// Long lists are given a page at a time. A page begins after a key, so it stays in place while items come and go.
+
+export const PAGE_SIZE = 50;
+
+export interface Page<Item> {
+  items: Item[];
+  /** Pass it as `after` for the next page. Null on the last. */
+  next: string | null;
+}
+
+/** Takes up to one item more than a page, by which it knows that there is another. */
+export function pageFrom<Item>(found: Item[], keyOf: (item: Item) => string, size = PAGE_SIZE): Page<Item> {
+  const last = found.length > size ? found[size - 1] : undefined;
+  return { items: found.slice(0, size), next: last === undefined ? null : keyOf(last) };
+}
+
+/** For a list that can only be read from its start. */
+export async function pageOf<Item>(
+  all: AsyncIterable<Item> | Iterable<Item>,
+  keyOf: (item: Item) => string,
+  after?: string,
+): Promise<Page<Item>> {
+  const found: Item[] = [];
+  let hasBegun = after === undefined;
+  for await (const item of all) {
+    if (hasBegun && found.push(item) > PAGE_SIZE) break;
+    hasBegun ||= keyOf(item) === after;
+  }
+  return pageFrom(found, keyOf);
+}

@@ -1,0 +1,21 @@
+import { attachedFile } from '../../service/decisions.js';
+import { appWith, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import { writeNew } from '../files.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printable, printJson, printParagraphs } from '../output.js';
+
+export async function attachment(
+  invocation: Invocation,
+  job: string,
+  decision: string,
+  options: CommonOptions & { out: string },
+): Promise<Outcome> {
+  const session = await sessionFor(invocation, await appWith(job, options));
+  const { name, content } = await attachedFile(session, job, Number(decision));
+  await writeNew(options.out, content);
+  await (options.json
+    ? printJson({ file: options.out, name })
+    : printParagraphs([printable(`Wrote ${name} to ${options.out}.`)]));
+  return {};
+}

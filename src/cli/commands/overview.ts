@@ -1,0 +1,31 @@
+import { grouped, plural } from '../../base/wording.js';
+import { periodOf } from '../../report/verdict.js';
+import { inWords } from '../../report/wording.js';
+import { makeOverview } from '../../service/report.js';
+import { appWith, sessionFor } from '../connect.js';
+import type { Outcome } from '../exit-codes.js';
+import type { CommonOptions, Invocation } from '../invocation.js';
+import { printable, printJson, printParagraphs, table } from '../output.js';
+
+export async function overview(invocation: Invocation, job: string, options: CommonOptions): Promise<Outcome> {
+  const made = await makeOverview(await sessionFor(invocation, await appWith(job, options)), job);
+  const { state, breaks, inTransit, ageing, doubts, proposals } = made;
+  const ages = ageing
+    .filter(({ count }) => count > 0)
+    .map(({ from, to, count, atStake }) => [
+      to ? `${from} to ${to}` : `${from} or more`,
+      grouped(count),
+      inWords(atStake),
+    ]);
+  const waiting = proposals.mine + proposals.others;
+  await (options.json
+    ? printJson(made)
+    : printParagraphs([
+        `${job}, ${periodOf(made)}: ${state === 'breaks' ? '' : `${state}, with `}${plural(breaks.count, 'open break')}`,
+        doubts.map((doubt) => `${printable(doubt)}.`).join('\n'),
+        table(['Business days old', '>Breaks', '>At stake'], ages),
+        inTransit.count > 0 && `In transit: ${plural(inTransit.count, 'row')}, ${inWords(inTransit.atStake)}.`,
+        waiting > 0 && `${plural(waiting, 'proposal waits', 'proposals wait')} for approval.`,
+      ]));
+  return {};
+}

@@ -1,0 +1,18 @@
+import type { FoundPayment } from '../../reconcile/results/search.js';
+import { moneyOf } from '../../report/wording.js';
+import type { Listing } from '../listing.js';
+
+const COLUMNS = ['id', 'side', 'date', 'reference', 'amount', 'currency', 'party', 'text'] as const;
+
+export const PAYMENTS: Listing<FoundPayment> = {
+  none: 'No payment has all of that. Words must be whole.',
+  headings: ['Id', 'Side', 'Date', 'Reference', '>Amount', '', 'Party and text'],
+  row: (one) => [
+    ...[one.id, one.side, one.date, one.reference, moneyOf(one), one.isOpen ? 'open' : ''],
+    [one.party, one.text].filter(Boolean).join(': ').slice(0, 100),
+  ],
+  csv: {
+    columns: [...COLUMNS, 'open'],
+    row: (one) => [...COLUMNS.map((column) => one[column] ?? ''), String(one.isOpen)],
+  },
+};

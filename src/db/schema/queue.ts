@@ -1,0 +1,45 @@
+// A copy of each reconciliation's present breaks, in the orders in which people page through them. It can be made anew
+// at any time.
+import { bigint, boolean, index, integer, jsonb, numeric, primaryKey, text } from 'drizzle-orm/pg-core';
+import { REFERENCE_HASH, TAG_OF_TWINS } from './reconcile.js';
+import { daybreak, jobs } from './runs.js';
+
+/** What a job's queue was made from. */
+export const queues = daybreak.table('queues', {
+  jobId: integer('job_id')
+    .primaryKey()
+    .references(() => jobs.id, { onDelete: 'cascade' }),
+  /** The newest published revision. */
+  runId: integer('run_id').notNull().default(0),
+  /** How many decisions it has taken in, and the highest id among them. */
+  decisions: integer().notNull().default(0),
+  lastDecision: integer('last_decision').notNull().default(0),
+});
+
+export const queuedBreaks = daybreak.table(
+  'queued_breaks',
+  {
+    jobId: integer('job_id').notNull(),
+    /** The lowest among its rows. */
+    rowId: bigint('row_id', { mode: 'bigint' }).notNull(),
+    tag: text().notNull(),
+    tags: text().array().notNull(),
+    reference: text().notNull(),
+    since: text().notNull(),
+    kind: text().notNull(),
+    pending: boolean().notNull(),
+    currencies: text().array().notNull(),
+    atStake: numeric('at_stake').notNull(),
+    stakeCurrency: text('stake_currency').notNull(),
+    assignee: text(),
+    searched: text().notNull(),
+    listed: jsonb().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.jobId, table.rowId] }),
+    index().on(table.jobId, table.since, table.rowId),
+    index().on(table.jobId, table.atStake, table.rowId),
+    index('queued_breaks_tag_index').on(TAG_OF_TWINS),
+    index('queued_breaks_reference_index').on(REFERENCE_HASH),
+  ],
+);

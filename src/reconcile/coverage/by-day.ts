@@ -1,0 +1,39 @@
+// Each account's statements on a calendar. It is pure.
+import { isBusinessDay } from '../../calendar/business-days.js';
+import { type CalendarDate, datesFrom } from '../../calendar/dates.js';
+import { firstDayOf, type JobRecord } from '../record.js';
+import { type DateRange, type Gap, includes } from './gaps.js';
+import { lateGaps } from './period.js';
+import { coverageOfAll } from './source-coverage.js';
+
+/**
+ * `covered` by a statement, by balances that follow on, or by an excuse. `missing`: its statement is late. `awaited`:
+ * it has none, and none is late yet. `not-due`: no business day, or before the job or the account began, or still to come.
+ */
+export type DayCoverage = 'covered' | 'missing' | 'awaited' | 'not-due';
+
+export interface AccountCalendar {
+  source: string;
+  /** Empty for a source whose files name no account. */
+  account: string;
+  days: { date: CalendarDate; state: DayCoverage }[];
+}
+
+export function calendarsOf(record: JobRecord, period: DateRange, today: CalendarDate): AccountCalendar[] {
+  const first = firstDayOf(record) ?? period.from;
+  const late = lateGaps(record);
+  return coverageOfAll(record, { from: first, to: period.to }).flatMap(({ source, gaps, accounts }) => {
+    const series = accounts.length ? accounts : [{ account: '', from: first }];
+    return series.map(({ account, from }) => {
+      const isOn = (date: CalendarDate) => (gap: Gap) =>
+        gap.source === source.name && (gap.account ?? account) === account && includes(gap, date);
+      const stateOn = (date: CalendarDate): DayCoverage => {
+        if (date < first || date > today || !isBusinessDay(record.job.calendar, date)) return 'not-due';
+        if (gaps.some(isOn(date))) return late.some(isOn(date)) ? 'missing' : 'awaited';
+        return date < from ? 'not-due' : 'covered';
+      };
+      const days = datesFrom(period.from, period.to).map((date) => ({ date, state: stateOn(date) }));
+      return { source: source.name, account, days };
+    });
+  });
+}

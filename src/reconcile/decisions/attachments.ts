@@ -1,0 +1,50 @@
+// Evidence, such as a remittance advice, that is kept with a note.
+import { createHash } from 'node:crypto';
+import { and, eq } from 'drizzle-orm';
+import { z } from 'zod';
+import { Refusal } from '../../base/errors.js';
+import type { Database } from '../../db/database.js';
+import { attachments, decisions } from '../../db/schema/decisions.js';
+import { transaction } from '../../db/transaction.js';
+import type { ReconcileContext } from '../context.js';
+import { type Decision, type NewDecision, recordDecision } from './current.js';
+
+export const LARGEST_ATTACHMENT_MB = 10;
+
+/** As a browser or a person gives it, without any folders. */
+export const fileName = z
+  .string()
+  .max(200)
+  .regex(/^[^\p{Cc}/\\]+$/u, 'must be the name of a file, without a folder');
+
+export const attachment = z.strictObject({
+  name: fileName,
+  content: z
+    .custom<Uint8Array>((value) => value instanceof Uint8Array, 'must be a Buffer')
+    .refine(({ length }) => length > 0, 'is empty')
+    .refine(({ length }) => length <= LARGEST_ATTACHMENT_MB * 2 ** 20, `must be at most ${LARGEST_ATTACHMENT_MB} MB`),
+});
+
+export type Attachment = z.output<typeof attachment>;
+
+/** Records a decision that moves no money, together with any file. */
+export function recordRemark(db: Database, entry: NewDecision, file?: Attachment): Promise<Decision> {
+  if (!file) return recordDecision(db, entry);
+  const { name, content } = file;
+  const about = { name, bytes: content.length, sha256: createHash('sha256').update(content).digest('hex') };
+  return transaction(db, async (tx) => {
+    const made = await recordDecision(tx, { ...entry, terms: { ...entry.terms, attachment: about } });
+    await tx.insert(attachments).values({ decisionId: made.id, content: Buffer.from(content) });
+    return made;
+  });
+}
+
+export async function attachmentOf({ db, jobId }: ReconcileContext, decisionId: number): Promise<Attachment> {
+  const [found] = await db
+    .select({ terms: decisions.terms, content: attachments.content })
+    .from(attachments)
+    .innerJoin(decisions, eq(decisions.id, attachments.decisionId))
+    .where(and(eq(decisions.jobId, jobId), eq(decisions.id, decisionId)));
+  if (found?.terms.attachment) return { name: found.terms.attachment.name, content: found.content };
+  throw new Refusal('bad-request', `Decision ${decisionId} has no attachment; see \`daybreak decisions\``);
+}

@@ -1,0 +1,34 @@
+// What a search goes by: the words and the amount of a row, and of what a person has typed. The stored index holds their
+// hashes, so a change here needs a migration that empties it.
+import { type SQL, sql } from 'drizzle-orm';
+
+/** Of a row's text. */
+const MOST_CHARACTERS = 1000;
+
+/** Whole words and numbers, without case, accents or leading zeros. The mark keeps them apart from references. */
+export function wordTermsOf(text: SQL): SQL {
+  const plain = sql`lower(regexp_replace(normalize(${text}, nfkd), '[\\u0300-\\u036f]', '', 'g'))`;
+  const spaced = sql`regexp_replace(${plain}, '(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)|[\\x01-/:-@[-\`{-~\\u2010-\\u2027]+', ' ', 'g')`;
+  return sql`array(select '~' || coalesce(nullif(ltrim(word, '0'), ''), '0') from unnest(string_to_array(${spaced}, ' ')) as word where word <> '')`;
+}
+
+export function amountTermOf(amount: SQL): SQL {
+  return sql`('=' || trim_scale(abs(${amount})))`;
+}
+
+/** Over the columns of a row. */
+export const TERMS = sql`(${wordTermsOf(
+  sql`concat_ws(' ', reference, key, details ->> 'party', details ->> 'group',
+    (select string_agg(value, ' ') from jsonb_each_text(details -> 'references')), left(text, ${sql.raw(String(MOST_CHARACTERS))}))`,
+)} || ${amountTermOf(sql`amount`)})`;
+
+/** The amounts that a piece of a search may be: `1,250` is either 1250 or 1.250. It is pure. */
+export function amountsIn(piece: string): string[] {
+  const bare = piece.replace(/^[-+−]?\p{Sc}?[-−]?|\p{Sc}$/gu, '');
+  const readings = [
+    /^(\d+|\d{1,3}(?:[,']\d{2,3})*[,']\d{3})(?:\.(\d+))?$/.exec(bare),
+    /^(\d+|\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$/.exec(bare),
+  ];
+  const amounts = readings.flatMap((found) => (found ? `${found[1]?.replace(/\D/g, '')}.${found[2] ?? 0}` : []));
+  return [...new Set(amounts)];
+}

@@ -1,0 +1,15 @@
+import type { BreakKind } from '../db/schema/reconcile.js';
+import type { Break } from '../reconcile/results/breaks.js';
+
+export const BREAK_TITLES: Record<BreakKind, string> = {
+  only_ours: 'Only in ours',
+  only_theirs: 'Only in theirs',
+  amount_differs: 'Amount differs',
+  currency_differs: 'Currency differs',
+  duplicate: 'Duplicate',
+};
+
+export function titleOf({ kind, pending, cancelled, ours, theirs }: Break): string {
+  if (kind.startsWith('only') && (ours ?? theirs)?.whole) return ours ? 'Partly settled' : 'Partly matched';
+  return cancelled ? 'Paid, but cancelled' : BREAK_TITLES[kind] + (pending ? ' (pending)' : '');
+}

@@ -1,0 +1,55 @@
+// What a page needs to know before it shows anything: the jobs, and who is looking.
+import type { Job } from '../config/app.js';
+import { type Role, ROLES } from '../config/people.js';
+import { liveWorkers } from '../engine/workers.js';
+import { holdsDate } from '../inbox/named-dates.js';
+import { statementSources } from '../reconcile/definition.js';
+import { closedThrough, publishedDays } from '../reconcile/published.js';
+import { contextOf, type Session } from '../runtime/session.js';
+
+export interface DescribedReconciliation {
+  name: string;
+  needsApproval: boolean;
+  /** Those that take files. */
+  sources: { name: string; needsDate: boolean }[];
+  /** The published days, and the closed ones. Each is null if there are none. */
+  firstDay: string | null;
+  newestDay: string | null;
+  closedThrough: string | null;
+}
+
+export interface DescribedApp {
+  name: string;
+  me: { id: string; name: string; roles: Role[] };
+  jobs: { name: string; kind: Job['kind']; timeZone: string }[];
+  reconciliations: DescribedReconciliation[];
+  /** Without one, a run that is started waits. */
+  hasWorker: boolean;
+}
+
+export async function describeApp(session: Session): Promise<DescribedApp> {
+  const { app, db, roles = [...ROLES] } = session;
+  const reconciliations: DescribedReconciliation[] = [];
+  for (const job of app.jobs.filter((one) => one.kind === 'reconcile')) {
+    const { jobId } = await contextOf(session, job);
+    const days = await publishedDays(db, jobId);
+    reconciliations.push({
+      name: job.name,
+      needsApproval: job.approval !== undefined,
+      sources: statementSources(job).flatMap((one) =>
+        'files' in one ? { name: one.name, needsDate: holdsDate(one.files) } : [],
+      ),
+      firstDay: days[0]?.date ?? null,
+      newestDay: days.at(-1)?.date ?? null,
+      closedThrough: (await closedThrough(db, jobId)) || null,
+    });
+  }
+  const { id, name } = session.actor();
+  return {
+    name: app.name,
+    me: { id, name, roles },
+    jobs: app.jobs.map((job) => ({ name: job.name, kind: job.kind, timeZone: job.timeZone })),
+    reconciliations,
+    hasWorker: (await liveWorkers(db, app.name)).some(({ config }) => config !== null),
+  };
+}

@@ -1,0 +1,87 @@
+// What a person who works through the breaks looks at, a page at a time.
+import type { z } from 'zod';
+import type { Page } from '../base/page.js';
+import { validate } from '../base/validate.js';
+import { atStakeIn, halvesAmong } from '../reconcile/match/allocate.js';
+import type { Totals } from '../money/amount.js';
+import { describeGap } from '../reconcile/coverage/gaps.js';
+import { type Actor, hasSigned } from '../reconcile/decisions/signature.js';
+import { bookedBy } from '../reconcile/decisions/choose-rows.js';
+import {
+  addStakes,
+  queuePage,
+  type QueueRequest,
+  queueRequest,
+  type Stake,
+  stakesIn,
+} from '../reconcile/queue/read.js';
+import { type Break, type BreakFilter, breakFilter } from '../reconcile/results/breaks.js';
+import { decisionsPage, type ListedDecision } from '../reconcile/results/decisions.js';
+import { type FoundPayment, searchPayments, searchRequest } from '../reconcile/results/search.js';
+import type { Session } from '../runtime/session.js';
+import { recordedContext } from './recorded-context.js';
+import { publishedOf } from './results.js';
+
+const MOST_ROWS_SHOWN = 50;
+
+export async function pageOfBreaks(session: Session, jobName: string, request: QueueRequest): Promise<Page<Break>> {
+  const checked = validate(queueRequest, request, 'The filter', 'bad-request');
+  return queuePage(await recordedContext(session, jobName), checked);
+}
+
+export async function stakeIn(session: Session, jobName: string, filter: BreakFilter): Promise<Stake> {
+  const checked = validate(breakFilter, filter, 'The filter', 'bad-request');
+  return addStakes(await stakesIn(await recordedContext(session, jobName), checked));
+}
+
+export async function search(
+  session: Session,
+  jobName: string,
+  request: z.input<typeof searchRequest>,
+): Promise<Page<FoundPayment>> {
+  const checked = validate(searchRequest, request, 'The search', 'bad-request');
+  return searchPayments(await publishedOf(session, jobName), checked);
+}
+
+export async function* searchAll(session: Session, jobName: string, text: string): AsyncGenerator<FoundPayment, void> {
+  for (let after: string | null | undefined; after !== null;) {
+    const page: Page<FoundPayment> = await search(session, jobName, { text, after });
+    yield* page.items;
+    after = page.next;
+  }
+}
+
+/** With only the first of its `rows`. The figures are over all of them, as in `Decided`. */
+export interface DecisionInBrief extends ListedDecision {
+  rowCount: number;
+  count: number;
+  sums: Totals;
+  booked: Totals;
+  gapsInWords: string[];
+  /** Whoever is asking has made it, and so cannot approve it. */
+  isMine: boolean;
+}
+
+function inBrief(decision: ListedDecision, actor: Actor): DecisionInBrief {
+  const { rows, action, terms } = decision;
+  return {
+    ...decision,
+    rows: rows.slice(0, MOST_ROWS_SHOWN),
+    gapsInWords: decision.gaps?.map(describeGap) ?? [],
+    isMine: hasSigned(actor, decision),
+    rowCount: rows.length,
+    count: rows.length - halvesAmong(rows).pairs.length,
+    sums: atStakeIn(rows),
+    booked: bookedBy(terms.proposes ?? action, decision),
+  };
+}
+
+export async function pageOfDecisions(
+  session: Session,
+  jobName: string,
+  request: { waiting?: boolean; after?: number },
+): Promise<Page<DecisionInBrief>> {
+  const { db, jobId, chain } = await publishedOf(session, jobName);
+  const { items, next } = await decisionsPage(db, jobId, chain, request);
+  return { items: items.map((one) => inBrief(one, session.actor())), next };
+}

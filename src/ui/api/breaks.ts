@@ -1,0 +1,59 @@
+// The queue, the search, and what people decide.
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { LARGEST_ATTACHMENT_MB } from '../../reconcile/decisions/attachments.js';
+import type { Decided } from '../../reconcile/decisions/decided.js';
+import { decisionAction, decisionInput } from '../../reconcile/decisions/input.js';
+import { queueOrder } from '../../reconcile/queue/read.js';
+import { breakFilter } from '../../reconcile/results/breaks.js';
+import { searchRequest } from '../../reconcile/results/search.js';
+import { attachedFile, makeDecision } from '../../service/decisions.js';
+import { pageOfBreaks, pageOfDecisions, search, stakeIn } from '../../service/queue.js';
+import { findCounterparts, traceIn } from '../../service/results.js';
+import { download } from '../download.js';
+import { contentOf, type Env, form, json, query, sentFile, wholeNumber } from '../requests.js';
+
+/** For a day that is being run. A proxy would give up on a longer request. */
+const WAIT = '20s';
+
+const filter = breakFilter.extend({ olderThan: wholeNumber.optional(), pending: z.stringbool().optional() });
+const paged = filter.extend({ order: queueOrder.optional(), after: z.string().optional() });
+const decision = decisionInput.omit({ by: true, wait: true, attachment: true }).extend({ action: decisionAction });
+const noteWithFile = z.strictObject({ rows: z.string(), reason: z.string(), file: sentFile });
+const listed = z.strictObject({ waiting: z.stringbool().optional(), after: wholeNumber.optional() });
+
+/** A bulk decision may have any number of rows. */
+const withoutRows = ({ rows: _, ...decided }: Decided): Omit<Decided, 'rows'> => decided;
+
+export const breakRoutes = new Hono<Env>()
+  .get('/jobs/:job/breaks', query(paged), async (c) =>
+    c.json(await pageOfBreaks(c.var.session, c.req.param('job'), c.req.valid('query'))),
+  )
+  .get('/jobs/:job/stake', query(filter), async (c) =>
+    c.json(await stakeIn(c.var.session, c.req.param('job'), c.req.valid('query'))),
+  )
+  .get('/jobs/:job/rows/:row/counterparts', async (c) =>
+    c.json(await findCounterparts(c.var.session, c.req.param('job'), c.req.param('row'))),
+  )
+  .get('/jobs/:job/rows/:row/story', async (c) =>
+    c.json(await traceIn(c.var.session, c.req.param('job'), c.req.param('row'))),
+  )
+  .get('/jobs/:job/search', query(searchRequest), async (c) =>
+    c.json(await search(c.var.session, c.req.param('job'), c.req.valid('query'))),
+  )
+  .get('/jobs/:job/decisions', query(listed), async (c) =>
+    c.json(await pageOfDecisions(c.var.session, c.req.param('job'), c.req.valid('query'))),
+  )
+  .post('/jobs/:job/decisions', json(decision), async (c) => {
+    const { action, ...input } = c.req.valid('json');
+    return c.json(withoutRows(await makeDecision(c.var.session, c.req.param('job'), action, { ...input, wait: WAIT })));
+  })
+  .post('/jobs/:job/attachments', form(noteWithFile, LARGEST_ATTACHMENT_MB), async (c) => {
+    const { rows, reason, file } = c.req.valid('form');
+    const input = { rows: rows.split(' '), reason, attachment: await contentOf(file) };
+    return c.json(withoutRows(await makeDecision(c.var.session, c.req.param('job'), 'note', input)));
+  })
+  .get('/jobs/:job/attachments/:decision', async (c) => {
+    const { name, content } = await attachedFile(c.var.session, c.req.param('job'), Number(c.req.param('decision')));
+    return download(name, content);
+  });

@@ -1,0 +1,37 @@
+// On loopback, a secret link signs in. The links and what they have signed in end with the process.
+import { createHash, randomBytes } from 'node:crypto';
+import { Hono } from 'hono';
+import { Refusal } from '../../base/errors.js';
+import { isLoopback } from '../../config/ui.js';
+import type { Env } from '../requests.js';
+import { SIGNED_IN_FOR_SECONDS, SignedCookie } from './cookie.js';
+import type { Visitor, WayIn } from './way-in.js';
+
+const newSecret = (): string => randomBytes(32).toString('base64url');
+/** Looking a token up by its hash takes a time that says nothing of the token. */
+const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+
+/** `links` are in the order of `visitors`. */
+export function byLinks(url: URL, visitors: Visitor[]): WayIn & { links: string[] } {
+  if (!isLoopback(url.hostname))
+    throw new Refusal(
+      'bad-config',
+      `A link signs in only on loopback; for ${url.host}, set \`ui.oidc\` or \`ui.authenticate\``,
+    );
+  const cookie = new SignedCookie<Visitor>('person', url, newSecret(), SIGNED_IN_FOR_SECONDS);
+  const tokens = visitors.map(newSecret);
+  const byToken = new Map(tokens.map((token, place) => [hashOf(token), visitors[place]]));
+  const routes = new Hono<Env>().get('/sign-in', async (context) => {
+    const visitor = byToken.get(hashOf(context.req.query('token') ?? ''));
+    if (visitor) await cookie.write(context, visitor);
+    // Nobody is to stay signed in as one person while believing that a link has made them another.
+    else cookie.remove(context);
+    return context.redirect(url.pathname);
+  });
+  return {
+    routes,
+    links: tokens.map((token) => `${url.href}sign-in?token=${token}`),
+    visitorOf: (context) => cookie.read(context),
+    signOut: (context) => cookie.remove(context),
+  };
+}

@@ -1,0 +1,38 @@
+// The API, with the server's own types.
+import { type ClientResponse, hc, type InferResponseType } from 'hono/client';
+import type { Api } from '../../src/ui/api/index.js';
+import type { Problem } from '../../src/ui/problems.js';
+
+export const basePath = new URL(document.baseURI).pathname.replace(/\/$/, '');
+
+export const api = hc<Api>(`${location.origin}${basePath}/api`);
+export const ofJob = api.jobs[':job'];
+
+export type Answer<Route> = InferResponseType<Route, 200>;
+
+export class ApiError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.error);
+  }
+}
+
+const unreachable = (error: string): ApiError => new ApiError({ error, code: 'unreachable' });
+
+export async function succeeded<Sent extends Pick<Response, 'ok' | 'status' | 'json'>>(
+  request: Promise<Sent>,
+): Promise<Sent> {
+  const response = await request.catch(() => Promise.reject(unreachable('The server did not answer')));
+  if (response.ok) return response;
+  // A proxy's own error page is not JSON.
+  const problem = (await response.json().catch(() => undefined)) as Problem | undefined;
+  throw problem?.code ? new ApiError(problem) : unreachable(`The server answered with status ${response.status}`);
+}
+
+/** The body of a successful answer. Anything else throws an `ApiError`. */
+export async function bodyOf<Body>(request: Promise<ClientResponse<Body, number, 'json'>>): Promise<Body> {
+  return (await (await succeeded(request)).json()) as Body;
+}
+
+export function problemOf(error: unknown): Problem | undefined {
+  return error instanceof ApiError ? error.problem : undefined;
+}

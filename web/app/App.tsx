@@ -1,0 +1,53 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api, bodyOf, problemOf } from '../api/client.js';
+import logo from '../logo.svg';
+import { Loaded, Sentence } from '../parts/states.js';
+import { AppContext } from './context.js';
+import { Shell } from './Shell.js';
+
+function Outside({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <main className="outside">
+      <img src={logo} alt="" width={44} height={44} />
+      <h1>{title}</h1>
+      {children}
+    </main>
+  );
+}
+
+export function App(): ReactNode {
+  const app = useQuery({ queryKey: ['app'], queryFn: () => bodyOf(api.app.$get()), refetchInterval: 15_000 });
+  const { code, error = '', signInUrl } = problemOf(app.error) ?? {};
+  if (code === 'signed-out')
+    return (
+      <Outside title="You are not signed in">
+        {signInUrl ? (
+          <a className="button primary" href={signInUrl}>
+            Sign in
+          </a>
+        ) : (
+          <p>
+            <Sentence text="Open the link that `daybreak ui` printed, or sign in to the app that this is part of." />
+          </p>
+        )}
+      </Outside>
+    );
+  if (code === 'forbidden')
+    return (
+      <Outside title="You have no access">
+        <p>{error}.</p>
+      </Outside>
+    );
+  if (!app.data)
+    return (
+      <Outside title="Daybreak">
+        <Loaded query={app}>{() => null}</Loaded>
+      </Outside>
+    );
+  return (
+    <AppContext value={app.data}>
+      <Shell />
+    </AppContext>
+  );
+}

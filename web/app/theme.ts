@@ -1,0 +1,13 @@
+// Light or dark. Until a person chooses, it follows their system.
+
+const KEY = 'daybreak-theme';
+
+export function applyTheme(): void {
+  document.documentElement.dataset['theme'] = localStorage.getItem(KEY) ?? '';
+}
+
+export function switchTheme(): void {
+  const now = localStorage.getItem(KEY) ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
+  localStorage.setItem(KEY, now === 'dark' ? 'light' : 'dark');
+  applyTheme();
+}

@@ -1,0 +1,110 @@
+// Making a decision, and putting one into words.
+import type { InferRequestType } from 'hono/client';
+import { Paperclip } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { plural } from '../../src/base/wording.js';
+import type { Terms } from '../../src/db/schema/decisions.js';
+import { type Answer, bodyOf, ofJob } from '../api/client.js';
+import { dayOf, inWords } from './figures.js';
+import { announce } from './toasts.js';
+
+export type DecisionRequest = InferRequestType<typeof ofJob.decisions.$post>['json'];
+export type Decided = Answer<typeof ofJob.decisions.$post>;
+
+export const BOOKED_AS = {
+  fee: 'Fee',
+  fx: 'Exchange difference',
+  discount: 'Discount',
+  rounding: 'Rounding',
+  'write-off': 'Write-off',
+};
+export type BookedAs = keyof typeof BOOKED_AS;
+
+export const CAN_BE_UNDONE = ['assign', 'note', 'match', 'unmatch', 'write-off', 'reopen', 'excuse'];
+
+const TITLES: Record<string, string> = {
+  assign: 'Assigned to',
+  note: 'Note',
+  match: 'Matched by hand',
+  unmatch: 'Unmatched',
+  'write-off': 'Write-off',
+  reopen: 'Reopened',
+  undo: 'Undid decision',
+  approve: 'Approved proposal',
+  reject: 'Rejected proposal',
+  lapse: 'Withdrew proposal',
+  excuse: 'No statement owed by',
+  upload: 'Handed in',
+  withdraw: 'Withdrew file',
+};
+
+export function titleOfDecision({
+  action,
+  value,
+  terms,
+}: {
+  action: string;
+  value: string | null;
+  terms: Terms;
+}): string {
+  const what = terms.proposes ?? action;
+  if (what === 'close' && value) return `Close through ${dayOf(value)}`;
+  return [TITLES[what] ?? what, value, terms.as && terms.as !== what && `as ${BOOKED_AS[terms.as].toLowerCase()}`]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function whoOf({ by, identity, terms }: { by: string; identity: string; terms: Terms }): string {
+  return (
+    by +
+    (identity === 'unverified' ? ' (unverified)' : '') +
+    (terms.approvedBy ? `, approved by ${terms.approvedBy}` : '')
+  );
+}
+
+function outcomeOf({ action, state, count, booked, through }: Decided): string {
+  if (state === 'proposed') return 'Proposed. Nothing changes until a second person approves.';
+  if (through) return `Closed through ${dayOf(through)}.`;
+  const outcomes: Record<string, string> = {
+    match: Object.keys(booked).length ? `Matched, and booked ${inWords(booked)}.` : 'Matched.',
+    'write-off': `Wrote off ${inWords(booked)}.`,
+    assign: `Assigned ${plural(count, 'break')}.`,
+    note: 'Note saved.',
+    undo: 'Undone.',
+    reject: 'The proposal is rejected.',
+  };
+  return outcomes[action] ?? `${TITLES[action] ?? action}.`;
+}
+
+export function requestDecision(job: string, json: DecisionRequest): Promise<Decided> {
+  return bodyOf(ofJob.decisions.$post({ param: { job }, json }));
+}
+
+export function announceDecided(job: string, decided: Decided): void {
+  const { id, action, state } = decided;
+  const takeBack = (): Promise<Decided> =>
+    decide(job, { action: state === 'proposed' ? 'reject' : 'undo', decision: id, reason: 'Taken back at once' });
+  announce({
+    text: outcomeOf(decided),
+    undo: state === 'proposed' || CAN_BE_UNDONE.includes(action) ? takeBack : undefined,
+  });
+}
+
+export async function decide(job: string, request: DecisionRequest): Promise<Decided> {
+  const decided = await requestDecision(job, request);
+  if (request.action === 'approve') announce({ text: `Approved. ${outcomeOf(decided)}` });
+  else announceDecided(job, decided);
+  return decided;
+}
+
+export function AttachmentLink({ job, decision, name }: { job: string; decision: number; name?: string }): ReactNode {
+  const { href } = ofJob.attachments[':decision'].$url({ param: { job, decision: String(decision) } });
+  return (
+    name && (
+      <a className="with-icon" href={href} download>
+        <Paperclip aria-hidden />
+        {name}
+      </a>
+    )
+  );
+}

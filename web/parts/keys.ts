@@ -1,0 +1,22 @@
+import { useHotkeys } from 'react-hotkeys-hook';
+
+const TAKES_ITS_OWN_KEYS =
+  'input:not([type=checkbox]), textarea, select, [role=dialog], [role=listbox], [aria-haspopup=listbox]';
+
+/** A key that is held down acts once, unless it `repeats`. None acts while a person types, or a dialog is open. */
+export function useKey(key: string, act: (() => void) | false | undefined, repeats = false): void {
+  useHotkeys(key, () => act && act(), {
+    enabled: Boolean(act),
+    useKey: true,
+    ignoreModifiers: true,
+    preventDefault: true,
+    enableOnFormTags: true,
+    ignoreEventWhen: (event) =>
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      (event.repeat && !repeats) ||
+      document.querySelector('.overlay') !== null ||
+      (event.target instanceof Element && event.target.closest(TAKES_ITS_OWN_KEYS) !== null),
+  });
+}

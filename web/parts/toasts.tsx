@@ -1,0 +1,67 @@
+// Says what has just been done, and offers to undo it.
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import {
+  Button,
+  Text,
+  UNSTABLE_Toast as Toast,
+  UNSTABLE_ToastContent as ToastContent,
+  UNSTABLE_ToastQueue as ToastQueue,
+  UNSTABLE_ToastRegion as ToastRegion,
+} from 'react-aria-components';
+import { queryClient } from '../api/queries.js';
+import { Sentence } from './states.js';
+
+const SHOWN_FOR_MS = 12_000;
+
+interface News {
+  text: string;
+  isFailure?: boolean;
+  undo?: () => Promise<unknown>;
+}
+
+const toasts = new ToastQueue<News>({ maxVisibleToasts: 1 });
+
+/** A failure stays until it is dismissed. */
+export function announce(news: News): void {
+  toasts.clear();
+  toasts.add(news, news.isFailure ? {} : { timeout: SHOWN_FOR_MS });
+}
+
+export function announceFailure(error: Error): void {
+  announce({ text: error.message, isFailure: true });
+}
+
+/** Only while its toast is shown. After that, the log of decisions can undo it. */
+export function undoLast(): void {
+  const { undo } = toasts.visibleToasts[0]?.content ?? {};
+  if (!undo) return;
+  toasts.clear();
+  void undo()
+    .catch(announceFailure)
+    .finally(() => void queryClient.invalidateQueries());
+}
+
+export function Toasts(): ReactNode {
+  return (
+    <ToastRegion className="toasts" queue={toasts}>
+      {({ toast }) => (
+        <Toast className={toast.content.isFailure ? 'toast failure' : 'toast'} toast={toast}>
+          <ToastContent>
+            <Text slot="title">
+              <Sentence text={toast.content.text} />
+            </Text>
+          </ToastContent>
+          {toast.content.undo && (
+            <Button className="button" onPress={undoLast}>
+              Undo <kbd aria-hidden>u</kbd>
+            </Button>
+          )}
+          <Button className="button icon" slot="close" aria-label="Dismiss">
+            <X aria-hidden />
+          </Button>
+        </Toast>
+      )}
+    </ToastRegion>
+  );
+}

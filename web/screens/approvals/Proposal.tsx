@@ -1,0 +1,114 @@
+// A decision that waits for a second person, with all that they need to judge it.
+import { type ReactNode, useState } from 'react';
+import { Button } from 'react-aria-components';
+import { Link } from 'wouter';
+import { grouped } from '../../../src/base/wording.js';
+import { type Answer, bodyOf, ofJob } from '../../api/client.js';
+import { type Paged, useChange, usePages } from '../../api/queries.js';
+import { useHasRole, withParams } from '../../app/context.js';
+import { decide, titleOfDecision, whoOf } from '../../parts/decisions.js';
+import { ReasonDialog } from '../../parts/dialogs.js';
+import { Badge, dayOf, Money, Sums, timeOf } from '../../parts/figures.js';
+import { Table } from '../../parts/Screen.js';
+import { announceFailure } from '../../parts/toasts.js';
+import { Notice, Sentence } from '../../parts/states.js';
+import { SIDES } from '../breaks/rows.js';
+
+export type Decision = Answer<typeof ofJob.decisions.$get>['items'][number];
+
+export function useWaitingProposals(job: string): Paged<Decision> {
+  return usePages(
+    ['waiting', job],
+    (after) => bodyOf(ofJob.decisions.$get({ param: { job }, query: { waiting: 'true', after } })),
+    30_000,
+  );
+}
+
+export function Proposal({ job, proposal }: { job: string; proposal: Decision }): ReactNode {
+  const { id, at, reason, rows, rowCount, booked, value, terms, isMine, gaps, gapsInWords } = proposal;
+  const [isApprover, isPreparer, [isRejecting, setRejecting]] = [
+    useHasRole('approver'),
+    useHasRole('preparer'),
+    useState(false),
+  ];
+  const approving = useChange(() => decide(job, { action: 'approve', decision: id }).catch(announceFailure));
+  const verb = isMine ? 'Take back' : 'Reject';
+  return (
+    <article className="offer" aria-label={`Proposal ${id}`}>
+      <div className="spread">
+        <div className="row wraps">
+          <Badge>{job}</Badge>
+          <strong>{titleOfDecision(proposal)}</strong>
+        </div>
+        {rowCount > 0 && (
+          <strong>
+            <Sums totals={booked} />
+          </strong>
+        )}
+      </div>
+      <small>
+        No. {id} · proposed by {whoOf(proposal)} · {timeOf(at)}
+        {terms.on && ` · to count on ${dayOf(terms.on)}`}
+      </small>
+      {reason && <p className="as-typed">{reason}</p>}
+      {rowCount > 0 && (
+        <Table label={`The rows of proposal ${id}`} headings={['Reference', 'Side', 'Date', '>Amount']}>
+          {rows.map((row) => (
+            <tr key={row.tag}>
+              <td>
+                <Link href={withParams('/search', { job, row: row.tag })}>{row.reference || '(no reference)'}</Link>
+              </td>
+              <td>{SIDES[row.side]}</td>
+              <td>{dayOf(row.date)}</td>
+              <td className="number">
+                <Money {...row} />
+              </td>
+            </tr>
+          ))}
+        </Table>
+      )}
+      {rowCount > rows.length && <small>and {grouped(rowCount - rows.length)} more rows, which the sum includes</small>}
+      {gapsInWords.length > 0 && (
+        <Notice tone="warn">
+          It closes over gaps: {gaps?.[0]?.accepted}
+          <ul>
+            {gapsInWords.map((text) => (
+              <li key={text}>
+                <Sentence text={text} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      <div className="row wraps end">
+        {terms.proposes === 'close' && (
+          <Link className="first" href={withParams('/close', { job, month: value?.slice(0, 7) })}>
+            Checklist and proof
+          </Link>
+        )}
+        {(isMine || !isApprover) && (
+          <small>{isMine ? 'Another person must approve it.' : 'It waits for an approver.'}</small>
+        )}
+        {(isApprover || (isPreparer && isMine)) && (
+          <Button className="button" onPress={() => setRejecting(true)}>
+            {verb}…
+          </Button>
+        )}
+        {isApprover && !isMine && (
+          <Button className="button primary" isPending={approving.isPending} onPress={() => approving.mutate()}>
+            Approve
+          </Button>
+        )}
+      </div>
+      {isRejecting && (
+        <ReasonDialog
+          title={`${verb} proposal ${id}`}
+          verb={verb}
+          purpose="reject"
+          onClose={() => setRejecting(false)}
+          send={(text) => decide(job, { action: 'reject', decision: id, reason: text })}
+        />
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,155 @@
+// The queue of breaks, beside the desk on which they are worked.
+import { useQuery } from '@tanstack/react-query';
+import { ArrowLeft, ChevronDown } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components';
+import { Link } from 'wouter';
+import { plural } from '../../../src/base/wording.js';
+import { isZero } from '../../../src/money/amount.js';
+import { bodyOf, ofJob } from '../../api/client.js';
+import { useChange } from '../../api/queries.js';
+import { useHasRole, withParams } from '../../app/context.js';
+import { decide } from '../../parts/decisions.js';
+import { dayOf, inWords } from '../../parts/figures.js';
+import { useKey } from '../../parts/keys.js';
+import { type Reconciled, ReconciledScreen } from '../../parts/Screen.js';
+import { Empty, PagedList } from '../../parts/states.js';
+import { announceFailure } from '../../parts/toasts.js';
+import { useWaitingProposals } from '../approvals/Proposal.js';
+import { type Asking, DecisionDialog } from './DecisionDialog.js';
+import { Desk } from './Desk.js';
+import { asJson, type FilterQuery, Filters } from './Filters.js';
+import { useQueue } from './place.js';
+import { Queue } from './Queue.js';
+import { asShown, differenceOf, type Row, rowsOf } from './rows.js';
+import { useSelection } from './selection.js';
+
+function InAll({
+  job,
+  filter,
+  ask,
+}: {
+  job: Reconciled;
+  filter: FilterQuery;
+  ask: (asking: Asking) => void;
+}): ReactNode {
+  const mayDecide = useHasRole('preparer');
+  const { data } = useQuery({
+    queryKey: ['stake', job.name, filter],
+    queryFn: () => bodyOf(ofJob.stake.$get({ param: { job: job.name }, query: filter })),
+  });
+  return (
+    <div className="spread in-all">
+      <p role="status">
+        {data && (
+          <strong>
+            {plural(data.count, 'break')}
+            {data.count > 0 && `, ${inWords(data.atStake)}`}
+          </strong>
+        )}{' '}
+        <span className="quiet">as of {dayOf(job.newestDay)}</span>
+      </p>
+      {mayDecide && Number(data?.count) > 1 && (
+        <MenuTrigger>
+          <Button className="button plain">
+            All of these
+            <ChevronDown aria-hidden />
+          </Button>
+          <Popover className="popover" placement="bottom end">
+            <Menu onAction={(action) => ask({ action: action as Asking['action'], rows: [], filter: asJson(filter) })}>
+              <MenuItem id="assign">Assign…</MenuItem>
+              <MenuItem id="note">Leave a note…</MenuItem>
+              <MenuItem id="write-off">Write off…</MenuItem>
+            </Menu>
+          </Popover>
+        </MenuTrigger>
+      )}
+    </div>
+  );
+}
+
+function Workbench({ job }: { job: Reconciled }): ReactNode {
+  const { name } = job;
+  const [{ pages, filter, current, lostId, open, step, movePast }, selection] = [useQueue(name), useSelection()];
+  const [asking, ask] = useState<Asking>();
+  // A phone shows the queue or the desk.
+  const [isAtDesk, setAtDesk] = useState(false);
+  const proposed = new Set(useWaitingProposals(name).data?.flatMap(({ rows }) => rows.map(({ tag }) => tag)));
+  const done = (rows: Row[]): void => {
+    selection.clear();
+    movePast(rows);
+  };
+  const accepting = useChange(
+    ({ rows, why }: { rows: Row[]; why: string }) =>
+      decide(name, { action: 'match', ...asShown(rows), reason: `Accepted: ${why}` }),
+    (_, { rows }) => done(rows),
+  );
+  /** Only a person can say what a difference is. */
+  function accept(rows: Row[], why: string): void {
+    if (!isZero(differenceOf(rows)?.amount ?? '1')) ask({ action: 'match', rows, why });
+    else if (!accepting.isPending) accepting.mutate({ rows, why }, { onError: announceFailure });
+  }
+  useKey('j, ArrowDown', () => step(1), true);
+  useKey('k, ArrowUp', () => step(-1), true);
+  useKey('x', current && (() => selection.set(rowsOf(current), !selection.has(rowsOf(current)))));
+  useKey('Escape', selection.clear);
+
+  const isFiltered = Object.keys(filter).some((setting) => setting !== 'pending');
+  const empty = isFiltered ? (
+    <Empty title="No break passes these filters" />
+  ) : (
+    <Empty title="No open breaks">Today shows whether the period is also complete.</Empty>
+  );
+  const hasWork = current ?? selection.rows.length > 0;
+  return (
+    <>
+      <div className="split" data-shows={isAtDesk ? 'detail' : 'list'}>
+        <section className="card list" aria-label="Queue">
+          <Filters />
+          <InAll job={job} filter={filter} ask={ask} />
+          <div className="scrolls">
+            <PagedList pages={pages} empty={empty}>
+              {(breaks) => (
+                <Queue
+                  breaks={breaks}
+                  current={current}
+                  selection={selection}
+                  proposed={proposed}
+                  onOpen={(item) => (open(item), setAtDesk(true))}
+                />
+              )}
+            </PagedList>
+          </div>
+          {selection.rows.length > 0 && (
+            <Button className="button primary on-phone floats" onPress={() => setAtDesk(true)}>
+              Work on {plural(selection.rows.length, 'row')}
+            </Button>
+          )}
+        </section>
+        <section className="card detail" aria-label="Desk">
+          <Button className="button plain on-phone" onPress={() => setAtDesk(false)}>
+            <ArrowLeft aria-hidden />
+            Queue
+          </Button>
+          {hasWork ? (
+            <Desk job={name} current={current} selection={selection} proposed={proposed} ask={ask} accept={accept} />
+          ) : lostId ? (
+            <Empty title="That break is not in this list">
+              Somebody may have just dealt with it.{' '}
+              <Link href={withParams('/search', { job: name, row: lostId })}>See its story</Link>
+            </Empty>
+          ) : (
+            pages.data && <Empty title="Nothing to work on" />
+          )}
+        </section>
+      </div>
+      {asking && (
+        <DecisionDialog {...asking} job={name} onClose={() => ask(undefined)} onDone={() => done(asking.rows)} />
+      )}
+    </>
+  );
+}
+
+export function Breaks(): ReactNode {
+  return <ReconciledScreen title="Breaks">{(job) => <Workbench job={job} />}</ReconciledScreen>;
+}

@@ -1,0 +1,87 @@
+// What could settle a break, likeliest first, each with its reasons.
+import { useQuery } from '@tanstack/react-query';
+import { Check, Minus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from 'react-aria-components';
+import { bodyOf, ofJob } from '../../api/client.js';
+import { useKey } from '../../parts/keys.js';
+import { RowInBrief } from '../../parts/RowInBrief.js';
+import { Loaded } from '../../parts/states.js';
+import { type Counterpart, type Row, rowsWith } from './rows.js';
+
+const MOST_SHOWN = 4;
+const AGREES = /^(?:same |names (?:the|each|their) |has the |from an account that has paid)/;
+const ABOUT_DAYS = /days? (?:later|earlier)$/;
+
+interface CandidatesProps {
+  job: string;
+  row: Row;
+  /** Undefined for somebody who may not decide. */
+  onAccept?: (rows: Row[], why: string) => void;
+  onSelect: (rows: Row[]) => void;
+}
+
+function Reasons({ why }: { why: string }): ReactNode {
+  return (
+    <ul className="reasons" aria-label="Reasons">
+      {why.split('; ').map((reason) => {
+        const tone = AGREES.test(reason) ? 'good' : ABOUT_DAYS.test(reason) ? 'plain' : 'warn';
+        return (
+          <li key={reason} className={`badge ${tone}`}>
+            {tone === 'good' ? <Check aria-hidden /> : tone === 'warn' && <Minus aria-hidden />}
+            {reason}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+export function Candidates({ job, row, onAccept, onSelect }: CandidatesProps): ReactNode {
+  const query = useQuery({
+    queryKey: ['counterparts', job, row.id],
+    queryFn: ({ signal }) =>
+      bodyOf(ofJob.rows[':row'].counterparts.$get({ param: { job, row: row.id } }, { init: { signal } })),
+    // What was offered a minute ago may since have been taken, and a key press must never accept that.
+    gcTime: 0,
+  });
+  const accept = onAccept && ((offer: Counterpart) => onAccept(rowsWith(row, offer), offer.why));
+  const [best] = query.data?.found ?? [];
+  useKey('a', best && accept && (() => accept(best)));
+  return (
+    <section className="stack tight" aria-label="Candidates">
+      <h3>Candidates</h3>
+      <Loaded query={query}>
+        {({ found, whyNone }) =>
+          whyNone ? (
+            <p className="quiet">{whyNone}</p>
+          ) : (
+            found.slice(0, MOST_SHOWN).map((offer) => (
+              <div
+                key={[offer, ...offer.together].map(({ id }) => id).join()}
+                className={offer === best ? 'offer best' : 'offer'}
+              >
+                {[offer, ...offer.together].map((one) => (
+                  <RowInBrief key={one.id} row={one} />
+                ))}
+                <div className="spread">
+                  <Reasons why={offer.why} />
+                  <div className="row">
+                    <Button className="button" onPress={() => onSelect(rowsWith(row, offer))}>
+                      Select
+                    </Button>
+                    {accept && (
+                      <Button className={offer === best ? 'button primary' : 'button'} onPress={() => accept(offer)}>
+                        Accept{offer === best && <kbd aria-hidden>a</kbd>}
+                      </Button>
+                    )}
+                  </div>
+                </div>
+              </div>
+            ))
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}

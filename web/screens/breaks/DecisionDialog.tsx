@@ -1,0 +1,173 @@
+// Asks for what a decision needs. It goes by the rows as they were when it was opened.
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { plural } from '../../../src/base/wording.js';
+import { isZero, magnitude } from '../../../src/money/amount.js';
+import type { BreakFilter } from '../../../src/reconcile/results/breaks.js';
+import { bodyOf, ofJob } from '../../api/client.js';
+import { useChange } from '../../api/queries.js';
+import { useApp } from '../../app/context.js';
+import {
+  announceDecided,
+  BOOKED_AS,
+  type BookedAs,
+  decide,
+  type DecisionRequest,
+  requestDecision,
+} from '../../parts/decisions.js';
+import { FormDialog, ReasonDialog } from '../../parts/dialogs.js';
+import { useDraft } from '../../parts/draft.js';
+import { Choice, FileField, TextField } from '../../parts/fields.js';
+import { inWords, Sums } from '../../parts/figures.js';
+import { Failed, Loading } from '../../parts/states.js';
+import { asShown, differenceOf, type Row } from './rows.js';
+import { Difference } from './Sides.js';
+
+export interface Asking {
+  action: 'match' | 'write-off' | 'assign' | 'note';
+  rows: Row[];
+  /** Every break that passes it, in place of `rows`. */
+  filter?: BreakFilter;
+  /** What speaks for a match. */
+  why?: string;
+}
+
+interface DialogProps extends Asking {
+  job: string;
+  onClose: () => void;
+  onDone: () => void;
+}
+
+interface Subject {
+  shown: ReactNode;
+  isReady: boolean;
+  /** Decides on exactly the rows whose count and sum are shown. */
+  send: (request: Omit<DecisionRequest, 'action'>) => Promise<void>;
+}
+
+function useSubject({ job, action, rows, filter, onDone }: DialogProps): Subject {
+  const named = filter ? { filter } : action === 'write-off' ? asShown(rows) : { rows: asShown(rows).rows };
+  const preview = useQuery({
+    queryKey: ['preview', job, named],
+    queryFn: () => requestDecision(job, { action: 'note', reason: 'Dry run', dryRun: true, ...named }),
+    staleTime: 'static',
+    gcTime: 0,
+  });
+  const { data, error } = preview;
+  return {
+    isReady: data !== undefined,
+    shown: data ? (
+      <div className="difference">
+        <span>{plural(data.count, 'break')}</span>
+        <strong>
+          <Sums totals={data.sums} />
+        </strong>
+      </div>
+    ) : error ? (
+      <Failed error={error} />
+    ) : (
+      <Loading />
+    ),
+    send: (request) => decide(job, { action, ...named, expect: data?.selection, ...request }).then(onDone),
+  };
+}
+
+function Match({ job, rows, why, onClose, onDone }: DialogProps): ReactNode {
+  const difference = differenceOf(rows);
+  const isExact = difference !== undefined && isZero(difference.amount);
+  const [rest, setRest] = useState<BookedAs | 'open'>(difference ? 'open' : 'fx');
+  const size = difference && inWords({ [difference.currency]: magnitude(difference.amount) });
+  const options = size
+    ? {
+        open: `Part payment: leave ${size} open`,
+        ...Object.fromEntries(Object.entries(BOOKED_AS).map(([kind, title]) => [kind, `${title}: book ${size}`])),
+      }
+    : { fx: 'One side was converted into the other' };
+  const send = (reason: string): Promise<void> =>
+    decide(job, { action: 'match', ...asShown(rows), reason, as: rest === 'open' ? undefined : rest }).then(onDone);
+  return (
+    <ReasonDialog
+      title={`Match ${plural(rows.length, 'row')}`}
+      verb="Match"
+      purpose="match"
+      suggested={why ?? (isExact ? 'The amounts agree' : '')}
+      send={send}
+      onClose={onClose}
+    >
+      <Difference rows={rows} />
+      {!isExact && <Choice label="What is left over" options={options} value={rest} onChange={setRest} />}
+    </ReasonDialog>
+  );
+}
+
+function WriteOff(props: DialogProps): ReactNode {
+  const [{ shown, isReady, send }, [as, setAs]] = [useSubject(props), useState<BookedAs>('write-off')];
+  return (
+    <ReasonDialog
+      title="Write off"
+      verb="Write off"
+      purpose="write-off"
+      isReady={isReady}
+      send={(reason) => send({ reason, as })}
+      onClose={props.onClose}
+    >
+      {shown}
+      <Choice label="Book it as" options={BOOKED_AS} value={as} onChange={setAs} />
+    </ReasonDialog>
+  );
+}
+
+function Assign(props: DialogProps): ReactNode {
+  const [{ shown, isReady, send }, to] = [useSubject(props), useDraft('assign', useApp().me.name)];
+  const sending = useChange(
+    () => send({ to: to.text }),
+    () => {
+      to.clear();
+      props.onClose();
+    },
+  );
+  return (
+    <FormDialog title="Assign" verb="Assign" sending={sending} isReady={isReady} onClose={props.onClose}>
+      {shown}
+      <TextField
+        label="To, by the name that they sign in with"
+        value={to.text}
+        onChange={to.set}
+        isRequired
+        autoFocus
+        onFocus={({ target }) => target.select()}
+      />
+    </FormDialog>
+  );
+}
+
+function Note(props: DialogProps): ReactNode {
+  const { job, rows, filter, onClose, onDone } = props;
+  const [{ shown, isReady, send }, [file, setFile]] = [useSubject(props), useState<File>()];
+  async function attach(reason: string, evidence: File): Promise<void> {
+    const form = { rows: asShown(rows).rows.join(' '), reason, file: evidence };
+    announceDecided(job, await bodyOf(ofJob.attachments.$post({ param: { job }, form })));
+    onDone();
+  }
+  return (
+    <ReasonDialog
+      title="Leave a note"
+      verb="Save"
+      purpose="note"
+      label="Note"
+      isReady={isReady}
+      send={(reason) => (file ? attach(reason, file) : send({ reason }))}
+      onClose={onClose}
+    >
+      {shown}
+      {!filter && <FileField label="Attach evidence" file={file} onChange={setFile} />}
+    </ReasonDialog>
+  );
+}
+
+const DIALOGS = { match: Match, 'write-off': WriteOff, assign: Assign, note: Note };
+
+export function DecisionDialog(props: DialogProps): ReactNode {
+  const Dialog = DIALOGS[props.action];
+  return <Dialog {...props} />;
+}

@@ -1,0 +1,112 @@
+// Where the current break, or the selection, is worked on.
+import type { ReactNode } from 'react';
+import { Button } from 'react-aria-components';
+import { plural } from '../../../src/base/wording.js';
+import { titleOf } from '../../../src/report/break-titles.js';
+import { useHasRole } from '../../app/context.js';
+import { AttachmentLink } from '../../parts/decisions.js';
+import { timeOf } from '../../parts/figures.js';
+import { useKey } from '../../parts/keys.js';
+import { Notice } from '../../parts/states.js';
+import { Candidates } from './Candidates.js';
+import type { Asking } from './DecisionDialog.js';
+import { Finder } from './Finder.js';
+import { type Break, type Row, rowsOf } from './rows.js';
+import type { Selection } from './selection.js';
+import { Difference, Sides } from './Sides.js';
+
+interface DeskProps {
+  job: string;
+  current: Break | undefined;
+  selection: Selection;
+  proposed: Set<string>;
+  ask: (asking: Asking) => void;
+  accept: (rows: Row[], why: string) => void;
+}
+
+function Action({
+  title,
+  shortcut,
+  onPress,
+  isPrimary,
+}: {
+  title: string;
+  shortcut: string;
+  onPress: () => void;
+  isPrimary?: boolean;
+}): ReactNode {
+  useKey(shortcut, onPress);
+  return (
+    <Button className={isPrimary ? 'button primary' : 'button'} aria-keyshortcuts={shortcut} onPress={onPress}>
+      {title}
+      <kbd aria-hidden>{shortcut}</kbd>
+    </Button>
+  );
+}
+
+function Notes({ job, notes }: { job: string; notes: Break['notes'] }): ReactNode {
+  return (
+    <section className="stack tight" aria-label="Notes">
+      <h3>Notes</h3>
+      {notes.map(({ decision, by, at, text, attachment }) => (
+        <div key={decision} className="note">
+          <small>
+            {by} · {timeOf(at)}
+          </small>
+          <p className="as-typed">{text}</p>
+          <AttachmentLink job={job} decision={decision} name={attachment} />
+        </div>
+      ))}
+    </section>
+  );
+}
+
+export function Desk({ job, current, selection, proposed, ask, accept }: DeskProps): ReactNode {
+  const [mayDecide, mayRemark] = [useHasRole('preparer'), useHasRole('preparer', 'approver')];
+  const shown = selection.rows.length ? undefined : current;
+  const rows = shown ? rowsOf(shown) : selection.rows;
+  const [only, another] = rows;
+  const asking = (action: Asking['action']) => () => ask({ action, rows });
+  const change = (row: Row, isSelected: boolean): void => {
+    selection.set(rows, true);
+    selection.set([row], isSelected);
+  };
+  return (
+    <>
+      <div className="spread">
+        <h2>{shown ? titleOf(shown) : `${plural(rows.length, 'row')} selected`}</h2>
+        {shown ? (
+          <small>
+            {plural(shown.age, 'business day')} old{shown.assignee && ` · with ${shown.assignee}`}
+          </small>
+        ) : (
+          <Button className="button plain" onPress={selection.clear}>
+            Clear <kbd aria-hidden>Esc</kbd>
+          </Button>
+        )}
+      </div>
+      {rows.some(({ id }) => proposed.has(id)) && (
+        <Notice tone="info">A proposal about this waits for approval. Any other decision withdraws it.</Notice>
+      )}
+      <Sides job={job} rows={rows} onDrop={shown ? undefined : (row) => change(row, false)} />
+      {(!shown || another) && <Difference rows={rows} />}
+      <div className="row wraps">
+        {mayDecide && another && <Action title="Match" shortcut="m" isPrimary onPress={asking('match')} />}
+        {mayDecide && <Action title="Write off" shortcut="w" onPress={asking('write-off')} />}
+        {mayRemark && <Action title="Assign" shortcut="g" onPress={asking('assign')} />}
+        {mayRemark && <Action title="Note" shortcut="n" onPress={asking('note')} />}
+      </div>
+      {shown && shown.notes.length > 0 && <Notes job={job} notes={shown.notes} />}
+      {only && !another && (
+        <Candidates
+          key={only.id}
+          job={job}
+          row={only}
+          onAccept={mayDecide ? accept : undefined}
+          onSelect={(offered) => selection.set(offered, true)}
+        />
+      )}
+      <Finder job={job} atHand={rows} onChange={change} />
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+// What a period needs before it can be closed.
+import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { plural } from '../../../src/base/wording.js';
+import { withParams } from '../../app/context.js';
+import { Sentence } from '../../parts/states.js';
+import type { Decision } from '../approvals/Proposal.js';
+import type { Period } from './period.js';
+
+const MOST_TOLD = 8;
+
+const CHECKS = [
+  { kind: 'not-run', title: 'Every day has been run', screen: '/runs' },
+  { kind: 'not-covered', title: 'Every account has its statements', screen: '/files' },
+  { kind: 'not-read', title: 'Every line could be read', screen: '/files' },
+  { kind: 'not-approved', title: 'No proposal is waiting', screen: '/approvals' },
+  { kind: 'not-proved', title: 'The balance proof leaves nothing unexplained', screen: '/close' },
+] as const;
+
+const MARKS = { good: [CircleCheck, 'Done'], bad: [CircleX, 'Lacking'], plain: [CircleDashed, 'Not checked'] } as const;
+
+export function Checklist({ job, period, waiting }: { job: string; period: Period; waiting: Decision[] }): ReactNode {
+  const { gaps, rejected, proof, from, to, isClosed } = period;
+  const blocking = isClosed
+    ? []
+    : waiting.filter(({ rows, rowCount }) => rowCount > rows.length || rows.some(({ date }) => date <= to));
+  const further: Record<string, string[]> = {
+    'not-read': rejected ? [`${plural(rejected, 'line is', 'lines are')} in none of the figures`] : [],
+    'not-approved': blocking.map(({ id }) => `Proposal ${id} waits for approval`),
+  };
+  return (
+    <ul className="checklist">
+      {CHECKS.map(({ kind, title, screen }) => {
+        const own = gaps
+          .filter((gap) => gap.kind === kind)
+          .map(({ text, accepted }) => (accepted ? `${text} (accepted: ${accepted})` : text));
+        const findings = [...own, ...(further[kind] ?? [])];
+        const isUnchecked = kind === 'not-proved' && proof.length === 0;
+        const tone = findings.length ? 'bad' : isUnchecked ? 'plain' : 'good';
+        const [Icon, label] = MARKS[tone];
+        return (
+          <li key={kind}>
+            <Icon className={tone} role="img" aria-label={label} />
+            <div>
+              {findings.length && screen !== '/close' ? (
+                <Link href={withParams(screen, { job, month: from.slice(0, 7) })}>{title}</Link>
+              ) : (
+                title
+              )}
+              {isUnchecked && <small>This job has no balance proof.</small>}
+              {findings.slice(0, MOST_TOLD).map((text) => (
+                <small key={text}>
+                  <Sentence text={text} />
+                </small>
+              ))}
+              {findings.length > MOST_TOLD && <small>and {findings.length - MOST_TOLD} more</small>}
+            </div>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

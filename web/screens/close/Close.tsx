@@ -1,0 +1,107 @@
+// A month, from its checklist to its signatures.
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { bodyOf, ofJob } from '../../api/client.js';
+import { Badge, Figure, Sums, VerdictBadge } from '../../parts/figures.js';
+import { MonthSteps, useMonth } from '../../parts/MonthSteps.js';
+import { Card, type Reconciled, ReconciledScreen } from '../../parts/Screen.js';
+import { Empty, Loaded, Sentence } from '../../parts/states.js';
+import { type Decision, useWaitingProposals } from '../approvals/Proposal.js';
+import { Checklist } from './Checklist.js';
+import { Downloads } from './Downloads.js';
+import type { Period } from './period.js';
+import { Proof } from './Proof.js';
+import { SignOff } from './SignOff.js';
+
+function Sheets({
+  job,
+  month,
+  period,
+  waiting,
+}: {
+  job: Reconciled;
+  month: string;
+  period: Period;
+  waiting: Decision[];
+}): ReactNode {
+  const { verdict, isClosed, inBreaks, inTransit, proof } = period;
+  const totalsOf = (open: Period['inBreaks']): Record<string, string> =>
+    Object.fromEntries(open.filter(({ count }) => count > 0).map(({ currency, atStake }) => [currency, atStake]));
+  return (
+    <div className="columns">
+      <div className="stack">
+        <Card
+          title={verdict.headline}
+          beside={
+            <div className="row">
+              {isClosed && <Badge tone="info">Closed</Badge>}
+              <VerdictBadge state={verdict.state} />
+            </div>
+          }
+        >
+          <dl className="figures">
+            <Figure label="At stake in breaks">
+              <Sums totals={totalsOf(inBreaks)} />
+            </Figure>
+            <Figure label="In transit">
+              <Sums totals={totalsOf(inTransit)} />
+            </Figure>
+          </dl>
+          <p className="quiet">{verdict.remarks.join(' ')}</p>
+        </Card>
+        <Card title="Checklist">
+          <Checklist job={job.name} period={period} waiting={waiting} />
+        </Card>
+        <Card title="Sign-off">
+          <SignOff job={job} period={period} waiting={waiting} />
+        </Card>
+      </div>
+      <div className="stack">
+        <Card title="Balance proof">
+          {proof.map((one) => (
+            <Proof key={one.currency} proof={one} />
+          ))}
+          {proof.length === 0 && (
+            <Empty title="There is no proof for this job">
+              <Sentence text="It takes `openingBalance` in the config, and statements that have balances." />
+            </Empty>
+          )}
+        </Card>
+        <Card title="For the auditor and the ledger">
+          <Downloads job={job.name} month={month} />
+        </Card>
+      </div>
+    </div>
+  );
+}
+
+/** The month to close next: that of the first day which is not closed, or else the newest. */
+function nextToClose({ firstDay, newestDay, closedThrough }: Reconciled): string {
+  if (!closedThrough) return firstDay;
+  return closedThrough < newestDay ? new Date(+new Date(closedThrough) + 86_400_000).toISOString() : newestDay;
+}
+
+function Month({ job }: { job: Reconciled }): ReactNode {
+  const month = useMonth(nextToClose(job));
+  const period = useQuery({
+    queryKey: ['period', job.name, month],
+    queryFn: () => bodyOf(ofJob.period.$get({ param: { job: job.name }, query: { month } })),
+  });
+  const proposals = useWaitingProposals(job.name);
+  return (
+    <>
+      <MonthSteps month={month} from={job.firstDay} to={job.newestDay} />
+      <Loaded query={proposals}>
+        {(waiting) => (
+          <Loaded query={period}>
+            {(loaded) => <Sheets job={job} month={month} period={loaded} waiting={waiting} />}
+          </Loaded>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+export function Close(): ReactNode {
+  return <ReconciledScreen title="Close">{(job) => <Month job={job} />}</ReconciledScreen>;
+}

@@ -1,0 +1,3 @@
+import type { Answer, ofJob } from '../../api/client.js';
+
+export type Period = Answer<typeof ofJob.period.$get>;

@@ -1,0 +1,106 @@
+// Every file that was taken, newest first, and what became of it.
+import { type ReactNode, useState } from 'react';
+import { Button } from 'react-aria-components';
+import { grouped, plural } from '../../../src/base/wording.js';
+import { type Answer, bodyOf, ofJob } from '../../api/client.js';
+import { usePages } from '../../api/queries.js';
+import { useHasRole } from '../../app/context.js';
+import { ReasonDialog } from '../../parts/dialogs.js';
+import { Badge, daysOf, timeOf } from '../../parts/figures.js';
+import { Table } from '../../parts/Screen.js';
+import { Empty, PagedList, Sentence } from '../../parts/states.js';
+import { countFiles } from './count-files.js';
+import { OriginalLink } from './OriginalLines.js';
+
+type Delivery = Answer<typeof ofJob.deliveries.$get>['items'][number];
+
+const STATES = {
+  counted: ['good', 'Counted'],
+  unread: ['info', 'Waits for a run'],
+  refused: ['bad', 'Refused'],
+  replaced: ['plain', 'Replaced by'],
+  copy: ['plain', 'A copy of'],
+  withdrawn: ['plain', 'Withdrawn'],
+} as const;
+
+export function Deliveries({ job }: { job: string }): ReactNode {
+  const [mayWithdraw, [withdrawing, setWithdrawing]] = [useHasRole('preparer'), useState<Delivery>()];
+  const pages = usePages(
+    ['deliveries', job],
+    (after) => bodyOf(ofJob.deliveries.$get({ param: { job }, query: { after } })),
+    5000,
+  );
+  async function withdraw({ id, name }: Delivery, reason: string): Promise<void> {
+    await bodyOf(
+      ofJob.deliveries[':delivery'].withdrawal.$post({ param: { job, delivery: String(id) }, json: { reason } }),
+    );
+    await countFiles(job, `${name} is withdrawn.`);
+  }
+  const rowOf = (one: Delivery): ReactNode => {
+    const { id, name, source, bytes, from, to, lines, state, other, problem, takenAt, isOpening, linesBeforeFirstDay } =
+      one;
+    const [tone, title] = STATES[state];
+    return (
+      <tr key={id}>
+        <td className="number quiet">{id}</td>
+        <td className="prose">
+          {bytes === null ? (
+            name
+          ) : (
+            <OriginalLink job={job} delivery={id}>
+              {name}
+            </OriginalLink>
+          )}
+          <small>
+            {source} · {timeOf(takenAt)}
+          </small>
+        </td>
+        <td>{isOpening ? 'The opening position' : from && to && daysOf(from, to)}</td>
+        <td className="number">{lines !== null && grouped(lines)}</td>
+        <td className="prose">
+          <Badge tone={tone}>
+            {title}
+            {(state === 'copy' || state === 'replaced') && ` no. ${other}`}
+          </Badge>
+          {problem && (
+            <small>
+              <Sentence text={problem} />
+            </small>
+          )}
+          {linesBeforeFirstDay > 0 && <small>but for {plural(linesBeforeFirstDay, 'line')} before the first day</small>}
+        </td>
+        <td className="number">
+          {mayWithdraw && ['counted', 'unread', 'refused'].includes(state) && (
+            <Button className="button" aria-label={`Withdraw ${name}`} onPress={() => setWithdrawing(one)}>
+              Withdraw…
+            </Button>
+          )}
+        </td>
+      </tr>
+    );
+  };
+  return (
+    <>
+      <PagedList pages={pages} empty={<Empty title="No file has been taken yet" />}>
+        {(deliveries) => (
+          <Table label="Deliveries" headings={['>No.', 'File', 'Covers', '>Lines', 'State', '>Action']}>
+            {deliveries.map(rowOf)}
+          </Table>
+        )}
+      </PagedList>
+      {withdrawing && (
+        <ReasonDialog
+          title="Withdraw a file"
+          verb="Withdraw"
+          purpose="withdraw"
+          onClose={() => setWithdrawing(undefined)}
+          send={(reason) => withdraw(withdrawing, reason)}
+        >
+          <p className="breaks-anywhere">
+            The lines of {withdrawing.name} stop counting, and their matches open again. The file itself is kept.
+          </p>
+        </ReasonDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+// Which statements have come, which are lacking, and which lines could not be read.
+import { Upload } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button } from 'react-aria-components';
+import { type Reconciliation, useApp, useHasRole } from '../../app/context.js';
+import { MonthSteps, useMonth } from '../../parts/MonthSteps.js';
+import { Card, JobTabs, NeverRun, Screen, useChosen } from '../../parts/Screen.js';
+import { NoWorker } from '../runs/JobsTable.js';
+import { SetAside } from '../runs/SetAside.js';
+import { Coverage } from './Coverage.js';
+import { Deliveries } from './Deliveries.js';
+import { UploadDialog } from './UploadDialog.js';
+
+function FilesOf({ job }: { job: Reconciliation }): ReactNode {
+  const [[today], [isUploading, setUploading]] = [useState(() => new Date().toISOString()), useState(false)];
+  const [month, mayUpload] = [useMonth(job.newestDay ?? today), useHasRole('preparer') && job.sources.length > 0];
+  const upload = mayUpload && (
+    <Button className="button primary" onPress={() => setUploading(true)}>
+      <Upload aria-hidden />
+      Upload a statement
+    </Button>
+  );
+  return (
+    <>
+      <NoWorker />
+      <Card title="Coverage" beside={job.firstDay && <MonthSteps month={month} from={job.firstDay} to={today} />}>
+        {job.firstDay ? <Coverage job={job.name} month={month} /> : <NeverRun job={job.name} />}
+      </Card>
+      <Card title="Deliveries" beside={upload}>
+        <Deliveries job={job.name} />
+      </Card>
+      {job.firstDay && (
+        <Card title="Unreadable lines">
+          <SetAside job={job.name} none="Every line could be read." />
+        </Card>
+      )}
+      {isUploading && <UploadDialog job={job} onClose={() => setUploading(false)} />}
+    </>
+  );
+}
+
+export function Files(): ReactNode {
+  const { reconciliations } = useApp();
+  const job = useChosen(reconciliations);
+  return (
+    <Screen title="Files" beside={<JobTabs jobs={reconciliations} />}>
+      {job && <FilesOf key={job.name} job={job} />}
+    </Screen>
+  );
+}

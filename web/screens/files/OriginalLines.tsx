@@ -1,0 +1,62 @@
+import { useQuery } from '@tanstack/react-query';
+import { Download } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { bodyOf, ofJob } from '../../api/client.js';
+import { Loaded } from '../../parts/states.js';
+
+interface Place {
+  job: string;
+  delivery: number;
+}
+
+const ofDelivery = ofJob.deliveries[':delivery'];
+
+export function OriginalLink({ job, delivery, children }: Place & { children: ReactNode }): ReactNode {
+  const { href } = ofDelivery.original.$url({ param: { job, delivery: String(delivery) } });
+  return (
+    <a className="with-icon" href={href} download>
+      <Download aria-hidden />
+      {children}
+    </a>
+  );
+}
+
+/** A line among its neighbours, just as the file has it. */
+export function OriginalLines({ job, delivery, line }: Place & { line: number }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const query = useQuery({
+    queryKey: ['lines', job, delivery, line],
+    queryFn: () =>
+      bodyOf(ofDelivery.lines.$get({ param: { job, delivery: String(delivery) }, query: { line: String(line) } })),
+    enabled: isOpen,
+    staleTime: 'static',
+  });
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>Line {line} in the original file</summary>
+      {isOpen && (
+        <div className="stack tight">
+          <Loaded query={query}>
+            {(lines) =>
+              lines.length === 0 ? (
+                <p className="quiet">A workbook or a zip has no lines of text to show.</p>
+              ) : (
+                <pre className="excerpt" role="group" aria-label={`Around line ${line}`} tabIndex={0}>
+                  {lines.map(({ number, text }) => (
+                    <div key={number}>
+                      <small>{number}</small>
+                      {number === line ? <mark>{text}</mark> : text}
+                    </div>
+                  ))}
+                </pre>
+              )
+            }
+          </Loaded>
+          <OriginalLink job={job} delivery={delivery}>
+            The whole file
+          </OriginalLink>
+        </div>
+      )}
+    </details>
+  );
+}

@@ -1,0 +1,101 @@
+// How jobs of every kind stand.
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { type Answer, api, bodyOf } from '../../api/client.js';
+import { useApp, withParams } from '../../app/context.js';
+import { Badge, timeOf } from '../../parts/figures.js';
+import { Table } from '../../parts/Screen.js';
+import { Notice, Sentence } from '../../parts/states.js';
+
+export type JobStatus = Answer<typeof api.status.$get>[number];
+
+export function useStatuses(refetchInterval: number): UseQueryResult<JobStatus[]> {
+  return useQuery({ queryKey: ['status'], queryFn: () => bodyOf(api.status.$get()), refetchInterval });
+}
+
+export function StatusBadges({ status }: { status: JobStatus }): ReactNode {
+  const { failing, overdue, paused, waiting, unfinished, lastSuccess } = status;
+  const isRunning = unfinished.some(({ state }) => state === 'running');
+  const isInterrupted = unfinished.some(({ state }) => state === 'interrupted');
+  const badges = [
+    failing && (
+      <Badge key="failing" tone="bad">
+        Failing
+      </Badge>
+    ),
+    overdue && (
+      <Badge key="overdue" tone="warn">
+        Overdue
+      </Badge>
+    ),
+    isInterrupted && (
+      <Badge key="interrupted" tone="warn">
+        Interrupted
+      </Badge>
+    ),
+    isRunning && (
+      <Badge key="running" tone="info">
+        Running
+      </Badge>
+    ),
+    waiting && (
+      <Badge key="waiting" tone="info">
+        Waiting
+      </Badge>
+    ),
+    paused && (
+      <Badge key="paused" tone="warn">
+        Paused
+      </Badge>
+    ),
+  ].filter(Boolean);
+  return (
+    <span className="row">
+      {badges.length ? badges : lastSuccess ? <Badge tone="good">Healthy</Badge> : <Badge>Not run yet</Badge>}
+    </span>
+  );
+}
+
+export function NoWorker(): ReactNode {
+  return (
+    !useApp().hasWorker && (
+      <Notice tone="warn">
+        <Sentence text="No worker is up, so any run that is started waits. `daybreak worker` starts one." />
+      </Notice>
+    )
+  );
+}
+
+export function JobsTable({ jobs }: { jobs: JobStatus[] }): ReactNode {
+  return (
+    <Table label="Jobs" headings={['Job', 'State', 'Kind', 'Runs', 'Last success', 'Next run']}>
+      {jobs.map((status) => {
+        const { job, kind, schedule, lastSuccess, nextRun, inConfig, problems, paused } = status;
+        return (
+          <tr key={job}>
+            <td className={inConfig ? undefined : 'prose'}>
+              {inConfig ? (
+                <Link href={withParams('/runs', { job })}>{job}</Link>
+              ) : (
+                <>
+                  {job}
+                  <small>
+                    <Sentence text={problems.join(' ')} />
+                  </small>
+                </>
+              )}
+            </td>
+            <td>
+              <StatusBadges status={status} />
+            </td>
+            <td>{kind}</td>
+            <td>{schedule ?? 'when started'}</td>
+            <td>{lastSuccess ? timeOf(lastSuccess) : '–'}</td>
+            <td>{nextRun && !paused ? timeOf(nextRun) : '–'}</td>
+          </tr>
+        );
+      })}
+    </Table>
+  );
+}

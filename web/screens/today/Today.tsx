@@ -1,0 +1,92 @@
+// How every job stands, and what waits for whoever is looking.
+import { useQueries } from '@tanstack/react-query';
+import { ArrowRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { plural } from '../../../src/base/wording.js';
+import { bodyOf, ofJob } from '../../api/client.js';
+import { useApp, useHasRole, withParams } from '../../app/context.js';
+import { inWords } from '../../parts/figures.js';
+import { Card, isReconciled, NeverRun, Screen } from '../../parts/Screen.js';
+import { Loaded, Loading } from '../../parts/states.js';
+import { JobsTable, useStatuses } from '../runs/JobsTable.js';
+import { type Overview, Standing } from './Standing.js';
+
+function WaitsForMe({ overviews, failing }: { overviews: Overview[]; failing: string[] }): ReactNode {
+  const [{ me }, isApprover, isOperator] = [useApp(), useHasRole('approver'), useHasRole('operator')];
+  const tasks = [
+    ...overviews.flatMap(({ job, proposals: { others }, assignedToMe: { count, atStake } }) => [
+      isApprover &&
+        others > 0 && {
+          job,
+          text: `${plural(others, 'proposal')} to approve`,
+          href: withParams('/approvals', { job }),
+        },
+      count > 0 && {
+        job,
+        text: `${plural(count, 'break')} assigned to you, ${inWords(atStake)}`,
+        href: withParams('/breaks', { job, assignee: me.name }),
+      },
+    ]),
+    ...failing.map((job) => isOperator && { job, text: 'It needs an operator', href: withParams('/runs', { job }) }),
+  ].filter((task) => task !== false);
+  if (tasks.length === 0) return <p className="quiet">Nothing waits for you.</p>;
+  return (
+    <ul className="tasks">
+      {tasks.map(({ job, text, href }) => (
+        <li key={href}>
+          <Link href={href}>
+            <strong>{job}</strong> <span>{text}</span>
+            <ArrowRight aria-hidden />
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Today(): ReactNode {
+  const { reconciliations } = useApp();
+  const reconciled = reconciliations.filter(isReconciled);
+  const statuses = useStatuses(30_000);
+  const overviews = useQueries({
+    queries: reconciled.map(({ name: job }) => ({
+      queryKey: ['overview', job],
+      queryFn: () => bodyOf(ofJob.overview.$get({ param: { job } })),
+      refetchInterval: 60_000,
+    })),
+  });
+  const all = [statuses, ...overviews];
+  return (
+    <Screen title="Today">
+      <Card title="Waiting for you">
+        {all.some(({ isPending }) => isPending) ? (
+          <Loading />
+        ) : all.some(({ data }) => !data) ? (
+          <p className="quiet">This is not known, as something below could not be loaded.</p>
+        ) : (
+          <WaitsForMe
+            overviews={overviews.flatMap(({ data }) => data ?? [])}
+            failing={statuses.data?.flatMap(({ job, failing, overdue }) => (failing || overdue ? job : [])) ?? []}
+          />
+        )}
+      </Card>
+      <div className="cards">
+        {reconciliations.map(({ name }) => {
+          const overview = overviews[reconciled.findIndex((one) => one.name === name)];
+          const status = statuses.data?.find(({ job }) => job === name);
+          return overview ? (
+            <Standing key={name} job={name} query={overview} status={status} />
+          ) : (
+            <Card key={name} title={name}>
+              <NeverRun job={name} />
+            </Card>
+          );
+        })}
+      </div>
+      <Card title="All jobs">
+        <Loaded query={statuses}>{(jobs) => <JobsTable jobs={jobs} />}</Loaded>
+      </Card>
+    </Screen>
+  );
+}
