@@ -68,7 +68,7 @@ export default typescript.config(
       '@typescript-eslint/require-await': 'off',
     },
   },
-  { files: ['assets/**', 'web/**'], languageOptions: { globals: globals.browser } },
+  { files: ['assets/**', 'web/**', 'test/support/browser.ts'], languageOptions: { globals: globals.browser } },
   {
     files: ['web/**/*.{ts,tsx}'],
     extends: [reactHooks.configs.flat.recommended],

@@ -16,6 +16,7 @@ try_in() {
 import { batch, defineConfig } from 'daybreak-jobs';
 import { connect } from 'daybreak-jobs/client';
 import { s3 } from 'daybreak-jobs/inboxes';
+import type { workbench } from 'daybreak-jobs/ui';
 import { payments } from './schema.js';
 
 const config = defineConfig({
@@ -24,6 +25,7 @@ const config = defineConfig({
 });
 // The clients of the inboxes are not installed, and are needed neither to compile this nor to load it.
 export const inbox = s3({ bucket: 'reports' });
+export type Mount = typeof workbench;
 // @ts-expect-error There is no such job.
 export const start = async () => (await connect(config)).start('other');
 TS
@@ -31,15 +33,19 @@ TS
   "$root/node_modules/.bin/tsc" --strict --skipLibCheck --module nodenext --outDir built api.ts daybreak.config.ts
   node --input-type=commonjs -e "
     import('./built/api.js').then(() => {
-      const heavy = Object.keys(require.cache).filter((path) => /@temporalio.(worker|core-bridge)|webpack|@swc|jiti/.test(path));
+      const heavy = Object.keys(require.cache).filter((path) => /@temporalio.(worker|core-bridge)|webpack|@swc|jiti|hono|openid/.test(path));
       if (heavy.length) throw new Error('An API process loaded ' + heavy[0]);
     })"
   sed "s/defineConfig, /defineConfig, JobError, /; s/run: async.*/run: () => { throw new JobError('no', { exitCode: 47 }); },/" daybreak.config.ts >failing.config.ts
-  # One start of the private servers serves all three commands.
+  # One start of the private servers serves all the commands.
   npx daybreak exec -- sh -ec '
     npx daybreak run hello
     npx daybreak run hello --config failing.config.ts || echo $? >code
-    npx daybreak reconcile settlement-2026-03-02.csv settlement-2026-03-02.csv --json >result.json'
+    npx daybreak reconcile settlement-2026-03-02.csv settlement-2026-03-02.csv --json >result.json
+    node_modules/.bin/daybreak ui --port 0 --json >ui.json &
+    trap "kill $!" EXIT
+    until [ -s ui.json ]; do kill -0 $! && sleep 0.2 || exit 1; done
+    node "$0"/scripts/try-page.js' "$root"
   grep -qx 47 code
   grep -q '"matched": 9' result.json
   echo "Installed and ran in a $type project"

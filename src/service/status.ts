@@ -30,6 +30,8 @@ export interface JobStatus extends KindStatus {
   /** What should have happened by now and has not. */
   overdue: string | null;
   warnings: string[];
+  /** Items that wait for `retry`, or lines of the newest day that could not be read. */
+  setAside: number;
   /** Runs that are under way or need attention, newest first. */
   unfinished: RunStatus[];
 }
@@ -52,6 +54,7 @@ function blankStatus({ name, kind }: { name: string; kind: string }): JobStatus 
     outOfDateFrom: null,
     backlog: null,
     warnings: [],
+    setAside: 0,
     unfinished: [],
   };
 }
@@ -81,6 +84,7 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     lastSuccess,
     failing: isFailing || unfinished.some(({ state }) => state === 'terminated'),
     problems,
+    setAside: (await kind.gauges(context)).setAside,
     overdue: overdue?.message ?? null,
   };
 }

@@ -3,15 +3,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, test } from 'vitest';
-import which from 'which';
 import { reportAsPage } from '../../src/report/page.js';
 import { onDisk } from '../../src/statements/file.js';
 import { worksheetsOf } from '../../src/statements/xlsx.js';
 import { all, createBooks } from '../support/books.js';
+import { browserProgram } from '../support/browser.js';
 
-const browserProgram = ['chromium', 'chromium-browser', 'google-chrome']
-  .map((name) => which.sync(name, { nothrow: true }))
-  .find(Boolean);
 const MARKUP = '</script><img src=x onerror=alert(1)>';
 
 async function reportedBooks() {

@@ -74,6 +74,7 @@ export async function createBooks({ ours, theirs, ...options } = {}) {
   const client = await clientOf(project, config);
   const books = {
     ...project,
+    config,
     client,
     run,
     /** The same job after a deploy that changes some of its settings. */

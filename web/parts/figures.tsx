@@ -12,10 +12,11 @@ export const dayOf = (date: string): string => DAY.format(new Date(date));
 export const shortDayOf = (date: string): string => SHORT_DAY.format(new Date(date));
 export const monthOf = (month: string): string => MONTH.format(new Date(`${month}-01`));
 export const daysOf = (from: string, to: string): string => DAY.formatRange(new Date(from), new Date(to));
+export const READERS_ZONE = INSTANT.resolvedOptions().timeZone;
 /** In the reader's own time zone. */
 export const timeOf = (instant: string): string => INSTANT.format(new Date(instant));
 
-const figureOf = (amount: Amount, currency: string): string =>
+export const figureOf = (amount: Amount, currency: string): string =>
   grouped(formatAmount(amount, currency)).replace('-', isZero(amount) ? '' : '−');
 
 export function inWords(totals: Totals): string {

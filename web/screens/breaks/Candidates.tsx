@@ -9,7 +9,7 @@ import { RowInBrief } from '../../parts/RowInBrief.js';
 import { Loaded } from '../../parts/states.js';
 import { type Counterpart, type Row, rowsWith } from './rows.js';
 
-const MOST_SHOWN = 4;
+const MOST_SHOWN = 3;
 const AGREES = /^(?:same |names (?:the|each|their) |has the |from an account that has paid)/;
 const ABOUT_DAYS = /days? (?:later|earlier)$/;
 
@@ -25,7 +25,8 @@ function Reasons({ why }: { why: string }): ReactNode {
   return (
     <ul className="reasons" aria-label="Reasons">
       {why.split('; ').map((reason) => {
-        const tone = AGREES.test(reason) ? 'good' : ABOUT_DAYS.test(reason) ? 'plain' : 'warn';
+        const tone =
+          AGREES.test(reason) && !reason.endsWith('swapped') ? 'good' : ABOUT_DAYS.test(reason) ? 'plain' : 'warn';
         return (
           <li key={reason} className={`badge ${tone}`}>
             {tone === 'good' ? <Check aria-hidden /> : tone === 'warn' && <Minus aria-hidden />}

@@ -16,7 +16,7 @@ interface QueueProps {
 }
 
 function QueueRow({ item, current, onOpen, selection, proposed }: QueueProps & { item: Break }): ReactNode {
-  const { id, reference, age, ours, theirs, assignee, notes, candidates } = item;
+  const { id, reference, age, ours, theirs, assignee, notes } = item;
   const [isCurrent, rows, opener] = [id === current?.id, rowsOf(item), useRef<HTMLButtonElement>(null)];
   const name = reference || theirs?.party || ours?.party || '(no reference)';
   useEffect(() => {
@@ -41,7 +41,6 @@ function QueueRow({ item, current, onOpen, selection, proposed }: QueueProps & {
             {name}
           </button>
           {rows.some((row) => proposed.has(row.id)) && <Badge tone="info">Awaits approval</Badge>}
-          {candidates.length > 0 && <Badge tone="good">Candidate</Badge>}
           {assignee && <Badge>{assignee}</Badge>}
           {notes.length > 0 && <MessageSquare role="img" aria-label="Has notes" />}
         </div>

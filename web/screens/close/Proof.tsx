@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import { isZero, negate } from '../../../src/money/amount.js';
 import { BOOKED_AS } from '../../parts/decisions.js';
-import { Money } from '../../parts/figures.js';
+import { figureOf, Money } from '../../parts/figures.js';
 import { Table } from '../../parts/Screen.js';
 import type { Period } from './period.js';
 
@@ -15,13 +15,15 @@ const ADJUSTMENTS: Record<string, string> = {
 
 export function Proof({ proof }: { proof: Period['proof'][number] }): ReactNode {
   const { currency, books, openOurs, openTheirs, adjustedBy, statement, unexplained, accounts } = proof;
-  const money = (amount: string | null): ReactNode => (
-    <td className="number">{amount === null ? 'not stated' : <Money amount={amount} currency={currency} />}</td>
+  const figure = (amount: string | null): ReactNode => (
+    <td className="number">{amount === null ? 'not stated' : figureOf(amount, currency)}</td>
   );
   const line = (title: string, amount: string, className?: string): ReactNode => (
     <tr key={title} className={className}>
       <th scope="row">{title}</th>
-      {money(amount)}
+      <td className="number">
+        <Money amount={amount} currency={currency} />
+      </td>
     </tr>
   );
   return (
@@ -38,15 +40,15 @@ export function Proof({ proof }: { proof: Period['proof'][number] }): ReactNode 
       </table>
       <Table
         label={`The accounts in ${currency}`}
-        headings={['Account', '>Opening', '>Lines', '>Statement', '>Unexplained']}
+        headings={[`Account, in ${currency}`, '>Opening', '>Lines', '>Statement', '>Unexplained']}
       >
         {accounts.map((one) => (
           <tr key={one.source + one.account}>
             <td>{one.account || one.source}</td>
-            {money(one.opening)}
-            {money(one.lines)}
-            {money(one.statement)}
-            {money(one.unexplained)}
+            {figure(one.opening)}
+            {figure(one.lines)}
+            {figure(one.statement)}
+            {figure(one.unexplained)}
           </tr>
         ))}
       </Table>

@@ -2,6 +2,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { grouped } from '../../../src/base/wording.js';
 import { type Answer, api, bodyOf } from '../../api/client.js';
 import { useApp, withParams } from '../../app/context.js';
 import { Badge, timeOf } from '../../parts/figures.js';
@@ -15,7 +16,7 @@ export function useStatuses(refetchInterval: number): UseQueryResult<JobStatus[]
 }
 
 export function StatusBadges({ status }: { status: JobStatus }): ReactNode {
-  const { failing, overdue, paused, waiting, unfinished, lastSuccess } = status;
+  const { failing, overdue, paused, waiting, unfinished, lastSuccess, setAside } = status;
   const isRunning = unfinished.some(({ state }) => state === 'running');
   const isInterrupted = unfinished.some(({ state }) => state === 'interrupted');
   const badges = [
@@ -27,6 +28,11 @@ export function StatusBadges({ status }: { status: JobStatus }): ReactNode {
     overdue && (
       <Badge key="overdue" tone="warn">
         Overdue
+      </Badge>
+    ),
+    setAside > 0 && (
+      <Badge key="set-aside" tone="warn">
+        {grouped(setAside)} set aside
       </Badge>
     ),
     isInterrupted && (

@@ -9,7 +9,7 @@ import { useChange } from '../../api/queries.js';
 import { useApp, useHasRole } from '../../app/context.js';
 import { FormDialog } from '../../parts/dialogs.js';
 import { TextField, Tick } from '../../parts/fields.js';
-import { Figure, timeOf } from '../../parts/figures.js';
+import { Figure, READERS_ZONE, timeOf } from '../../parts/figures.js';
 import { Card, JobTabs, Screen, useChosen } from '../../parts/Screen.js';
 import { Empty, Failed, Loaded, Notice, Sentence } from '../../parts/states.js';
 import { announce } from '../../parts/toasts.js';
@@ -84,6 +84,9 @@ function Upcoming({ job }: { job: string }): ReactNode {
             {times.map((time) => (
               <li key={time}>{timeOf(time)}</li>
             ))}
+            <li>
+              <small>in your zone, {READERS_ZONE}</small>
+            </li>
           </ol>
         ) : (
           '–'

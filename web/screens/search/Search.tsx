@@ -20,7 +20,7 @@ function Results({ job, text }: { job: string; text: string }): ReactNode {
     bodyOf(ofJob.search.$get({ param: { job }, query: { text, after } })),
   );
   return (
-    <section className="results" aria-label={`Found in ${job}`}>
+    <section className={pages.data?.length === 0 ? 'results none' : 'results'} aria-label={`Found in ${job}`}>
       <h2>{job}</h2>
       <PagedList pages={pages} empty={<p className="quiet">Nothing has all of that.</p>}>
         {(payments) =>

@@ -5,6 +5,8 @@ import { dayOf, shortDayOf } from '../../parts/figures.js';
 /** Rounded down, so that only a day without a new break shows 100%. */
 const percentOf = (rate: number): string => `${Math.floor(rate * 1000) / 10}%`;
 
+const dateOf = (time: number): string => new Date(time).toISOString();
+
 export default function MatchRates({ rates }: { rates: { date: string; rate: number }[] }): ReactNode {
   const lowest = Math.min(...rates.map(({ rate }) => rate));
   const floor = [0.98, 0.9, 0.8, 0.5].find((bound) => lowest >= bound) ?? 0;
@@ -14,12 +16,20 @@ export default function MatchRates({ rates }: { rates: { date: string; rate: num
       responsive
       width="100%"
       height={110}
-      data={rates}
+      data={rates.map(({ date, rate }) => ({ time: Date.parse(date), rate }))}
       margin={{ top: 8, right: 16 }}
       aria-label="The match rate by day"
     >
       <CartesianGrid vertical={false} stroke="var(--line)" />
-      <XAxis dataKey="date" tickFormatter={shortDayOf} minTickGap={28} {...axis} />
+      <XAxis
+        dataKey="time"
+        type="number"
+        scale="utc"
+        domain={['dataMin', 'dataMax']}
+        tickFormatter={(time: number) => shortDayOf(dateOf(time))}
+        minTickGap={28}
+        {...axis}
+      />
       <YAxis
         domain={[floor, 1]}
         ticks={[floor, (floor + 1) / 2, 1]}
@@ -33,7 +43,7 @@ export default function MatchRates({ rates }: { rates: { date: string; rate: num
         content={({ payload: [point], label }) =>
           point && (
             <div className="popover hint">
-              {dayOf(String(label))}: {percentOf(Number(point.value))}
+              {dayOf(dateOf(Number(label)))}: {percentOf(Number(point.value))}
             </div>
           )
         }
