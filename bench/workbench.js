@@ -14,6 +14,7 @@ const SIZES = { small: { days: 10, breaks: 1000 }, large: { days: 400, breaks: 1
 const PAIRS_A_DAY = 500;
 const dayOf = (number) => new Date(Date.UTC(2025, 0, 1 + number)).toISOString().slice(0, 10);
 const range = (length) => Array.from({ length }, (_, index) => index);
+const referenceOf = (prefix, day, row) => `${prefix}-2025-${String(1000 * day + row + 2000).padStart(6, '0')}`;
 
 function configOf(size) {
   const sideOf = (side) => ({ files: `workbench-${size}-${side}-{date}.csv`, currency: 'EUR' });
@@ -27,8 +28,8 @@ async function build({ folder }, size, databaseUrl) {
     const line = (reference, row) => `${reference},${1000 * day + row + 1}.25,Payment of customer ${1000 + row}`;
     for (const side of ['ours', 'theirs']) {
       const lines = [
-        ...range(PAIRS_A_DAY).map((row) => line(`PAID${day}x${row}`, row)),
-        ...range(breaks / days / 2).map((row) => line(`${side}${day}x${row}`, PAIRS_A_DAY + row)),
+        ...range(PAIRS_A_DAY).map((row) => line(referenceOf('PAID', day, row), row)),
+        ...range(breaks / days / 2).map((row) => line(referenceOf(side, day, PAIRS_A_DAY + row), PAIRS_A_DAY + row)),
       ];
       writeFileSync(join(folder, `workbench-${size}-${side}-${dayOf(day)}.csv`), `reference,amount,text\n${lines.join('\n')}\n`);
     }
@@ -37,7 +38,7 @@ async function build({ folder }, size, databaseUrl) {
 }
 
 /** Each size has a database of its own, so that the small one does not pay for the other's rows. */
-export async function buildBoth(stack) {
+async function buildBoth(stack) {
   for (const size of Object.keys(SIZES)) {
     await stack.db.query(`create database workbench_${size}`);
     await build(stack, size, urlOf(size));
@@ -70,18 +71,19 @@ async function serve(size) {
 }
 
 const hasItems = (count) => ({ items }) => assert.equal(items.length, count);
-const rowOf = (turn) => `${turn % 10}x${Math.floor(turn / 10)}`;
+const breakOf = (side, turn) => referenceOf(side, turn % 10, PAIRS_A_DAY + Math.floor(turn / 10));
+const UNTOUCHED = 499;
 
 /** Each is given a number that no other call for that size has had. */
 const WITH_A_TARGET = {
   'a page of the queue': ({ ask, next }) => ask(`breaks?after=${next}`).then(hasItems(50)),
   'a page, largest first': ({ ask }) => ask('breaks?order=largest&kind=only_ours').then(hasItems(50)),
-  'a search for a reference': ({ ask }, turn) => ask(`search?text=PAID${rowOf(turn)}`).then(({ items }) => assert.ok(items.length >= 2)),
+  'a search for a reference': ({ ask }, turn) => ask(`search?text=${referenceOf('PAID', 5, turn)}`).then(hasItems(2)),
   'a search for an amount': ({ ask }, turn) => ask(`search?text=${1001 + turn}.25`).then(hasItems(2)),
   'a search for a common word': ({ ask }) => ask('search?text=customer').then(hasItems(20)),
-  'a write-off': ({ ask }, turn) => ask('decisions', { action: 'write-off', reason: 'r', rows: [`ours${rowOf(turn)}`] }),
+  'a write-off': ({ ask }, turn) => ask('decisions', { action: 'write-off', reason: 'r', rows: [breakOf('ours', turn)] }),
   'a match, and the page after it': async ({ ask }, turn) => {
-    await ask('decisions', { action: 'match', reason: 'r', rows: [`ours${rowOf(turn)}`, `theirs${rowOf(turn)}`] });
+    await ask('decisions', { action: 'match', reason: 'r', rows: [breakOf('ours', turn), breakOf('theirs', turn)] });
     await ask('breaks').then(hasItems(50));
   },
 };
@@ -89,12 +91,13 @@ const WITH_A_TARGET = {
 /** These look at every open break. */
 const WITHOUT = {
   'the count and sum of the queue': ({ ask }) => ask('stake'),
-  'a page under a filter that few pass': ({ ask }) => ask('breaks?search=theirs9x49').then(hasItems(1)),
-  'the candidates for a break': ({ ask }) => ask('rows/theirs9x49/counterparts').then(({ found }) => assert.equal(found[0].reference, 'ours9x49')),
+  'a page under a filter that few pass': ({ ask }) => ask(`breaks?search=${breakOf('theirs', UNTOUCHED)}`).then(hasItems(1)),
+  'the candidates for a break': ({ ask }) => ask(`rows/${breakOf('theirs', UNTOUCHED)}/counterparts`).then(({ found }) => assert.equal(found[0].reference, breakOf('ours', UNTOUCHED))),
   "Today's card": ({ ask }) => ask('overview'),
 };
 
-export async function measureBoth(rounds, turn = 0) {
+async function measureBoth(rounds) {
+  let turn = 0;
   const apps = { small: await serve('small'), large: await serve('large') };
   const figures = [figure('workbench: the first page after a run, the larger', 1000 * apps.large.firstPage, 'ms')];
   for (const [name, work] of Object.entries({ ...WITH_A_TARGET, ...WITHOUT })) {

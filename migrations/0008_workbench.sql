@@ -37,6 +37,6 @@ CREATE INDEX "queued_breaks_job_id_at_stake_row_id_index" ON "daybreak"."queued_
 CREATE INDEX "queued_breaks_tag_index" ON "daybreak"."queued_breaks" USING btree (left(tag, 12));--> statement-breakpoint
 CREATE INDEX "queued_breaks_reference_index" ON "daybreak"."queued_breaks" USING btree (hashtext(reference));--> statement-breakpoint
 CREATE INDEX "ended_items_row_id_stored_by_index" ON "daybreak"."ended_items" USING btree ("row_id","stored_by");--> statement-breakpoint
-CREATE INDEX "open_items_row_id_run_id_index" ON "daybreak"."open_items" USING btree ("row_id","run_id");--> statement-breakpoint
+CREATE INDEX "open_items_row_index" ON "daybreak"."open_items" USING btree ((row_id + 0),"run_id");--> statement-breakpoint
 CREATE INDEX "open_items_tag_index" ON "daybreak"."open_items" USING btree (left(tag, 12),"run_id");--> statement-breakpoint
 CREATE INDEX "open_items_reference_index" ON "daybreak"."open_items" USING btree (hashtext(reference),"run_id");

@@ -1,7 +1,7 @@
 // Picks a few open rows out of many, by what they are indexed on.
 import { type SQL, sql } from 'drizzle-orm';
 import type { DecidedRow } from '../db/schema/decisions.js';
-import { REFERENCE_HASH, TAG_OF_TWINS } from '../db/schema/reconcile.js';
+import { REFERENCE_HASH, ROW_ID_KEY, TAG_OF_TWINS } from '../db/schema/reconcile.js';
 import { rowIdArray } from './rows.js';
 
 /** Past this many, reading all rows once is quicker than looking each up. */
@@ -32,7 +32,7 @@ export function hasOneOf(keys?: RowKeys): SQL {
     areFew(keys) ? sql`${value} = any(${list})` : sql`${value} in (select unnest(${list}))`;
   const hasItsHash = sql`${REFERENCE_HASH} = any(array(select hashtext(unnest(${texts(references)})))) and`;
   const tests = [
-    rowIds.length > 0 && isIn(sql`row_id`, rowIdArray(rowIds)),
+    rowIds.length > 0 && isIn(ROW_ID_KEY, rowIdArray(rowIds)),
     tags.length > 0 && isIn(TAG_OF_TWINS, texts(tags.map((tag) => tag.slice(0, 12)))),
     references.length > 0 && sql`(${hasItsHash.if(areFew(keys))} ${isIn(sql`reference`, texts(references))})`,
   ].filter((test) => test !== false);

@@ -87,7 +87,7 @@ test('a search finds payments, open or settled, by reference, amount, name or wo
   for (const text of ['müller', 'Muller 4001', 'marz 1250']) expect(await found(text), text).toEqual([theirs]);
   for (const text of ['12,50', '-12.5', 'fee', 'x7'])
     expect(await found(text), text).toEqual(['theirs X7 open', 'theirs X7 open']);
-  for (const text of ['400', 'müller fee', '125', '%', "'"]) expect(await found(text), text).toEqual([]);
+  for (const text of ['400', 'müller fee', '125', '7.50', '%', "'"]) expect(await found(text), text).toEqual([]);
   const twins = await all(books.client.search('books', 'X7'));
   expect(twins.map(({ id }) => id).sort()).toEqual((await books.breaks()).map(({ id }) => id).sort());
 });

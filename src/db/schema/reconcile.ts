@@ -310,6 +310,8 @@ export type Ties = Record<number, Tie>;
 
 /** The part of a row's id that it shares with any that say just the same. */
 export const TAG_OF_TWINS = sql`left(tag, 12)`;
+/** With a plain index on it, the planner would read all of that to sort by it. */
+export const ROW_ID_KEY = sql`(row_id + 0)`;
 /** A reference may be too long for an index. */
 export const REFERENCE_HASH = sql`hashtext(reference)`;
 
@@ -331,7 +333,7 @@ export const openItems = daybreak.table(
   },
   (table) => [
     index().on(table.runId, table.part),
-    index().on(table.rowId, table.runId),
+    index('open_items_row_index').on(ROW_ID_KEY, table.runId),
     index('open_items_tag_index').on(TAG_OF_TWINS, table.runId),
     index('open_items_reference_index').on(REFERENCE_HASH, table.runId),
   ],

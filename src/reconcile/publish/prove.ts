@@ -32,7 +32,7 @@ export async function proveBalanced(db: Queryable, day: Day, open: { before: Tal
     db,
     sql`select side, currency from (
           select side, currency, rows, total from ${counts(open.before)}
-          union all select side, currency, b.rows, total from ${rowBlocks} b join ${sources} on id = source_id where id = any(${sourceIds(day)})
+          union all select side, currency, b.rows, total from ${rowBlocks} b join ${sources} on id = source_id where id = any(${sourceIds(day)}) and source_id = any(${sourceIds(day)})
           union all select 'ours', currency, -cardinality(ours), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select 'theirs', currency, -cardinality(theirs), -total from ${matchBlocks} where run_id = ${day.run.id}
           union all select side, currency, ${ROWS_MOVED}, ${SIGN_OF_MOVEMENT} * amount from ${movements} where run_id = ${day.run.id}

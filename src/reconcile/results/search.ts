@@ -53,10 +53,13 @@ type Wanted = string[][][];
 
 async function termsWanted(db: Queryable, text: string): Promise<Wanted> {
   const pieces = text.split(/\s+/).map((piece) => {
+    const amounts = amountsIn(piece);
+    // 1001.25 is not meant as the words 1001 and 25.
+    const hasCents = amounts.length > 0 && /[.,]\d{1,2}$/.test(piece);
     const readings = [
-      wordTermsOf(sql`${piece}::text`),
-      ...amountsIn(piece).map((amount) => sql`array[${amountTermOf(sql`${amount}::numeric`)}]`),
-      ...(ROW_ID.test(piece) ? [sql`array[${piece.slice(0, 12)}::text]`] : []),
+      ...(hasCents ? [] : [wordTermsOf(sql`${piece}::text`)]),
+      ...amounts.map((amount) => sql`array[${amountTermOf(sql`${amount}::numeric`)}]`),
+      ...(hasCents || ROW_ID.test(piece) ? [sql`array[${hasCents ? piece : piece.slice(0, 12)}::text]`] : []),
     ];
     return sql`json_build_array(${sql.join(readings, sql`, `)})`;
   });
@@ -109,7 +112,7 @@ async function hitsIn({ db, chain }: Published, wanted: Wanted, blocks: Block[],
   const stored = await rowsOf<Pick<Hit, 'rowId' | 'side' | 'date' | 'reference'>>(
     db,
     sql`select row_id as "rowId", side, to_char(date, 'YYYY-MM-DD') as date, reference
-        from (select *, ${TERMS} || tag as terms from (${rows}) as rows where ${after ? comesAfter : sql`true`} offset 0) as rows
+        from (select *, ${TERMS} || tag || reference as terms from (${rows}) as rows where ${after ? comesAfter : sql`true`} offset 0) as rows
         where ${fits(wanted, sql`terms`, (term) => sql`${term}::text`)} ${inOrder}`,
   );
   for (let start = 0; start < stored.length && hits.length <= PAGE_ROWS; start += ROWS_CHECKED_AT_ONCE) {
