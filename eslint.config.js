@@ -22,7 +22,14 @@ const LAYERS = [
   ['money', 'calendar'],
   ['base'],
 ];
-const PURE_MODULES = ['money/amount', 'base/wording', 'reconcile/match/allocate', 'report/break-titles'];
+const PURE_MODULES = [
+  'money/amount',
+  'money/typed-amount',
+  'base/wording',
+  'reconcile/match/allocate',
+  'reconcile/decisions/undoable',
+  'report/break-titles',
+];
 const LOWEST_TO_KNOW_TEMPORAL = LAYERS.findIndex((layer) => layer.includes('temporal'));
 
 function importRules(name, depth) {

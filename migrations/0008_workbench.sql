@@ -13,6 +13,7 @@ CREATE TABLE "daybreak"."queued_breaks" (
 	"kind" text NOT NULL,
 	"pending" boolean NOT NULL,
 	"currencies" text[] NOT NULL,
+	"amounts" numeric[] NOT NULL,
 	"at_stake" numeric NOT NULL,
 	"stake_currency" text NOT NULL,
 	"assignee" text,

@@ -182,7 +182,7 @@ export interface DaybreakClient<Of extends Config> {
 function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
   const { app } = session;
   return {
-    start: async (job, options) => startRun(session, planRun(app, job, options)),
+    start: async (job, options) => ({ workflowId: (await startRun(session, planRun(app, job, options))).workflowId }),
     run: async (job, options) => runToEnd(session, planRun(app, job, options)),
     dryRun: (job, options = {}) => rehearse(session, job, options) as Promise<never>,
     retry: async (job, options) => runToEnd(session, planRun(app, job, { ...options, retry: true })),

@@ -37,6 +37,8 @@ export interface ErrorFields {
   suggestedFlags?: string[];
   /** What a period lacks, as a report lists it. */
   gaps?: object[];
+  /** A fingerprint of those gaps, for `expect`. */
+  selection?: string;
 }
 
 export abstract class DaybreakError extends Error {

@@ -1,4 +1,5 @@
 // Long lists are given a page at a time. A page begins after a key, so it stays in place while items come and go.
+import { Refusal } from './errors.js';
 
 export const PAGE_SIZE = 50;
 
@@ -26,5 +27,6 @@ export async function pageOf<Item>(
     if (hasBegun && found.push(item) > PAGE_SIZE) break;
     hasBegun ||= keyOf(item) === after;
   }
+  if (!hasBegun) throw new Refusal('bad-request', 'The list has changed since that page; read it again from its start');
   return pageFrom(found, keyOf);
 }

@@ -21,14 +21,3 @@ export const TERMS = sql`(${wordTermsOf(
   sql`concat_ws(' ', reference, key, details ->> 'party', details ->> 'group',
     (select string_agg(value, ' ') from jsonb_each_text(details -> 'references')), left(text, ${sql.raw(String(MOST_CHARACTERS))}))`,
 )} || ${amountTermOf(sql`amount`)})`;
-
-/** The amounts that a piece of a search may be: `1,250` is either 1250 or 1.250. It is pure. */
-export function amountsIn(piece: string): string[] {
-  const bare = piece.replace(/^[-+−]?\p{Sc}?[-−]?|\p{Sc}$/gu, '');
-  const readings = [
-    /^(\d+|\d{1,3}(?:[,']\d{2,3})*[,']\d{3})(?:\.(\d+))?$/.exec(bare),
-    /^(\d+|\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$/.exec(bare),
-  ];
-  const amounts = readings.flatMap((found) => (found ? `${found[1]?.replace(/\D/g, '')}.${found[2] ?? 0}` : []));
-  return [...new Set(amounts)];
-}

@@ -53,7 +53,7 @@ export function verdictOn(report: Report): Verdict {
     report.inBreaks.filter(({ count }) => count > 0).map((line) => ({ [line.currency]: line.atStake })),
   );
   const over = addTotals(report.overcharges.map((line) => ({ [line.currency]: line.over })));
-  const [withdrawn = 0, excused = 0] = ['withdraw', 'excuse'].map(
+  const [uploaded = 0, withdrawn = 0, excused = 0] = ['upload', 'withdraw', 'excuse'].map(
     (kind) => report.decisions.filter(({ action, identity }) => action === kind && identity !== 'daybreak').length,
   );
   const remarks = [
@@ -62,6 +62,7 @@ export function verdictOn(report: Report): Verdict {
     report.overcharges.length > 0 &&
       `${plural(report.overcharges.length, 'fee is', 'fees are')} above the contract, by ${inWords(over)}.`,
     lapsedDecisions.length > 0 && `The rows of decision ${lapsedDecisions.join(', ')} have changed since it was made.`,
+    uploaded > 0 && `${plural(uploaded, 'statement was', 'statements were')} uploaded by hand.`,
     withdrawn > 0 && `${plural(withdrawn, 'file was', 'files were')} withdrawn.`,
     excused > 0 && `Statements were excused ${plural(excused, 'time')}.`,
     ignored > 0 && `${plural(ignored, 'line is', 'lines are')} left out for their kind.`,

@@ -19,6 +19,8 @@ import { connectTemporal, namespaceIdOf, type Servers, SERVERS_FROM_ENVIRONMENT 
 /** Longer than a lease, so that a worker which has died, or has yet to notice a new Temporal, is not held against us. */
 const CHECKS_A_SECOND_APART = 12;
 
+const USUAL_WAIT_MS = 600_000;
+
 /** An app with its connections. Temporal is connected on first use, so reading results does not depend on it. */
 export interface Session {
   app: App;
@@ -28,6 +30,8 @@ export interface Session {
   actor: () => Actor;
   /** What they may do. Whoever holds the database's own password has no roles, and may do everything. */
   roles?: Role[];
+  /** How many milliseconds a decision waits for a day that is being run, unless it says. */
+  wait: number;
   /** Told when a decision has to wait for a day that is being run. */
   onWait?: (date: string) => void;
   temporal: () => Promise<Client>;
@@ -71,8 +75,8 @@ function loggedInUser(): Actor {
   return { id: name, name, knownBy: 'login' };
 }
 
-export function deciding({ actor, onWait }: Session): Deciding {
-  return { actor: actor(), onWait };
+export function deciding({ actor, wait, onWait }: Session): Deciding {
+  return { actor: actor(), wait, onWait };
 }
 
 export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVIRONMENT): Promise<Session> {
@@ -90,6 +94,7 @@ export async function openSession(app: App, servers: Servers = SERVERS_FROM_ENVI
     db,
     servers,
     actor: loggedInUser,
+    wait: USUAL_WAIT_MS,
     temporal,
     origin: once(async () => ({ database: await databaseIdOf(db) })),
     close: async () => {

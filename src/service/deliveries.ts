@@ -1,4 +1,5 @@
 import { Refusal } from '../base/errors.js';
+import { type Page, pageFrom } from '../base/page.js';
 import { validate } from '../base/validate.js';
 import { addDays, calendarMonth, dateAt, lastDayOf } from '../calendar/dates.js';
 import { jobOfKind } from '../config/app.js';
@@ -73,6 +74,17 @@ export async function* listDeliveries(session: Session, jobName: string): AsyncG
   const record = await recordOf(session, jobName);
   const firstDay = (record && firstDayOf(record)) ?? '';
   for (const delivery of record?.deliveries ?? []) yield listed(delivery, firstDay);
+}
+
+/** Newest first. Which of them count is worked out from all. */
+export async function pageOfDeliveries(
+  session: Session,
+  jobName: string,
+  after = Infinity,
+): Promise<Page<ListedDelivery>> {
+  const earlier: ListedDelivery[] = [];
+  for await (const one of listDeliveries(session, jobName)) if (one.id < after) earlier.push(one);
+  return pageFrom(earlier.reverse(), ({ id }) => String(id));
 }
 
 export async function openDelivery(session: Session, jobName: string, named: string): Promise<FileBytes> {

@@ -6,6 +6,7 @@ import { holdsDate } from '../inbox/named-dates.js';
 import { statementSources } from '../reconcile/definition.js';
 import { closedThrough, publishedDays } from '../reconcile/published.js';
 import { contextOf, type Session } from '../runtime/session.js';
+import { staleNotice } from './results.js';
 
 export interface DescribedReconciliation {
   name: string;
@@ -16,6 +17,8 @@ export interface DescribedReconciliation {
   firstDay: string | null;
   newestDay: string | null;
   closedThrough: string | null;
+  /** Says so while the results are the last whole ones, as a correction has not worked through the days. */
+  stale: string | null;
 }
 
 export interface DescribedApp {
@@ -42,6 +45,7 @@ export async function describeApp(session: Session): Promise<DescribedApp> {
       firstDay: days[0]?.date ?? null,
       newestDay: days.at(-1)?.date ?? null,
       closedThrough: (await closedThrough(db, jobId)) || null,
+      stale: (await staleNotice(session, job.name)) ?? null,
     });
   }
   const { id, name } = session.actor();

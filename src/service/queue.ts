@@ -1,11 +1,17 @@
 // What a person who works through the breaks looks at, a page at a time.
+import { eq } from 'drizzle-orm';
 import type { z } from 'zod';
+import { Refusal } from '../base/errors.js';
 import type { Page } from '../base/page.js';
 import { validate } from '../base/validate.js';
 import { atStakeIn, halvesAmong } from '../reconcile/match/allocate.js';
 import type { Totals } from '../money/amount.js';
 import { describeGap } from '../reconcile/coverage/gaps.js';
 import { type Actor, hasSigned } from '../reconcile/decisions/signature.js';
+import type { DecidedRow } from '../db/schema/decisions.js';
+import { currentDecisions, decisionsOf } from '../reconcile/decisions/current.js';
+import { decisionId } from '../reconcile/decisions/input.js';
+import { waitingProposals } from '../reconcile/decisions/proposals.js';
 import { bookedBy } from '../reconcile/decisions/choose-rows.js';
 import {
   addStakes,
@@ -74,6 +80,23 @@ function inBrief(decision: ListedDecision, actor: Actor): DecisionInBrief {
     sums: atStakeIn(rows),
     booked: bookedBy(terms.proposes ?? action, decision),
   };
+}
+
+export async function rowsOfDecision(session: Session, jobName: string, id: number): Promise<DecidedRow[]> {
+  const { db, jobId } = await recordedContext(session, jobName);
+  const [made] = await decisionsOf(
+    db,
+    jobId,
+    eq(currentDecisions.id, validate(decisionId, id, 'The decision', 'bad-request')),
+  );
+  if (made) return made.rows;
+  throw new Refusal('bad-request', `There is no decision ${id}; see \`daybreak decisions\``);
+}
+
+/** The ids of the rows that a waiting proposal is about. */
+export async function proposedRows(session: Session, jobName: string): Promise<string[]> {
+  const { db, jobId } = await recordedContext(session, jobName);
+  return (await waitingProposals(db, jobId)).flatMap(({ rows }) => rows.map(({ tag }) => tag));
 }
 
 export async function pageOfDecisions(

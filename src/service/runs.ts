@@ -1,6 +1,7 @@
 import { and, desc, eq, inArray, ne, not, sql } from 'drizzle-orm';
 import type { Thrown } from '../base/error-record.js';
 import type { ErrorCode } from '../base/errors.js';
+import { type Page, pageFrom } from '../base/page.js';
 import { executionState } from '../temporal/executions.js';
 import { jobNamed } from '../config/app.js';
 import { isMigrated } from '../db/migrate.js';
@@ -9,6 +10,9 @@ import { adviceOn } from '../engine/advice.js';
 import { findRun, type Run } from '../engine/runs.js';
 import { type StepFigures, stepFiguresOf } from '../engine/step-figures.js';
 import type { Session } from '../runtime/session.js';
+
+/** Each takes a query of its own. */
+const RUNS_IN_A_PAGE = 15;
 
 export interface RunStatus {
   id: number;
@@ -93,4 +97,12 @@ export async function listRuns(
   const described: RunStatus[] = [];
   for (const one of found) described.push(await describeRun(session, one.jobs.name, one.runs));
   return described;
+}
+
+export async function pageOfRuns(session: Session, job: string, after?: number): Promise<Page<RunStatus>> {
+  return pageFrom(
+    await listRuns(session, job, { after, limit: RUNS_IN_A_PAGE + 1 }),
+    ({ id }) => String(id),
+    RUNS_IN_A_PAGE,
+  );
 }

@@ -1,3 +1,4 @@
+import { type Page, pageOf } from '../base/page.js';
 import { jobNamed } from '../config/app.js';
 import { kindOf } from '../config/kinds.js';
 import { isMigrated } from '../db/migrate.js';
@@ -12,4 +13,8 @@ export async function* listSetAside(
 ): AsyncGenerator<SetAside, void> {
   const context = await contextOf(session, jobNamed(session.app, jobName));
   if (await isMigrated(session.db)) yield* kindOf(context.job).setAside(context, { id, date });
+}
+
+export function pageOfSetAside(session: Session, jobName: string, after?: string): Promise<Page<SetAside>> {
+  return pageOf(listSetAside(session, jobName), ({ run, source, item }) => JSON.stringify([run, source, item]), after);
 }

@@ -28,6 +28,12 @@ export interface PlannedRun {
   launch: Launch;
 }
 
+export interface Started {
+  workflowId: string;
+  /** That workflow was already under way, as it was first asked for, so nothing was started. */
+  joined: boolean;
+}
+
 /** Checks a request, which takes no server. */
 export function planRun(app: App, jobName: string, options: RunOptions & RetryOptions = {}): PlannedRun {
   const job = jobNamed(app, jobName);
@@ -77,7 +83,7 @@ async function isOfThisDatabase(session: Session, handle: WorkflowHandle): Promi
   return origin.database === ours.database;
 }
 
-export async function startRun(session: Session, { job, launch }: PlannedRun): Promise<{ workflowId: string }> {
+export async function startRun(session: Session, { job, launch }: PlannedRun): Promise<Started> {
   requireRole(session, 'operator');
   const { handle, joined } = await startOrJoin(session, job, await stamped(session, launch));
   if (joined && !(await isOfThisDatabase(session, handle))) {
@@ -86,17 +92,17 @@ export async function startRun(session: Session, { job, launch }: PlannedRun): P
       `The workflow ${handle.workflowId} is under way for another database; check DATABASE_URL, or give this environment its own TEMPORAL_NAMESPACE`,
     );
   }
-  return { workflowId: handle.workflowId };
+  return { workflowId: handle.workflowId, joined };
 }
 
 /** Tries again what any run has set aside. */
-export async function startRetry(session: Session, jobName: string): Promise<{ workflowId: string }> {
+export async function startRetry(session: Session, jobName: string): Promise<Started> {
   requireRole(session, 'operator');
   return startRun(session, planRun(session.app, jobName, { retry: true }));
 }
 
 /** Starts a run that has failed or was cancelled again, from where it stopped. */
-export async function resumeRun(session: Session, jobName: string, key: string): Promise<{ workflowId: string }> {
+export async function resumeRun(session: Session, jobName: string, key: string): Promise<Started> {
   const job = jobNamed(session.app, jobName);
   return startRun(session, planRun(session.app, jobName, kindOf(job).optionsFor(key)));
 }

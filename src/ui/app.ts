@@ -18,6 +18,9 @@ import { byLinks } from './sign-in/links.js';
 import { byOidc } from './sign-in/oidc.js';
 import type { Visitor, WayIn } from './sign-in/way-in.js';
 
+/** For a day that is being run. A proxy would give up on a longer request. */
+const WAIT_MS = 20_000;
+
 export interface WebApp {
   /** For `node:http`, Express and the like. Mount it before anything that reads a request's body. */
   handle: (request: IncomingMessage, response: ServerResponse) => void;
@@ -80,12 +83,12 @@ export async function webAppOn(session: Session, settings: WebAppSettings): Prom
     })
     .route('/', wayIn.routes ?? new Hono<Env>())
     .post('/sign-out', (context) => (wayIn.signOut?.(context), context.json({})))
-    .use('/api/*', async (context, next) => {
+    .use('/api/*', async (context: Context<Env>, next) => {
       const visitor = await wayIn.visitorOf(context);
       const problem: Problem = { error: 'You are not signed in', code: 'signed-out', signInUrl: wayIn.signInUrl?.('') };
       if (!visitor) return context.json(problem, 401);
       const { roles, ...actor } = visitor;
-      context.set('session', actingAs(session, actor, roles));
+      context.set('session', actingAs({ ...session, wait: WAIT_MS }, actor, roles));
       return next();
     })
     .route('/api', api)

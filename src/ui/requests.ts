@@ -38,7 +38,7 @@ function checking<Of extends Target, Schema extends z.ZodType>(
       throw new HTTPException(413, { message: `That is over ${mostMb} MB, which is the most that this takes` });
     },
   });
-  return (context, next) => limit(context, async () => void (await check(context, next))) as Promise<void>;
+  return (context, next) => limit(context, async () => void (await check(context, next)));
 }
 
 export const query = <Schema extends z.ZodType>(schema: Schema): Checking<'query', Schema> =>

@@ -181,3 +181,14 @@ test('a row cannot be written off in slices under the limit', async () => {
   await books.decide('undo', [], { decision: id });
   expect(await books.decide('write-off', ['INV'])).toMatchObject({ state: 'proposed' });
 });
+
+test('gaps are accepted only as they were shown', async () => {
+  const books = await createBooks();
+  for (const day of [2, 4, 5]) await books.day(day);
+  const close = (more) => books.client.closePeriod(['books'], { through: march(5), ...more });
+  const shown = () => close().catch(({ fields }) => ({ accept: 'A holiday', expect: fields.selection }));
+  const before = await shown();
+  await books.withdraw(`${march(5)}.csv`);
+  await expect(close(before)).rejects.toThrow('no longer the gaps that were shown');
+  expect(await close(await shown())).toMatchObject([{ state: 'done' }]);
+});

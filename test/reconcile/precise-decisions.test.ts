@@ -118,7 +118,11 @@ async function createStepped() {
     ...job,
     deliver,
     decide: async (action, input, onWait) =>
-      decideOnRows(await publishedUpTo(job.context), { actor, onWait }, action, { reason: 'r', rows: [], ...input }),
+      decideOnRows(await publishedUpTo(job.context), { actor, onWait, wait: 60_000 }, action, {
+        reason: 'r',
+        rows: [],
+        ...input,
+      }),
     async finish({ runId }) {
       await readSides(engine.slice, job.context, runId, EXECUTION);
       await matchDay(engine.slice, job.context.job, runId);

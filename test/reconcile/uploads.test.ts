@@ -1,5 +1,6 @@
 // Statements that a person hands in.
 import { expect, test } from 'vitest';
+import { verdictOn } from '../../src/report/verdict.js';
 import { all, createBooks, march } from '../support/books.js';
 
 async function withFirstDay() {
@@ -12,7 +13,7 @@ async function withFirstDay() {
   return { ...books, upload };
 }
 
-test('an upload counts on its day, is on the record, and is corrected by the next under its name', async () => {
+test('an upload counts on its day, is on the record, and corrects only the file that it is told to', async () => {
   const books = await withFirstDay();
   expect(await books.upload('reference;amount\nB;2,50\n', { dryRun: true })).toMatchObject({
     decision: null,
@@ -22,16 +23,25 @@ test('an upload counts on its day, is on the record, and is corrected by the nex
   expect(await books.upload('reference;amount\nB;2,50\n')).toMatchObject({ toRun: { from: march(2), to: march(3) } });
   await books.run(3);
   expect(await books.open()).toEqual(['amount_differs B']);
-  await books.upload('reference;amount\nB;2,00\n');
+  await books.upload('reference;amount\nB;2,00\n', { replaces: [2] });
   await books.run(3);
   expect(await books.open()).toEqual([]);
-  expect((await books.deliveries()).slice(1)).toEqual(
-    ['replaced', 'counted'].map((state) => `uploaded/${march(3)}/export.csv ${state}`),
-  );
-  expect(await all(books.client.decisions('books'))).toMatchObject([
-    { action: 'upload', identity: 'login' },
-    { action: 'upload' },
+  await books.upload('reference;amount\nC;3,00\n');
+  await books.run(3);
+  expect(await books.open()).toEqual(['only_theirs C']);
+  expect((await all(books.client.deliveries('books'))).map(({ state }) => state)).toEqual([
+    'counted',
+    'withdrawn',
+    'counted',
+    'counted',
   ]);
+  expect((await all(books.client.decisions('books'))).map(({ action }) => action)).toEqual([
+    'upload',
+    'withdraw',
+    'upload',
+    'upload',
+  ]);
+  expect(verdictOn(await books.report(2, 3)).remarks).toContain('3 statements were uploaded by hand.');
 });
 
 test('what a run would refuse is refused, and not kept', async () => {

@@ -148,6 +148,8 @@ describe.skipIf(lacksBrowser)('in a browser', () => {
     await second.press('j');
     await second.isAt('INV-1002');
     await second.press('w');
+    expect(await second.dialog.getByRole('textbox').inputValue()).toBe('');
+    await second.button('Use what you typed before').click();
     expect(await second.dialog.getByRole('textbox').inputValue()).toBe('A long explanation');
     expect(await all(books.client.decisions('books'))).toHaveLength(1);
   });

@@ -41,9 +41,7 @@ export async function visit(browser, url, options = {}) {
     goTo: (screen) => page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: screen }).click(),
     /** Once it has loaded, nothing is wider than the window, and axe finds nothing serious. */
     async isSound() {
-      await page.waitForFunction(
-        () => document.querySelector('h1') && !document.querySelector('.loading, [data-pending]'),
-      );
+      await page.waitForFunction(() => document.querySelector('h1') && !document.querySelector('.loading, .pending'));
       await page.evaluate(AXE);
       const { violations } = await page.evaluate(() => window.axe.run());
       const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));

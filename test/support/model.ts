@@ -20,7 +20,7 @@ import { reconcileJob } from './engine.js';
 import { datedMt940 } from './statements.js';
 
 const [FIRST, LAST] = [2, 9];
-const MODEL = { actor: { id: 'model', name: 'model', knownBy: 'login' } };
+const MODEL = { actor: { id: 'model', name: 'model', knownBy: 'login' }, wait: 0 };
 const range = (from, to) => Array.from({ length: Math.max(0, to - from + 1) }, (_, index) => from + index);
 const total = (rows) => rows.reduce((sum, { amount }) => sum + amount, 0);
 

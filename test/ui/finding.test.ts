@@ -25,6 +25,7 @@ test('the pages of the queue hold each break once, in every order, and follow de
   const isTheListing = async () =>
     expect(byId(await allPages(app, '/breaks?order=oldest'))).toEqual(byId(await books.breaks()));
   await isTheListing();
+  expect((await app.get('/breaks?amount=4,00&kind=amount_differs')).items).toMatchObject([{ reference: 'HALF' }]);
   for (const [order, valueOf] of [
     ['oldest', ({ age }) => -age],
     ['newest', ({ age }) => age],

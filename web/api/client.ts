@@ -30,7 +30,7 @@ export async function succeeded<Sent extends Pick<Response, 'ok' | 'status' | 'j
 
 /** The body of a successful answer. Anything else throws an `ApiError`. */
 export async function bodyOf<Body>(request: Promise<ClientResponse<Body, number, 'json'>>): Promise<Body> {
-  return (await (await succeeded(request)).json()) as Body;
+  return (await succeeded(request)).json();
 }
 
 export function problemOf(error: unknown): Problem | undefined {

@@ -15,7 +15,6 @@ export const queryClient: QueryClient = new QueryClient({
     // A browser that is offline can still reach loopback, and a decision must never be sent later by itself.
     queries: {
       networkMode: 'always',
-      staleTime: 2000,
       retry: (tries, error) => tries < 1 && problemOf(error)?.code === 'unreachable',
     },
     mutations: { networkMode: 'always' },

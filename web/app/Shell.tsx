@@ -48,7 +48,8 @@ const KEYS = {
 
 export function Shell(): ReactNode {
   const { name, me, reconciliations, canSignOut } = useApp();
-  const [[path, navigate], [{ job }]] = [useLocation(), useParams()];
+  const [path, navigate] = useLocation();
+  const [{ job }] = useParams();
   const [showsKeys, setShowsKeys] = useState(false);
   const signOut = useChange(() => succeeded(fetch(`${basePath}/sign-out`, { method: 'POST' })));
   const screens = SCREENS.filter(({ isForAnyJob }) => isForAnyJob ?? reconciliations.length > 0);

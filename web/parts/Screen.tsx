@@ -2,7 +2,7 @@
 import { Fragment, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { type Reconciliation, useApp, useParams, withParams } from '../app/context.js';
-import { Empty, Sentence } from './states.js';
+import { Empty, Notice, Sentence } from './states.js';
 
 export function Screen({
   title,
@@ -80,7 +80,9 @@ export function useChosen<Job extends { name: string }>(jobs: Job[]): Job | unde
 }
 
 export function JobTabs({ jobs }: { jobs: { name: string }[] }): ReactNode {
-  const [[path], [{ month }], chosen] = [useLocation(), useParams(), useChosen(jobs)];
+  const [path] = useLocation();
+  const [{ month }] = useParams();
+  const chosen = useChosen(jobs);
   return (
     <nav className="tabs" aria-label="Jobs">
       {jobs.map(({ name }) => (
@@ -121,6 +123,11 @@ export function ReconciledScreen({
   const job = useChosen(reconciliations);
   return (
     <Screen title={title} beside={<JobTabs jobs={reconciliations} />}>
+      {job?.stale && (
+        <Notice tone="warn">
+          <Sentence text={job.stale} />
+        </Notice>
+      )}
       {job && <Fragment key={job.name}>{isReconciled(job) ? children(job) : <NeverRun job={job.name} />}</Fragment>}
     </Screen>
   );

@@ -4,9 +4,12 @@ import { Paperclip } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../src/base/wording.js';
 import type { Terms } from '../../src/db/schema/decisions.js';
+import { CAN_BE_UNDONE } from '../../src/reconcile/decisions/undoable.js';
+import { queryClient } from '../api/queries.js';
+import type { AppFacts } from '../app/context.js';
 import { type Answer, bodyOf, ofJob } from '../api/client.js';
 import { dayOf, inWords } from './figures.js';
-import { announce } from './toasts.js';
+import { announce, dismissSuccess } from './toasts.js';
 
 export type DecisionRequest = InferRequestType<typeof ofJob.decisions.$post>['json'];
 export type Decided = Answer<typeof ofJob.decisions.$post>;
@@ -19,8 +22,6 @@ export const BOOKED_AS = {
   'write-off': 'Write-off',
 };
 export type BookedAs = keyof typeof BOOKED_AS;
-
-export const CAN_BE_UNDONE = ['assign', 'note', 'match', 'unmatch', 'write-off', 'reopen', 'excuse'];
 
 const TITLES: Record<string, string> = {
   assign: 'Assigned to',
@@ -82,15 +83,18 @@ export function requestDecision(job: string, json: DecisionRequest): Promise<Dec
 
 export function announceDecided(job: string, decided: Decided): void {
   const { id, action, state } = decided;
+  const isPreparer = queryClient.getQueryData<AppFacts>(['app'])?.me.roles.includes('preparer');
   const takeBack = (): Promise<Decided> =>
     decide(job, { action: state === 'proposed' ? 'reject' : 'undo', decision: id, reason: 'Taken back at once' });
   announce({
     text: outcomeOf(decided),
-    undo: state === 'proposed' || CAN_BE_UNDONE.includes(action) ? takeBack : undefined,
+    undo: state === 'proposed' || (isPreparer && CAN_BE_UNDONE.includes(action)) ? takeBack : undefined,
   });
 }
 
 export async function decide(job: string, request: DecisionRequest): Promise<Decided> {
+  // Undo must not mean the decision before, while this one is on its way.
+  dismissSuccess();
   const decided = await requestDecision(job, request);
   if (request.action === 'approve') announce({ text: `Approved. ${outcomeOf(decided)}` });
   else announceDecided(job, decided);

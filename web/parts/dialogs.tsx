@@ -4,6 +4,7 @@ import { Button, Dialog, Form, Heading, Modal, ModalOverlay } from 'react-aria-c
 import { useChange } from '../api/queries.js';
 import { useDraft } from './draft.js';
 import { ReasonField } from './fields.js';
+import { PendingButton } from './PendingButton.js';
 import { Failed } from './states.js';
 
 interface PopupProps {
@@ -38,10 +39,11 @@ interface FormProps extends PopupProps {
   isReady?: boolean;
 }
 
-/** It stays open, with all that was typed, until the server has agreed. */
+/** It stays open, with all that was typed, until the server has agreed. What has been sent cannot be called back. */
 export function FormDialog({ verb, sending, isReady = true, children, ...popup }: FormProps): ReactNode {
+  const onClose = (): void => (sending.isPending ? undefined : popup.onClose());
   return (
-    <Popup {...popup}>
+    <Popup {...popup} onClose={onClose}>
       <Form
         className="stack"
         onSubmit={(event) => {
@@ -52,12 +54,12 @@ export function FormDialog({ verb, sending, isReady = true, children, ...popup }
         {children}
         <Failed error={sending.error} />
         <div className="row end">
-          <Button className="button" onPress={popup.onClose}>
+          <Button className="button" isDisabled={sending.isPending} onPress={onClose}>
             Cancel
           </Button>
-          <Button className="button primary" type="submit" isPending={sending.isPending} isDisabled={!isReady}>
+          <PendingButton className="button primary" type="submit" isPending={sending.isPending} isDisabled={!isReady}>
             {verb}
-          </Button>
+          </PendingButton>
         </div>
       </Form>
     </Popup>
@@ -68,6 +70,8 @@ interface ReasonProps extends PopupProps {
   verb: string;
   /** Keeps its draft apart from those for other kinds of decision. */
   purpose: string;
+  /** What it is about, such as its rows. */
+  subject: unknown;
   label?: string;
   suggested?: string;
   isOptional?: boolean;
@@ -78,6 +82,7 @@ interface ReasonProps extends PopupProps {
 /** For anything that goes on the record with a reason. */
 export function ReasonDialog({
   purpose,
+  subject,
   label,
   suggested,
   isOptional,
@@ -85,7 +90,7 @@ export function ReasonDialog({
   children,
   ...dialog
 }: ReasonProps): ReactNode {
-  const draft = useDraft(purpose, suggested);
+  const draft = useDraft(purpose, subject, suggested);
   const sending = useChange(
     () => send(draft.text),
     () => {

@@ -24,6 +24,7 @@ export function ReasonField({
   draft: Draft;
   isRequired?: boolean;
 }): ReactNode {
+  const { unsent } = draft;
   return (
     <Aria.TextField
       className="field"
@@ -43,6 +44,11 @@ export function ReasonField({
         }}
       />
       <Aria.FieldError />
+      {unsent && !draft.text && (
+        <button type="button" className="button plain unsent" onClick={() => draft.set(unsent)}>
+          Use what you typed before: {unsent}
+        </button>
+      )}
     </Aria.TextField>
   );
 }

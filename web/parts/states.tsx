@@ -2,6 +2,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from 'react-aria-components';
+import { PendingButton } from './PendingButton.js';
 import type { Paged } from '../api/queries.js';
 
 const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert, info: Info };
@@ -84,9 +85,9 @@ export function PagedList<Item>({ pages, empty, children }: ListProps<Item>): Re
     <>
       <Loaded query={pages}>{(items) => (items.length ? children(items) : empty)}</Loaded>
       {pages.loadMore && (
-        <Button className="button more" isPending={pages.isLoadingMore} onPress={pages.loadMore}>
+        <PendingButton className="button more" isPending={pages.isLoadingMore} onPress={pages.loadMore}>
           Show more
-        </Button>
+        </PendingButton>
       )}
     </>
   );

@@ -20,11 +20,15 @@ interface News {
   undo?: () => Promise<unknown>;
 }
 
-const toasts = new ToastQueue<News>({ maxVisibleToasts: 1 });
+const toasts = new ToastQueue<News>({ maxVisibleToasts: 3 });
+
+export function dismissSuccess(): void {
+  for (const { key, content } of toasts.visibleToasts) if (!content.isFailure) toasts.close(key);
+}
 
 /** A failure stays until it is dismissed. */
 export function announce(news: News): void {
-  toasts.clear();
+  dismissSuccess();
   toasts.add(news, news.isFailure ? {} : { timeout: SHOWN_FOR_MS });
 }
 
@@ -34,9 +38,9 @@ export function announceFailure(error: Error): void {
 
 /** Only while its toast is shown. After that, the log of decisions can undo it. */
 export function undoLast(): void {
-  const { undo } = toasts.visibleToasts[0]?.content ?? {};
+  const { undo } = toasts.visibleToasts.find(({ content }) => content.undo)?.content ?? {};
   if (!undo) return;
-  toasts.clear();
+  dismissSuccess();
   void undo()
     .catch(announceFailure)
     .finally(() => void queryClient.invalidateQueries());

@@ -14,11 +14,11 @@ export async function close(
   jobs: string[],
   options: CommonOptions & DecisionInput & { out?: string },
 ): Promise<Outcome> {
-  const { by, reason, through, accept, wait, out } = options;
+  const { by, reason, through, accept, expect, wait, out } = options;
   const session = await sessionFor(invocation, await appWith(jobs[0] ?? '', options));
   if (out) await reportFolder(out);
   const closes: (Closed & { report?: Saved })[] = [];
-  for (const decided of await closeJobs(session, jobs, { by, reason, through, accept, wait })) {
+  for (const decided of await closeJobs(session, jobs, { by, reason, through, accept, expect, wait })) {
     const period = { from: decided.from, to: decided.through };
     closes.push({
       ...decided,

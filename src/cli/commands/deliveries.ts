@@ -25,19 +25,24 @@ export async function upload(
   invocation: Invocation,
   job: string,
   path: string,
-  options: CommonOptions & { source?: string; date?: string; dryRun?: boolean },
+  options: CommonOptions & { source?: string; date?: string; replaces?: string[]; dryRun?: boolean },
 ): Promise<Outcome> {
   const { source, date, dryRun } = options;
+  const replaces = options.replaces?.map(Number) ?? [];
   const file = await readWhole(path, LARGEST_UPLOAD_MB);
   const session = await sessionFor(invocation, await appWith(job, options));
-  const uploaded = await uploadStatement(session, job, { ...file, source, date, dryRun });
-  const { name, from, to, reading, beside, toRun } = uploaded;
+  const uploaded = await uploadStatement(session, job, { ...file, source, date, replaces, dryRun });
+  const { name, from, to, reading, toRun } = uploaded;
+  const beside = uploaded.beside.filter(({ id }) => !replaces.includes(id));
   const when = toRun ? `with: daybreak run ${job} --from ${toRun.from} --to ${toRun.to}` : 'when the job is next run.';
   await (options.json
     ? printJson(uploaded)
     : printParagraphs([
         `${printable(name)}: ${reading.format}, ${plural(reading.lines, 'line')} for ${from} to ${to}, and ${reading.rejected} unreadable.`,
-        beside.length > 0 && printable(`Those days also have ${beside.map((one) => one.name).join(', ')}.`),
+        beside.length > 0 &&
+          printable(
+            `For those days these count too, unless you withdraw them: ${beside.map((one) => `${one.id} ${one.name}`).join(', ')}.`,
+          ),
         dryRun ? 'Nothing was kept.' : `It is kept, and counts ${when}`,
       ]));
   return { setAside: reading.rejected };

@@ -19,6 +19,7 @@ export function withBreakFilter(command: Command): Command {
     .option('--search <text>', 'with this in the reference, party or text')
     .option('--assignee <name>', 'assigned to this person')
     .option('--older-than <days>', 'in business days', wholeNumber(0))
+    .option('--amount <amount>', 'with a row of just this amount, without its sign')
     .option('--min <amount>', 'with at least this at stake')
     .option('--max <amount>', 'with at most this at stake')
     .option('--pending', 'also rows that are still in transit');
@@ -79,6 +80,7 @@ export function declareClosing({ configured, listing, action }: Declaring): void
   configured('close <jobs...>', 'check the days up to a date, and lock them')
     .option('--through <date>', 'the last of them')
     .option('--accept <reason>', 'close over gaps, on the record')
+    .option('--expect <selection>', 'accept only the gaps that a refusal with this `selection` listed')
     .option('--out <folder>', "also write each job's report there")
     .option('--reason <text>', 'a remark for the record')
     .option(...byName)

@@ -77,6 +77,7 @@ export function declareReconciliationCommands(declaring: Declaring): void {
   configured('upload <job> <file>', 'hand in a statement that no inbox has')
     .option('--source <name>', 'if the job has several')
     .option('--date <date>', "its day, if the source's files hold {date}")
+    .option('--replaces <id>', 'a delivery that it corrects, which is withdrawn', collect)
     .option('--dry-run', 'show how it is read, and keep nothing')
     .action(action(async () => (await import('../commands/deliveries.js')).upload));
   configured('original <job> <delivery>', "save a delivery's bytes, just as they came")

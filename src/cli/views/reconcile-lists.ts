@@ -91,7 +91,7 @@ export const COUNTERPARTS: Listing<Counterpart> = {
   none: 'No open row of the other side is like it.',
   headings: ['Id', 'Why', 'Reference', '>Amount', 'Day', 'Where', 'Text'],
   row: ({ together, ...one }) => {
-    const each = (cell: (row: Omit<Counterpart, 'why' | 'together'>) => string): string =>
+    const each = (cell: (row: Counterpart['together'][number]) => string): string =>
       [one, ...together].map(cell).join(' + ');
     return [
       each(({ id }) => id),

@@ -29,6 +29,7 @@ export const queuedBreaks = daybreak.table(
     kind: text().notNull(),
     pending: boolean().notNull(),
     currencies: text().array().notNull(),
+    amounts: numeric().array().notNull(),
     atStake: numeric('at_stake').notNull(),
     stakeCurrency: text('stake_currency').notNull(),
     assignee: text(),

@@ -15,7 +15,7 @@ import { type Decided, decidedFrom } from './decided.js';
 import type { CheckedInput } from './input.js';
 import { settledProposals, settleProposal, waitingProposals, withdrawStaleProposals } from './proposals.js';
 import { DAYBREAK_ITSELF, describeSignature, hasSigned, signatureOf } from './signature.js';
-import { type Deciding, USUAL_WAIT_MS, whenIdle } from './when-idle.js';
+import { type Deciding, whenIdle } from './when-idle.js';
 
 async function waitingProposal(db: Queryable, jobId: number, id: number): Promise<Decision> {
   const proposal = (await waitingProposals(db, jobId)).find((one) => one.id === id);
@@ -73,11 +73,11 @@ async function refusalOfClose(
 /** The decision goes on the record under the proposer's name, with the approver's beside it. */
 export async function approve(
   context: ReconcileContext,
-  { actor, onWait }: Deciding,
+  { actor, onWait, wait: usualWait }: Deciding,
   input: CheckedInput,
 ): Promise<Decided> {
   const { db, job, jobId } = context;
-  const { decision: id = 0, by, reason, wait = USUAL_WAIT_MS } = input;
+  const { decision: id = 0, by, reason, wait = usualWait } = input;
   if (by !== undefined)
     throw new Refusal(
       'bad-decision',

@@ -11,6 +11,7 @@ import type { ReconcileJob } from '../definition.js';
 import { allocate, atStakeIn, commonCurrencyOf } from '../match/allocate.js';
 import { closedSetsAmong } from './apply.js';
 import { closedRowsNamed } from './closed-rows-named.js';
+import { CAN_BE_UNDONE } from './undoable.js';
 import { currentDecisions, type Decision, decisionsOf, undoneDecisions } from './current.js';
 import type { CheckedInput } from './input.js';
 import { openRowsNamed, openRowsPassing } from './open-rows-named.js';
@@ -35,8 +36,6 @@ function requireMatchable(rows: DecidedRow[], as: DifferenceKind | undefined): v
       'Those rows go in opposite directions, so they share no amount; write them off instead',
     );
 }
-
-const CAN_BE_UNDONE = ['assign', 'note', 'match', 'unmatch', 'write-off', 'reopen', 'excuse'];
 
 async function toUndo(db: Queryable, jobId: number, id: number): Promise<Subject> {
   const [made] = await decisionsOf(db, jobId, eq(currentDecisions.id, id));

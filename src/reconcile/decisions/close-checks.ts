@@ -7,6 +7,7 @@ import { addDays, type CalendarDate, datesFrom, earliest, latest } from '../../c
 import type { Queryable } from '../../db/database.js';
 import type { Gap } from '../../db/schema/decisions.js';
 import { days } from '../../db/schema/reconcile.js';
+import { fingerprintOf } from '../../engine/fingerprint.js';
 import { gapsInProof, proofOf } from '../books/proof.js';
 import type { ReconcileContext } from '../context.js';
 import { type DateRange, describeGap } from '../coverage/gaps.js';
@@ -59,6 +60,12 @@ function periodToClose(record: JobRecord, through: CalendarDate): DateRange {
   });
 }
 
+export async function proposalsInTheWay(db: Queryable, jobId: number, period: DateRange): Promise<Gap[]> {
+  return (await waitingProposals(db, jobId))
+    .filter(({ rows }) => rows.some(({ date }) => date <= period.to))
+    .map(({ id }): Gap => ({ kind: 'not-approved', ...period, finding: `Proposal ${id} waits for approval` }));
+}
+
 /** What the open days up to `through` lack. */
 export async function gapsBeforeClosing(
   db: Queryable,
@@ -83,17 +90,18 @@ export async function gapsBeforeClosing(
       to: date,
       finding: `${date} has ${plural(rejected, 'unreadable line')}`,
     }));
-  const waiting = (await waitingProposals(db, jobId))
-    .filter(({ rows }) => rows.some(({ date }) => date <= through))
-    .map(({ id }): Gap => ({ kind: 'not-approved', ...period, finding: `Proposal ${id} waits for approval` }));
   const unexplained = gapsInProof(await proofOf(db, record, chain, through), through);
   return [
     ...gapsIn(record, period, chain.at(-1)?.date ?? addDays(period.from, -1)),
     ...(await recountClosed(db, record, period)),
     ...unreadable,
-    ...waiting,
+    ...(await proposalsInTheWay(db, jobId, period)),
     ...unexplained,
   ];
+}
+
+export function selectionOfGaps(gaps: (Gap & { job: string })[]): string {
+  return fingerprintOf(gaps.map((gap) => [gap.job, describeGap(gap)])).slice(0, 12);
 }
 
 export function refusalOver(gaps: (Gap & { job: string })[], advice: string): Refusal {
@@ -102,6 +110,6 @@ export function refusalOver(gaps: (Gap & { job: string })[], advice: string): Re
   return new Refusal(
     'incomplete',
     message`Nothing was closed, as the period is incomplete. ${advice}:${listOf(lines, '')}${more}`,
-    { gaps },
+    { gaps, selection: selectionOfGaps(gaps) },
   );
 }

@@ -8,13 +8,13 @@ import type { ReconcileContext } from '../context.js';
 import { loadDay } from '../day.js';
 import { closedThrough, publishedDays } from '../published.js';
 import { placeOn } from './carry-out.js';
-import { gapsBeforeClosing, refusalOver } from './close-checks.js';
+import { gapsBeforeClosing, refusalOver, selectionOfGaps } from './close-checks.js';
 import { recordDecision } from './current.js';
 import { type Decided, decidedFrom } from './decided.js';
 import type { CheckedInput } from './input.js';
 import { evidenceOfPeriod } from './proposals.js';
 import { type Signature, signatureOf } from './signature.js';
-import { type Deciding, USUAL_WAIT_MS, whenIdle } from './when-idle.js';
+import { type Deciding, whenIdle } from './when-idle.js';
 
 export interface Closed extends Decided {
   job: string;
@@ -53,8 +53,8 @@ async function recordClose(
 export async function closePeriod(
   db: Database,
   contexts: ReconcileContext[],
-  { actor, onWait }: Deciding,
-  { through = '', accept, by, reason, wait = USUAL_WAIT_MS }: CheckedInput,
+  { actor, onWait, wait: usualWait }: Deciding,
+  { through = '', accept, expect, by, reason, wait = usualWait }: CheckedInput,
 ): Promise<Closed[]> {
   const jobIds = contexts.map(({ jobId }) => jobId);
   // A refusal is returned, and not thrown, so that what the recount has found is kept for the next run.
@@ -64,6 +64,8 @@ export async function closePeriod(
     const all = checked.flatMap(({ context, gaps }) => gaps.map((gap) => ({ ...gap, job: context.job.name })));
     if (all.length > 0 && !accept)
       return refusalOver(all, 'Put this right and run the job, or close over it with --accept REASON');
+    if (all.length > 0 && expect !== undefined && expect !== selectionOfGaps(all))
+      return refusalOver(all, 'These are no longer the gaps that were shown');
 
     const decided: Closed[] = [];
     for (const { context, gaps } of checked) {

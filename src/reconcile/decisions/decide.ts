@@ -16,7 +16,7 @@ import { findOpen } from './find-rows.js';
 import type { CheckedInput } from './input.js';
 import { needsApproval } from './proposals.js';
 import { signatureOf } from './signature.js';
-import { type Deciding, USUAL_WAIT_MS, whenIdle } from './when-idle.js';
+import { type Deciding, whenIdle } from './when-idle.js';
 
 /** The others change no figure, so they wait for no run and leave a failed one as it is. */
 function movesMoney(action: RowAction, { undoes }: Terms): boolean {
@@ -25,11 +25,11 @@ function movesMoney(action: RowAction, { undoes }: Terms): boolean {
 
 export async function decideOnRows(
   { db, job, jobId, chain: seen }: Published,
-  { actor, onWait }: Deciding,
+  { actor, onWait, wait: usualWait }: Deciding,
   action: RowAction,
   input: CheckedInput,
 ): Promise<Decided> {
-  const { by, reason, on, dryRun, expect, wait = USUAL_WAIT_MS } = input;
+  const { by, reason, on, dryRun, expect, wait = usualWait } = input;
   // The rows are those that the person sees now, whatever a run that is under way goes on to add.
   const subject = await transaction(db, async (tx) => {
     await planForManyRows(tx);

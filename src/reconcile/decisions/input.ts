@@ -39,7 +39,7 @@ export const decisionInput = z.strictObject({
   accept: decisionText.optional(),
   /** Gives the rows and their sum, and changes nothing. */
   dryRun: z.boolean().optional(),
-  /** The `selection` that a dry run gave, or the rows as a listing showed them. Any other rows are refused. */
+  /** The `selection` that a dry run gave, or the rows as a listing showed them. Any other rows are refused, and so are other gaps in a close. */
   expect: z.union([z.string(), z.array(z.object({ id: z.string(), amount: z.string() }))]).optional(),
   /** A file to keep with a note. */
   attachment: attachment.optional(),
@@ -64,7 +64,7 @@ const FIELDS: Record<Action, { needs: Field[]; takes: Field[] }> = {
   undo: { needs: ['decision', 'reason'], takes: ['on'] },
   approve: { needs: ['decision'], takes: [] },
   reject: { needs: ['decision', 'reason'], takes: [] },
-  close: { needs: ['through'], takes: ['accept'] },
+  close: { needs: ['through'], takes: ['accept', 'expect'] },
 };
 
 export const decisionAction = z.enum(Object.keys(FIELDS) as Action[]);

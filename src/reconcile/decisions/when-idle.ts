@@ -14,8 +14,6 @@ const LOOK_EVERY_MS = 250;
 /** A run that revises several days is between two of them for no longer than this. */
 const BETWEEN_DAYS_MS = 30_000;
 
-export const USUAL_WAIT_MS = 600_000;
-
 export interface Patience {
   /** For how long to wait, in milliseconds. */
   wait: number;
@@ -23,7 +21,7 @@ export interface Patience {
   onWait?: (date: CalendarDate) => void;
 }
 
-export interface Deciding extends Pick<Patience, 'onWait'> {
+export interface Deciding extends Patience {
   actor: Actor;
 }
 

@@ -12,7 +12,8 @@ import type { ReconcileContext } from '../context.js';
 import { fileName } from '../decisions/attachments.js';
 import { recordDecision } from '../decisions/current.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
-import { type Actor, describeSignature, signatureOf } from '../decisions/signature.js';
+import { describeSignature, signatureOf } from '../decisions/signature.js';
+import type { Deciding } from '../decisions/when-idle.js';
 import { statementSources } from '../definition.js';
 import { isOf } from '../plan/day-problems.js';
 import { attemptAt, layoutsOf, tryingLayouts } from '../read/as-remembered.js';
@@ -24,6 +25,7 @@ import type { FilesSource } from '../source-settings.js';
 import { keepDelivery } from './keep.js';
 import { spanOf } from './overlap.js';
 import { readOptionsOf } from './stored.js';
+import { withdraw } from './withdraw.js';
 
 export const LARGEST_UPLOAD_MB = 50;
 
@@ -39,6 +41,8 @@ export const uploadInput = z.strictObject({
   source: z.string().optional(),
   /** The business day that it is for, where the source's `files` hold `{date}`. */
   date: calendarDate.optional(),
+  /** The ids of the deliveries that it corrects, which are withdrawn. Any others for its days go on counting. */
+  replaces: z.array(z.int()).default([]),
   /** Reads it, and keeps nothing. */
   dryRun: z.boolean().optional(),
 });
@@ -81,8 +85,8 @@ function inMemory(name: string, content: Uint8Array): FileBytes {
 export async function upload(
   context: ReconcileContext,
   record: JobRecord,
-  actor: Actor,
-  { content, date, dryRun, ...given }: z.output<typeof uploadInput>,
+  deciding: Deciding,
+  { content, date, replaces, dryRun, ...given }: z.output<typeof uploadInput>,
 ): Promise<Upload> {
   const { db, job, jobId } = context;
   const source = sourceNamed(record, given.source);
@@ -95,8 +99,7 @@ export async function upload(
     );
   const today = dateAt(new Date(), job.timeZone);
   if (date && date > today) throw new Refusal('future', `${date} is in the future; check the date`);
-  // An inbox's file of the same name would otherwise be taken again, as a correction of this one.
-  const name = ['uploaded', date, given.name].filter(Boolean).join('/');
+  const { name } = given;
   const file = await surveyFile(inMemory(name, content));
   const own = record.deliveries.filter((one) => isOf(source, one) && ['counted', 'unread'].includes(one.state));
 
@@ -140,8 +143,16 @@ export async function upload(
     const span = spanOf(one);
     return span && span.from <= to && from <= span.to;
   });
+  const stray = replaces.find((id) => !beside.some((one) => one.id === id));
+  if (stray !== undefined)
+    throw new Refusal(
+      'bad-request',
+      `Delivery ${stray} does not count on any day of ${name}, so this cannot replace it`,
+    );
+  // New content under a known name would be taken as a correction, although it may be another account's `export.csv`.
+  const keptAs = `uploaded/${file.sha256.slice(0, 8)}/${name}`;
   const found = {
-    name,
+    name: keptAs,
     source: source.name,
     from,
     to,
@@ -150,12 +161,14 @@ export async function upload(
   };
   if (dryRun) return { ...found, decision: null };
 
-  const [signature, afterDay] = [signatureOf(actor), record.days.at(-1)?.date ?? today];
+  for (const id of replaces) await withdraw(context, deciding, { delivery: id, reason: `Replaced by ${keptAs}` });
+  const [signature, afterDay] = [signatureOf(deciding.actor), record.days.at(-1)?.date ?? today];
   const when = { afterDay, effective: firstOpenDay(afterDay, record.closedThrough) };
-  const { id } = await recordDecision(db, { ...signature, ...when, jobId, action: 'upload', value: name, rows: [] });
+  const { id } = await recordDecision(db, { ...signature, ...when, jobId, action: 'upload', value: keptAs, rows: [] });
   const origin = `uploaded by ${describeSignature(signature)}`;
   await keepDelivery(context, {
     ...delivery,
+    name: keptAs,
     source,
     origin,
     stamp: file.sha256,

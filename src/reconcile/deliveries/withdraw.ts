@@ -11,7 +11,7 @@ import type { ReconcileContext } from '../context.js';
 import { recordDecision } from '../decisions/current.js';
 import { firstOpenDay } from '../decisions/restate-day.js';
 import { decisionText, type Signature, signatureOf } from '../decisions/signature.js';
-import { type Deciding, USUAL_WAIT_MS, whenIdle } from '../decisions/when-idle.js';
+import { type Deciding, whenIdle } from '../decisions/when-idle.js';
 import { datesOutOfStep } from '../plan/wanted.js';
 import { Counted, gatherRecord, type JobRecord } from '../record.js';
 import type { Judged } from './judge.js';
@@ -84,11 +84,11 @@ export function deliveryNamed({ job, deliveries: all }: Pick<JobRecord, 'job' | 
 
 export function withdraw(
   context: ReconcileContext,
-  { actor, onWait }: Deciding,
+  { actor, ...patience }: Deciding,
   given: WithdrawInput,
 ): Promise<Withdrawn> {
   const { delivery: named, by, reason } = validate(withdrawInput, given, 'withdraw', 'bad-decision');
-  return whenIdle(context.db, [context.jobId], { wait: USUAL_WAIT_MS, onWait }, async (tx) => {
+  return whenIdle(context.db, [context.jobId], patience, async (tx) => {
     const record = await gatherRecord({ ...context, db: tx });
     const delivery = deliveryNamed(record, named);
     const { name, state, opensDay, format } = delivery;

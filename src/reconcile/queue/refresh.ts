@@ -71,8 +71,8 @@ async function takeIn(tx: Queryable, { job, jobId }: ReconcileContext): Promise<
   await planForManyRows(tx);
   await tx.execute(sql`delete from ${queuedBreaks} where job_id = ${jobId} and ${hasOneOf(keys)}`);
   await tx.execute(sql`
-    insert into ${queuedBreaks} (job_id, row_id, tag, tags, reference, since, kind, pending, currencies, at_stake, stake_currency, assignee, searched, listed)
-    select ${jobId}, least(row_ids[1], row_ids[2]), id, tags, reference, since, kind, pending, currencies, at_stake, stake_currency, assignee, searched, ${LISTED_BREAK}
+    insert into ${queuedBreaks} (job_id, row_id, tag, tags, reference, since, kind, pending, currencies, amounts, at_stake, stake_currency, assignee, searched, listed)
+    select ${jobId}, least(row_ids[1], row_ids[2]), id, tags, reference, since, kind, pending, currencies, amounts, at_stake, stake_currency, assignee, searched, ${LISTED_BREAK}
     from (${breaksQuery(job, day, 'now', { pending: true }, keys)}) as breaks`);
   await tx
     .update(queues)

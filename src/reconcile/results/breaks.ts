@@ -6,6 +6,7 @@ import type { Database } from '../../db/database.js';
 import { BREAK_KINDS, type BreakKind, type CandidateSet, type Side, sources } from '../../db/schema/reconcile.js';
 import { streamRows } from '../../db/stream.js';
 import { type Amount, formatAmount } from '../../money/amount.js';
+import { amountsIn } from '../../money/typed-amount.js';
 import { currencyCode } from '../../statements/options.js';
 import { currentDecisions, namesOneOf, undoneBy } from '../decisions/current.js';
 import type { Day } from '../day.js';
@@ -26,6 +27,11 @@ export const breakFilter = z.strictObject({
   assignee: z.string().min(1).optional(),
   /** In business days. */
   olderThan: z.int().min(0).max(10_000).optional(),
+  /** Of one of its rows, without its sign, and written in any usual way. */
+  amount: z
+    .string()
+    .refine((typed) => amountsIn(typed).length > 0, 'must be an amount such as 1,250.00')
+    .optional(),
   /** Bounds on the money at stake, without its sign: the row's amount, or the difference between two. */
   min: amount.optional(),
   max: amount.optional(),
@@ -62,7 +68,7 @@ export interface Break {
 
 /** Tests a break. Ages count up to `date`. */
 export function passes({ calendar }: ReconcileJob, date: CalendarDate, filter: BreakFilter): SQL {
-  const { row, kind, currency, search, assignee, olderThan, min, max, pending } = filter;
+  const { row, kind, currency, search, assignee, olderThan, amount: own, min, max, pending } = filter;
   const all = and(
     pending ? undefined : sql`not pending`,
     row === undefined ? undefined : sql`${row} = any(tags)`,
@@ -71,6 +77,7 @@ export function passes({ calendar }: ReconcileJob, date: CalendarDate, filter: B
     search === undefined ? undefined : sql`position(lower(${search}) in lower(searched)) > 0`,
     assignee === undefined ? undefined : sql`assignee = ${assignee}`,
     olderThan === undefined ? undefined : sql`since <= ${businessDaysBefore(calendar, date, olderThan + 1)}`,
+    own === undefined ? undefined : sql`amounts && ${sql.param(amountsIn(own))}::numeric[]`,
     min === undefined ? undefined : sql`at_stake >= ${min}::numeric`,
     max === undefined ? undefined : sql`at_stake <= ${max}::numeric`,
   );
@@ -99,7 +106,7 @@ export function breaksQuery(job: ReconcileJob, day: Day, asOf: AsOf, filter: Bre
       select (array_agg(tag order by o.side))[1] as id, kind, reference, to_char(min(o.date), 'YYYY-MM-DD') collate "C" as since, pending,
         bool_or(cancelled) as cancelled, ${rowOn('ours')} as ours, ${rowOn('theirs')} as theirs,
         case when count(*) = 1 then min(candidates) end as candidates,
-        case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", min(candidates_why) as why, array_agg(row_id) as row_ids, array_agg(tag) as tags, array_agg(currency) as currencies,
+        case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", min(candidates_why) as why, array_agg(row_id) as row_ids, array_agg(tag) as tags, array_agg(abs(amount)) as amounts, array_agg(currency) as currencies,
         concat_ws(' ', reference, string_agg(concat_ws(' ', party, text), ' ')) as searched,
         case when kind <> 'currency_differs' then abs(sum(case o.side when 'ours' then amount else -amount end))
           when ${isPaidInOurs} then abs(${of('ours', sql`amount`)} - ${of('theirs', PAID)}) else max(abs(amount)) end as at_stake,

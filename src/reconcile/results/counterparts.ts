@@ -26,6 +26,7 @@ type Shown = OpenRow & { reference: string };
 
 export interface Counterpart extends Shown {
   why: string;
+  reasons: Offered['reasons'];
   /** Other rows of ours that would be in the same match. */
   together: Shown[];
 }
@@ -103,10 +104,10 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
 
     const tags = best.flatMap(({ line, rows }) => [line, ...rows].map(({ tag }) => tag));
     const shown = new Map((await openRowsWithIds(tx, day, 'now', tags)).map((row) => [row.id, row]));
-    const found = best.flatMap(({ line, rows, why }) => {
+    const found = best.flatMap(({ line, rows, why, reasons }) => {
       const members = side === 'ours' ? [line, ...rows.filter((row) => row.id !== id)] : rows;
       const [first, ...together] = members.flatMap(({ tag }) => shown.get(tag) ?? []);
-      return first ? { ...first, why, together } : [];
+      return first ? { ...first, why, reasons, together } : [];
     });
     return found.length ? { found } : { found, whyNone: explainNone(side, last) };
   });

@@ -6,11 +6,12 @@ import type { CalendarDate } from '../../calendar/dates.js';
 import { only, type Queryable, rowsOf } from '../../db/database.js';
 import { rowBlocks, rowNames, type Side, sources } from '../../db/schema/reconcile.js';
 import { type Amount, formatAmount } from '../../money/amount.js';
+import { amountsIn } from '../../money/typed-amount.js';
 import { openIn } from '../open-items.js';
 import { PARTS } from '../read/row-blocks.js';
 import { ROW_ID, rowsInBlocks } from '../row-names.js';
 import { countedRowsAt, rowIdArray, sourcesInChain } from '../rows.js';
-import { amountsIn, amountTermOf, TERMS, wordTermsOf } from '../search-terms.js';
+import { amountTermOf, TERMS, wordTermsOf } from '../search-terms.js';
 import type { Published } from './published-days.js';
 
 const PAGE_ROWS = 20;

@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import type { CalendarDate } from '../../calendar/dates.js';
 import { type Queryable, rowsOf } from '../../db/database.js';
 import { readings } from '../../db/schema/deliveries.js';
-import { movements, type Side, sources } from '../../db/schema/reconcile.js';
+import { type Movement, movements, type Side, sources } from '../../db/schema/reconcile.js';
 import { runs } from '../../db/schema/runs.js';
 import { formatAmount } from '../../money/amount.js';
 import { type Day, runIds } from '../day.js';
@@ -29,7 +29,7 @@ export interface TracedRow {
   currency: string;
   text: string | null;
   /** In order. The last is how it stands now. */
-  events: { date: CalendarDate; what: string; match?: string }[];
+  events: { date: CalendarDate; type: Movement | 'open'; what: string; match?: string }[];
 }
 
 export interface Trace {
@@ -85,14 +85,20 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
     [pair.ours, pair.theirs].map((id) => ({ id, run: pair.runId, match: idOfPair(pair) })),
   );
   const dateOfRun = (run: SQL): SQL => sql`(select key::date from ${runs} where id = ${run})`;
-  const events = await rowsOf<{ rowId: string; date: string; what: string; match: string | null }>(
+  const events = await rowsOf<{
+    rowId: string;
+    date: string;
+    type: Movement | 'open';
+    what: string;
+    match: string | null;
+  }>(
     db,
-    sql`select row_id as "rowId", to_char(date, 'YYYY-MM-DD') as date, what, match from (
-          select pair.id as row_id, ${dateOfRun(sql`run`)} as date, 0 as turn, 'matched by reference' as what, match
+    sql`select row_id as "rowId", to_char(date, 'YYYY-MM-DD') as date, type, what, match from (
+          select pair.id as row_id, ${dateOfRun(sql`run`)} as date, 0 as turn, 'matched' as type, 'matched by reference' as what, match
           from jsonb_to_recordset(${JSON.stringify(paired)}::jsonb) as pair (id bigint, run integer, match text)
-          union all select row_id, ${dateOfRun(sql`undoes_run`)}, 0, 'matched by reference', null from ${moved} and undoes_run is not null
-          union all select row_id, effective, id, ${WHAT_HAPPENED}, case when type = 'matched' then match::text end from ${moved}
-          union all select row_id, greatest(${day.date}::date, opened_on), 9e18,
+          union all select row_id, ${dateOfRun(sql`undoes_run`)}, 0, 'matched', 'matched by reference', null from ${moved} and undoes_run is not null
+          union all select row_id, effective, id, type, ${WHAT_HAPPENED}, case when type = 'matched' then match::text end from ${moved}
+          union all select row_id, greatest(${day.date}::date, opened_on), 9e18, 'open',
             'open: ' || case when pending then 'pending' when cancelled then 'for a cancelled payment' else replace(kind, '_', ' ') end
               || case when whole is not null then ', ' || amount || ' of ' || whole else '' end, null
           from ${openIn(day.run.id, { rowIds: ids })} as open) as events order by events.date, turn`,
@@ -105,7 +111,7 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
       amount: formatAmount(row.amount, row.currency),
       events: events
         .filter((event) => event.rowId === rowId)
-        .map(({ date, what, match }) => ({ date, what, ...(match && { match }) })),
+        .map(({ date, type, what, match }) => ({ date, type, what, ...(match && { match }) })),
     })),
     decisions: made.map(({ jobId: _, rows: __, hasSharedIds: ___, ...decision }) => decision),
   };

@@ -1,6 +1,7 @@
 // The queue, the search, and what people decide.
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { toCsv } from '../../base/csv-output.js';
 import { LARGEST_ATTACHMENT_MB } from '../../reconcile/decisions/attachments.js';
 import type { Decided } from '../../reconcile/decisions/decided.js';
 import { decisionAction, decisionInput } from '../../reconcile/decisions/input.js';
@@ -8,13 +9,10 @@ import { queueOrder } from '../../reconcile/queue/read.js';
 import { breakFilter } from '../../reconcile/results/breaks.js';
 import { searchRequest } from '../../reconcile/results/search.js';
 import { attachedFile, makeDecision } from '../../service/decisions.js';
-import { pageOfBreaks, pageOfDecisions, search, stakeIn } from '../../service/queue.js';
+import { pageOfBreaks, pageOfDecisions, proposedRows, rowsOfDecision, search, stakeIn } from '../../service/queue.js';
 import { findCounterparts, traceIn } from '../../service/results.js';
 import { download } from '../download.js';
 import { contentOf, type Env, form, json, query, sentFile, wholeNumber } from '../requests.js';
-
-/** For a day that is being run. A proxy would give up on a longer request. */
-const WAIT = '20s';
 
 const filter = breakFilter.extend({ olderThan: wholeNumber.optional(), pending: z.stringbool().optional() });
 const paged = filter.extend({ order: queueOrder.optional(), after: z.string().optional() });
@@ -44,9 +42,23 @@ export const breakRoutes = new Hono<Env>()
   .get('/jobs/:job/decisions', query(listed), async (c) =>
     c.json(await pageOfDecisions(c.var.session, c.req.param('job'), c.req.valid('query'))),
   )
+  .get('/jobs/:job/decisions/:decision/rows', async (c) => {
+    const id = Number(c.req.param('decision'));
+    const rows = await rowsOfDecision(c.var.session, c.req.param('job'), id);
+    const cells = rows.map(({ tag, side, date, reference, amount, currency }) => [
+      tag,
+      side,
+      date,
+      reference,
+      amount,
+      currency,
+    ]);
+    return download(`decision-${id}.csv`, toCsv([['id', 'side', 'date', 'reference', 'amount', 'currency'], ...cells]));
+  })
+  .get('/jobs/:job/proposed', async (c) => c.json(await proposedRows(c.var.session, c.req.param('job'))))
   .post('/jobs/:job/decisions', json(decision), async (c) => {
     const { action, ...input } = c.req.valid('json');
-    return c.json(withoutRows(await makeDecision(c.var.session, c.req.param('job'), action, { ...input, wait: WAIT })));
+    return c.json(withoutRows(await makeDecision(c.var.session, c.req.param('job'), action, input)));
   })
   .post('/jobs/:job/attachments', form(noteWithFile, LARGEST_ATTACHMENT_MB), async (c) => {
     const { rows, reason, file } = c.req.valid('form');

@@ -2,14 +2,13 @@
 import { posix } from 'node:path';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { pageOf } from '../../base/page.js';
 import { excuseInput } from '../../reconcile/coverage/excuses.js';
 import { LARGEST_UPLOAD_MB } from '../../reconcile/deliveries/upload.js';
 import {
   deliveredLines,
   listCoverage,
-  listDeliveries,
   openDelivery,
+  pageOfDeliveries,
   withdrawDelivery,
 } from '../../service/deliveries.js';
 import { excuseAccount } from '../../service/excuse.js';
@@ -21,6 +20,7 @@ const statement = z.strictObject({
   file: sentFile,
   source: z.string().optional(),
   date: z.string().optional(),
+  replaces: wholeNumber.transform((id) => [id]).optional(),
   dryRun: z.stringbool().optional(),
 });
 
@@ -28,11 +28,9 @@ export const fileRoutes = new Hono<Env>()
   .get('/jobs/:job/coverage', query(z.strictObject({ month: z.string().optional() })), async (c) =>
     c.json(await listCoverage(c.var.session, c.req.param('job'), c.req.valid('query').month)),
   )
-  .get('/jobs/:job/deliveries', query(z.strictObject({ after: z.string().optional() })), async (c) => {
-    const newestFirst = [];
-    for await (const one of listDeliveries(c.var.session, c.req.param('job'))) newestFirst.push(one);
-    return c.json(await pageOf(newestFirst.reverse(), ({ id }) => String(id), c.req.valid('query').after));
-  })
+  .get('/jobs/:job/deliveries', query(z.strictObject({ after: wholeNumber.optional() })), async (c) =>
+    c.json(await pageOfDeliveries(c.var.session, c.req.param('job'), c.req.valid('query').after)),
+  )
   .get('/jobs/:job/deliveries/:delivery/original', async (c) => {
     const file = await openDelivery(c.var.session, c.req.param('job'), c.req.param('delivery'));
     return download(posix.basename(file.name), file.read());

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { calendarMonth } from '../../calendar/dates.js';
 import { describeGap } from '../../reconcile/coverage/gaps.js';
 import { JOURNAL_FORMATS } from '../../report/journal-formats.js';
-import { verdictOn } from '../../report/verdict.js';
+import { periodToClose } from '../../service/period.js';
 import { makeJournal, makeOverview, makeReport, REPORT_FORMATS } from '../../service/report.js';
 import { download } from '../download.js';
 import { type Env, json, query } from '../requests.js';
@@ -13,16 +13,9 @@ const ofMonth = z.strictObject({ month: calendarMonth });
 
 export const periodRoutes = new Hono<Env>()
   .get('/jobs/:job/overview', async (c) => c.json(await makeOverview(c.var.session, c.req.param('job'))))
-  .get('/jobs/:job/period', query(ofMonth), async (c) => {
-    const report = await makeReport(c.var.session, c.req.param('job'), c.req.valid('query'));
-    const { from, to, isClosed, rejected, inBreaks, inTransit, proof, differences, fees } = report;
-    return c.json({
-      ...{ from, to, isClosed, rejected, inBreaks, inTransit, proof, differences, fees },
-      verdict: verdictOn(report),
-      gaps: report.gaps.map((gap) => ({ ...gap, text: describeGap(gap) })),
-      closes: report.decisions.filter(({ action }) => action === 'close'),
-    });
-  })
+  .get('/jobs/:job/period', query(ofMonth), async (c) =>
+    c.json(await periodToClose(c.var.session, c.req.param('job'), c.req.valid('query').month)),
+  )
   .get('/jobs/:job/report', query(ofMonth.extend({ format: z.enum(['html', 'xlsx', 'csv']) })), async (c) => {
     const [job, { month, format }] = [c.req.param('job'), c.req.valid('query')];
     const report = await makeReport(c.var.session, job, { month });

@@ -1,43 +1,32 @@
 // Jobs of every kind, and their runs.
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { pageFrom, pageOf } from '../../base/page.js';
 import { jobNamed } from '../../config/app.js';
 import { contextOf } from '../../runtime/session.js';
 import { cancelRuns } from '../../service/cancel.js';
 import { setPaused } from '../../service/pause.js';
-import { listRuns } from '../../service/runs.js';
-import { listSetAside } from '../../service/set-aside.js';
+import { pageOfRuns } from '../../service/runs.js';
+import { pageOfSetAside } from '../../service/set-aside.js';
 import { planRun, resumeRun, startRetry, startRun } from '../../service/start-run.js';
 import { statusOfApp } from '../../service/status.js';
 import { upcomingTimes } from '../../service/upcoming.js';
 import { type Env, json, query, wholeNumber } from '../requests.js';
-
-/** Each takes a query of its own. */
-const RUNS_IN_A_PAGE = 15;
 
 const text = z.string().min(1).optional();
 const runOptions = z.strictObject({ date: text, from: text, to: text, id: text, again: z.boolean().optional() });
 
 export const runRoutes = new Hono<Env>()
   .get('/status', async (c) => c.json(await statusOfApp(c.var.session)))
-  .get('/jobs/:job/runs', query(z.strictObject({ after: wholeNumber.optional() })), async (c) => {
-    const runs = await listRuns(c.var.session, c.req.param('job'), {
-      ...c.req.valid('query'),
-      limit: RUNS_IN_A_PAGE + 1,
-    });
-    return c.json(pageFrom(runs, ({ id }) => String(id), RUNS_IN_A_PAGE));
-  })
+  .get('/jobs/:job/runs', query(z.strictObject({ after: wholeNumber.optional() })), async (c) =>
+    c.json(await pageOfRuns(c.var.session, c.req.param('job'), c.req.valid('query').after)),
+  )
   .get('/jobs/:job/upcoming', async (c) => {
     const job = jobNamed(c.var.session.app, c.req.param('job'));
     return c.json(job.schedule ? await upcomingTimes(await contextOf(c.var.session, job)) : []);
   })
-  .get('/jobs/:job/set-aside', query(z.strictObject({ after: text })), async (c) => {
-    const items = listSetAside(c.var.session, c.req.param('job'));
-    return c.json(
-      await pageOf(items, ({ run, source, item }) => JSON.stringify([run, source, item]), c.req.valid('query').after),
-    );
-  })
+  .get('/jobs/:job/set-aside', query(z.strictObject({ after: text })), async (c) =>
+    c.json(await pageOfSetAside(c.var.session, c.req.param('job'), c.req.valid('query').after)),
+  )
   .post('/jobs/:job/runs', json(runOptions), async (c) =>
     c.json(await startRun(c.var.session, planRun(c.var.session.app, c.req.param('job'), c.req.valid('json')))),
   )

@@ -2,10 +2,11 @@
 import { type ReactNode, useState } from 'react';
 import { Button } from 'react-aria-components';
 import { Link } from 'wouter';
+import { CAN_BE_UNDONE } from '../../../src/reconcile/decisions/undoable.js';
 import { bodyOf, ofJob } from '../../api/client.js';
 import { usePages } from '../../api/queries.js';
 import { useApp, useHasRole, withParams } from '../../app/context.js';
-import { AttachmentLink, CAN_BE_UNDONE, decide, titleOfDecision, whoOf } from '../../parts/decisions.js';
+import { AttachmentLink, decide, titleOfDecision, whoOf } from '../../parts/decisions.js';
 import { ReasonDialog } from '../../parts/dialogs.js';
 import { Badge, Sums, timeOf } from '../../parts/figures.js';
 import { Card, isReconciled, JobTabs, Screen, Table, useChosen } from '../../parts/Screen.js';
@@ -23,7 +24,8 @@ function Waiting({ job }: { job: string }): ReactNode {
 }
 
 function Log({ job }: { job: string }): ReactNode {
-  const [mayUndo, [undoing, setUndoing]] = [useHasRole('preparer'), useState<Decision>()];
+  const mayUndo = useHasRole('preparer');
+  const [undoing, setUndoing] = useState<Decision>();
   const pages = usePages(['decisions', job], (after) =>
     bodyOf(ofJob.decisions.$get({ param: { job }, query: { after } })),
   );
@@ -83,6 +85,7 @@ function Log({ job }: { job: string }): ReactNode {
           title={`Undo decision ${undoing.id}`}
           verb="Undo"
           purpose="undo"
+          subject={undoing.id}
           onClose={() => setUndoing(undefined)}
           send={(reason) => decide(job, { action: 'undo', decision: undoing.id, reason })}
         >

@@ -9,6 +9,7 @@ import { useHasRole, withParams } from '../../app/context.js';
 import { decide, titleOfDecision, whoOf } from '../../parts/decisions.js';
 import { ReasonDialog } from '../../parts/dialogs.js';
 import { Badge, dayOf, Money, Sums, timeOf } from '../../parts/figures.js';
+import { PendingButton } from '../../parts/PendingButton.js';
 import { Table } from '../../parts/Screen.js';
 import { announceFailure } from '../../parts/toasts.js';
 import { Notice, Sentence } from '../../parts/states.js';
@@ -26,11 +27,9 @@ export function useWaitingProposals(job: string): Paged<Decision> {
 
 export function Proposal({ job, proposal }: { job: string; proposal: Decision }): ReactNode {
   const { id, at, reason, rows, rowCount, booked, value, terms, isMine, gaps, gapsInWords } = proposal;
-  const [isApprover, isPreparer, [isRejecting, setRejecting]] = [
-    useHasRole('approver'),
-    useHasRole('preparer'),
-    useState(false),
-  ];
+  const isApprover = useHasRole('approver');
+  const isPreparer = useHasRole('preparer');
+  const [isRejecting, setRejecting] = useState(false);
   const approving = useChange(() => decide(job, { action: 'approve', decision: id }).catch(announceFailure));
   const verb = isMine ? 'Take back' : 'Reject';
   return (
@@ -67,7 +66,14 @@ export function Proposal({ job, proposal }: { job: string; proposal: Decision })
           ))}
         </Table>
       )}
-      {rowCount > rows.length && <small>and {grouped(rowCount - rows.length)} more rows, which the sum includes</small>}
+      {rowCount > rows.length && (
+        <small>
+          and {grouped(rowCount - rows.length)} more rows, which the sum includes.{' '}
+          <a href={ofJob.decisions[':decision'].rows.$url({ param: { job, decision: String(id) } }).href} download>
+            All of them, as CSV
+          </a>
+        </small>
+      )}
       {gapsInWords.length > 0 && (
         <Notice tone="warn">
           It closes over gaps: {gaps?.[0]?.accepted}
@@ -95,9 +101,9 @@ export function Proposal({ job, proposal }: { job: string; proposal: Decision })
           </Button>
         )}
         {isApprover && !isMine && (
-          <Button className="button primary" isPending={approving.isPending} onPress={() => approving.mutate()}>
+          <PendingButton className="button primary" isPending={approving.isPending} onPress={() => approving.mutate()}>
             Approve
-          </Button>
+          </PendingButton>
         )}
       </div>
       {isRejecting && (
@@ -105,6 +111,7 @@ export function Proposal({ job, proposal }: { job: string; proposal: Decision })
           title={`${verb} proposal ${id}`}
           verb={verb}
           purpose="reject"
+          subject={id}
           onClose={() => setRejecting(false)}
           send={(text) => decide(job, { action: 'reject', decision: id, reason: text })}
         />

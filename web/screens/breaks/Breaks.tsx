@@ -15,7 +15,6 @@ import { useKey } from '../../parts/keys.js';
 import { type Reconciled, ReconciledScreen } from '../../parts/Screen.js';
 import { Empty, PagedList } from '../../parts/states.js';
 import { announceFailure } from '../../parts/toasts.js';
-import { useWaitingProposals } from '../approvals/Proposal.js';
 import { type Asking, DecisionDialog } from './DecisionDialog.js';
 import { Desk } from './Desk.js';
 import { asJson, type FilterQuery, Filters } from './Filters.js';
@@ -70,24 +69,32 @@ function InAll({
 
 function Workbench({ job }: { job: Reconciled }): ReactNode {
   const { name } = job;
-  const [{ pages, filter, current, lostId, open, step, movePast }, selection] = [useQueue(name), useSelection()];
+  const { pages, filter, current, lostId, open, step, movePast } = useQueue(name);
+  const selection = useSelection();
   const [asking, ask] = useState<Asking>();
   // A phone shows the queue or the desk.
   const [isAtDesk, setAtDesk] = useState(false);
-  const proposed = new Set(useWaitingProposals(name).data?.flatMap(({ rows }) => rows.map(({ tag }) => tag)));
+  const proposed = new Set(
+    useQuery({
+      queryKey: ['proposed', name],
+      queryFn: () => bodyOf(ofJob.proposed.$get({ param: { job: name } })),
+      refetchInterval: 30_000,
+    }).data,
+  );
   const done = (rows: Row[]): void => {
     selection.clear();
     movePast(rows);
   };
-  const accepting = useChange(
-    ({ rows, why }: { rows: Row[]; why: string }) =>
-      decide(name, { action: 'match', ...asShown(rows), reason: `Accepted: ${why}` }),
-    (_, { rows }) => done(rows),
+  const accepting = useChange(({ rows, why }: { rows: Row[]; why: string }) =>
+    decide(name, { action: 'match', ...asShown(rows), reason: `Accepted: ${why}` }).then(
+      () => done(rows),
+      announceFailure,
+    ),
   );
   /** Only a person can say what a difference is. */
   function accept(rows: Row[], why: string): void {
     if (!isZero(differenceOf(rows)?.amount ?? '1')) ask({ action: 'match', rows, why });
-    else if (!accepting.isPending) accepting.mutate({ rows, why }, { onError: announceFailure });
+    else if (!accepting.isPending) accepting.mutate({ rows, why });
   }
   useKey('j, ArrowDown', () => step(1), true);
   useKey('k, ArrowUp', () => step(-1), true);

@@ -10,8 +10,6 @@ import { Loaded } from '../../parts/states.js';
 import { type Counterpart, type Row, rowsWith } from './rows.js';
 
 const MOST_SHOWN = 3;
-const AGREES = /^(?:same |names (?:the|each|their) |has the |from an account that has paid)/;
-const ABOUT_DAYS = /days? (?:later|earlier)$/;
 
 interface CandidatesProps {
   job: string;
@@ -21,19 +19,15 @@ interface CandidatesProps {
   onSelect: (rows: Row[]) => void;
 }
 
-function Reasons({ why }: { why: string }): ReactNode {
+function Reasons({ reasons }: Counterpart): ReactNode {
   return (
     <ul className="reasons" aria-label="Reasons">
-      {why.split('; ').map((reason) => {
-        const tone =
-          AGREES.test(reason) && !reason.endsWith('swapped') ? 'good' : ABOUT_DAYS.test(reason) ? 'plain' : 'warn';
-        return (
-          <li key={reason} className={`badge ${tone}`}>
-            {tone === 'good' ? <Check aria-hidden /> : tone === 'warn' && <Minus aria-hidden />}
-            {reason}
-          </li>
-        );
-      })}
+      {reasons.map(({ text, agrees }) => (
+        <li key={text} className={`badge ${agrees === null ? 'plain' : agrees ? 'good' : 'warn'}`}>
+          {agrees ? <Check aria-hidden /> : agrees === false && <Minus aria-hidden />}
+          {text}
+        </li>
+      ))}
     </ul>
   );
 }
@@ -66,7 +60,7 @@ export function Candidates({ job, row, onAccept, onSelect }: CandidatesProps): R
                   <RowInBrief key={one.id} row={one} />
                 ))}
                 <div className="spread">
-                  <Reasons why={offer.why} />
+                  <Reasons {...offer} />
                   <div className="row">
                     <Button className="button" onPress={() => onSelect(rowsWith(row, offer))}>
                       Select

@@ -38,14 +38,20 @@ interface DialogProps extends Asking {
   onDone: () => void;
 }
 
-interface Subject {
+interface Preview {
   shown: ReactNode;
   isReady: boolean;
   /** Decides on exactly the rows whose count and sum are shown. */
   send: (request: Omit<DecisionRequest, 'action'>) => Promise<void>;
 }
 
-function useSubject({ job, action, rows, filter, onDone }: DialogProps): Subject {
+const subjectOf = ({ job, rows, filter }: Pick<DialogProps, 'job' | 'rows' | 'filter'>): unknown => [
+  job,
+  filter,
+  rows.map(({ id }) => id).sort(),
+];
+
+function usePreview({ job, action, rows, filter, onDone }: DialogProps): Preview {
   const named = filter ? { filter } : action === 'write-off' ? asShown(rows) : { rows: asShown(rows).rows };
   const preview = useQuery({
     queryKey: ['preview', job, named],
@@ -90,6 +96,7 @@ function Match({ job, rows, why, onClose, onDone }: DialogProps): ReactNode {
       title={`Match ${plural(rows.length, 'row')}`}
       verb="Match"
       purpose="match"
+      subject={subjectOf({ job, rows })}
       suggested={why ?? (isExact ? 'The amounts agree' : '')}
       send={send}
       onClose={onClose}
@@ -101,12 +108,14 @@ function Match({ job, rows, why, onClose, onDone }: DialogProps): ReactNode {
 }
 
 function WriteOff(props: DialogProps): ReactNode {
-  const [{ shown, isReady, send }, [as, setAs]] = [useSubject(props), useState<BookedAs>('write-off')];
+  const { shown, isReady, send } = usePreview(props);
+  const [as, setAs] = useState<BookedAs>('write-off');
   return (
     <ReasonDialog
       title="Write off"
       verb="Write off"
       purpose="write-off"
+      subject={subjectOf(props)}
       isReady={isReady}
       send={(reason) => send({ reason, as })}
       onClose={props.onClose}
@@ -118,7 +127,8 @@ function WriteOff(props: DialogProps): ReactNode {
 }
 
 function Assign(props: DialogProps): ReactNode {
-  const [{ shown, isReady, send }, to] = [useSubject(props), useDraft('assign', useApp().me.name)];
+  const { shown, isReady, send } = usePreview(props);
+  const to = useDraft('assign', subjectOf(props), useApp().me.name);
   const sending = useChange(
     () => send({ to: to.text }),
     () => {
@@ -143,7 +153,8 @@ function Assign(props: DialogProps): ReactNode {
 
 function Note(props: DialogProps): ReactNode {
   const { job, rows, filter, onClose, onDone } = props;
-  const [{ shown, isReady, send }, [file, setFile]] = [useSubject(props), useState<File>()];
+  const { shown, isReady, send } = usePreview(props);
+  const [file, setFile] = useState<File>();
   async function attach(reason: string, evidence: File): Promise<void> {
     const form = { rows: asShown(rows).rows.join(' '), reason, file: evidence };
     announceDecided(job, await bodyOf(ofJob.attachments.$post({ param: { job }, form })));
@@ -154,6 +165,7 @@ function Note(props: DialogProps): ReactNode {
       title="Leave a note"
       verb="Save"
       purpose="note"
+      subject={subjectOf(props)}
       label="Note"
       isReady={isReady}
       send={(reason) => (file ? attach(reason, file) : send({ reason }))}

@@ -62,7 +62,8 @@ function Notes({ job, notes }: { job: string; notes: Break['notes'] }): ReactNod
 }
 
 export function Desk({ job, current, selection, proposed, ask, accept }: DeskProps): ReactNode {
-  const [mayDecide, mayRemark] = [useHasRole('preparer'), useHasRole('preparer', 'approver')];
+  const mayDecide = useHasRole('preparer');
+  const mayRemark = useHasRole('preparer', 'approver');
   const shown = selection.rows.length ? undefined : current;
   const rows = shown ? rowsOf(shown) : selection.rows;
   const [only, another] = rows;

@@ -35,7 +35,8 @@ export function asJson({ olderThan, pending, ...filter }: FilterQuery): BreakFil
 }
 
 export function Filters(): ReactNode {
-  const [{ me }, [params, setParams]] = [useApp(), useParams()];
+  const { me } = useApp();
+  const [params, setParams] = useParams();
   const further = Object.keys(FURTHER).filter((name) => params[name]).length;
   const [isExpanded, setExpanded] = useState(further > Number(params['assignee'] === me.name));
   const change = (changes: Params, replace = false): void => setParams({ ...changes, open: undefined }, { replace });
@@ -47,10 +48,10 @@ export function Filters(): ReactNode {
           value={params['search'] ?? ''}
           onChange={(search) => change({ search }, true)}
         />
-        <Choice
+        <Choice<string>
           label="Kind"
           options={{ all: 'Every kind', ...BREAK_TITLES }}
-          value={(params['kind'] ?? 'all') as 'all'}
+          value={params['kind'] ?? 'all'}
           onChange={(kind) => change({ kind: kind === 'all' ? undefined : kind })}
         />
         <Choice label="Order" options={ORDERS} value={orderIn(params)} onChange={(order) => change({ order })} />

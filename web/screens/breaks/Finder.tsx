@@ -1,6 +1,7 @@
 // Finds further open rows, in transit too, without leaving the place in the queue.
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useRef, useState } from 'react';
+import { amountsIn } from '../../../src/money/typed-amount.js';
 import { bodyOf, ofJob } from '../../api/client.js';
 import { SearchBox, Tick } from '../../parts/fields.js';
 import { Badge } from '../../parts/figures.js';
@@ -19,8 +20,7 @@ interface FinderProps {
 
 /** A number may be an amount, or part of a reference. */
 async function rowsFor(job: string, typed: string): Promise<Row[]> {
-  const amount = /^\d+(?:[.,]\d{1,2})?$/.test(typed) && typed.replace(',', '.');
-  const filters = [...(amount ? [{ min: amount, max: amount }] : []), { search: typed }];
+  const filters = [...(amountsIn(typed).length ? [{ amount: typed }] : []), { search: typed }];
   const pages = await Promise.all(
     filters.map((filter) => bodyOf(ofJob.breaks.$get({ param: { job }, query: { ...filter, pending: 'true' } }))),
   );
@@ -28,7 +28,8 @@ async function rowsFor(job: string, typed: string): Promise<Row[]> {
 }
 
 export function Finder({ job, atHand, onChange }: FinderProps): ReactNode {
-  const [[typed, setTyped], input] = [useState(''), useRef<HTMLInputElement>(null)];
+  const [typed, setTyped] = useState('');
+  const input = useRef<HTMLInputElement>(null);
   const text = typed.trim();
   const query = useQuery({ queryKey: ['finder', job, text], queryFn: () => rowsFor(job, text), enabled: text !== '' });
   useKey('f', () => input.current?.focus());

@@ -17,7 +17,9 @@ interface QueueProps {
 
 function QueueRow({ item, current, onOpen, selection, proposed }: QueueProps & { item: Break }): ReactNode {
   const { id, reference, age, ours, theirs, assignee, notes } = item;
-  const [isCurrent, rows, opener] = [id === current?.id, rowsOf(item), useRef<HTMLButtonElement>(null)];
+  const isCurrent = id === current?.id;
+  const rows = rowsOf(item);
+  const opener = useRef<HTMLButtonElement>(null);
   const name = reference || theirs?.party || ours?.party || '(no reference)';
   useEffect(() => {
     if (!isCurrent) return;

@@ -5,7 +5,6 @@ import { Link } from 'wouter';
 import { plural } from '../../../src/base/wording.js';
 import { withParams } from '../../app/context.js';
 import { Sentence } from '../../parts/states.js';
-import type { Decision } from '../approvals/Proposal.js';
 import type { Period } from './period.js';
 
 const MOST_TOLD = 8;
@@ -20,14 +19,12 @@ const CHECKS = [
 
 const MARKS = { good: [CircleCheck, 'Done'], bad: [CircleX, 'Lacking'], plain: [CircleDashed, 'Not checked'] } as const;
 
-export function Checklist({ job, period, waiting }: { job: string; period: Period; waiting: Decision[] }): ReactNode {
-  const { gaps, rejected, proof, from, to, isClosed } = period;
-  const blocking = isClosed
-    ? []
-    : waiting.filter(({ rows, rowCount }) => rowCount > rows.length || rows.some(({ date }) => date <= to));
+export function Checklist({ job, period }: { job: string; period: Period }): ReactNode {
+  const { gaps, rejected, proof, from, verdict } = period;
   const further: Record<string, string[]> = {
     'not-read': rejected ? [`${plural(rejected, 'line is', 'lines are')} in none of the figures`] : [],
-    'not-approved': blocking.map(({ id }) => `Proposal ${id} waits for approval`),
+    // Whatever else makes the period incomplete must not leave every check green.
+    'not-proved': rejected === 0 && gaps.every(({ kind }) => kind === 'not-approved') ? verdict.doubts : [],
   };
   return (
     <ul className="checklist">

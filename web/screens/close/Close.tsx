@@ -9,7 +9,7 @@ import { Empty, Loaded, Sentence } from '../../parts/states.js';
 import { type Decision, useWaitingProposals } from '../approvals/Proposal.js';
 import { Checklist } from './Checklist.js';
 import { Downloads } from './Downloads.js';
-import type { Period } from './period.js';
+import { nextToClose, type Period } from './period.js';
 import { Proof } from './Proof.js';
 import { SignOff } from './SignOff.js';
 
@@ -50,7 +50,7 @@ function Sheets({
           <p className="quiet">{verdict.remarks.join(' ')}</p>
         </Card>
         <Card title="Checklist">
-          <Checklist job={job.name} period={period} waiting={waiting} />
+          <Checklist job={job.name} period={period} />
         </Card>
         <Card title="Sign-off">
           <SignOff job={job} period={period} waiting={waiting} />
@@ -73,12 +73,6 @@ function Sheets({
       </div>
     </div>
   );
-}
-
-/** The month to close next: that of the first day which is not closed, or else the newest. */
-function nextToClose({ firstDay, newestDay, closedThrough }: Reconciled): string {
-  if (!closedThrough) return firstDay;
-  return closedThrough < newestDay ? new Date(+new Date(closedThrough) + 86_400_000).toISOString() : newestDay;
 }
 
 function Month({ job }: { job: Reconciled }): ReactNode {

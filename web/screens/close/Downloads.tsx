@@ -1,11 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button } from 'react-aria-components';
 import { plural } from '../../../src/base/wording.js';
 import { bodyOf, ofJob, succeeded } from '../../api/client.js';
 import { save } from '../../api/save.js';
 import { useHasRole } from '../../app/context.js';
+import { PendingButton } from '../../parts/PendingButton.js';
 import { Failed } from '../../parts/states.js';
 import { announce } from '../../parts/toasts.js';
 
@@ -39,7 +39,7 @@ export function Downloads({ job, month }: { job: string; month: string }): React
     <>
       <div className="row wraps">
         {Object.entries(files).map(([title, make]) => (
-          <Button
+          <PendingButton
             key={title}
             className="button"
             isPending={saving.isPending && saving.variables.title === title}
@@ -47,7 +47,7 @@ export function Downloads({ job, month }: { job: string; month: string }): React
           >
             <Download aria-hidden />
             {title}
-          </Button>
+          </PendingButton>
         ))}
       </div>
       <Failed error={saving.error} />

@@ -8,24 +8,27 @@ import { decide, titleOfDecision, whoOf } from '../../parts/decisions.js';
 import { FormDialog } from '../../parts/dialogs.js';
 import { useDraft } from '../../parts/draft.js';
 import { ReasonField, Tick } from '../../parts/fields.js';
-import { dayOf, timeOf } from '../../parts/figures.js';
+import { dayOf, monthOf, timeOf } from '../../parts/figures.js';
 import type { Reconciled } from '../../parts/Screen.js';
 import { Notice } from '../../parts/states.js';
 import { type Decision, Proposal } from '../approvals/Proposal.js';
-import type { Period } from './period.js';
+import { nextToClose, type Period } from './period.js';
 
 /** Closing over gaps is offered only once the server has listed them. */
 function CloseDialog({ job, through, onClose }: { job: Reconciled; through: string; onClose: () => void }): ReactNode {
-  const remark = useDraft('close');
-  const [[accepts, setAccepts], [hasGaps, setHasGaps]] = [useState(false), useState(false)];
+  const remark = useDraft('close', [job.name, through]);
+  const [accepts, setAccepts] = useState(false);
+  const [shownGaps, setShownGaps] = useState<string>();
+  const text = remark.text.trim() || undefined;
   const sending = useChange(
     () =>
       decide(job.name, {
         action: 'close',
         through,
-        [accepts ? 'accept' : 'reason']: remark.text.trim() || undefined,
+        ...(accepts ? { accept: text, expect: shownGaps } : { reason: text }),
       }).catch((error: Error) => {
-        if (problemOf(error)?.gaps) setHasGaps(true);
+        setShownGaps(problemOf(error)?.selection);
+        setAccepts(false);
         throw error;
       }),
     () => {
@@ -49,7 +52,7 @@ function CloseDialog({ job, through, onClose }: { job: Reconciled; through: stri
         draft={remark}
         isRequired={accepts}
       />
-      {hasGaps && (
+      {shownGaps && (
         <Tick isSelected={accepts} onChange={setAccepts}>
           Close over these gaps. The report will always show them.
         </Tick>
@@ -59,15 +62,16 @@ function CloseDialog({ job, through, onClose }: { job: Reconciled; through: stri
 }
 
 export function SignOff({ job, period, waiting }: { job: Reconciled; period: Period; waiting: Decision[] }): ReactNode {
-  const [[isAsking, setAsking], mayClose] = [
-    useState(false),
-    useHasRole('approver', job.needsApproval ? 'preparer' : 'approver'),
-  ];
+  const [isAsking, setAsking] = useState(false);
+  const mayClose = useHasRole('approver', job.needsApproval ? 'preparer' : 'approver');
   const through = period.to < job.newestDay ? period.to : job.newestDay;
   const proposals = waiting.filter(({ terms, value }) => terms.proposes === 'close' && String(value) >= period.from);
   const isOpen = through > (job.closedThrough ?? '');
+  // A close takes in every open day before it, so it is offered only beside the first open month's checklist.
+  const isNext = period.from.startsWith(nextToClose(job));
   return (
     <>
+      {isOpen && !isNext && <p className="quiet">{monthOf(nextToClose(job))} is to be closed first.</p>}
       {period.closes.map((close) => (
         <Notice key={close.id} tone="good">
           <strong>{titleOfDecision(close)}</strong>
@@ -79,7 +83,7 @@ export function SignOff({ job, period, waiting }: { job: Reconciled; period: Per
       {proposals.map((proposal) => (
         <Proposal key={proposal.id} job={job.name} proposal={proposal} />
       ))}
-      {isOpen && proposals.length === 0 && (
+      {isOpen && isNext && proposals.length === 0 && (
         <div className="spread wraps">
           <p className="quiet">
             {job.needsApproval

@@ -27,7 +27,8 @@ function Excuse({
   date: string;
   onClose: () => void;
 }): ReactNode {
-  const [[from, setFrom], [to, setTo]] = [useState(date), useState(date)];
+  const [from, setFrom] = useState(date);
+  const [to, setTo] = useState(date);
   async function send(reason: string): Promise<void> {
     await bodyOf(ofJob.excuses.$post({ param: { job }, json: { account: name, from, to: to || undefined, reason } }));
     announce({ text: 'It is on the record that no statement is owed.' });
@@ -37,6 +38,7 @@ function Excuse({
       title={`No statement is owed for ${name}`}
       verb="Record it"
       purpose="excuse"
+      subject={[job, name, date]}
       send={send}
       onClose={onClose}
     >
@@ -49,7 +51,8 @@ function Excuse({
 }
 
 function Account({ job, calendar: { source, account, days } }: { job: string; calendar: Calendar }): ReactNode {
-  const [mayExcuse, [excusing, setExcusing]] = [useHasRole('preparer'), useState<string>()];
+  const mayExcuse = useHasRole('preparer');
+  const [excusing, setExcusing] = useState<string>();
   const name = account || source;
   const missing = days.filter(({ state }) => state === 'missing');
   const lacking = missing[0] ?? days.find(({ state }) => state === 'awaited');

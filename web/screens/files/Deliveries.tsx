@@ -24,7 +24,8 @@ const STATES = {
 } as const;
 
 export function Deliveries({ job }: { job: string }): ReactNode {
-  const [mayWithdraw, [withdrawing, setWithdrawing]] = [useHasRole('preparer'), useState<Delivery>()];
+  const mayWithdraw = useHasRole('preparer');
+  const [withdrawing, setWithdrawing] = useState<Delivery>();
   const pages = usePages(
     ['deliveries', job],
     (after) => bodyOf(ofJob.deliveries.$get({ param: { job }, query: { after } })),
@@ -81,6 +82,13 @@ export function Deliveries({ job }: { job: string }): ReactNode {
   };
   return (
     <>
+      {mayWithdraw && pages.data?.some(({ state }) => state === 'unread') && (
+        <div>
+          <Button className="button" onPress={() => void countFiles(job, 'Files are waiting.')}>
+            Count the waiting files
+          </Button>
+        </div>
+      )}
       <PagedList pages={pages} empty={<Empty title="No file has been taken yet" />}>
         {(deliveries) => (
           <Table label="Deliveries" headings={['>No.', 'File', 'Covers', '>Lines', 'State', '>Action']}>
@@ -93,6 +101,7 @@ export function Deliveries({ job }: { job: string }): ReactNode {
           title="Withdraw a file"
           verb="Withdraw"
           purpose="withdraw"
+          subject={withdrawing.id}
           onClose={() => setWithdrawing(undefined)}
           send={(reason) => withdraw(withdrawing, reason)}
         >

@@ -12,8 +12,10 @@ import { Deliveries } from './Deliveries.js';
 import { UploadDialog } from './UploadDialog.js';
 
 function FilesOf({ job }: { job: Reconciliation }): ReactNode {
-  const [[today], [isUploading, setUploading]] = [useState(() => new Date().toISOString()), useState(false)];
-  const [month, mayUpload] = [useMonth(job.newestDay ?? today), useHasRole('preparer') && job.sources.length > 0];
+  const [today] = useState(() => new Date().toISOString());
+  const [isUploading, setUploading] = useState(false);
+  const month = useMonth(job.newestDay ?? today);
+  const mayUpload = useHasRole('preparer') && job.sources.length > 0;
   const upload = mayUpload && (
     <Button className="button primary" onPress={() => setUploading(true)}>
       <Upload aria-hidden />

@@ -41,7 +41,7 @@ function Findings({
   );
 }
 
-function Reading({ upload: { from, to, reading, beside } }: { upload: Upload }): ReactNode {
+function Reading({ upload: { from, to, reading } }: { upload: Upload }): ReactNode {
   const { format, lines, net, proved, assumed, firstLines, rejected, rejectedLines, notBooked } = reading;
   return (
     <>
@@ -82,26 +82,26 @@ function Reading({ upload: { from, to, reading, beside } }: { upload: Upload }):
         title={`${plural(rejected, 'line')} cannot be read, and will be set aside`}
         texts={rejectedLines.slice(0, MOST_TOLD).map(({ line, reason }) => `Line ${line}: ${reason}`)}
       />
-      <Findings
-        tone="warn"
-        title="These days already have a file. If this one replaces it, withdraw that one, or both may count"
-        texts={beside.slice(0, MOST_TOLD).map(({ name }) => name)}
-      />
     </>
   );
 }
 
 export function UploadDialog({ job, onClose }: { job: Reconciliation; onClose: () => void }): ReactNode {
-  const [[file, setFile], [source, setSource], [date, setDate]] = [
-    useState<File>(),
-    useState(job.sources[0]?.name ?? ''),
-    useState(''),
-  ];
+  const [file, setFile] = useState<File>();
+  const [source, setSource] = useState(job.sources[0]?.name ?? '');
+  const [date, setDate] = useState('');
+  // Whether it corrects a file or adds to it is never guessed.
+  const [fate, setFate] = useState('unsaid');
   const { needsDate } = job.sources.find(({ name }) => name === source) ?? {};
   const form = file && (date || !needsDate) ? { file, source, date: needsDate ? date : undefined } : undefined;
-  const send = (dryRun: boolean): Promise<Upload> =>
+  const send = (dryRun: boolean, replaced?: { id: number }): Promise<Upload> =>
     form
-      ? bodyOf(ofJob.deliveries.$post({ param: { job: job.name }, form: { ...form, dryRun: String(dryRun) } }))
+      ? bodyOf(
+          ofJob.deliveries.$post({
+            param: { job: job.name },
+            form: { ...form, dryRun: String(dryRun), replaces: replaced ? String(replaced.id) : undefined },
+          }),
+        )
       : Promise.reject(new Error('Choose a file'));
   const preview = useQuery({
     queryKey: ['upload', job.name, source, date, file?.name, file?.size, file?.lastModified],
@@ -110,14 +110,19 @@ export function UploadDialog({ job, onClose }: { job: Reconciliation; onClose: (
     staleTime: 'static',
     gcTime: 0,
   });
-  const sending = useChange(async () => countFiles(job.name, `${(await send(false)).name} is taken in.`), onClose);
+  const beside = preview.data?.beside ?? [];
+  const replaced = beside.find(({ id }) => String(id) === fate);
+  const sending = useChange(
+    async () => countFiles(job.name, `${(await send(false, replaced)).name} is taken in.`),
+    onClose,
+  );
   return (
     <FormDialog
       title={`Upload a statement to ${job.name}`}
       verb="Take it in"
       isWide
       sending={sending}
-      isReady={preview.isSuccess}
+      isReady={preview.isSuccess && (beside.length === 0 || replaced !== undefined || fate === 'adds')}
       onClose={onClose}
     >
       <div className="further">
@@ -131,7 +136,7 @@ export function UploadDialog({ job, onClose }: { job: Reconciliation; onClose: (
           <TextField label="The business day that it is for" type="date" value={date} onChange={setDate} isRequired />
         )}
       </div>
-      <FileField label="Choose a file" file={file} onChange={setFile} />
+      <FileField label="Choose a file" file={file} onChange={(chosen) => (setFile(chosen), setFate('unsaid'))} />
       {preview.data ? (
         <Reading upload={preview.data} />
       ) : preview.error ? (
@@ -140,6 +145,18 @@ export function UploadDialog({ job, onClose }: { job: Reconciliation; onClose: (
         <Loading />
       ) : (
         <p className="quiet">You see how it is read before anything is kept.</p>
+      )}
+      {beside.length > 0 && (
+        <Choice<string>
+          label="Its days already have a file"
+          options={{
+            unsaid: 'Say what this one is…',
+            adds: 'It adds other lines, and both count',
+            ...Object.fromEntries(beside.map(({ id, name }) => [id, `It corrects ${name}, which is withdrawn`])),
+          }}
+          value={fate}
+          onChange={setFate}
+        />
       )}
     </FormDialog>
   );

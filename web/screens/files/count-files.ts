@@ -6,9 +6,15 @@ import { announce } from '../../parts/toasts.js';
 export async function countFiles(job: string, done: string): Promise<void> {
   try {
     const { days } = await bodyOf(ofJob.recount.$post({ param: { job } }));
-    announce({
-      text: `${done} ${days ? `The figures change once a worker has run ${daysOf(days.from, days.to)}.` : 'The figures change when the job is next run.'}`,
-    });
+    if (days?.joined)
+      announce({
+        text: `${done} A run is under way, and may be past its files; count them again once it has ended.`,
+        isFailure: true,
+      });
+    else
+      announce({
+        text: `${done} ${days ? `A worker will now run ${daysOf(days.from, days.to)}.` : 'Any change shows when the job is next run.'}`,
+      });
   } catch (error) {
     announce({
       text: `${done} But the run that counts it was not started: ${(error as Error).message}`,

@@ -1,14 +1,16 @@
 // A job's runs, newest first, with their progress and their errors.
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button, ProgressBar } from 'react-aria-components';
+import { ProgressBar } from 'react-aria-components';
 import { grouped, plural } from '../../../src/base/wording.js';
 import { type Answer, bodyOf, ofJob } from '../../api/client.js';
 import { useChange, usePages } from '../../api/queries.js';
 import { useApp, useHasRole } from '../../app/context.js';
 import { Badge, timeOf } from '../../parts/figures.js';
+import { PendingButton } from '../../parts/PendingButton.js';
 import { Table } from '../../parts/Screen.js';
 import { Empty, Failed, Notice, PagedList, Sentence } from '../../parts/states.js';
+import { announceStart } from '../../parts/started.js';
 import { announce } from '../../parts/toasts.js';
 
 type Run = Answer<typeof ofJob.runs.$get>['items'][number];
@@ -99,7 +101,7 @@ function RunItem({ run, isLatest }: { run: Run; isLatest: boolean }): ReactNode 
   const mayOperate = useHasRole('operator') && isLatest;
   const resuming = useChange(
     () => bodyOf(ofJob.resume.$post({ param: { job }, json: { key } })),
-    () => announce({ text: `${key} is started again.` }),
+    (started) => announceStart(started, `${key} is started again.`),
   );
   const cancelling = useChange(
     () => bodyOf(ofJob.cancel.$post({ param: { job }, json: { key } })),
@@ -132,14 +134,14 @@ function RunItem({ run, isLatest }: { run: Run; isLatest: boolean }): ReactNode 
       {mayOperate && state !== 'finished' && (
         <div className="row">
           {state !== 'running' && (
-            <Button className="button" isPending={resuming.isPending} onPress={() => resuming.mutate()}>
+            <PendingButton className="button" isPending={resuming.isPending} onPress={() => resuming.mutate()}>
               Run it again
-            </Button>
+            </PendingButton>
           )}
           {state !== 'cancelled' && (
-            <Button className="button" isPending={cancelling.isPending} onPress={() => cancelling.mutate()}>
+            <PendingButton className="button" isPending={cancelling.isPending} onPress={() => cancelling.mutate()}>
               Cancel the run
-            </Button>
+            </PendingButton>
           )}
         </div>
       )}

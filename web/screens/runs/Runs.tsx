@@ -10,9 +10,10 @@ import { useApp, useHasRole } from '../../app/context.js';
 import { FormDialog } from '../../parts/dialogs.js';
 import { TextField, Tick } from '../../parts/fields.js';
 import { Figure, READERS_ZONE, timeOf } from '../../parts/figures.js';
+import { PendingButton } from '../../parts/PendingButton.js';
 import { Card, JobTabs, Screen, useChosen } from '../../parts/Screen.js';
 import { Empty, Failed, Loaded, Notice, Sentence } from '../../parts/states.js';
-import { announce } from '../../parts/toasts.js';
+import { announceStart } from '../../parts/started.js';
 import { type JobStatus, NoWorker, StatusBadges, useStatuses } from './JobsTable.js';
 import { RunList } from './RunList.js';
 import { SetAside } from './SetAside.js';
@@ -24,12 +25,10 @@ function StartDialog({
   status: JobStatus;
   onClose: () => void;
 }): ReactNode {
-  const [[from, setFrom], [to, setTo], [id, setId], [again, setAgain]] = [
-    useState(''),
-    useState(''),
-    useState(''),
-    useState(false),
-  ];
+  const [from, setFrom] = useState('');
+  const [to, setTo] = useState('');
+  const [id, setId] = useState('');
+  const [again, setAgain] = useState(false);
   const json = {
     ...(to ? { from: from || undefined, to } : { date: from || undefined }),
     id: id || undefined,
@@ -37,8 +36,8 @@ function StartDialog({
   };
   const sending = useChange(
     () => bodyOf(ofJob.runs.$post({ param: { job }, json })),
-    () => {
-      announce({ text: 'Started. A run that has already finished is not done twice.' });
+    (started) => {
+      announceStart(started, 'Started. A run that has already finished is not done twice.');
       onClose();
     },
   );
@@ -98,11 +97,12 @@ function Upcoming({ job }: { job: string }): ReactNode {
 
 function Job({ status }: { status: JobStatus }): ReactNode {
   const { job, kind, schedule, paused, lastSuccess, problems, overdue, waiting, warnings, backlog } = status;
-  const [mayOperate, [isStarting, setStarting]] = [useHasRole('operator'), useState(false)];
+  const mayOperate = useHasRole('operator');
+  const [isStarting, setStarting] = useState(false);
   const pausing = useChange(() => bodyOf(ofJob.pause.$post({ param: { job }, json: { paused: !paused } })));
   const retrying = useChange(
     () => bodyOf(ofJob.retry.$post({ param: { job } })),
-    () => announce({ text: 'They are being tried again.' }),
+    (started) => announceStart(started, 'They are being tried again.'),
   );
   const notices = (tone: 'bad' | 'warn' | 'info', texts: (string | null)[]): ReactNode =>
     texts.map(
@@ -114,9 +114,9 @@ function Job({ status }: { status: JobStatus }): ReactNode {
         ),
     );
   const retry = mayOperate && kind !== 'reconcile' && (
-    <Button className="button" isPending={retrying.isPending} onPress={() => retrying.mutate()}>
+    <PendingButton className="button" isPending={retrying.isPending} onPress={() => retrying.mutate()}>
       Retry them
-    </Button>
+    </PendingButton>
   );
   return (
     <div className="columns">
@@ -141,10 +141,10 @@ function Job({ status }: { status: JobStatus }): ReactNode {
                 Run…
               </Button>
               {schedule && (
-                <Button className="button" isPending={pausing.isPending} onPress={() => pausing.mutate()}>
+                <PendingButton className="button" isPending={pausing.isPending} onPress={() => pausing.mutate()}>
                   {paused ? <Play aria-hidden /> : <Pause aria-hidden />}
                   {paused ? 'Resume' : 'Pause'}
-                </Button>
+                </PendingButton>
               )}
             </div>
           )}
@@ -167,7 +167,8 @@ function Job({ status }: { status: JobStatus }): ReactNode {
 
 export function Runs(): ReactNode {
   const { jobs } = useApp();
-  const [chosen, statuses] = [useChosen(jobs), useStatuses(5000)];
+  const chosen = useChosen(jobs);
+  const statuses = useStatuses(5000);
   return (
     <Screen title="Runs" beside={<JobTabs jobs={jobs} />}>
       <NoWorker />

@@ -42,7 +42,8 @@ function Results({ job, text }: { job: string; text: string }): ReactNode {
 }
 
 export function SearchScreen(): ReactNode {
-  const [{ reconciliations }, [{ q = '', job, row }, setParams]] = [useApp(), useParams()];
+  const { reconciliations } = useApp();
+  const [{ q = '', job, row }, setParams] = useParams();
   const text = q.trim();
   return (
     <Screen title="Search">

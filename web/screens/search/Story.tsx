@@ -24,18 +24,19 @@ const UNDOINGS = [
   {
     action: 'reopen',
     verb: 'Reopen',
-    after: 'written off',
+    after: 'written_off',
     effect: 'The write-off is reversed, and the row is a break again.',
   },
 ] as const;
 
 function RowStory({ job, traced }: { job: string; traced: Traced }): ReactNode {
   const { id, side, reference, text, date, events, row, delivery } = traced;
-  const [mayDecide, [isAsking, setAsking]] = [useHasRole('preparer'), useState(false)];
+  const mayDecide = useHasRole('preparer');
+  const [isAsking, setAsking] = useState(false);
   const [last] = events.slice(-1);
-  const isOpen = last?.what.startsWith('open');
+  const isOpen = last?.type === 'open';
   const lastMove = events.at(isOpen ? -2 : -1);
-  const undoing = UNDOINGS.find(({ after }) => lastMove?.what.startsWith(after));
+  const undoing = UNDOINGS.find(({ after }) => lastMove?.type === after);
   return (
     <article className="offer">
       <div className="spread">
@@ -78,6 +79,7 @@ function RowStory({ job, traced }: { job: string; traced: Traced }): ReactNode {
           title={undoing.verb}
           verb={undoing.verb}
           purpose={undoing.action}
+          subject={[job, id]}
           onClose={() => setAsking(false)}
           send={(reason) => decide(job, { action: undoing.action, rows: [lastMove?.match ?? id], reason })}
         >

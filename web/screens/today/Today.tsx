@@ -13,7 +13,9 @@ import { JobsTable, useStatuses } from '../runs/JobsTable.js';
 import { type Overview, Standing } from './Standing.js';
 
 function WaitsForMe({ overviews, failing }: { overviews: Overview[]; failing: string[] }): ReactNode {
-  const [{ me }, isApprover, isOperator] = [useApp(), useHasRole('approver'), useHasRole('operator')];
+  const { me } = useApp();
+  const isApprover = useHasRole('approver');
+  const isOperator = useHasRole('operator');
   const tasks = [
     ...overviews.flatMap(({ job, proposals: { others }, assignedToMe: { count, atStake } }) => [
       isApprover &&

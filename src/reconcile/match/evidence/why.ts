@@ -20,6 +20,8 @@ export const NEAR_PERCENT = '3';
 
 type Finding = [words: string, weight: number];
 
+const AGREES_FROM = 3;
+
 const NAMES_GROUP: Finding = [String(FINDING_OF_RULE['group']), 8];
 
 function ofShortfall(short: Amount, currency: string): string {
@@ -90,6 +92,8 @@ export function isWithin(tolerance: string, difference: Amount, rows: Item[]): b
 
 export interface Weighed {
   why: string;
+  /** The same, one by one. `agrees` is null for what speaks neither for the pair nor against it. */
+  reasons: { text: string; agrees: boolean | null }[];
   /** The more agrees, the higher. At 0 or below, nothing speaks for the pair. */
   weight: number;
   daysApart: number;
@@ -105,6 +109,10 @@ export function weigh(evidence: LineEvidence, rows: Item[], areGrouped = false):
   ].filter((one) => one !== undefined);
   return {
     why: [...findings.map(([words]) => words), ofDates(days)].join('; '),
+    reasons: [
+      ...findings.map(([text, weight]) => ({ text, agrees: weight >= AGREES_FROM })),
+      { text: ofDates(days), agrees: null },
+    ],
     weight: findings.reduce((total, [, weight]) => total + weight, 0),
     daysApart: Math.abs(days),
   };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { amountsIn } from '../../src/reconcile/search-terms.js';
+import { amountsIn } from '../../src/money/typed-amount.js';
 
 test.each([
   ['1250', [1250]],

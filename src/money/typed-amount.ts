@@ -1,0 +1,10 @@
+/** The amounts that a person may mean by what they have typed, without its sign: `1,250` is either 1250 or 1.250. It is pure. */
+export function amountsIn(piece: string): string[] {
+  const bare = piece.replace(/^[-+−]?\p{Sc}?[-−]?|\p{Sc}$/gu, '');
+  const readings = [
+    /^(\d+|\d{1,3}(?:[,']\d{2,3})*[,']\d{3})(?:\.(\d+))?$/.exec(bare),
+    /^(\d+|\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$/.exec(bare),
+  ];
+  const amounts = readings.flatMap((found) => (found ? `${found[1]?.replace(/\D/g, '')}.${found[2] ?? 0}` : []));
+  return [...new Set(amounts)];
+}
