@@ -17,7 +17,7 @@ const TONES = { waiting: 'info', approved: 'good', rejected: 'bad', withdrawn: '
 
 function Waiting({ job }: { job: string }): ReactNode {
   return (
-    <PagedList pages={useWaitingProposals(job)} empty={<p className="quiet">Nothing waits in {job}.</p>}>
+    <PagedList pages={useWaitingProposals(job)} empty={null}>
       {(proposals) => proposals.map((proposal) => <Proposal key={proposal.id} job={job} proposal={proposal} />)}
     </PagedList>
   );
@@ -109,6 +109,7 @@ export function Approvals(): ReactNode {
             {jobs.map(({ name }) => (
               <Waiting key={name} job={name} />
             ))}
+            <p className="quiet if-alone">Nothing waits.</p>
           </Card>
           <Card title="Every decision" beside={<JobTabs jobs={jobs} />}>
             <Log key={chosen.name} job={chosen.name} />

@@ -45,6 +45,7 @@ export function Filters(): ReactNode {
       <div className="row wraps">
         <SearchBox
           label="Filter by reference, name or text"
+          placeholder="Reference, name or text"
           value={params['search'] ?? ''}
           onChange={(search) => change({ search }, true)}
         />

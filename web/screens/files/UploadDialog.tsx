@@ -43,10 +43,14 @@ function Findings({
 
 function Reading({ upload: { from, to, reading } }: { upload: Upload }): ReactNode {
   const { format, lines, net, proved, assumed, firstLines, rejected, rejectedLines, notBooked } = reading;
+  const accounts = [...new Set(reading.accounts.map(({ account }) => account))].filter(Boolean);
   return (
     <>
       <dl className="figures small">
         <Figure label="Format">{format}</Figure>
+        {accounts.length > 0 && (
+          <Figure label={accounts.length > 1 ? 'Accounts' : 'Account'}>{accounts.join(', ')}</Figure>
+        )}
         <Figure label="Covers">{daysOf(from, to)}</Figure>
         <Figure label="Lines">{grouped(lines)}</Figure>
         <Figure label="Net">
