@@ -8,12 +8,13 @@ export function filterFrom({
   search,
   assignee,
   olderThan,
+  youngerThan,
   amount,
   min,
   max,
   pending,
 }: BreakFilter): BreakFilter {
-  return { row, kind, currency, search, assignee, olderThan, amount, min, max, pending };
+  return { row, kind, currency, search, assignee, olderThan, youngerThan, amount, min, max, pending };
 }
 
 /** `pending` does not count, as it lets more rows through. */

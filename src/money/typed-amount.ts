@@ -1,6 +1,6 @@
 /** The amounts that a person may mean by what they have typed, without its sign: `1,250` is either 1250 or 1.250. It is pure. */
 export function amountsIn(piece: string): string[] {
-  const bare = piece.replace(/^[-+−]?\p{Sc}?[-−]?|\p{Sc}$/gu, '');
+  const bare = piece.replace(/(?<=\d)\s(?=\d{3}\b)/g, '').replace(/^[-+−]?\p{Sc}?[-−]?|\p{Sc}$/gu, '');
   const readings = [
     /^(\d+|\d{1,3}(?:[,']\d{2,3})*[,']\d{3})(?:\.(\d+))?$/.exec(bare),
     /^(\d+|\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$/.exec(bare),

@@ -5,10 +5,16 @@ import { type SQL, sql } from 'drizzle-orm';
 /** Of a row's text. */
 const MOST_CHARACTERS = 1000;
 
+/** Without case or accents. Banks write ü as UE or as U, so all three come to u. */
+export function folded(text: SQL): SQL {
+  const unaccented = sql`regexp_replace(normalize(${text}, nfkd), '[\\u0300-\\u036f]', '', 'g')`;
+  const plain = sql`lower(translate(${unaccented}, 'ŁłØøĐđÐðıÆæŒœ', 'llooddddiaaoo'))`;
+  return sql`replace(replace(replace(replace(${plain}, 'ß', 'ss'), 'ae', 'a'), 'oe', 'o'), 'ue', 'u')`;
+}
+
 /** Whole words and numbers, without case, accents or leading zeros. The mark keeps them apart from references. */
 export function wordTermsOf(text: SQL): SQL {
-  const plain = sql`lower(regexp_replace(normalize(${text}, nfkd), '[\\u0300-\\u036f]', '', 'g'))`;
-  const spaced = sql`regexp_replace(${plain}, '(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)|[\\x01-/:-@[-\`{-~\\u2010-\\u2027]+', ' ', 'g')`;
+  const spaced = sql`regexp_replace(${folded(text)}, '(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)|[\\x01-/:-@[-\`{-~\\u2010-\\u2027]+', ' ', 'g')`;
   return sql`array(select '~' || coalesce(nullif(ltrim(word, '0'), ''), '0') from unnest(string_to_array(${spaced}, ' ')) as word where word <> '')`;
 }
 
@@ -18,6 +24,6 @@ export function amountTermOf(amount: SQL): SQL {
 
 /** Over the columns of a row. */
 export const TERMS = sql`(${wordTermsOf(
-  sql`concat_ws(' ', reference, key, details ->> 'party', details ->> 'group',
+  sql`concat_ws(' ', reference, translate(reference, '-/._ ', ''), currency, key, details ->> 'party', details ->> 'group',
     (select string_agg(value, ' ') from jsonb_each_text(details -> 'references')), left(text, ${sql.raw(String(MOST_CHARACTERS))}))`,
 )} || ${amountTermOf(sql`amount`)})`;

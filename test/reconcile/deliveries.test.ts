@@ -131,6 +131,19 @@ test('exports that overlap and agree count each line once, and those that disagr
   await expect(books.run(5)).rejects.toThrow(/would be counted twice/);
 });
 
+test('an export with the same balances and amounts, in other words, is refused', async () => {
+  const books = await createBooks({ theirs: ANY_NAME });
+  const worded = (prefix) => [
+    'date,reference,amount,balance',
+    `${march(2)},${prefix}A,1.00,11.00`,
+    `${march(3)},${prefix}B,2.00,13.00`,
+  ];
+  books.write('in/first.csv', worded(''));
+  await books.run(3);
+  books.write('in/again.csv', worded('SEPA '));
+  await expect(books.run(3)).rejects.toThrow('another export');
+});
+
 test('a line counts on its booking date, and not on the date in the name', async () => {
   const books = await createBooks();
   await books.pay(2, 'A,9000');

@@ -90,7 +90,7 @@ describe.skipIf(lacksBrowser)('in a browser', () => {
     await page.press('a');
     await page.choose('What is left over', 'Fee: book 0.50 EUR');
     await page.send('Bank charge');
-    await page.says('Matched, and booked 0.50 EUR.');
+    await page.says('Matched, and booked 0.50 EUR on');
     expect([(await books.ledger()).fee, await page.locator('main img').count()]).toEqual(['0.50', 0]);
   });
 

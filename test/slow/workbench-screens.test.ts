@@ -65,7 +65,8 @@ describe.skipIf(lacksBrowser)('in a browser', { timeout: 240_000 }, () => {
     await preparer.says('Another person must approve it.');
 
     await approver.goTo('Close');
-    await approver.button('Approve').click();
+    await approver.button('Approve…').click();
+    await approver.button('Sign and close').click();
     await approver.says('Signed by The preparer, approved by The approver');
     expect(await approver.locator('.proof tr').allInnerTexts()).toEqual(
       expect.arrayContaining([

@@ -73,7 +73,7 @@ test('a search finds payments, open or settled, by reference, amount, name or wo
   await books.pay(2, 'RE-2026-004001,1250.00');
   books.write(`${march(2)}.csv`, [
     'reference,amount,counterparty,text',
-    'RE-2026-004001,1250.00,MÜLLER GmbH,Rechnung März',
+    'RE-2026-004001,1250.00,MÜLLER GmbH,Rechnung März Weiß Łódź',
     'X7,-12.50,Bank,50% fee_paid',
     'X7,-12.50,Bank,50% fee_paid',
   ]);
@@ -83,14 +83,47 @@ test('a search finds payments, open or settled, by reference, amount, name or wo
       .map(({ side, reference, isOpen }) => `${side} ${reference}${isOpen ? ' open' : ''}`)
       .sort();
   const [ours, theirs] = ['ours RE-2026-004001', 'theirs RE-2026-004001'];
-  for (const text of ['RE-2026-004001', 're 2026 4001', '4001', '1,250.00', '1.250,00', '1250', '€1250'])
+  for (const text of [
+    'RE-2026-004001',
+    're 2026 4001',
+    '4001',
+    '1,250.00',
+    '1.250,00',
+    '1250',
+    '€1250',
+    '1 250,00',
+    '1250 EUR',
+    'RE2026004001',
+  ])
     expect(await found(text), text).toEqual([ours, theirs]);
-  for (const text of ['müller', 'Muller 4001', 'marz 1250']) expect(await found(text), text).toEqual([theirs]);
+  for (const text of ['müller', 'Muller 4001', 'marz 1250', 'MUELLER', 'weiss łodz'])
+    expect(await found(text), text).toEqual([theirs]);
   for (const text of ['12,50', '-12.5', 'fee', 'x7'])
     expect(await found(text), text).toEqual(['theirs X7 open', 'theirs X7 open']);
   for (const text of ['400', 'müller fee', '125', '7.50', '%', "'"]) expect(await found(text), text).toEqual([]);
   const twins = await all(books.client.search('books', 'X7'));
   expect(twins.map(({ id }) => id).sort()).toEqual((await books.breaks()).map(({ id }) => id).sort());
+});
+
+test('the queue filters without accents and by a band of ages, and candidates tell of rivals and of a second payment', async () => {
+  const books = await createBooks();
+  await books.pay(2, 'INV-101,50.00', 'INV-102,50.00', 'INV-103,50.00', 'INV-104,80.00');
+  await books.day(2, 'INV-101,50.00');
+  books.write(`${march(3)}.csv`, ['reference,amount,text', 'again,50.00,Müller INV-101', 'alone,80.00,']);
+  await books.run(3);
+  const app = await mountWithHeader(books, books.config);
+  const referencesOf = async (filter) =>
+    (await app.get(`/breaks?pending=true&${filter}`)).items.map(({ reference }) => reference).sort();
+  expect(await referencesOf('search=muell')).toEqual(['again']);
+  expect(await referencesOf('youngerThan=1')).toEqual(['again', 'alone']);
+  expect(await app.get('/rows/again/counterparts')).toMatchObject({
+    namesSettled: ['INV-101'],
+    found: [{ hasRival: true }, { hasRival: true }],
+  });
+  expect(await app.get('/rows/INV-102/counterparts')).toMatchObject({
+    found: [{ reference: 'again', hasRival: true }],
+  });
+  expect(await app.get('/rows/alone/counterparts')).toMatchObject({ namesSettled: [], found: [{ hasRival: false }] });
 });
 
 test.each([true, false])(

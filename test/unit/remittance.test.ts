@@ -70,6 +70,7 @@ test.each([
   ['Northern Freight Limited', 'NORTHERN FREIGHT LTD 4 HARBOUR ROAD'],
   ['Волга Трейд ООО', 'OOO "VOLGA TREYD"'],
   ['Weiß AG', 'WEISS AG'],
+  ['Łódź Trade Sp. z o.o.', 'LODZ TRADE'],
   ['Hale & Sons Limited', 'HALE AND SONS LTD'],
 ])('%s is recognised in %s', (customer, printed) => {
   expect(new Customers([customer, 'Köhler Bau AG', 'Northern Foods Ltd']).named(printed)).toEqual([customer]);

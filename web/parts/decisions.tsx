@@ -63,12 +63,12 @@ export function whoOf({ by, identity, terms }: { by: string; identity: string; t
   );
 }
 
-function outcomeOf({ action, state, count, booked, through }: Decided): string {
+function outcomeOf({ action, state, count, booked, through, effective }: Decided): string {
   if (state === 'proposed') return 'Proposed. Nothing changes until a second person approves.';
   if (through) return `Closed through ${dayOf(through)}.`;
   const outcomes: Record<string, string> = {
-    match: Object.keys(booked).length ? `Matched, and booked ${inWords(booked)}.` : 'Matched.',
-    'write-off': `Wrote off ${inWords(booked)}.`,
+    match: Object.keys(booked).length ? `Matched, and booked ${inWords(booked)} on ${dayOf(effective)}.` : 'Matched.',
+    'write-off': `Wrote off ${inWords(booked)}. It counts on ${dayOf(effective)}.`,
     assign: `Assigned ${plural(count, 'break')}.`,
     note: 'Note saved.',
     undo: 'Undone.',

@@ -91,7 +91,8 @@ export function breaks(invocation: Invocation, job: string, options: Options): P
 export function counterparts(invocation: Invocation, job: string, row: string, options: Options): Promise<Outcome> {
   const listing = { ...COUNTERPARTS };
   return list(invocation, job, options, listing, async function* (session, name) {
-    const { found, whyNone } = await findCounterparts(session, name, row);
+    const { found, whyNone, namesSettled } = await findCounterparts(session, name, row);
+    if (namesSettled.length) tell(printable(`It names what is already settled: ${namesSettled.join(', ')}`));
     if (whyNone && (options.json ?? options.csv)) tell(printable(whyNone));
     listing.none = printable(whyNone ?? '');
     yield* found;

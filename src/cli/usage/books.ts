@@ -19,6 +19,7 @@ export function withBreakFilter(command: Command): Command {
     .option('--search <text>', 'with this in the reference, party or text')
     .option('--assignee <name>', 'assigned to this person')
     .option('--older-than <days>', 'in business days', wholeNumber(0))
+    .option('--younger-than <days>', 'in business days', wholeNumber(1))
     .option('--amount <amount>', 'with a row of just this amount, without its sign')
     .option('--min <amount>', 'with at least this at stake')
     .option('--max <amount>', 'with at most this at stake')

@@ -161,7 +161,10 @@ function ofRepeatedLines(pair: Pair): OverlapVerdict {
   }
   const areExports = one.isDatedByLines && other.isDatedByLines;
   if (areExports && lines > (isOneAccountsList ? 0 : 1) && pair.agree) return pair.asOneList;
-  return isMostly || (areExports && lines > 0 && lines === fewer) ? repeat : SEPARATE;
+  if (isMostly || (areExports && lines > 0 && lines === fewer)) return repeat;
+  const isReworded = pair.hasStatements(shareABalance) && fewer > 0 && 2 * pair.shared('amounts') > fewer;
+  const finding = 'have a balance and most amounts in common, so one seems to be another export of the other';
+  return isReworded ? { is: 'unclear', finding } : SEPARATE;
 }
 
 export function overlapOf(earlier: ReadDelivery, later: ReadDelivery): OverlapVerdict {

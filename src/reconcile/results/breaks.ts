@@ -14,6 +14,7 @@ import type { ReconcileJob } from '../definition.js';
 import { type AsOf, formatted, OPEN_ROW, openAsOf, type OpenRow } from './open-rows.js';
 import type { RowKeys } from '../row-keys.js';
 import { IS_DISPUTE, PAID, sourceOfRow } from '../rows.js';
+import { folded } from '../search-terms.js';
 
 const amount = z.string().regex(/^\d+(?:\.\d+)?$/, 'must be an amount such as 0.50');
 
@@ -22,11 +23,12 @@ export const breakFilter = z.strictObject({
   row: z.string().min(1).optional(),
   kind: z.enum(BREAK_KINDS).optional(),
   currency: currencyCode.optional(),
-  /** Found anywhere in the reference, the party or the text, in any case. */
+  /** Found anywhere in the reference, the party or the text, whatever the case and accents. */
   search: z.string().min(1).optional(),
   assignee: z.string().min(1).optional(),
   /** In business days. */
   olderThan: z.int().min(0).max(10_000).optional(),
+  youngerThan: z.int().min(1).max(10_000).optional(),
   /** Of one of its rows, without its sign, and written in any usual way. */
   amount: z
     .string()
@@ -68,15 +70,16 @@ export interface Break {
 
 /** Tests a break. Ages count up to `date`. */
 export function passes({ calendar }: ReconcileJob, date: CalendarDate, filter: BreakFilter): SQL {
-  const { row, kind, currency, search, assignee, olderThan, amount: own, min, max, pending } = filter;
+  const { row, kind, currency, search, assignee, olderThan, youngerThan, amount: own, min, max, pending } = filter;
   const all = and(
     pending ? undefined : sql`not pending`,
     row === undefined ? undefined : sql`${row} = any(tags)`,
     kind && sql`kind = ${kind}`,
     currency === undefined ? undefined : sql`${currency} = any(currencies)`,
-    search === undefined ? undefined : sql`position(lower(${search}) in lower(searched)) > 0`,
+    search === undefined ? undefined : sql`position(${folded(sql`${search}::text`)} in searched) > 0`,
     assignee === undefined ? undefined : sql`assignee = ${assignee}`,
     olderThan === undefined ? undefined : sql`since <= ${businessDaysBefore(calendar, date, olderThan + 1)}`,
+    youngerThan === undefined ? undefined : sql`since > ${businessDaysBefore(calendar, date, youngerThan)}`,
     own === undefined ? undefined : sql`amounts && ${sql.param(amountsIn(own))}::numeric[]`,
     min === undefined ? undefined : sql`at_stake >= ${min}::numeric`,
     max === undefined ? undefined : sql`at_stake <= ${max}::numeric`,
@@ -107,7 +110,7 @@ export function breaksQuery(job: ReconcileJob, day: Day, asOf: AsOf, filter: Bre
         bool_or(cancelled) as cancelled, ${rowOn('ours')} as ours, ${rowOn('theirs')} as theirs,
         case when count(*) = 1 then min(candidates) end as candidates,
         case when count(*) = 1 then (array_agg(candidate_sets))[1] end as "candidateSets", min(candidates_why) as why, array_agg(row_id) as row_ids, array_agg(tag) as tags, array_agg(abs(amount)) as amounts, array_agg(currency) as currencies,
-        concat_ws(' ', reference, string_agg(concat_ws(' ', party, text), ' ')) as searched,
+        ${folded(sql`concat_ws(' ', reference, string_agg(concat_ws(' ', party, text), ' '))`)} as searched,
         case when kind <> 'currency_differs' then abs(sum(case o.side when 'ours' then amount else -amount end))
           when ${isPaidInOurs} then abs(${of('ours', sql`amount`)} - ${of('theirs', PAID)}) else max(abs(amount)) end as at_stake,
         case when ${isPaidInOurs} then ${of('ours', sql`currency`)} else (array_agg(currency order by abs(amount) desc))[1] end as stake_currency

@@ -2,7 +2,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import { data, message } from '../../base/message.js';
-import { type Database, rowsOf } from '../../db/database.js';
+import { type Database, type Queryable, rowsOf } from '../../db/database.js';
 import { planForManyRows } from '../../db/many-rows.js';
 import type { Side } from '../../db/schema/deliveries.js';
 import type { CandidateSet } from '../../db/schema/reconcile.js';
@@ -15,18 +15,23 @@ import { NEAR_PERCENT, weigh } from '../match/evidence/why.js';
 import { freeRows, weaknessOf } from '../match/free-rows.js';
 import { evidenceOfLines, loadOurRows } from '../match/load-evidence.js';
 import { openIn } from '../open-items.js';
-import { rowIdArray } from '../rows.js';
+import { storedRowsNamed } from '../row-names.js';
+import { countedRowsAt, rowIdArray } from '../rows.js';
 import { type OpenRow, openRowsWithIds } from './open-rows.js';
 
 const MOST_COUNTERPARTS = 10;
 /** Of each side. Somebody is waiting for the answer, so of more open rows only the likeliest are weighed. */
 const MOST_WEIGHED = 5000;
+/** A shorter number in a text is as likely to be something else. */
+const SHORTEST_REFERENCE = 5;
 
 type Shown = OpenRow & { reference: string };
 
 export interface Counterpart extends Shown {
   why: string;
   reasons: Offered['reasons'];
+  /** Another row, or set of rows, fits at least as well. */
+  hasRival: boolean;
   /** Other rows of ours that would be in the same match. */
   together: Shown[];
 }
@@ -36,6 +41,8 @@ export interface Counterparts {
   found: Counterpart[];
   /** Why there is none. */
   whyNone?: string;
+  /** References in a line's text that are of rows of ours which are settled, so that it may be a second payment. */
+  namesSettled: string[];
 }
 
 /** The row that counterparts are looked for. `sets` are what the rule for groups has tied it to. */
@@ -55,6 +62,26 @@ function likenessTo({ side, reference, text, party }: Subject): SQL {
       ? sql`position(${numberIn(sql`${reference}::text`)} in concat_ws(' ', reference, text)) > 0`
       : sql`position(${numberIn(sql`reference`)} in ${text}::text) > 0`;
   return sql`((${isNamed} and side <> ${side}) is true)::integer * 2 + ((lower(left(details ->> 'party', 6)) = lower(left(${party}::text, 6))) is true)::integer`;
+}
+
+function withRivals<Offer extends Offered & { hasRival?: boolean }>(
+  offers: Offer[],
+): (Offer & { hasRival: boolean })[] {
+  const [best, second] = offers.toSorted(likeliestFirst);
+  const isAhead = (offer: Offer): boolean => offer === best && offer.weight > (second?.weight ?? 0);
+  return offers.map((offer) => ({ ...offer, hasRival: offer.hasRival === true || !isAhead(offer) }));
+}
+
+async function settledNamedIn(db: Queryable, day: Day, text: string): Promise<string[]> {
+  const words = text.split(/[\s,;()]+/).filter((word) => /\d/.test(word) && word.length >= SHORTEST_REFERENCE);
+  const stored = await storedRowsNamed(db, day, words.slice(0, MOST_COMPARED), 'ours');
+  if (stored.length === 0) return [];
+  const found = await rowsOf<{ reference: string }>(
+    db,
+    sql`select reference from (${countedRowsAt(day, stored)}) as counted where row_id = any(${rowIdArray(stored.map(({ id }) => id))})
+        except select reference from ${openIn(day.run.id, { references: words })} as open where side = 'ours' order by 1`,
+  );
+  return found.map(({ reference }) => reference);
 }
 
 export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: string): Promise<Counterparts> {
@@ -87,7 +114,7 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
     const ours = await loadOurRows(tx, job, day, likeliest('ours', others));
     const weighed = others.flatMap((other) => ours.withId(other) ?? []);
     const lines: SQL = side === 'ours' ? likeliest('theirs', []) : sql`${open} and row_id = ${id}`;
-    let best: Offered[] = [];
+    let best: (Offered & { hasRival: boolean })[] = [];
     let last: LineEvidence | undefined;
     const groups = (subject.sets ?? [])
       .filter(({ ids, rows }) => ids.length === rows && side === 'theirs')
@@ -97,18 +124,19 @@ export function counterpartsOf(db: Database, job: ReconcileJob, day: Day, name: 
       // Our row is weighed against every line, and looked for in the sets of those that have anything to do with it.
       const offers = page
         .filter((evidence) => side === 'theirs' || weigh(evidence, weighed).weight > 0)
-        .flatMap((evidence) => offersOf(evidence, weighed, groups))
+        .flatMap((evidence) => withRivals(offersOf(evidence, weighed, groups)))
         .filter(({ rows }) => side === 'theirs' || rows.some((row) => row.id === id));
       best = [...best, ...offers].sort(likeliestFirst).slice(0, MOST_COUNTERPARTS);
     }
 
     const tags = best.flatMap(({ line, rows }) => [line, ...rows].map(({ tag }) => tag));
     const shown = new Map((await openRowsWithIds(tx, day, 'now', tags)).map((row) => [row.id, row]));
-    const found = best.flatMap(({ line, rows, why, reasons }) => {
+    const found = withRivals(best).flatMap(({ line, rows, why, reasons, hasRival }) => {
       const members = side === 'ours' ? [line, ...rows.filter((row) => row.id !== id)] : rows;
       const [first, ...together] = members.flatMap(({ tag }) => shown.get(tag) ?? []);
-      return first ? { ...first, why, reasons, together } : [];
+      return first ? { ...first, why, reasons, hasRival, together } : [];
     });
-    return found.length ? { found } : { found, whyNone: explainNone(side, last) };
+    const namesSettled = side === 'theirs' ? await settledNamedIn(tx, day, subject.text) : [];
+    return { found, namesSettled, ...(found.length === 0 && { whyNone: explainNone(side, last) }) };
   });
 }

@@ -52,8 +52,13 @@ export interface FoundPayment {
 /** A row must fit each piece of the search, in any one of its readings, by having all the terms of that. */
 type Wanted = string[][][];
 
+/** `1 250,00` is one piece. */
+function piecesOf(text: string): string[] {
+  return text.replace(/(?<!\S)\d{1,3}(?:\s\d{3})+[.,]\d\d\b/g, (amount) => amount.replace(/\s/g, '')).split(/\s+/);
+}
+
 async function termsWanted(db: Queryable, text: string): Promise<Wanted> {
-  const pieces = text.split(/\s+/).map((piece) => {
+  const pieces = piecesOf(text).map((piece) => {
     const amounts = amountsIn(piece);
     // 1001.25 is not meant as the words 1001 and 25.
     const hasCents = amounts.length > 0 && /[.,]\d{1,2}$/.test(piece);

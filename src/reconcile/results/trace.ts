@@ -27,9 +27,10 @@ export interface TracedRow {
   reference: string;
   amount: string;
   currency: string;
+  party: string | null;
   text: string | null;
   /** In order. The last is how it stands now. */
-  events: { date: CalendarDate; type: Movement | 'open'; what: string; match?: string }[];
+  events: { date: CalendarDate; type: Movement | 'open'; what: string; match?: string; why?: string }[];
 }
 
 export interface Trace {
@@ -78,7 +79,7 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
     db,
     sql`select distinct on (r.date, r.side, row_id) row_id as "rowId", tag as id, r.side, ${MEMBER} as row, s.file ->> 'sha256' as sha256,
           (select delivery_id from ${readings} where id = s.reading_id) as delivery,
-          to_char(r.date, 'YYYY-MM-DD') as date, reference, amount, currency, text
+          to_char(r.date, 'YYYY-MM-DD') as date, reference, amount, currency, r.details ->> 'party' as party, text
         from (${involved}) as r join ${sources} s on s.id = ${sourceOfRow(sql`row_id`)} order by r.date, r.side, row_id limit ${MOST_ROWS}`,
   );
   const paired = pairs.flatMap((pair) =>
@@ -91,16 +92,17 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
     type: Movement | 'open';
     what: string;
     match: string | null;
+    why: string | null;
   }>(
     db,
-    sql`select row_id as "rowId", to_char(date, 'YYYY-MM-DD') as date, type, what, match from (
-          select pair.id as row_id, ${dateOfRun(sql`run`)} as date, 0 as turn, 'matched' as type, 'matched by reference' as what, match
+    sql`select row_id as "rowId", to_char(date, 'YYYY-MM-DD') as date, type, what, match, why from (
+          select pair.id as row_id, ${dateOfRun(sql`run`)} as date, 0 as turn, 'matched' as type, 'matched by reference' as what, match, null as why
           from jsonb_to_recordset(${JSON.stringify(paired)}::jsonb) as pair (id bigint, run integer, match text)
-          union all select row_id, ${dateOfRun(sql`undoes_run`)}, 0, 'matched', 'matched by reference', null from ${moved} and undoes_run is not null
-          union all select row_id, effective, id, type, ${WHAT_HAPPENED}, case when type = 'matched' then match::text end from ${moved}
+          union all select row_id, ${dateOfRun(sql`undoes_run`)}, 0, 'matched', 'matched by reference', null, null from ${moved} and undoes_run is not null
+          union all select row_id, effective, id, type, ${WHAT_HAPPENED}, case when type = 'matched' then match::text end, why from ${moved}
           union all select row_id, greatest(${day.date}::date, opened_on), 9e18, 'open',
             'open: ' || case when pending then 'pending' when cancelled then 'for a cancelled payment' else replace(kind, '_', ' ') end
-              || case when whole is not null then ', ' || amount || ' of ' || whole else '' end, null
+              || case when whole is not null then ', ' || amount || ' of ' || whole else '' end, null, null
           from ${openIn(day.run.id, { rowIds: ids })} as open) as events order by events.date, turn`,
   );
   const made = await decisionsNaming(db, day.run.jobId, [reference, ...found.map(({ id }) => id)]);
@@ -111,7 +113,13 @@ export async function traceReference(db: Queryable, jobName: string, day: Day, r
       amount: formatAmount(row.amount, row.currency),
       events: events
         .filter((event) => event.rowId === rowId)
-        .map(({ date, type, what, match }) => ({ date, type, what, ...(match && { match }) })),
+        .map(({ date, type, what, match, why }) => ({
+          date,
+          type,
+          what,
+          ...(match && { match }),
+          ...(why && { why }),
+        })),
     })),
     decisions: made.map(({ jobId: _, rows: __, hasSharedIds: ___, ...decision }) => decision),
   };

@@ -14,7 +14,11 @@ import { findCounterparts, traceIn } from '../../service/results.js';
 import { download } from '../download.js';
 import { contentOf, type Env, form, json, query, sentFile, wholeNumber } from '../requests.js';
 
-const filter = breakFilter.extend({ olderThan: wholeNumber.optional(), pending: z.stringbool().optional() });
+const filter = breakFilter.extend({
+  olderThan: wholeNumber.optional(),
+  youngerThan: wholeNumber.optional(),
+  pending: z.stringbool().optional(),
+});
 const paged = filter.extend({ order: queueOrder.optional(), after: z.string().optional() });
 const decision = decisionInput.omit({ by: true, wait: true, attachment: true }).extend({ action: decisionAction });
 const noteWithFile = z.strictObject({ rows: z.string(), reason: z.string(), file: sentFile });

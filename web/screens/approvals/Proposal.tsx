@@ -7,7 +7,7 @@ import { type Answer, bodyOf, ofJob } from '../../api/client.js';
 import { type Paged, useChange, usePages } from '../../api/queries.js';
 import { useHasRole, withParams } from '../../app/context.js';
 import { decide, titleOfDecision, whoOf } from '../../parts/decisions.js';
-import { ReasonDialog } from '../../parts/dialogs.js';
+import { FormDialog, ReasonDialog } from '../../parts/dialogs.js';
 import { Badge, dayOf, Money, Sums, timeOf } from '../../parts/figures.js';
 import { PendingButton } from '../../parts/PendingButton.js';
 import { Table } from '../../parts/Screen.js';
@@ -21,7 +21,22 @@ export function useWaitingProposals(job: string): Paged<Decision> {
   return usePages(
     ['waiting', job],
     (after) => bodyOf(ofJob.decisions.$get({ param: { job }, query: { waiting: 'true', after } })),
-    30_000,
+    10_000,
+  );
+}
+
+/** Unlike any other approval, this one cannot be undone. */
+function SignDialog({ job, proposal, onClose }: { job: string; proposal: Decision; onClose: () => void }): ReactNode {
+  const sending = useChange(() => decide(job, { action: 'approve', decision: proposal.id }), onClose);
+  return (
+    <FormDialog
+      title={`${job}: ${titleOfDecision(proposal)}`}
+      verb="Sign and close"
+      sending={sending}
+      onClose={onClose}
+    >
+      <p>You sign for the checklist and the balance proof. A closed period cannot be reopened.</p>
+    </FormDialog>
   );
 }
 
@@ -30,6 +45,7 @@ export function Proposal({ job, proposal }: { job: string; proposal: Decision })
   const isApprover = useHasRole('approver');
   const isPreparer = useHasRole('preparer');
   const [isRejecting, setRejecting] = useState(false);
+  const [isSigning, setSigning] = useState(false);
   const approving = useChange(() => decide(job, { action: 'approve', decision: id }).catch(announceFailure));
   const verb = isMine ? 'Take back' : 'Reject';
   return (
@@ -100,12 +116,18 @@ export function Proposal({ job, proposal }: { job: string; proposal: Decision })
             {verb}…
           </Button>
         )}
-        {isApprover && !isMine && (
+        {isApprover && !isMine && terms.proposes === 'close' && (
+          <Button className="button primary" onPress={() => setSigning(true)}>
+            Approve…
+          </Button>
+        )}
+        {isApprover && !isMine && terms.proposes !== 'close' && (
           <PendingButton className="button primary" isPending={approving.isPending} onPress={() => approving.mutate()}>
             Approve
           </PendingButton>
         )}
       </div>
+      {isSigning && <SignDialog job={job} proposal={proposal} onClose={() => setSigning(false)} />}
       {isRejecting && (
         <ReasonDialog
           title={`${verb} proposal ${id}`}

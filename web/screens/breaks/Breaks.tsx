@@ -8,7 +8,7 @@ import { plural } from '../../../src/base/wording.js';
 import { isZero } from '../../../src/money/amount.js';
 import { bodyOf, ofJob } from '../../api/client.js';
 import { useChange } from '../../api/queries.js';
-import { useHasRole, withParams } from '../../app/context.js';
+import { useHasRole, useParams, withParams } from '../../app/context.js';
 import { decide } from '../../parts/decisions.js';
 import { dayOf, inWords } from '../../parts/figures.js';
 import { useKey } from '../../parts/keys.js';
@@ -20,7 +20,7 @@ import { Desk } from './Desk.js';
 import { asJson, type FilterQuery, Filters } from './Filters.js';
 import { useQueue } from './place.js';
 import { Queue } from './Queue.js';
-import { asShown, differenceOf, type Row, rowsOf } from './rows.js';
+import { asShown, type Counterpart, differenceOf, type Row, rowsOf } from './rows.js';
 import { useSelection } from './selection.js';
 
 function InAll({
@@ -73,7 +73,8 @@ function Workbench({ job }: { job: Reconciled }): ReactNode {
   const selection = useSelection();
   const [asking, ask] = useState<Asking>();
   // A phone shows the queue or the desk.
-  const [isAtDesk, setAtDesk] = useState(false);
+  const [params] = useParams();
+  const [isAtDesk, setAtDesk] = useState(params['row'] !== undefined || params['open'] !== undefined);
   const proposed = new Set(
     useQuery({
       queryKey: ['proposed', name],
@@ -91,9 +92,10 @@ function Workbench({ job }: { job: Reconciled }): ReactNode {
       announceFailure,
     ),
   );
-  /** Only a person can say what a difference is. */
-  function accept(rows: Row[], why: string): void {
-    if (!isZero(differenceOf(rows)?.amount ?? '1')) ask({ action: 'match', rows, why });
+  /** It asks first where there is a difference to name, a rival, or nothing but the amount to go by. */
+  function accept(rows: Row[], { why, reasons, hasRival }: Counterpart): void {
+    const isDoubtful = hasRival || reasons.filter(({ agrees }) => agrees).length < 2;
+    if (isDoubtful || !isZero(differenceOf(rows)?.amount ?? '1')) ask({ action: 'match', rows, why });
     else if (!accepting.isPending) accepting.mutate({ rows, why });
   }
   useKey('j, ArrowDown', () => step(1), true);

@@ -3,10 +3,12 @@ import { useQuery } from '@tanstack/react-query';
 import { Check, Minus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from 'react-aria-components';
+import { Link } from 'wouter';
 import { bodyOf, ofJob } from '../../api/client.js';
+import { withParams } from '../../app/context.js';
 import { useKey } from '../../parts/keys.js';
 import { RowInBrief } from '../../parts/RowInBrief.js';
-import { Loaded } from '../../parts/states.js';
+import { Loaded, Notice } from '../../parts/states.js';
 import { type Counterpart, type Row, rowsWith } from './rows.js';
 
 const MOST_SHOWN = 3;
@@ -15,7 +17,7 @@ interface CandidatesProps {
   job: string;
   row: Row;
   /** Undefined for somebody who may not decide. */
-  onAccept?: (rows: Row[], why: string) => void;
+  onAccept?: (rows: Row[], offer: Counterpart) => void;
   onSelect: (rows: Row[]) => void;
 }
 
@@ -40,12 +42,21 @@ export function Candidates({ job, row, onAccept, onSelect }: CandidatesProps): R
     // What was offered a minute ago may since have been taken, and a key press must never accept that.
     gcTime: 0,
   });
-  const accept = onAccept && ((offer: Counterpart) => onAccept(rowsWith(row, offer), offer.why));
+  const accept = onAccept && ((offer: Counterpart) => onAccept(rowsWith(row, offer), offer));
   const [best] = query.data?.found ?? [];
   useKey('a', best && accept && (() => accept(best)));
   return (
     <section className="stack tight" aria-label="Candidates">
+      {query.data?.namesSettled.map((reference) => (
+        <Notice key={reference} tone="warn">
+          <span>
+            It names <Link href={withParams('/search', { job, q: reference })}>{reference}</Link>, which is already
+            settled. It may be a second payment.
+          </span>
+        </Notice>
+      ))}
       <h3>Candidates</h3>
+      {best?.hasRival && <small>Another row fits as well as the first of these.</small>}
       <Loaded query={query}>
         {({ found, whyNone }) =>
           whyNone ? (

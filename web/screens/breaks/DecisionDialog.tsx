@@ -19,9 +19,12 @@ import { FormDialog, ReasonDialog } from '../../parts/dialogs.js';
 import { useDraft } from '../../parts/draft.js';
 import { Choice, FileField, TextField } from '../../parts/fields.js';
 import { inWords, Sums } from '../../parts/figures.js';
+import { RowInBrief } from '../../parts/RowInBrief.js';
 import { Failed, Loading } from '../../parts/states.js';
 import { asShown, differenceOf, type Row } from './rows.js';
 import { Difference } from './Sides.js';
+
+const MOST_NAMED = 4;
 
 export interface Asking {
   action: 'match' | 'write-off' | 'assign' | 'note';
@@ -51,6 +54,18 @@ const subjectOf = ({ job, rows, filter }: Pick<DialogProps, 'job' | 'rows' | 'fi
   rows.map(({ id }) => id).sort(),
 ];
 
+/** The selection may hold rows that the queue no longer shows. */
+function NamedRows({ rows }: { rows: Row[] }): ReactNode {
+  return (
+    <>
+      {rows.slice(0, MOST_NAMED).map((row) => (
+        <RowInBrief key={row.id} row={row} />
+      ))}
+      {rows.length > MOST_NAMED && <small>and {plural(rows.length - MOST_NAMED, 'more row')}</small>}
+    </>
+  );
+}
+
 function usePreview({ job, action, rows, filter, onDone }: DialogProps): Preview {
   const named = filter ? { filter } : action === 'write-off' ? asShown(rows) : { rows: asShown(rows).rows };
   const preview = useQuery({
@@ -63,12 +78,15 @@ function usePreview({ job, action, rows, filter, onDone }: DialogProps): Preview
   return {
     isReady: data !== undefined,
     shown: data ? (
-      <div className="difference">
-        <span>{plural(data.count, 'break')}</span>
-        <strong>
-          <Sums totals={data.sums} />
-        </strong>
-      </div>
+      <>
+        <NamedRows rows={rows} />
+        <div className="difference">
+          <span>{plural(data.count, 'break')}</span>
+          <strong>
+            <Sums totals={data.sums} />
+          </strong>
+        </div>
+      </>
     ) : error ? (
       <Failed error={error} />
     ) : (
@@ -83,9 +101,11 @@ function Match({ job, rows, why, onClose, onDone }: DialogProps): ReactNode {
   const isExact = difference !== undefined && isZero(difference.amount);
   const [rest, setRest] = useState<BookedAs | 'open'>(difference ? 'open' : 'fx');
   const size = difference && inWords({ [difference.currency]: magnitude(difference.amount) });
+  const isOver =
+    difference?.amount.startsWith('-') === rows.find(({ side }) => side === 'theirs')?.amount.startsWith('-');
   const options = size
     ? {
-        open: `Part payment: leave ${size} open`,
+        open: `${isOver ? 'Overpayment' : 'Part payment'}: leave ${size} open`,
         ...Object.fromEntries(Object.entries(BOOKED_AS).map(([kind, title]) => [kind, `${title}: book ${size}`])),
       }
     : { fx: 'One side was converted into the other' };
@@ -101,6 +121,7 @@ function Match({ job, rows, why, onClose, onDone }: DialogProps): ReactNode {
       send={send}
       onClose={onClose}
     >
+      <NamedRows rows={rows} />
       <Difference rows={rows} />
       {!isExact && <Choice label="What is left over" options={options} value={rest} onChange={setRest} />}
     </ReasonDialog>
@@ -109,6 +130,7 @@ function Match({ job, rows, why, onClose, onDone }: DialogProps): ReactNode {
 
 function WriteOff(props: DialogProps): ReactNode {
   const { shown, isReady, send } = usePreview(props);
+  const needsApproval = useApp().reconciliations.some(({ name, needsApproval }) => name === props.job && needsApproval);
   const [as, setAs] = useState<BookedAs>('write-off');
   return (
     <ReasonDialog
@@ -122,6 +144,7 @@ function WriteOff(props: DialogProps): ReactNode {
     >
       {shown}
       <Choice label="Book it as" options={BOOKED_AS} value={as} onChange={setAs} />
+      {needsApproval && <small>Above the job's limit, this is a proposal until a second person approves it.</small>}
     </ReasonDialog>
   );
 }

@@ -11,7 +11,7 @@ import { Notice } from '../../parts/states.js';
 import { Candidates } from './Candidates.js';
 import type { Asking } from './DecisionDialog.js';
 import { Finder } from './Finder.js';
-import { type Break, type Row, rowsOf } from './rows.js';
+import { type Break, type Counterpart, type Row, rowsOf } from './rows.js';
 import type { Selection } from './selection.js';
 import { Difference, Sides } from './Sides.js';
 
@@ -21,7 +21,7 @@ interface DeskProps {
   selection: Selection;
   proposed: Set<string>;
   ask: (asking: Asking) => void;
-  accept: (rows: Row[], why: string) => void;
+  accept: (rows: Row[], offer: Counterpart) => void;
 }
 
 function Action({

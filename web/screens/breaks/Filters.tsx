@@ -17,6 +17,7 @@ const FURTHER = {
   min: 'At least',
   max: 'At most',
   olderThan: 'Older than (days)',
+  youngerThan: 'Younger than (days)',
 };
 const NAMES = ['row', 'search', 'kind', 'pending', ...Object.keys(FURTHER)];
 const ORDERS = { oldest: 'Oldest first', newest: 'Newest first', largest: 'Largest first' };
@@ -30,8 +31,13 @@ export function orderIn({ order = '' }: Params): keyof typeof ORDERS {
   return order in ORDERS ? (order as keyof typeof ORDERS) : 'oldest';
 }
 
-export function asJson({ olderThan, pending, ...filter }: FilterQuery): BreakFilter {
-  return { ...filter, olderThan: olderThan ? Number(olderThan) : undefined, pending: pending === 'true' };
+export function asJson({ olderThan, youngerThan, pending, ...filter }: FilterQuery): BreakFilter {
+  return {
+    ...filter,
+    olderThan: olderThan ? Number(olderThan) : undefined,
+    youngerThan: youngerThan ? Number(youngerThan) : undefined,
+    pending: pending === 'true',
+  };
 }
 
 export function Filters(): ReactNode {

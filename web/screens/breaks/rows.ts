@@ -20,7 +20,7 @@ export function rowsOf({ ours, theirs, reference }: Break): Row[] {
 }
 
 /** Those that would be in one match with `row`, itself included. */
-export function rowsWith(row: Row, { why: _, reasons: __, together, ...first }: Counterpart): Row[] {
+export function rowsWith(row: Row, { why: _, reasons: __, hasRival: ___, together, ...first }: Counterpart): Row[] {
   return [
     row,
     { ...first, side: row.side === 'ours' ? 'theirs' : 'ours' },

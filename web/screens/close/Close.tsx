@@ -77,11 +77,12 @@ function Sheets({
 
 function Month({ job }: { job: Reconciled }): ReactNode {
   const month = useMonth(nextToClose(job));
+  const proposals = useWaitingProposals(job.name);
   const period = useQuery({
     queryKey: ['period', job.name, month],
+    refetchInterval: 60_000,
     queryFn: () => bodyOf(ofJob.period.$get({ param: { job: job.name }, query: { month } })),
   });
-  const proposals = useWaitingProposals(job.name);
   return (
     <>
       <MonthSteps month={month} from={job.firstDay} to={job.newestDay} />

@@ -56,8 +56,6 @@ export function Deliveries({ job }: { job: string }): ReactNode {
             {source} · {timeOf(takenAt)}
           </small>
         </td>
-        <td>{isOpening ? 'The opening position' : from && to && daysOf(from, to)}</td>
-        <td className="number">{lines !== null && grouped(lines)}</td>
         <td className="prose">
           <Badge tone={tone}>
             {title}
@@ -70,6 +68,8 @@ export function Deliveries({ job }: { job: string }): ReactNode {
           )}
           {linesBeforeFirstDay > 0 && <small>but for {plural(linesBeforeFirstDay, 'line')} before the first day</small>}
         </td>
+        <td>{isOpening ? 'The opening position' : from && to && daysOf(from, to)}</td>
+        <td className="number">{lines !== null && grouped(lines)}</td>
         <td className="number">
           {mayWithdraw && ['counted', 'unread', 'refused'].includes(state) && (
             <Button className="button" aria-label={`Withdraw ${name}`} onPress={() => setWithdrawing(one)}>
@@ -91,7 +91,7 @@ export function Deliveries({ job }: { job: string }): ReactNode {
       )}
       <PagedList pages={pages} empty={<Empty title="No file has been taken yet" />}>
         {(deliveries) => (
-          <Table label="Deliveries" headings={['>No.', 'File', 'Covers', '>Lines', 'State', '>Action']}>
+          <Table label="Deliveries" headings={['>No.', 'File', 'State', 'Covers', '>Lines', '>Action']}>
             {deliveries.map(rowOf)}
           </Table>
         )}

@@ -30,7 +30,7 @@ const UNDOINGS = [
 ] as const;
 
 function RowStory({ job, traced }: { job: string; traced: Traced }): ReactNode {
-  const { id, side, reference, text, date, events, row, delivery } = traced;
+  const { id, side, reference, party, text, date, events, row, delivery } = traced;
   const mayDecide = useHasRole('preparer');
   const [isAsking, setAsking] = useState(false);
   const [last] = events.slice(-1);
@@ -48,7 +48,7 @@ function RowStory({ job, traced }: { job: string; traced: Traced }): ReactNode {
           <Money {...traced} />
         </strong>
       </div>
-      {text && <p className="quiet breaks-anywhere">{text}</p>}
+      {(party ?? text) && <p className="quiet breaks-anywhere">{[party, text].filter(Boolean).join(' · ')}</p>}
       <ol className="timeline">
         <li>
           <small>{dayOf(date)}</small>
@@ -57,7 +57,10 @@ function RowStory({ job, traced }: { job: string; traced: Traced }): ReactNode {
         {events.map((event, place) => (
           <li key={place}>
             <small>{dayOf(event.date)}</small>
-            <span>{event.what}</span>
+            <span>
+              {event.what}
+              {event.why && `: ${event.why}`}
+            </span>
           </li>
         ))}
       </ol>

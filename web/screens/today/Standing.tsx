@@ -40,7 +40,7 @@ function Ageing({ job, ageing, breaks }: Overview): ReactNode {
                     href={withParams('/breaks', {
                       job,
                       olderThan: from ? String(from - 1) : undefined,
-                      order: 'newest',
+                      youngerThan: to === null ? undefined : String(to + 1),
                     })}
                   >
                     {band}

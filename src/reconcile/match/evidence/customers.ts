@@ -26,7 +26,8 @@ function wordsOfName(name: string): string[] {
   const plain = transliterated(name)
     .replace(/([AOU])E/g, '$1')
     .replaceAll('AA', 'A')
-    .replace(/[.']/g, '');
+    .replace(/[.']/g, '')
+    .replace(/\bZ O ?O\b/, 'ZOO');
   return (plain.match(/[A-Z\d]+/g) ?? []).filter((word) => !JOINING_WORDS.has(word));
 }
 
