@@ -58,7 +58,10 @@ async function countShared(tx: Queryable, rivals: Rival[]): Promise<void> {
     from (select source_id, left(md5(concat(sum(content), ' ', sum(identity))), 16) as digest from (${hashedLines(undigested)}) as lines group by 1) as found
     where id = source_id`);
   const listed = JSON.stringify(rivals.map(({ id, day, isFresh }) => ({ id, day, is_fresh: isFresh })));
-  const comparesAmounts = rivals.some(({ delivery }) => isBankFormat(delivery.reading?.facts.format));
+  const comparesAmounts = rivals.some(
+    ({ delivery: { reading } }) =>
+      isBankFormat(reading?.facts.format) || reading?.facts.covers.some(({ closing }) => closing !== undefined),
+  );
   await tx.execute(
     sql`with rivals as materialized (
           select id, day, is_fresh, digest from jsonb_to_recordset(${listed}::jsonb) as listed (id integer, day text, is_fresh boolean)
