@@ -12,6 +12,7 @@ const BENCHMARKS = [
   'receivables',
   'receivables-growth',
   'batch',
+  'query',
   'expire',
   'expire-on-time',
   'scale',

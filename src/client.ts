@@ -1,7 +1,7 @@
 import { validate } from './base/validate.js';
 import type { DryRun } from './batch/dry-run.js';
 import { jobNamed, resolveApp } from './config/app.js';
-import type { Config, JobDefinition, JobName } from './config/define.js';
+import type { Config, JobDefinition, JobName, RunOptionsOf } from './config/define.js';
 import { type Person, person, type Role } from './config/people.js';
 import type { Action } from './db/schema/decisions.js';
 import type { RunOptions, SetAside } from './engine/job-kind.js';
@@ -52,6 +52,7 @@ import { listSetAside } from './service/set-aside.js';
 import { planRun, runToEnd, startRun, trackRow } from './service/start-run.js';
 import { type JobStatus, statusOfApp } from './service/status.js';
 import { unpublishDay } from './service/unpublish.js';
+import { idTextOf, type IdValue } from './expire/ids.js';
 import type { ExpireResult } from './expire/sweep-run.js';
 import type { Break, BreakFilter } from './reconcile/results/breaks.js';
 import type { Excused, ExcuseInput } from './reconcile/coverage/excuses.js';
@@ -104,21 +105,27 @@ type ResultOf<Definition> =
 /** Everything that the command does. Runs are done by a worker, which may be in another process. */
 export interface DaybreakClient<Of extends Config> {
   /** Starts a run and returns at once. Starting one that is under way or has finished does nothing. */
-  start: (job: JobName<Of>, options?: RunOptions) => Promise<{ workflowId: string }>;
+  start: <Name extends JobName<Of>>(
+    job: Name,
+    options?: RunOptionsOf<Of['jobs'][Name]>,
+  ) => Promise<{ workflowId: string }>;
   /** Runs to the end. Throws a `Refusal` if the input is wrong, the job's own `JobError`, or else a `Failure`. */
-  run: <Name extends JobName<Of>>(job: Name, options?: RunOptions) => Promise<ResultOf<Of['jobs'][Name]>>;
+  run: <Name extends JobName<Of>>(
+    job: Name,
+    options?: RunOptionsOf<Of['jobs'][Name]>,
+  ) => Promise<ResultOf<Of['jobs'][Name]>>;
   /** Runs in this process, and rolls everything back. */
   dryRun: <Name extends JobName<Of, 'batch' | 'sequence' | 'reconcile'>>(
     job: Name,
-    options?: RunOptions,
+    options?: RunOptionsOf<Of['jobs'][Name]>,
   ) => Promise<Of['jobs'][Name] extends JobDefinition<'reconcile'> ? Rehearsal : DryRun>;
   /** Tries again what one run, or every run, has set aside. Gives null if there is nothing. */
   retry: <Name extends JobName<Of, 'batch' | 'sequence' | 'expire'>>(
     job: Name,
-    options?: Pick<RunOptions, 'id' | 'date'> & { forgetMissing?: boolean },
+    options?: Pick<RunOptionsOf<Of['jobs'][Name]>, 'id' | 'date' | 'params'> & { forgetMissing?: boolean },
   ) => Promise<ResultOf<Of['jobs'][Name]> | null>;
   /** Gives a row its workflow now, so that it shows in the Web UI. Calling it twice, or never, does no harm. */
-  track: (job: JobName<Of, 'expire'>, id: string | number | bigint) => Promise<{ workflowId: string }>;
+  track: (job: JobName<Of, 'expire'>, id: IdValue | IdValue[]) => Promise<{ workflowId: string }>;
   cancel: (job: JobName<Of>, options?: { id?: string }) => Promise<string[]>;
   pause: (job: JobName<Of>) => Promise<void>;
   resume: (job: JobName<Of>) => Promise<void>;
@@ -186,7 +193,7 @@ function clientOn<Of extends Config>(session: Session): DaybreakClient<Of> {
     run: async (job, options) => runToEnd(session, planRun(app, job, options)),
     dryRun: (job, options = {}) => rehearse(session, job, options) as Promise<never>,
     retry: async (job, options) => runToEnd(session, planRun(app, job, { ...options, retry: true })),
-    track: (job, id) => trackRow(session, job, String(id)),
+    track: (job, id) => trackRow(session, job, idTextOf(id)),
     cancel: (job, options) => cancelRuns(session, job, options?.id),
     pause: (job) => setPaused(session, job, true),
     resume: (job) => setPaused(session, job, false),

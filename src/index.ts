@@ -1,4 +1,12 @@
-export type { BatchOptions, ChunkContext, Slot, TaskContext, TaskOptions } from './batch/options.js';
+export type {
+  BatchOptions,
+  ChunkContext,
+  PagesContext,
+  QueryContext,
+  Slot,
+  TaskContext,
+  TaskOptions,
+} from './batch/options.js';
 export type { Alert } from './config/alerts.js';
 export {
   batch,

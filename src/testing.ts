@@ -2,7 +2,7 @@ import { DaybreakError, Failure, JobError, messageOf, Refusal } from './base/err
 import { createLogger } from './base/log.js';
 import type { RunResult } from './batch/steps.js';
 import { type Job, jobNamed, resolveApp } from './config/app.js';
-import type { Config, JobDefinition } from './config/define.js';
+import type { Config, JobDefinition, RunOptionsOf } from './config/define.js';
 import { versionOf } from './config/job-version.js';
 import { kindOf } from './config/kinds.js';
 import { DEFAULT_POOL_SIZE } from './db/connection-slots.js';
@@ -15,13 +15,18 @@ import type { ExpireResult } from './expire/sweep-run.js';
 import { errorReporter } from './monitor/on-error.js';
 import type { ReconcileResult } from './reconcile/results/outcome.js';
 import { runInProcess } from './runtime/in-process.js';
+import { clockSettings, createClockFunctions, onClock, type TestClock } from './runtime/test-clock.js';
 import type { StepsResult } from './workflows/steps.js';
+
+export { type TestClock, testClock } from './runtime/test-clock.js';
 
 export interface TestOptions extends RunOptions, RetryOptions {
   /** The test database. It is never taken from the environment, which might name a real one. */
   databaseUrl: string;
   /** The folder that file names start from. The default is the working folder. */
   root?: string;
+  /** The time that the job goes by, in this process and in the database. */
+  clock?: TestClock;
   /** Throws `Crashed` at this call's nth chunk, counting from 1. Calling `runJob` again resumes the run. */
   crashAt?: { chunk: number; when?: 'before-commit' | 'after-commit' };
 }
@@ -60,30 +65,29 @@ type ResultOf<Definition> =
       ? ExpireResult
       : RunResult;
 
-/**
- * Runs a job to its end in this process, through the same steps as a worker and with no Temporal. Partitions run one
- * after another, and a task gets one try. An error from the job's own code is the `cause` of the one that is thrown.
- */
-export async function runJob<Given extends Config, Name extends keyof Given['jobs'] & string>(
-  config: Given,
-  name: Name,
-  { databaseUrl, root = process.cwd(), crashAt = { chunk: 0 }, ...options }: TestOptions,
-): Promise<ResultOf<Given['jobs'][Name]>> {
+async function runOnce(
+  config: Config,
+  name: string,
+  { databaseUrl, root = process.cwd(), crashAt = { chunk: 0 }, ...options }: Omit<TestOptions, 'clock'>,
+  clockOffset?: number,
+): Promise<unknown> {
   const app = resolveApp(config, root, 'The config');
   const job = withoutWaits(jobNamed(app, name));
   if (!databaseUrl) throw new Refusal('bad-request', 'runJob needs the `databaseUrl` of a test database');
-  const db = await openDatabase(databaseUrl, app.poolSize ?? DEFAULT_POOL_SIZE, app.casing);
+  const settings = clockOffset === undefined ? undefined : clockSettings(clockOffset);
+  const db = await openDatabase(databaseUrl, app.poolSize ?? DEFAULT_POOL_SIZE, app.casing, settings);
   const log = createLogger('silent');
   const errors = errorReporter(app, log);
   try {
     await migrate(db);
+    if (settings) await createClockFunctions(db);
     const observers = { onError: errors.reporterFor(job.name) };
     const host = { db, job, log, observers, version: versionOf(job), stopping: new AbortController().signal };
     const launch = kindOf(job).launch(job, options, new Date(Date.now() + 1));
     const result = await runInProcess(host, crashing(crashAt), launch);
     if (!result) throw new Refusal('bad-request', `${job.name} has nothing set aside to retry`);
     const { runs: _, skippedInAll: __, computed: ___, ...ofTheRun } = result as Partial<StepsResult>;
-    return ofTheRun as never;
+    return ofTheRun;
   } catch (error) {
     if (error instanceof DaybreakError || error instanceof JobError || error instanceof Crashed) throw error;
     throw new Failure('job-code', messageOf(error), { cause: error });
@@ -91,4 +95,17 @@ export async function runJob<Given extends Config, Name extends keyof Given['job
     await errors.flush();
     await db.$client.end();
   }
+}
+
+/**
+ * Runs a job to its end in this process, through the same steps as a worker and with no Temporal. Partitions run one
+ * after another, and a task gets one try. An error from the job's own code is the `cause` of the one that is thrown.
+ */
+export function runJob<Given extends Config, Name extends keyof Given['jobs'] & string>(
+  config: Given,
+  name: Name,
+  { clock, ...options }: Omit<TestOptions, 'params'> & RunOptionsOf<Given['jobs'][Name]>,
+): Promise<ResultOf<Given['jobs'][Name]>> {
+  const run = (offset?: number): Promise<never> => runOnce(config, name, options, offset) as Promise<never>;
+  return clock ? onClock(clock, run) : run();
 }

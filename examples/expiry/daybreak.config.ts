@@ -13,6 +13,8 @@ export default defineConfig({
       set: { state: 'expired' },
     }),
 
+    sessions: expire({ table: 'sessions', id: 'id', deadline: { from: 'seen_at', after: '14d' }, delete: true }),
+
     parcelHolds: expire({
       table: holds,
       id: holds.parcel,
@@ -34,9 +36,10 @@ export default defineConfig({
     orphanOrders: expire({
       table: orders,
       id: orders.id,
-      deadline: orders.payBy,
+      deadline: { from: orders.createdAt, after: '30m' },
       where: eq(orders.state, 'unpaid'),
       set: { state: 'cancelled' },
+      reminders: [{ before: '10m', effect: ({ id }) => console.log(`Order ${id} is still unpaid`) }],
       onExpired: async (rows, { tx }) => {
         // In one order, so that two chunks never wait for each other's stock rows.
         for (const { sku, quantity } of rows.toSorted((one, other) => one.sku.localeCompare(other.sku))) {

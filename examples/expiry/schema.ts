@@ -25,5 +25,5 @@ export const orders = pgTable('orders', {
   sku: text('sku').notNull(),
   quantity: integer('quantity').notNull(),
   state: text('state').notNull(),
-  payBy: instant('pay_by').notNull(),
+  createdAt: instant('created_at').notNull(),
 });

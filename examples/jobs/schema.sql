@@ -8,3 +8,4 @@ create table products (sku text primary key, name text not null);
 create table receipts (number text primary key, cents integer not null check (cents > 0));
 create materialized view plan_counts as select plan, count(*) as customers from customers group by plan;
 create unique index on plan_counts (plan);
+create table revenue (month date not null, plan text not null, cents bigint not null);

@@ -19,7 +19,7 @@ export interface ExpireActivities {
     startedAt: number,
     wokenFor?: number,
     beats?: Beat[],
-  ) => Promise<BegunExpiring | undefined>;
+  ) => Promise<BegunExpiring | { sleepMs: number } | undefined>;
   /** False if there is more to expire. */
   sweepOverdue: (runId: number) => Promise<ExpireResult | false>;
   expireEntity: (id: string) => Promise<Standing>;

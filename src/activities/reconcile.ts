@@ -2,6 +2,7 @@ import { plural } from '../base/wording.js';
 import { addDays, type CalendarDate } from '../calendar/dates.js';
 import type { Beat } from '../calendar/timetable.js';
 import { noteWaiting } from '../engine/jobs.js';
+import { pauseForNeeds } from '../engine/needs.js';
 import { findRun } from '../engine/runs.js';
 import type { ReconcileContext } from '../reconcile/context.js';
 import { describeGap, type Gap } from '../reconcile/coverage/gaps.js';
@@ -12,6 +13,7 @@ import { RETRIED_FOR_DAYS } from '../reconcile/plan/decide.js';
 import { matchDay } from '../reconcile/match/match-day.js';
 import { beginDay, type DaysProgress, type NextDay, resultIfLast } from '../reconcile/plan/begin-day.js';
 import { type DueDay, nextDueDay } from '../reconcile/plan/due-days.js';
+import { unmetForDays, windowOfDays } from '../reconcile/plan/needs.js';
 import { type FileProblem, newsOf, outlookFor } from '../reconcile/plan/news.js';
 import { isRecorded } from '../reconcile/plan/stopped.js';
 import { publishDay } from '../reconcile/publish/publish-day.js';
@@ -25,7 +27,11 @@ import { attempt } from './attempt.js';
 import type { JobHost } from './host.js';
 import { announceEnd } from './runs.js';
 
-export type NamedDueDay = DueDay & { workflowId: string };
+export type NamedDueDay = DueDay & {
+  workflowId: string;
+  /** It waits for the job's `needs`, and is to be looked for again after so many milliseconds. */
+  sleepMs?: number;
+};
 
 /** The input of a bare `daybreak run`. */
 export interface BareRun {
@@ -116,7 +122,11 @@ export function reconcileActivities(host: JobHost<ReconcileJob>): ReconcileActiv
           askedAt: bare ? new Date(bare.askedAt) : undefined,
           after,
         });
-        return day && { ...day, workflowId: workflowIdOf(job, day.date) };
+        if (!day) return undefined;
+        const unmet = bare ? undefined : await unmetForDays(context, day.date);
+        if (unmet) await noteWaiting(context.db, context.jobId, unmet);
+        const sleepMs = unmet ? pauseForNeeds(windowOfDays(context, day.date, day.date)) : undefined;
+        return { ...day, workflowId: workflowIdOf(job, day.date), sleepMs };
       }),
     checkFiles: (date, bare, waitUntil = Infinity) =>
       attempt(host, { input: bare }, async (context, { signal }) => {

@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'wrong-server'
   | 'unreachable'
   | 'blocked'
+  | 'waiting'
   | 'timeout'
   | 'skip-limit'
   | 'job-code'

@@ -1,16 +1,19 @@
-import { eq } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { Refusal } from '../base/errors.js';
 import type { Queryable } from '../db/database.js';
 import { type Execution, runs } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { passSlot } from '../engine/jobs.js';
+import { refuseUnmet } from '../engine/needs.js';
+import { stepFiguresOf } from '../engine/step-figures.js';
 import { createRun, latestRevision, resumeRun, type Run } from '../engine/runs.js';
 import { statOf } from '../base/file-stats.js';
 import type { ChosenRun } from './choose-run.js';
-import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext } from './context.js';
+import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext, valuesFrom } from './context.js';
 import type { NewSlot } from './due-slots.js';
 import { wouldReplaceExport } from './export-name.js';
-import { changeToPlan, planOf } from './pinned-plan.js';
+import { unmetFor } from './needs.js';
+import { changeToPlan, forgetUnusedQueries, planOf } from './pinned-plan.js';
 import type { StepsRequest } from './request.js';
 import type { RunResult } from './steps.js';
 
@@ -30,7 +33,7 @@ export async function startsOver(
 function saveParams(tx: Queryable, run: Run, changes: Partial<RunParams>): Promise<unknown> {
   return tx
     .update(runs)
-    .set({ params: { ...paramsOf(run), ...changes } })
+    .set({ params: sql`${runs.params} || ${JSON.stringify(changes)}::jsonb` })
     .where(eq(runs.id, run.id));
 }
 
@@ -40,11 +43,18 @@ async function freeKey(context: StepsContext, key: string, tries = 1): Promise<s
   return (await latestRevision(context.db, context.jobId, candidate)) ? freeKey(context, key, tries + 1) : candidate;
 }
 
-async function createFirstRevision(context: StepsContext, asked: NewSlot, execution: Execution): Promise<number> {
+async function createFirstRevision(
+  context: StepsContext,
+  asked: NewSlot,
+  kept: ChosenRun['kept'],
+  execution: Execution,
+): Promise<number> {
   const { db, job, jobId } = context;
-  const slot = { ...asked, key: await freeKey(context, asked.key) };
+  refuseUnmet(context, await unmetFor(context, asked));
+  const slot = { ...asked, key: await freeKey(context, asked.key), params: valuesFrom(kept?.values) };
   const { key, date, from, to, timing, isOwed, revision = 1 } = slot;
   const params: RunParams = {
+    ...kept,
     date,
     from: from.toISOString(),
     to: to.toISOString(),
@@ -62,7 +72,7 @@ async function createFirstRevision(context: StepsContext, asked: NewSlot, execut
 function createNextRevision(context: StepsContext, run: Run, execution: Execution): Promise<number> {
   const { db, job, jobId } = context;
   const { key, windowFrom, windowTo, schedule } = run;
-  const { retries: _, forgetMissing: __, lostWrites: ___, ...params } = paramsOf(run);
+  const { retries: _, forgetMissing: __, lostWrites: ___, hasStopped: ____, ...params } = paramsOf(run);
   const plan = planOf(context, job.steps, slotOf(run));
   const next = { jobId, key, fingerprint: '', params, plan, windowFrom, windowTo, schedule, execution };
   return createRun(db, next, run.revision + 1);
@@ -71,13 +81,34 @@ function createNextRevision(context: StepsContext, run: Run, execution: Executio
 async function reopenForRetry(
   context: StepsContext,
   run: Run,
-  { forgetMissing }: StepsRequest,
+  { forgetMissing = false }: StepsRequest,
   execution: Execution,
 ): Promise<void> {
   const change = await changeToPlan(context, run);
   if (change) throw change;
   await briefTransaction(context.db, async (tx) => {
-    await saveParams(tx, run, { forgetMissing, retries: (paramsOf(run).retries ?? 0) + 1 });
+    await saveParams(tx, run, { forgetMissing, retries: (paramsOf(run).retries ?? 0) + 1, hasStopped: false });
+    await resumeRun(tx, run.id, execution);
+  });
+}
+
+async function resume(
+  context: StepsContext,
+  run: Run,
+  { forgetMissing = false }: StepsRequest,
+  execution: Execution,
+): Promise<void> {
+  const { db, job } = context;
+  await briefTransaction(db, async (tx) => {
+    if (run.state !== 'running') await forgetUnusedQueries(tx, job, run.id);
+    const { retries, hasStopped = retries === undefined } = paramsOf(run);
+    // The only way past the stop is to go over the items once more.
+    if (
+      job.stopOnSetAside &&
+      run.state !== 'running' &&
+      (await stepFiguresOf(tx, run.id)).some(({ skipped }) => skipped)
+    )
+      await saveParams(tx, run, { forgetMissing, hasStopped, retries: (retries ?? 0) + 1 });
     await resumeRun(tx, run.id, execution);
   });
 }
@@ -85,7 +116,7 @@ async function reopenForRetry(
 /** A file that has been written to since its run finished may have been read before it was whole. */
 async function filesChangedSince({ job }: StepsContext, run: Run): Promise<string[]> {
   const warnings: string[] = [];
-  for (const step of job.steps) {
+  for (const step of job.steps.slice(paramsOf(run).input ? 1 : 0)) {
     const file = step.kind === 'batch' && 'file' in step.read && fileOf({ job, slot: slotOf(run) }, step.read.file);
     if (file && Number((await statOf(file.path))?.mtimeMs) > Number(run.endedAt))
       warnings.push(`${file.name} has changed since run ${run.key} read it; --again reads all of it once more`);
@@ -102,18 +133,23 @@ export async function beginRun(
 ): Promise<number | RunResult> {
   const { db, job } = context;
   if ('slot' in chosen) {
-    if (!request.retry) return createFirstRevision(context, chosen.slot, execution);
+    if (!request.retry) return createFirstRevision(context, chosen.slot, chosen.kept, execution);
     throw new Refusal(
       'bad-request',
       `${job.name} has no run ${chosen.slot.key}; \`daybreak runs ${job.name}\` lists them`,
     );
   }
-  const { run, standsInFor } = chosen;
+  const { standsInFor, kept } = chosen;
+  const run = { ...chosen.run, params: { ...paramsOf(chosen.run), ...kept, standsInFor } };
   if (standsInFor) await saveParams(db, run, { standsInFor });
-  if (await startsOver(context, chosen, request))
-    return createNextRevision(context, { ...run, params: { ...paramsOf(run), standsInFor } }, execution);
+  if (await startsOver(context, chosen, request)) {
+    refuseUnmet(context, await unmetFor(context, slotOf(run)));
+    return createNextRevision(context, run, execution);
+  }
+  // Its file may have come under another path this time.
+  if (kept && (run.state !== 'finished' || request.retry)) await saveParams(db, run, kept);
   const result = run.result as RunResult;
-  if (run.state !== 'finished') await resumeRun(db, run.id, execution);
+  if (run.state !== 'finished') await resume(context, run, request, execution);
   else if (request.retry && result.skipped > 0 && Number(run.endedAt) < +request.now)
     await reopenForRetry(context, run, request, execution);
   else return { ...result, job: job.name, warnings: [...result.warnings, ...(await filesChangedSince(context, run))] };

@@ -3,10 +3,10 @@ import { and, asc, eq, isNotNull, notInArray, sql } from 'drizzle-orm';
 import { Refusal } from '../base/errors.js';
 import { dateAt } from '../calendar/dates.js';
 import { instantKey } from '../calendar/timetable.js';
-import { runs } from '../db/schema/runs.js';
+import { checkpoints, runs, setAside } from '../db/schema/runs.js';
 import { scheduleStateOf } from '../engine/jobs.js';
 import { IS_LATEST_REVISION, IS_UNFINISHED, latestRevision, type Run } from '../engine/runs.js';
-import { paramsOf, slotOf, type StepsContext } from './context.js';
+import { paramsOf, type RunParams, slotOf, type StepsContext } from './context.js';
 import type { Coverage, Covered } from './coverage.js';
 import { firstDue, type NewSlot, nextOwedSlot, type RunOrSlot, slotAfter } from './due-slots.js';
 import { isBare, lackOfSlot, type StepsRequest } from './request.js';
@@ -21,6 +21,8 @@ export type ChosenRun = RunOrSlot & {
   isCatchUp?: boolean;
   /** It is resumed in place of this slot's own run. */
   standsInFor?: string;
+  /** What the run is to keep of the request's parameters. */
+  kept?: Pick<RunParams, 'given' | 'values' | 'variant' | 'input'>;
 };
 
 export interface Progress {
@@ -31,13 +33,13 @@ export interface Progress {
 }
 
 /** A slot as its timetable has it, whatever has run. */
-function plainSlot({ job }: StepsContext, slot: Date): NewSlot {
+export function plainSlot({ job }: StepsContext, slot: Date): NewSlot {
   const { keyOf, dateOf, latest } = timetableOfJob(job);
   return { key: keyOf(slot), date: dateOf(slot), from: latest(new Date(+slot - 1)), to: slot };
 }
 
 /** The slot that is meant when none is named. With none to repeat, a task simply runs; a batch would write twice. */
-function defaultSlot(context: StepsContext, now: Date): NewSlot {
+export function defaultSlot(context: StepsContext, now: Date): NewSlot {
   const { job } = context;
   if (job.schedule?.after) return { ...slotAfter(job, undefined, now), timing: undefined };
   if (!job.schedule && job.kind === 'task')
@@ -129,8 +131,14 @@ async function chooseGap(context: StepsContext, { stretch }: StepsRequest): Prom
   return 'run' in chosen || (gap && !coverage.firstSlotIn(gap, gap.from)) ? chosen : undefined;
 }
 
-async function chooseRetry({ db, jobId }: StepsContext, { done }: Progress): Promise<ChosenRun | undefined> {
-  const hasSkipped = and(eq(runs.jobId, jobId), IS_LATEST_REVISION, sql`(${runs.result} ->> 'skipped')::bigint > 0`);
+async function chooseRetry({ db, job, jobId }: StepsContext, { done }: Progress): Promise<ChosenRun | undefined> {
+  const hasStopped = sql`${runs.state} = 'failed' and exists (select from ${checkpoints} c
+    join ${setAside} a on a.checkpoint_id = c.id where c.run_id = "runs"."id" and resolved_at is null)`;
+  const hasSkipped = and(
+    eq(runs.jobId, jobId),
+    IS_LATEST_REVISION,
+    sql`((${runs.result} ->> 'skipped')::bigint > 0 ${sql`or ${hasStopped}`.if(job.stopOnSetAside)})`,
+  );
   const found = await db.select().from(runs).where(hasSkipped).orderBy(asc(runs.id)).limit(MOST_RETRIED_RUNS);
   const [run, another] = found.filter(({ key }) => !done.includes(key));
   return run && { run, isLast: !another };

@@ -1,32 +1,41 @@
-import { is, SQL } from 'drizzle-orm';
+import type { SQL } from 'drizzle-orm';
 import { z } from 'zod';
 import { type Schedule, schedule, timeZone } from '../calendar/schedule.js';
+import { withDeclaredTable } from '../db/named-tables.js';
+import { type Condition, condition, sqlOf } from '../db/plain-sql.js';
 import { scopedByPolicy } from '../db/row-security.js';
-import { column, table } from '../db/user-tables.js';
+import { columns, table } from '../db/user-tables.js';
 import { effectConcurrency } from '../engine/effects.js';
+import type { Need } from '../engine/needs.js';
 import { waitForWritersSetting } from '../engine/open-writers.js';
 import { timeoutSetting } from '../engine/timeout.js';
 import { readOptions } from '../statements/options.js';
 import { aFunction } from '../base/validate.js';
-import type { BatchOptions, FileRead, Slot, TableRead, TaskOptions } from './options.js';
+import type { BatchOptions, FileRead, PagesRead, ParamsSchema, QueryContext, Slot, TaskOptions } from './options.js';
 
-type AnyBatch = Required<BatchOptions<TableRead, Record<string, unknown>>>;
+type AnyBatch = Required<BatchOptions<unknown, Record<string, unknown>>>;
 
 const path = z.union(
   [z.string().min(1), aFunction<(slot: Slot) => string>()],
   'must be a path, or a function that gives one',
 );
 
+const whereOfSlot = aFunction<(slot: Slot) => Condition | undefined>().transform((where) =>
+  // The job's version goes by the text of its own function.
+  Object.assign(
+    (slot: Slot): SQL | undefined => {
+      const given = where(slot);
+      return given === undefined ? undefined : sqlOf(given);
+    },
+    { toString: () => String(where) },
+  ),
+);
+
 const tableRead = z
   .strictObject({
     table,
-    key: z.union([column.transform((one) => [one]), z.array(column).min(1)], 'must be a column, or a list of columns'),
-    where: z
-      .custom<TableRead['where']>(
-        (value) => is(value, SQL) || typeof value === 'function',
-        'must be a Drizzle condition, or a function that gives one',
-      )
-      .optional(),
+    key: columns,
+    where: z.union([condition, whereOfSlot], 'must be a condition, or a function that gives one').optional(),
     scopedByPolicy,
   })
   .refine((read) => read.key.every((one) => one.table === read.table), {
@@ -38,11 +47,43 @@ const fileRead = readOptions
   .pick({ separator: true, encoding: true })
   .extend({ file: path, columns: z.array(z.string().min(1)).min(1) }) satisfies z.ZodType<FileRead>;
 
-export const scheduled = z.strictObject({ schedule: schedule.optional(), timeZone: timeZone.optional() });
+const queryRead = z.strictObject({
+  query: z.union(
+    [z.string().min(1), aFunction<(context: QueryContext) => unknown>()],
+    'must be SQL as text, or a function that gives a query',
+  ),
+  scopedByPolicy,
+});
+
+const pagesRead = z.strictObject({ pages: aFunction<PagesRead['pages']>() });
+
+const READS = { table: tableRead, file: fileRead, query: queryRead, pages: pagesRead };
+
+/** Goes by the setting that names the kind, so that a fault is told of that kind and no other. */
+const read = z.unknown().transform((given, context) => {
+  const [, schema] = Object.entries(READS).find(([kind]) => kind in Object(given)) ?? [];
+  const parsed = schema?.safeParse(withDeclaredTable(given, ['key']));
+  if (parsed?.success) return parsed.data;
+  for (const issue of parsed?.error.issues ?? [])
+    context.issues.push({ ...issue, input: given } as z.core.$ZodRawIssue);
+  if (!parsed) context.addIssue('must name a `table`, a `query`, `pages` or a `file`');
+  return z.NEVER;
+});
+
+const params = z.custom<ParamsSchema>(
+  (value) => '~standard' in Object(value),
+  'must be a Standard Schema, such as z.object({ … })',
+);
+
+export const scheduled = z.strictObject({
+  schedule: schedule.optional(),
+  timeZone: timeZone.optional(),
+  params: params.optional(),
+});
 
 export const batchOptions = scheduled
   .extend({
-    read: z.union([tableRead, fileRead], 'must name either a `table` or a `file`'),
+    read,
     process: aFunction<AnyBatch['process']>().optional(),
     write: aFunction<AnyBatch['write']>().optional(),
     export: z
@@ -59,9 +100,9 @@ export const batchOptions = scheduled
     waitForWriters: waitForWritersSetting,
   })
   .refine((options) => options.write ?? options.export ?? options.effect, 'needs `write`, `export` or `effect`')
-  .refine(({ read, partitions }) => 'table' in read || partitions === 1, {
+  .refine((step) => step.partitions === 1 || 'table' in step.read || 'query' in step.read, {
     path: ['partitions'],
-    error: 'needs a table; a file is read in order',
+    error: 'needs a table or a query; a file and pages are read in order',
   });
 
 export const taskOptions = scheduled.extend({
@@ -72,6 +113,8 @@ export const taskOptions = scheduled.extend({
 
 export type TableReading = z.output<typeof tableRead>;
 export type FileReading = z.output<typeof fileRead>;
+export type QueryReading = z.output<typeof queryRead>;
+export type PagesReading = z.output<typeof pagesRead>;
 export type ChunkStep = z.output<typeof batchOptions> & { kind: 'batch'; name: string };
 export type TaskStep = z.output<typeof taskOptions> & { kind: 'task'; name: string };
 export type Step = ChunkStep | TaskStep;
@@ -84,5 +127,8 @@ export interface StepsJob {
   timeZone: string;
   root: string;
   schedule?: Schedule;
+  needs?: Need[];
+  params?: ParamsSchema;
+  stopOnSetAside?: boolean;
   steps: Step[];
 }

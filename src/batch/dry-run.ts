@@ -4,10 +4,12 @@ import { type Transaction, transaction } from '../db/transaction.js';
 import { countUnresolved } from '../engine/set-aside.js';
 import { Stopwatch } from '../engine/stopwatch.js';
 import { startsOver } from './begin-run.js';
-import { chooseRun, type ChosenRun, type Progress } from './choose-run.js';
-import { paramsOf, slotOf, type StepContext, type StepsContext } from './context.js';
+import type { ChosenRun, Progress } from './choose-run.js';
+import { chooseWithParams } from './choose-with-params.js';
+import { paramsOf, slotOf, type StepContext, type StepsContext, valuesFrom } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { exportFileOf, wouldReplaceExport } from './export-name.js';
+import { unmetFor } from './needs.js';
 import { handlePage, sizerFor } from './partition.js';
 import { sourceOf, storedPartitioning } from './partitioning.js';
 import { changeToPlan } from './pinned-plan.js';
@@ -54,6 +56,7 @@ async function rehearseStep(
     ) ?? { position: null, chunkSize: null, done: false };
     try {
       while (!at.done) {
+        await lane.reader.prepare?.(at.position, { signal, isOver: () => false });
         const page = await handlePage(context, lane, at, {
           tx,
           signal,
@@ -98,8 +101,9 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
   /** Returns the run's key. */
   async function rehearseRun(tx: Transaction, chosen: ChosenRun): Promise<string> {
     const resumed = 'run' in chosen && !(await startsOver(context, chosen, request)) ? chosen.run : undefined;
-    const slot = 'run' in chosen ? slotOf(chosen.run) : chosen.slot;
+    const slot = 'run' in chosen ? slotOf(chosen.run) : { ...chosen.slot, params: {} };
     const { key, date, from, to } = slot;
+    const own = { key, date, from, to, params: chosen.kept ? valuesFrom(chosen.kept.values) : slot.params };
     if (resumed?.state === 'finished') {
       report.notes.push(`Run ${key} has finished, so nothing would be done without --again`);
       return key;
@@ -107,9 +111,13 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
     const refusal = resumed && (await changeToPlan(context, resumed));
     if (refusal) throw refusal;
     if (resumed) report.notes.push(`Run ${key} would resume`);
+    const unmet = !resumed && (await unmetFor(context, own));
+    if (unmet) report.warnings.push(unmet);
     const params =
-      'run' in chosen ? paramsOf(chosen.run) : { exportsUnderKey: await wouldReplaceExport(context, chosen.slot) };
-    const ofRun = { db, job, params, slot: { key, date, from, to }, run: resumed ?? { id: 0, revision: 0 } };
+      'run' in chosen
+        ? paramsOf(chosen.run)
+        : { exportsUnderKey: await wouldReplaceExport(context, { ...chosen.slot, ...own }) };
+    const ofRun = { db, job, params, slot: own, run: resumed ?? { id: 0, revision: 0 } };
     for (const step of job.steps) {
       if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
       else await rehearseStep(tx, { ...ofRun, step }, report, signal);
@@ -119,7 +127,7 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
 
   async function rehearse(tx: Transaction): Promise<void> {
     const progress: Required<Progress> = { done: [], assumed: [] };
-    for (let chosen; !chosen?.isLast && (chosen = await chooseRun(context, request, progress));) {
+    for (let chosen; !chosen?.isLast && (chosen = await chooseWithParams(context, request, progress));) {
       progress.done.push(await rehearseRun(tx, chosen));
       if ('slot' in chosen && chosen.slot.timing) progress.assumed.push({ ...chosen.slot, timing: chosen.slot.timing });
     }

@@ -3,13 +3,15 @@ import { dateAt } from '../calendar/dates.js';
 import { instantKey, isTrigger, timetableOf, type Timing, type Woken } from '../calendar/timetable.js';
 import type { Due } from '../engine/job-kind.js';
 import { beginSchedule, expectedScheduleOf, isPaused, type ScheduleState } from '../engine/jobs.js';
+import { pauseForNeeds } from '../engine/needs.js';
 import { type Run, unfinishedRuns } from '../engine/runs.js';
 import type { StepsContext } from './context.js';
 import type { CatchUp, Covered, OwedSlot } from './coverage.js';
 import type { StepsJob } from './definition.js';
+import { unmetFor } from './needs.js';
 import type { Slot } from './options.js';
 import type { StepsInput } from './request.js';
-import { readsFileOfSlot, timetableOfJob } from './slot-use.js';
+import { readsFileOfSlot, timetableOfJob, usesSlot } from './slot-use.js';
 import { loadCoverage, newestCovering } from './stored-coverage.js';
 
 /** A long wait is taken in pieces, so that a changed config or a pause is noticed. */
@@ -20,7 +22,7 @@ const LATE_SLOTS_ROUND_TO_MS = 10_000;
 const RARE_ENOUGH_TO_WAIT_MS = 60_000;
 
 /** A run that is yet to be made. */
-export interface NewSlot extends Slot {
+export interface NewSlot extends Omit<Slot, 'params'> {
   /** The schedule that gives it its window. Without one, the window is not its alone, and covers nothing. */
   timing?: Timing;
   /** Once it has a run, the schedule owes nothing before its end. */
@@ -32,7 +34,9 @@ export interface NewSlot extends Slot {
 export type RunOrSlot = { run: Run } | { slot: NewSlot };
 
 export function catchUpOf(job: StepsJob): CatchUp {
-  const { catchUp = timetableOfJob(job).period ? 'each' : 'latest', startWithin } = job.schedule ?? {};
+  // A window that went on growing while it waits might never be covered.
+  const isEachOwed = timetableOfJob(job).period ?? (job.needs && usesSlot(job));
+  const { catchUp = isEachOwed ? 'each' : 'latest', startWithin } = job.schedule ?? {};
   return { each: catchUp === 'each', startWithin };
 }
 
@@ -129,6 +133,7 @@ export async function nextWakeStep(
 
   const askedAt = now.toISOString();
   const due = await firstDue(context, await beginSchedule(db, jobId), now);
+  if (due && 'slot' in due && (await unmetFor(context, due.slot))) return { sleepMs: pauseForNeeds(due.slot) };
   if (due) {
     const { key } = 'run' in due ? due.run : due.slot;
     return key === failed ? undefined : { key, input: { scheduled: true, askedAt } };

@@ -8,7 +8,7 @@ import { fingerprintOf } from '../engine/fingerprint.js';
 import type { FileLocation } from '../statements/file.js';
 import { fileOf, paramsOf, slotOf, type StepContext, type StepsContext } from './context.js';
 import type { NewSlot } from './due-slots.js';
-import type { FileExport } from './options.js';
+import type { FileExport, Slot } from './options.js';
 import { isNamedBySlot } from './slot-use.js';
 
 /** Endings that promise something other than lines of text, which no program would open as CSV. */
@@ -34,7 +34,7 @@ export function exportFormatOf(name: string, setting: string): ExportFormat {
 }
 
 /** Whether another run of the same date, as with `--id`, has the file that this slot's date would name. */
-export async function wouldReplaceExport({ db, job, jobId }: StepsContext, slot: NewSlot): Promise<boolean> {
+export async function wouldReplaceExport({ db, job, jobId }: StepsContext, slot: NewSlot & Slot): Promise<boolean> {
   const files = job.steps.flatMap((step) =>
     step.kind === 'batch' && step.export && isNamedBySlot(step.export.file) ? [step.export.file] : [],
   );

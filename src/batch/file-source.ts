@@ -13,6 +13,7 @@ import { stampOf } from '../base/file-stats.js';
 import { onDisk, surveyFile } from '../statements/file.js';
 import { fileOf, type StepContext } from './context.js';
 import type { ChunkStep, FileReading } from './definition.js';
+import { noteContent } from './given-file.js';
 import type { Entry, Reader, Source } from './source.js';
 
 /**
@@ -45,8 +46,13 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   const { run, step } = context;
   const file = fileOf(context, read.file);
 
+  /** Of the file as it was last opened. */
+  let sha256 = '';
+
   async function* records(): AsyncGenerator<NamedRecord, void> {
-    for await (const batch of readNamedColumns(await surveyFile(await onDisk(file)), read)) yield* batch;
+    const surveyed = await surveyFile(await onDisk(file));
+    sha256 = surveyed.sha256;
+    for await (const batch of readNamedColumns(surveyed, read)) yield* batch;
   }
 
   /** Reads up to a position and says whether the written lines are as they were, with the others as they are now. */
@@ -97,6 +103,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
             `${file.name} changed while it was being read; run the job again once the file is whole`,
           );
         }
+        if (!from || page.length < limit) await noteContent(tx, context, sha256, !from);
         const [entries, contents] = [page.map(entryOf), page.map(contentOf)];
         return {
           entries,
@@ -121,7 +128,9 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
     if (!lane?.position) return [];
     const lines = records();
     try {
-      return (await replay(tx, lines, createHash('sha256'), JSON.parse(lane.position) as FilePosition)) ?? [];
+      const corrections = await replay(tx, lines, createHash('sha256'), JSON.parse(lane.position) as FilePosition);
+      if (corrections && (await lines.next()).done) await noteContent(tx, context, sha256);
+      return corrections ?? [];
     } catch (error) {
       if (error instanceof Refusal) return [];
       throw error;

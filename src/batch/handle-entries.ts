@@ -1,3 +1,4 @@
+import type { PoolClient } from 'pg';
 import { errorText, messageOf, PermanentFailure } from '../base/errors.js';
 import { data, message } from '../base/message.js';
 import type { Transaction } from '../db/transaction.js';
@@ -41,7 +42,7 @@ export function overSkipLimit(context: StepContext<ChunkStep>, { item, error }: 
   const limit = `${settingOf(context)}.skipLimit allows ${skipLimit ? `only ${skipLimit}` : 'none'}`;
   return new PermanentFailure(
     'skip-limit',
-    message`Item ${data(item)} failed with ${errorText(error)}, and ${limit} to be set aside; fix it or raise the limit, then run the job again to resume`,
+    message`Item ${data(item)} failed with ${errorText(error)}, and ${limit} to be set aside; fix ${'query' in context.step.read ? 'the job' : 'it'} or raise the limit, then run the job again to resume`,
     { cause: error },
   );
 }
@@ -60,8 +61,8 @@ async function processAll(
   const written: Written = { items: [], entries: [] };
   let index = -1;
 
-  async function processEach(lent: Transaction, call: Call): Promise<void> {
-    const given = { ...context.slot, tx: lent, signal: call.signal };
+  async function processEach(lent: Transaction, call: Call, client: PoolClient): Promise<void> {
+    const given = { ...context.slot, tx: lent, client, signal: call.signal };
     let turnAt = performance.now();
     for (const entry of entries) {
       index += 1;
@@ -111,9 +112,9 @@ export async function handleEntries(
       const written = await stopwatch.time('process', () => processAll(context, some, handling));
       if (!write || written.items.length === 0) return written;
       await stopwatch.time('write', () =>
-        lendTransaction(tx, termsOf(context, '`write`', timeout), signal, (lent, call) =>
+        lendTransaction(tx, termsOf(context, '`write`', timeout), signal, (lent, call, client) =>
           // A copy, which `write` is free to sort or empty.
-          write(written.items.slice(), { ...slot, tx: lent, signal: call.signal }),
+          write(written.items.slice(), { ...slot, tx: lent, client, signal: call.signal }),
         ),
       );
       return written;

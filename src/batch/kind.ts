@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { checkFolder } from '../base/check-folder.js';
+import { Refusal } from '../base/errors.js';
 import { plural } from '../base/wording.js';
 import { isCalendarDate } from '../calendar/dates.js';
 import { instantKey, timetableOf } from '../calendar/timetable.js';
@@ -8,9 +9,12 @@ import { checkpoints, runs } from '../db/schema/runs.js';
 import type { JobKind, Launch } from '../engine/job-kind.js';
 import { countSetAsideOfJob, streamSetAside } from '../engine/set-aside.js';
 import { checkKey } from './check-key.js';
+import { chooseWithParams } from './choose-with-params.js';
 import { settingOf, type StepsContext } from './context.js';
 import type { StepsJob } from './definition.js';
 import { mayResumeUnasked, oldestDue } from './due-slots.js';
+import { lackIn, unmetFor } from './needs.js';
+import { checkParams, variantOf } from './params.js';
 import { requireSamePlan } from './pinned-plan.js';
 import { dropReplacedQueues, pruneRuns } from './prune.js';
 import { readStepsRequest, type StepsInput } from './request.js';
@@ -24,13 +28,24 @@ export interface StepsStatus {
   lastRun: RunResult | null;
 }
 
+async function requireDefaults(job: StepsJob): Promise<string[]> {
+  if (!job.schedule) return [];
+  await checkParams(job).catch((cause: unknown) => {
+    throw new Refusal('bad-config', `jobs.${job.name}.params: a schedule gives no parameters, so give each a default`, {
+      cause,
+    });
+  });
+  return [];
+}
+
 async function check(db: Database, job: StepsJob): Promise<string[]> {
-  const warnings: string[] = [];
+  const warnings = await requireDefaults(job);
   for (const step of job.steps.filter((one) => one.kind === 'batch')) {
     const { read, export: output } = step;
     const setting = settingOf({ job, step });
     if ('table' in read) warnings.push(...(await checkKey(db, `${setting}.read`, read, db.casing)));
-    else if (typeof read.file === 'string') await checkFolder(job.root, read.file, `${setting}.read`, 'read');
+    else if ('file' in read && typeof read.file === 'string')
+      await checkFolder(job.root, read.file, `${setting}.read`, 'read');
     if (typeof output?.file === 'string') await checkFolder(job.root, output.file, `${setting}.export`, 'write');
   }
   return warnings;
@@ -38,12 +53,13 @@ async function check(db: Database, job: StepsJob): Promise<string[]> {
 
 function launch(job: StepsJob, options: StepsInput, now: Date): Launch {
   const input = { ...options, askedAt: now.toISOString() };
-  const { id, retry, slots, stretch } = readStepsRequest(input, job, now);
+  const { id, retry, slots, stretch, params = {} } = readStepsRequest(input, job, now);
   const { keyOf, latest } = timetableOfJob(job);
   const runsNow = job.schedule ? job.schedule.after : job.kind === 'task';
   const unnamed = stretch ? instantKey(stretch.to) : runsNow ? instantKey(now) : keyOf(latest(now));
   const range = [...new Set([...slots.slice(0, 1), ...slots.slice(-1)].map(keyOf))].join('..');
-  return { workflowType: job.kind, name: retry ? 'retry' : (id ?? (range || unnamed)), input };
+  const name = [retry ? 'retry' : (id ?? (range || unnamed)), variantOf(params)].filter(Boolean).join('+');
+  return { workflowType: job.kind, name, input };
 }
 
 /** The keys of the runs for a date, under whichever schedule they ran, or of the slot at a time. */
@@ -61,6 +77,7 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   resolve: resolveStepsJob,
   defaultOverdueAfter: 3_600_000,
   check,
+  prepare: ({ job }) => requireDefaults(job),
   activitySlots({ steps }) {
     const partitioned = steps.flatMap((step) =>
       step.kind === 'batch' && step.partitions > 1 ? Math.min(step.partitions, step.concurrency) : [],
@@ -81,6 +98,14 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   async willRun(context, after) {
     const coverage = await loadCoverage(context, timetableOfJob(context.job), { from: after, to: new Date('9999') });
     return (slot) => Boolean(context.job.schedule?.after ?? coverage.windowOf(slot, slot));
+  },
+
+  lackIn,
+  async waitsFor(context, input, now) {
+    const { job } = context;
+    if (!job.needs && !job.params) return undefined;
+    const chosen = await chooseWithParams(context, readStepsRequest(input, job, now), { done: [] });
+    return chosen && 'slot' in chosen ? unmetFor(context, chosen.slot) : undefined;
   },
 
   requireSamePlan,

@@ -2,7 +2,7 @@ import type { Caller } from '../engine/caller.js';
 import { beginSchedule } from '../engine/jobs.js';
 import { getRun, pinVersion } from '../engine/runs.js';
 import { beginRun } from './begin-run.js';
-import { chooseRun } from './choose-run.js';
+import { chooseWithParams } from './choose-with-params.js';
 import { paramsOf, type StepsContext } from './context.js';
 import { storedPartitioning } from './partitioning.js';
 import { stepsOfRun } from './pinned-plan.js';
@@ -55,14 +55,17 @@ export async function beginNextRun(
   const request = readStepsRequest(input, job, new Date(startedAt));
   if (!(await caller.acquireLock())) return { next: 'wait' };
   // Under a team's own scheduler, the first bare run is where the schedule begins.
-  if (isBare(request) && !request.retry && followsTimetable(job))
+  if (isBare(request) && !request.retry && !request.params && followsTimetable(job))
     await beginSchedule(db, jobId, new Date(+timetableOfJob(job).latest(request.now) - 1));
 
-  const chosen = await chooseRun(context, request, { done });
+  const chosen = await chooseWithParams(context, request, { done });
   if (!chosen) return { next: 'end' };
   const begun = await beginRun(context, chosen, request, caller.execution);
   const { isLast, isCatchUp: isLeftOver = false } = chosen;
-  const gaps = isLast && !request.scheduled && request.id === undefined ? await reportGaps(context) : undefined;
+  const gaps =
+    isLast && !request.scheduled && request.id === undefined && !chosen.kept?.variant
+      ? await reportGaps(context)
+      : undefined;
   if (typeof begun !== 'number') return { next: 'finished', key: begun.key, isLast, gaps, result: begun };
 
   await pinVersion(db, begun, caller.version);

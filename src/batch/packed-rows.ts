@@ -1,8 +1,9 @@
 // A page travels as one text. The driver's work on each row and field would take longer than all the rest of a chunk.
 import { randomUUID } from 'node:crypto';
-import { getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import { only, type Queryable, rowsOf } from '../db/database.js';
+import { columnsOfRow } from '../db/named-tables.js';
 import { appParser, type Parser } from '../db/type-parsers.js';
 import type { TableReading } from './definition.js';
 import type { Entry } from './source.js';
@@ -87,13 +88,10 @@ function startsOfValues(text: string, separator: string, count: number): Int32Ar
 }
 
 export class PackedRows {
-  private readonly columns: [string, PgColumn][];
   private fields: Field[] | undefined;
   private separator = '\x1f';
 
-  constructor(private readonly reading: Pick<TableReading, 'table' | 'key'>) {
-    this.columns = Object.entries(getTableColumns(reading.table));
-  }
+  constructor(private readonly reading: Pick<TableReading, 'table' | 'key'>) {}
 
   /** `rows` is a query from its `from` on. */
   async read(db: Queryable, rows: SQL): Promise<PackedPage> {
@@ -105,7 +103,7 @@ export class PackedRows {
         db,
         sql`select coalesce(string_agg(packed, '') ${fits}, '') as text, (count(*) ${fits})::integer as sent, count(*)::integer as found
             from (select packed, sum(octet_length(packed)) over (rows unbounded preceding) as bytes
-              from (select ${this.packed(separator)} as packed ${rows}) as page) as measured`,
+              from (select ${this.packed(fields, separator)} as packed ${rows}) as page) as measured`,
       ),
     );
     const starts = startsOfValues(text, separator, sent * fields.length);
@@ -113,7 +111,7 @@ export class PackedRows {
       this.separator = `\x1f${randomUUID()}`;
       return this.read(db, rows);
     }
-    const keyPlaces = this.reading.key.map((one) => fields.findIndex(({ column }) => column === one));
+    const keyPlaces = this.reading.key.map((one) => fields.findIndex(({ column }) => column.name === one.name));
     const packing = { text, separator, fields, keyPlaces, starts };
     const entries: Entry[] = [];
     while (entries.length < sent) entries.push(new PackedEntry(packing, entries.length * fields.length));
@@ -121,12 +119,13 @@ export class PackedRows {
   }
 
   private async describe(db: Queryable): Promise<Field[]> {
+    const columns = Object.entries(await columnsOfRow(db, this.reading.table));
     const all = sql.join(
-      this.columns.map(([, column]) => column),
+      columns.map(([, column]) => column),
       sql`, `,
     );
     const { fields } = await db.execute(sql`select ${all} from ${this.reading.table} limit 0`);
-    return this.columns.map(([property, column], place) => ({
+    return columns.map(([property, column], place) => ({
       property,
       column,
       parse: appParser(fields[place]?.dataTypeID ?? 0),
@@ -134,10 +133,10 @@ export class PackedRows {
   }
 
   /** `concat` spells a value as the wire protocol does, which a cast to text does not. */
-  private packed(separator: string): SQL {
+  private packed(fields: Field[], separator: string): SQL {
     const [ifNull, ifPresent] = [NULL, PRESENT].map((mark) => sql.raw(`'${separator}${mark}'`));
-    const values = this.columns.map(
-      ([, column]) =>
+    const values = fields.map(
+      ({ column }) =>
         sql`${column}, case when ${column} is not distinct from null then ${ifNull} else ${ifPresent} end`,
     );
     const calls: SQL[] = [];

@@ -147,7 +147,8 @@ export async function runPartition(slice: Slice, context: StepContext<ChunkStep>
         await passOn(tx, context, from.id, output);
         return { ...advance, expected: Math.ceil(plan.rows / plan.ends.length) };
       },
-      async (at) => (await send(at)) && (at.done || pace(at)),
+      async (at) =>
+        (await send(at)) && (at.done || ((await pace(at)) && (lane.reader.prepare?.(at.position, slice) ?? true))),
     );
   } finally {
     await lane.reader.close();

@@ -5,6 +5,8 @@ import { waitForWriters } from '../engine/open-writers.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep } from './definition.js';
 import { fileSource } from './file-source.js';
+import { pagesSource } from './pages-source.js';
+import { querySource } from './query-source.js';
 import { CLOCK_SLACK_MS } from './request.js';
 import { readsWindow } from './slot-use.js';
 import type { Source, StepPlan } from './source.js';
@@ -12,6 +14,8 @@ import { tableSource } from './table-source.js';
 
 export function sourceOf(context: StepContext<ChunkStep>): Source {
   const { read } = context.step;
+  if ('query' in read) return querySource(context, read);
+  if ('pages' in read) return pagesSource(context, read);
   return 'table' in read ? tableSource(context, read) : fileSource(context, read);
 }
 
@@ -35,8 +39,8 @@ export async function partitioningOf(slice: Slice, context: StepContext<ChunkSte
   // Only a run with an `--id` can have a window that is not over, and it takes the rows that there are.
   if (readsWindow(step) && +slot.to <= Date.now() + CLOCK_SLACK_MS)
     await waitForWriters(slice, slot.to, { waitMs: step.waitForWriters, setting: settingOf(context) });
-  await workThrough(slice, { runId: run.id, step: step.name, purpose: 'plan', part: 0 }, async (tx) => {
-    const plan = await source.plan(tx);
+  await workThrough(slice, { runId: run.id, step: step.name, purpose: 'plan', part: 0 }, async (tx, { id }) => {
+    const plan = await source.plan(tx, id);
     for (const warning of plan.warnings) slice.warn?.(warning);
     return { position: JSON.stringify(plan), done: true, rows: 0 };
   });

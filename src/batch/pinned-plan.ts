@@ -1,6 +1,6 @@
 // A run keeps the settings that its checkpoints depend on. New code may resume it, but not under other such settings.
 import { isDeepStrictEqual } from 'node:util';
-import { and, eq, notInArray, sql } from 'drizzle-orm';
+import { and, eq, inArray, notInArray, sql } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
 import { Refusal } from '../base/errors.js';
 import type { Casing, Queryable } from '../db/database.js';
@@ -10,9 +10,11 @@ import { nameOf, qualifiedName } from '../db/user-tables.js';
 import { fenceOffRun } from '../engine/fence.js';
 import type { Run } from '../engine/runs.js';
 import { fileOf, paramsOf, settingOf, slotOf, type StepsContext } from './context.js';
-import type { Step, StepsJob, TableReading } from './definition.js';
+import type { ChunkStep, Step, StepsJob, TableReading } from './definition.js';
 import { exportFormatOf } from './export-name.js';
+import { givenFileOf } from './given-file.js';
 import type { Slot } from './options.js';
+import { planQuery } from './query-plan.js';
 
 /** Each setting as a message would say it. One that is left out is not known, and so not compared. */
 interface PinnedStep {
@@ -24,6 +26,7 @@ interface PinnedStep {
   effect?: string;
   /** Its SQL without the values, which may come from the clock. */
   'read.where'?: string;
+  'read.query'?: string;
 }
 
 export interface PinnedPlan {
@@ -32,11 +35,16 @@ export interface PinnedPlan {
   isPartial?: boolean;
 }
 
-const SETTINGS = ['read', 'read.columns', 'read.where', 'export', 'write', 'effect'] as const;
+const READ_SETTINGS = ['read', 'read.columns', 'read.where', 'read.query'] as const;
+const SETTINGS = [...READ_SETTINGS, 'export', 'write', 'effect'] as const;
+
+function withoutValues(text: string): string {
+  return text.replace(/\$\d+(?:, \$\d+)*/g, '?');
+}
 
 function shapeOfWhere({ where }: TableReading, slot: Slot, casing: Casing | undefined): string {
   const condition = typeof where === 'function' ? where(slot) : where;
-  return condition ? new PgDialect({ casing }).sqlToQuery(condition).sql.replace(/\$\d+(?:, \$\d+)*/g, '?') : 'not set';
+  return condition ? withoutValues(new PgDialect({ casing }).sqlToQuery(condition).sql) : 'not set';
 }
 
 /** Whether a `where` only adds conditions to another, as to leave out a bad row. No row behind a checkpoint is then missed. */
@@ -49,19 +57,39 @@ function narrows(was: string, now: string): boolean {
   );
 }
 
-function pin({ db, job }: StepsContext, step: Step, slot: Slot): PinnedStep {
+function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<PinnedStep, 'name'> {
+  const { read } = step;
+  if ('pages' in read) return { read: 'pages' };
+  if ('query' in read) {
+    const { text, selected } = planQuery(read, slot, db.casing, `${settingOf({ job, step })}.read`);
+    return {
+      read: 'a query',
+      'read.columns': selected ?? 'as the query names them',
+      'read.query': withoutValues(text),
+    };
+  }
+  if ('file' in read) {
+    const isGiven = read.file === givenFileOf(job);
+    const name = isGiven ? 'the file that it is given' : fileOf({ job, slot }, read.file).name;
+    return { read: `the lines of ${name}`, 'read.columns': read.columns.join(', ') };
+  }
+  return {
+    read: `${qualifiedName(read.table)} by ${read.key.map((column) => nameOf(column, db.casing)).join(', ')}`,
+    'read.where': shapeOfWhere(read, slot, db.casing),
+  };
+}
+
+function pin(context: StepsContext, step: Step, slot: Slot): PinnedStep {
   if (step.kind === 'task') return { name: step.name, read: 'none, as it is a task' };
-  const { name, read, export: output, write, effect } = step;
+  const { job } = context;
+  const { name, export: output, write, effect } = step;
   const format = output && exportFormatOf(fileOf({ job, slot }, output.file).name, settingOf({ job, step }));
   return {
     name,
-    ...('table' in read
-      ? { read: `${qualifiedName(read.table)} by ${read.key.map((column) => nameOf(column, db.casing)).join(', ')}` }
-      : { read: `the lines of ${fileOf({ job, slot }, read.file).name}`, 'read.columns': read.columns.join(', ') }),
+    ...pinRead(context, step, slot),
     export: output
       ? `${format?.lines} with the columns ${output.columns.join(', ')}${output.escapeFormulas ? '' : ', formulas unescaped'}`
       : 'not set',
-    ...('table' in read && { 'read.where': shapeOfWhere(read, slot, db.casing) }),
     write: write ? 'set' : 'not set',
     effect: effect ? 'set' : 'not set',
   };
@@ -72,7 +100,7 @@ export function planOf(context: StepsContext, steps: Step[], slot: Slot): Pinned
 }
 
 function hasFinishedBefore(run: Run): boolean {
-  return run.state === 'finished' || paramsOf(run).retries !== undefined;
+  return run.state === 'finished' || (paramsOf(run).retries !== undefined && !paramsOf(run).hasStopped);
 }
 
 /** A retry goes over the steps that the run had, and not over those that the job has gained since. */
@@ -89,6 +117,18 @@ async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[
     .from(checkpoints)
     .where(and(eq(checkpoints.runId, runId), sql`purpose <> 'plan' and (done or "rows" > 0)`));
   return found.map(({ step }) => step);
+}
+
+/** A query of which nothing was written is evaluated anew, as the fault that stopped the run may have been in its rows. */
+export async function forgetUnusedQueries(tx: Queryable, job: StepsJob, runId: number): Promise<void> {
+  const queries = job.steps.filter((step) => step.kind === 'batch' && 'query' in step.read).map(({ name }) => name);
+  if (queries.length === 0) return;
+  await fenceOffRun(tx, runId);
+  const unused = and(
+    inArray(checkpoints.step, queries),
+    notInArray(checkpoints.step, await stepsThatCommitted(tx, runId)),
+  );
+  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, runId), unused));
 }
 
 /** What has changed that the committed work depends on, if anything. */
@@ -108,6 +148,8 @@ function describeChange(
     const changed = SETTINGS.find((setting) => {
       const [before, after = 'not set'] = [step[setting], current?.[setting]];
       if (before === undefined || before === after) return false;
+      // A retry has the rows as the query gave them.
+      if (setting === 'read.query') return !isRetry;
       // A retry looks its rows up by their keys, so no `where` can make it miss one unnoticed.
       return setting !== 'read.where' || !(isRetry || narrows(before, after));
     });
@@ -125,7 +167,7 @@ function refusalOf(context: StepsContext, run: Run, committed: string[]): Refusa
     isRetry: hasFinishedBefore(run),
   });
   if (!change) return undefined;
-  const id = /^[\w.:~+-]+$/.test(run.key) ? run.key : `'${run.key.replaceAll("'", String.raw`'\''`)}'`;
+  const id = /^[\w.:~+=,-]+$/.test(run.key) ? run.key : `'${run.key.replaceAll("'", String.raw`'\''`)}'`;
   const command = `daybreak ${hasFinishedBefore(run) ? 'retry' : 'run'} ${job.name} --id ${id}`;
   return new Refusal(
     'plan-changed',
@@ -153,7 +195,7 @@ export async function requireSamePlan(context: StepsContext, run: Run): Promise<
     if (refusal) throw refusal;
     const was = (pinned?.plan as PinnedPlan | null)?.steps ?? [];
     const unchanged = plan.steps.filter((step) =>
-      was.some((one) => one.name === step.name && one.read === step.read && one['read.where'] === step['read.where']),
+      was.some((one) => one.name === step.name && READ_SETTINGS.every((setting) => one[setting] === step[setting])),
     );
     const kept = [...committed, ...unchanged.map(({ name }) => name)];
     await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), notInArray(checkpoints.step, kept)));

@@ -1,5 +1,5 @@
 import { and, eq, inArray, lt, not, type SQL, sql } from 'drizzle-orm';
-import { checkpoints, effects, exportBlocks, runs, setAside } from '../db/schema/runs.js';
+import { checkpoints, effects, exportBlocks, inputBlocks, runs, setAside } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { IS_LATEST_REVISION } from '../engine/runs.js';
 import type { StepsContext } from './context.js';
@@ -13,7 +13,8 @@ export async function dropReplacedQueues({ db, jobId }: StepsContext): Promise<v
     .from(checkpoints)
     .innerJoin(runs, eq(runs.id, checkpoints.runId))
     .where(and(eq(runs.jobId, jobId), not(IS_LATEST_REVISION)));
-  for (const queue of [effects, exportBlocks]) await db.delete(queue).where(inArray(queue.checkpointId, replaced));
+  for (const queue of [effects, exportBlocks, inputBlocks])
+    await db.delete(queue).where(inArray(queue.checkpointId, replaced));
 }
 
 /** Joins pruned runs of slots shorter than a day that follow on from each other into the last of them. */

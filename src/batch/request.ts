@@ -5,7 +5,7 @@ import { dateAt, dayBefore, endOfDay, isCalendarDate, readInstant } from '../cal
 import { instantKey, type Timetable } from '../calendar/timetable.js';
 import type { Window } from './coverage.js';
 import type { StepsJob } from './definition.js';
-import { readsWindow, timetableOfJob } from './slot-use.js';
+import { picksRowsByWindow, timetableOfJob } from './slot-use.js';
 
 const MOST_SLOTS = 1000;
 export const CLOCK_SLACK_MS = 5000;
@@ -19,12 +19,13 @@ const stepsInput = z
     /** Names the run, in place of its slot. */
     id: z
       .string()
-      .regex(/^[^\p{Cc}]{1,120}$/u, 'must be up to 120 printable characters')
+      .regex(/^[^\p{Cc}]{1,200}$/u, 'must be up to 200 printable characters')
       .optional(),
     /** The slots on a date, or the one at a time. */
     date: dateOrTime.optional(),
     from: dateOrTime.optional(),
     to: dateOrTime.optional(),
+    params: z.record(z.string(), z.json('must be a JSON value').optional()).optional(),
     again: z.boolean().optional(),
     /** Go over what finished runs have set aside. */
     retry: z.boolean().optional(),
@@ -44,7 +45,7 @@ const stepsInput = z
   });
 
 /** The one argument of the `batch`, `task` and `sequence` workflows. */
-export type StepsInput = z.input<typeof stepsInput>;
+export type StepsInput = Omit<z.input<typeof stepsInput>, 'params'> & { params?: object };
 
 export interface StepsRequest extends StepsInput {
   now: Date;
@@ -98,10 +99,7 @@ function refuseFuture(job: StepsJob, { id }: StepsInput, slots: Date[], now: Dat
   if (!first) return;
   const key = timetable.keyOf(first);
   const isToday = early.every((slot) => timetable.dateOf(slot) <= dateAt(now, job.timeZone));
-  const mustBeOver =
-    timetable.timing.cron ??
-    timetable.timing.every ??
-    job.steps.some((step) => step.kind === 'batch' && readsWindow(step));
+  const mustBeOver = timetable.timing.cron ?? timetable.timing.every ?? picksRowsByWindow(job);
   if (isToday && (id || !mustBeOver)) return;
   const instead = slots.length > 1 ? 'end the range before it' : isToday && 'give the run an --id';
   throw new Refusal(
@@ -113,6 +111,8 @@ function refuseFuture(job: StepsJob, { id }: StepsInput, slots: Date[], now: Dat
 export function readStepsRequest(input: unknown, job: StepsJob, startedAt: Date): StepsRequest {
   const request = validate(stepsInput, input ?? {}, `Run of ${job.name}`, 'bad-request');
   const { id, date, from = date, to = date, askedAt, scheduled } = request;
+  if (!job.params && Object.keys(request.params ?? {}).length > 0)
+    throw new Refusal('bad-request', `${job.name} takes no parameters; give it \`params\` in the config`);
   const now = askedAt ? new Date(askedAt) : startedAt;
   if (!from || scheduled) return { ...request, now, slots: [] };
 

@@ -13,6 +13,7 @@ interface Definition {
 }
 
 const sequenceOptions = scheduled.extend({
+  stopOnSetAside: z.boolean().optional(),
   steps: z
     .record(
       // JavaScript lists keys that are numbers first, which would change the order.
@@ -31,18 +32,20 @@ function resolveStep(name: string, { kind, options }: Definition, where: string)
 function resolveSteps(definition: Definition, place: JobPlace, where: string): StepsJob {
   if (definition.kind !== 'sequence') {
     const step = resolveStep(place.name, definition, where);
-    const { kind, schedule, timeZone = place.timeZone } = step;
-    return { ...place, kind, schedule, timeZone, steps: [step] };
+    const { kind, schedule, timeZone = place.timeZone, params } = step;
+    return { ...place, kind, schedule, timeZone, params, steps: [step] };
   }
   const { schedule, timeZone = place.timeZone, ...sequence } = validate(sequenceOptions, definition.options, where);
   const steps = Object.entries(sequence.steps).map(([name, step]) => resolveStep(name, step, `${where}, step ${name}`));
-  const misplaced = steps.find((step) => step.schedule ?? step.timeZone);
+  const misplaced = steps.find(
+    (step) => step.schedule ?? step.timeZone ?? (step.params && step.params !== sequence.params),
+  );
   if (misplaced)
     throw new Refusal(
       'bad-config',
-      `${where}, step ${misplaced.name}: \`schedule\` and \`timeZone\` belong on the sequence`,
+      `${where}, step ${misplaced.name}: \`schedule\`, \`timeZone\` and \`params\` belong on the sequence`,
     );
-  return { ...place, kind: 'sequence', schedule, timeZone, steps };
+  return { ...place, ...sequence, kind: 'sequence', schedule, timeZone, steps };
 }
 
 /** Each slot of a day would replace the export of the one before it, or write the same lines again. */

@@ -18,7 +18,7 @@ const NOT_FOUND =
 export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep>, part: number): Promise<boolean> {
   const { run, step, params } = context;
   const source = sourceOf(context);
-  await partitioningOf(slice, context, source);
+  const plan = await partitioningOf(slice, context, source);
   return workThrough(
     slice,
     { runId: run.id, step: step.name, purpose: 'retry', part },
@@ -34,7 +34,7 @@ export async function retrySetAside(slice: Slice, context: StepContext<ChunkStep
         unsent.map(({ id }) => id),
       );
 
-      const entries = await source.readAgain(tx, unwritten);
+      const entries = await source.readAgain(tx, unwritten, plan);
       const handled = await handleEntries(context, entries, {
         tx,
         stopwatch,

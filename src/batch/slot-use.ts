@@ -1,32 +1,49 @@
 // How a job's work depends on its slot, which decides what is owed when a slot is missed.
 import { type Timetable, timetableOf } from '../calendar/timetable.js';
 import type { ChunkStep, StepsJob } from './definition.js';
-import type { Slot } from './options.js';
+import type { FileName, Params, QueryContext } from './options.js';
+import { queryBuilder } from './query-plan.js';
 
-/** Calls the function with a slot that notes whether it is looked at. */
-function looksAtSlot(use: (slot: Slot) => unknown): boolean {
+/** Stands for any parameter, whatever is done with it. */
+const ANYTHING: unknown = new Proxy(() => '', {
+  get: (_, property) => (property === Symbol.toPrimitive ? () => '0' : ANYTHING),
+  apply: () => ANYTHING,
+});
+
+/** Calls the function with a slot that notes what is looked at: its key or its time, and which parameters. */
+export function looksAt(use: (slot: QueryContext) => unknown, values?: Params): { window: boolean; params: string[] } {
   const now = new Date();
   const date = now.toISOString().slice(0, 10);
-  let isLookedAt = false;
-  const slot = new Proxy<Slot>(
-    { key: date, date, from: now, to: now },
-    { get: (target, property: keyof Slot) => ((isLookedAt = true), target[property]) },
+  const seen = { window: false, params: [] as string[] };
+  const params = new Proxy<Params>(
+    { ...values },
+    { get: (_, name) => (seen.params.push(String(name)), values ? values[String(name)] : ANYTHING) },
+  );
+  const window = { key: date, date, from: now, to: now };
+  const slot = new Proxy<QueryContext>(
+    { ...window, params, db: queryBuilder() },
+    { get: (target, property: keyof QueryContext) => ((seen.window ||= property in window), target[property]) },
   );
   try {
     use(slot);
   } catch {
     // The run itself will report that, with a real slot.
   }
-  return isLookedAt;
+  return seen;
 }
 
-/** Whether the step's `where` picks its rows by the slot. */
+/** Whether the step's `where` or its query picks its rows by the slot. */
 export function readsWindow({ read }: ChunkStep): boolean {
-  return 'table' in read && typeof read.where === 'function' && looksAtSlot(read.where);
+  const pick = 'table' in read ? read.where : 'query' in read && read.query;
+  return typeof pick === 'function' && looksAt(pick).window;
 }
 
-export function isNamedBySlot(file: string | ((slot: Slot) => string)): boolean {
-  return typeof file === 'string' ? file.includes('{date') : looksAtSlot(file);
+export function picksRowsByWindow({ steps }: StepsJob): boolean {
+  return steps.some((step) => step.kind === 'batch' && readsWindow(step));
+}
+
+export function isNamedBySlot(file: FileName): boolean {
+  return typeof file === 'string' ? file.includes('{date') : looksAt(file).window;
 }
 
 export function readsFileOfSlot({ steps }: StepsJob): boolean {
@@ -35,7 +52,7 @@ export function readsFileOfSlot({ steps }: StepsJob): boolean {
 
 /** Whether each slot has rows of its own, which no other slot's run would handle. */
 export function usesSlot(job: StepsJob): boolean {
-  return readsFileOfSlot(job) || job.steps.some((step) => step.kind === 'batch' && readsWindow(step));
+  return readsFileOfSlot(job) || picksRowsByWindow(job);
 }
 
 /** Whether the job has fixed slots, each of which is owed. */

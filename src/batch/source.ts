@@ -1,4 +1,5 @@
 import type { Transaction } from '../db/transaction.js';
+import type { Slice } from '../engine/chunks.js';
 import type { SetAsideItem, StoredSetAside } from '../engine/set-aside.js';
 
 export interface Entry {
@@ -23,10 +24,14 @@ export interface StepPlan {
   ends: (string[] | null)[];
   rows: number;
   warnings: string[];
+  /** Of a query: where its rows are kept, and the name and the type of each value. */
+  snapshot?: { id: string; fields: { name: string; type: number }[] };
 }
 
 /** Reads one partition, for one slice. */
 export interface Reader {
+  /** Does what is slow about the next page and needs no transaction. Returns false if the slice ended first. */
+  prepare?: (position: string | null, slice: Pick<Slice, 'signal' | 'isOver' | 'warn'>) => Promise<boolean>;
   read: (tx: Transaction, position: string | null, limit: number) => Promise<Page>;
   /** Called when the page has been written, before the commit. */
   afterWrite?: (tx: Transaction) => Promise<void>;
@@ -34,8 +39,9 @@ export interface Reader {
 }
 
 export interface Source {
-  plan: (tx: Transaction) => Promise<StepPlan>;
+  /** What it stores belongs to the checkpoint. A dry run has none. */
+  plan: (tx: Transaction, checkpointId?: number) => Promise<StepPlan>;
   open: (plan: StepPlan, part: number, mayReadAhead: boolean) => Reader;
   /** The rows of items that were set aside, as they are now. One that is not found is left out. */
-  readAgain: (tx: Transaction, items: StoredSetAside[]) => Promise<Entry[]>;
+  readAgain: (tx: Transaction, items: StoredSetAside[], plan: StepPlan) => Promise<Entry[]>;
 }

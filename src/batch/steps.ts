@@ -1,9 +1,11 @@
-import { eq } from 'drizzle-orm';
-import { Failure } from '../base/errors.js';
-import { checkpoints, type LanePurpose } from '../db/schema/runs.js';
+import { eq, inArray } from 'drizzle-orm';
+import { Failure, PermanentFailure } from '../base/errors.js';
+import { plural } from '../base/wording.js';
+import { checkpoints, inputBlocks, type LanePurpose } from '../db/schema/runs.js';
 import { briefTransaction } from '../db/transaction.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { finishRun, getRun, type Run } from '../engine/runs.js';
+import { countUnresolved } from '../engine/set-aside.js';
 import { stepFiguresOf } from '../engine/step-figures.js';
 import { paramsOf, type RunParams, slotOf, type StepContext, stepNamed, type StepsContext } from './context.js';
 import type { ChunkStep, Step } from './definition.js';
@@ -88,6 +90,13 @@ async function requireStagesDone(
       const open = stage.find((part) => !lanes.some((lane) => lane.done && isSame(lane, part)));
       if (open) throw new Failure('incomplete', `${open.label} has not ended; running the job again resumes it`);
     }
+    const skipped = job.stopOnSetAside && before && (await countUnresolved(db, run.id, step.name));
+    if (skipped && !lanes.some((lane) => lane.step === before.step && lane.done && lane.purpose === 'rows')) {
+      throw new PermanentFailure(
+        'skip-limit',
+        `The step ${step.name} has set ${plural(skipped, 'item')} aside, so ${before.step} has not begun; \`daybreak set-aside ${job.name}\` says why, and after a fix \`daybreak retry ${job.name}\` goes on`,
+      );
+    }
   }
 }
 
@@ -156,6 +165,8 @@ export async function completeRun(context: StepsContext, runId: number): Promise
   await briefTransaction(db, async (tx) => {
     // A retry writes the files again, so their lines are kept for as long as there can be one.
     if (result.skipped === 0) for (const ofStep of ofSteps) await dropStagedExport(tx, ofStep);
+    const lanes = tx.select({ id: checkpoints.id }).from(checkpoints).where(eq(checkpoints.runId, runId));
+    await tx.delete(inputBlocks).where(inArray(inputBlocks.checkpointId, lanes));
     await finishRun(tx, runId, result);
   });
   return result;

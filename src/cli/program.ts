@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { loadEnvFiles } from '../config/env-files.js';
 import type { Outcome } from './exit-codes.js';
 import type { Invocation } from './invocation.js';
 import { declaringOn } from './usage/declare.js';
@@ -14,6 +15,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
+    .hook('preAction', (_, command) => loadEnvFiles(command.opts<{ config?: string }>().config))
     .configureOutput({ outputError: () => undefined });
 
   const declaring = declaringOn(program, invocation, finish);

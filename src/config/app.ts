@@ -9,15 +9,16 @@ import type { JobPlace } from '../engine/job-kind.js';
 import type { ExpireJob } from '../expire/definition.js';
 import type { ReconcileJob } from '../reconcile/definition.js';
 import { type AlertOptions, alertOptions } from './alerts.js';
+import { commonOptions, type CommonSettings } from './common-options.js';
 import { type JobDefinition, KINDS } from './define.js';
 import { kindOf } from './kinds.js';
-import { type Monitoring, monitoringOptions } from './monitoring.js';
+import { linkNeeds } from './link-needs.js';
 import { type OnError, onErrorOption } from './on-error.js';
 import { uiOptions, type UiSettings } from './ui.js';
 
 type JobOfAKind = ReconcileJob | ExpireJob | StepsJob;
 
-export type Job = JobOfAKind & Monitoring;
+export type Job = JobOfAKind & CommonSettings;
 
 /** A config that has been checked, with every default filled in. */
 export interface App {
@@ -44,17 +45,18 @@ const config = z.strictObject({
   ),
 });
 
-function resolveJob(definition: JobDefinition, place: JobPlace, where: string): Job {
+function resolveJob(definition: JobDefinition, place: JobPlace, where: string): { job: Job; needs: string[] } {
   const kind = kindOf(definition);
   const {
     overdueAfter = kind.defaultOverdueAfter,
     retain,
+    needs = [],
     ...options
-  } = validate(monitoringOptions, definition.options, where);
+  } = validate(commonOptions, definition.options, where);
   const job = { ...(kind.resolve({ ...definition, options }, place, where) as JobOfAKind), overdueAfter, retain };
   const objection = retain === undefined ? undefined : kind.objectionToRetain?.(job, retain);
   if (objection) throw new Refusal('bad-config', `${where}: retain ${objection}`);
-  return job;
+  return { job, needs };
 }
 
 /** `root` is the folder that file names start from, and `where` names the config in messages. */
@@ -63,7 +65,7 @@ export function resolveApp(given: unknown, root: string, where: string): App {
   const jobs = Object.entries(app.jobs).map(([jobName, definition]) =>
     resolveJob(definition, { app: app.name, name: jobName, root, timeZone: zone }, `${where}, job ${jobName}`),
   );
-  return { ...app, jobs };
+  return { ...app, jobs: linkNeeds(jobs, where) };
 }
 
 export function jobNamed(app: App, jobName: string): Job {

@@ -1,9 +1,26 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { InferSelectModel } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
-import type { BatchOptions, FileRead, RowOf, Scheduled, TableRead, TaskOptions } from '../batch/options.js';
+import type {
+  BatchOptions,
+  FileRead,
+  NamedTableRead,
+  PagesRead,
+  ParamsOf,
+  ParamsSchema,
+  Query,
+  QueryRead,
+  RowOfQuery,
+  SequenceOptions,
+  TableRead,
+  TaskOptions,
+} from '../batch/options.js';
+import type { UntypedRow } from '../db/user-tables.js';
 import type { ExpireOptions } from '../expire/definition.js';
+import type { RunOptions } from '../engine/job-kind.js';
 import type { ReconcileOptions } from '../reconcile/definition.js';
 import type { AlertOptions } from './alerts.js';
-import type { MonitoringOptions } from './monitoring.js';
+import type { CommonOptions } from './common-options.js';
 import type { OnError } from './on-error.js';
 import type { UiOptions } from './ui.js';
 
@@ -12,10 +29,19 @@ export const KINDS = ['reconcile', 'expire', 'batch', 'task', 'sequence'] as con
 export type Kind = (typeof KINDS)[number];
 
 /** A job as it was written. It is checked when the config is loaded. */
-export interface JobDefinition<Of extends Kind = Kind> {
+export interface JobDefinition<Of extends Kind = Kind, Schema = unknown> {
   kind: Of;
   options: unknown;
+  /** Never set. It carries the type of the job's `params` to those who run it. */
+  schemaType?: Schema;
 }
+
+/** The options for running a job, with its own parameters. */
+export type RunOptionsOf<Definition extends JobDefinition> = Omit<RunOptions, 'params'> & {
+  params?: NonNullable<Definition['schemaType']> extends infer Schema extends ParamsSchema
+    ? StandardSchemaV1.InferInput<Schema> & object
+    : RunOptions['params'];
+};
 
 export interface Config {
   /** Keeps this app's task queues, schedules and workflow ids apart from others in the namespace. */
@@ -41,37 +67,74 @@ export type JobName<Of extends Config, Kinds extends Kind = Kind> = {
 }[keyof Of['jobs']] &
   string;
 
-export function defineConfig<const Given extends Config>(config: Given): Given {
+export function defineConfig<const Given extends Config>(
+  config: Given & NoInfer<Record<Exclude<keyof Given, keyof Config>, never>>,
+): Given {
   return config;
 }
 
 /** A job that reconciles each business day's rows on our side with theirs. */
-export function reconcile(options: ReconcileOptions & MonitoringOptions): JobDefinition<'reconcile'> {
+export function reconcile(options: ReconcileOptions & CommonOptions): JobDefinition<'reconcile'> {
   return { kind: 'reconcile', options };
 }
 
 /** A job that expires each row of a table at its deadline. */
-export function expire<Table extends PgTable>(
-  options: ExpireOptions<Table> & MonitoringOptions,
+export function expire<Table extends PgTable | string>(
+  options: ExpireOptions<Table> & CommonOptions,
 ): JobDefinition<'expire'> {
   return { kind: 'expire', options };
 }
 
-/** A job that reads a table or a CSV file in chunks, processes each row, and writes each chunk exactly once. */
-export function batch<const Read extends TableRead | FileRead, Item = RowOf<Read>>(
-  options: BatchOptions<Read, Item> & MonitoringOptions,
-): JobDefinition<'batch'> {
+type OrElse<First, Second> = [First] extends [never] ? Second : First;
+
+/** Only the kind of `read` that was given has inferred its type. The others are left at their defaults. */
+type RowOf<Table extends PgTable, Column extends string, Built, Fetched> = [Table] extends [never]
+  ? [Column] extends [never]
+    ? unknown extends Fetched
+      ? OrElse<Query extends Built ? never : RowOfQuery<Built>, UntypedRow>
+      : Fetched
+    : Record<Column, string>
+  : InferSelectModel<Table>;
+
+/**
+ * A job that reads a table, a query, a paged API or a CSV file in chunks, processes each row, and writes each chunk
+ * exactly once. The compiler reads the settings in order, so a `write` that stands before `process` gets untyped items.
+ */
+export function batch<
+  Table extends PgTable = never,
+  Column extends string = never,
+  Built extends Query = Query,
+  Fetched = unknown,
+  Schema extends ParamsSchema | undefined = undefined,
+  Settings extends keyof BatchOptions<unknown, unknown> | keyof CommonOptions = never,
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- Only `any` fits whatever `process` later turns out to give.
+  Item = 'process' extends Settings ? any : RowOf<Table, Column, Built, Fetched>,
+>(
+  options: BatchOptions<
+    | TableRead<Table, ParamsOf<Schema>>
+    | NamedTableRead<ParamsOf<Schema>>
+    | FileRead<Column, ParamsOf<Schema>>
+    | QueryRead<Built, ParamsOf<Schema>>
+    | PagesRead<Fetched, ParamsOf<Schema>>,
+    Item,
+    NoInfer<RowOf<Table, Column, Built, Fetched>>,
+    Schema
+  > &
+    CommonOptions & { [Setting in Settings]?: unknown },
+): JobDefinition<'batch', NoInfer<Schema>> {
   return { kind: 'batch', options };
 }
 
 /** A job that is any async function. It runs at least once, as a try may die after its work and before saying so. */
-export function task(options: TaskOptions & MonitoringOptions): JobDefinition<'task'> {
+export function task<Schema extends ParamsSchema | undefined = undefined>(
+  options: TaskOptions<Schema> & CommonOptions,
+): JobDefinition<'task', NoInfer<Schema>> {
   return { kind: 'task', options };
 }
 
 /** Batches and tasks that run in order. A restart skips the ones that have finished. */
-export function sequence(
-  options: Scheduled & MonitoringOptions & { steps: Record<string, JobDefinition<'batch' | 'task'>> },
-): JobDefinition<'sequence'> {
+export function sequence<Schema extends ParamsSchema | undefined = undefined>(
+  options: SequenceOptions<Schema> & CommonOptions & { steps: Record<string, JobDefinition<'batch' | 'task'>> },
+): JobDefinition<'sequence', NoInfer<Schema>> {
   return { kind: 'sequence', options };
 }

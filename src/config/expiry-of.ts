@@ -4,5 +4,6 @@ import type { Config, JobName } from './define.js';
 
 /** The conditions and the call that an app uses in its own queries. Call it once, and keep the result. */
 export function expiryOf<Given extends Config>(config: Given, job: JobName<Given, 'expire'>): ExpiryInTheApp {
-  return inTheApp(jobOfKind(resolveApp(config, process.cwd(), 'The config'), job, 'expire'));
+  const app = resolveApp(config, process.cwd(), 'The config');
+  return inTheApp(jobOfKind(app, job, 'expire'), app.casing);
 }

@@ -23,7 +23,7 @@ export async function importConfig(file: string): Promise<{ default?: unknown }>
     'daybreak-jobs/worker': entry('worker'),
     'daybreak-jobs': entry('index'),
   };
-  return createJiti(import.meta.url, { alias, fsCache: false })
+  return createJiti(path, { alias, fsCache: false, tsconfigPaths: true })
     .import<{ default?: unknown }>(path)
     .catch((error: unknown) => {
       const [reason = ''] = messageOf(error).split('\nRequire stack');

@@ -24,8 +24,13 @@ function ignoreError(): void {
   // A broken connection also fails its next query, which is where it is dealt with.
 }
 
-/** Opens a pool and proves that the server answers. */
-export async function openDatabase(url: string, connections: number, casing?: Casing): Promise<Database> {
+/** Opens a pool and proves that the server answers. Each connection runs `firstStatement`. */
+export async function openDatabase(
+  url: string,
+  connections: number,
+  casing?: Casing,
+  firstStatement?: string,
+): Promise<Database> {
   if (!/^postgres(?:ql)?:\/\//.test(url) || !URL.canParse(url.replace('@/', '@localhost/'))) {
     throw new Refusal('unreachable', 'DATABASE_URL must look like postgres://user:password@host:5432/database');
   }
@@ -39,7 +44,10 @@ export async function openDatabase(url: string, connections: number, casing?: Ca
     keepAliveInitialDelayMillis: 10_000,
     Client: ClientWithOwnParsers,
     // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, although its type says void.
-    onConnect: setUpConnection,
+    onConnect: async (client) => {
+      await setUpConnection(client);
+      if (firstStatement) await client.query(firstStatement);
+    },
   });
   pool.on('error', ignoreError).on('connect', (client) => client.on('error', ignoreError));
   try {

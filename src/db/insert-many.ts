@@ -5,14 +5,19 @@ import { type PgColumn, PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import { Refusal } from '../base/errors.js';
 import { data, message } from '../base/message.js';
 import { type Queryable, rowsOf } from './database.js';
-import { qualifiedName } from './user-tables.js';
+import { type ColumnOf, qualifiedName } from './user-tables.js';
 
-export interface InsertOptions {
+export interface InsertOptions<Table extends PgTable = PgTable> {
   /** The columns of a unique key. A row that is already there is updated with the columns that were given. */
-  upsertOn?: PgColumn[];
+  upsertOn?: ColumnOf<Table>[];
   /** Leaves a row that is already there as it is. */
   ignoreConflicts?: boolean;
 }
+
+/** The compiler looks for keys that are no columns only in a literal, unless it is asked to. */
+type WithoutOtherKeys<Given, Table extends PgTable> = string extends keyof Given
+  ? unknown
+  : { [Key in Exclude<keyof Given, keyof Table['_']['columns']>]?: never };
 
 type Row = Record<string, unknown>;
 type Entry = [property: string, column: PgColumn];
@@ -126,12 +131,13 @@ function onUpdateValueOf(column: PgColumn): SQL {
  * Inserts any number of rows, as one array for each column. It is several times faster than `insert().values()`, and
  * has no limit on parameters. It stores the same values, but refuses a key that is no column.
  */
-export async function insertMany<Table extends PgTable>(
+export async function insertMany<Table extends PgTable, Given extends InferInsertModel<Table>>(
   db: Queryable,
   table: Table,
-  rows: InferInsertModel<Table>[],
-  { upsertOn, ignoreConflicts }: InsertOptions = {},
+  rows: Given[] & NoInfer<WithoutOtherKeys<Given, Table>[]>,
+  { upsertOn, ignoreConflicts }: InsertOptions<Table> = {},
 ): Promise<void> {
+  const upsertKey: PgColumn[] | undefined = upsertOn;
   refuseUnknownKeys(table, rows);
   // Like Drizzle's insert, this ignores a value for a generated column, so that a row which was read can be copied.
   const columns = Object.entries<PgColumn>(getTableColumns(table)).filter(
@@ -162,13 +168,13 @@ export async function insertMany<Table extends PgTable>(
     const names = sql`(${list(sent.map(([, column]) => nameOf(column)))})`.if(sent.length);
     const selected = sent.map((entry) => selectedFor(alike, entry, typeOf(entry[1])));
     const updates = (upsertOn && !ignoreConflicts ? columns : [])
-      .filter((entry) => (isGiven(entry) || entry[1].onUpdateFn) && !upsertOn?.includes(entry[1]))
+      .filter((entry) => (isGiven(entry) || entry[1].onUpdateFn) && !upsertKey?.includes(entry[1]))
       .map((entry) => {
         const name = nameOf(entry[1]);
         return sql`${name} = ${isGiven(entry) ? sql`excluded.${name}` : onUpdateValueOf(entry[1])}`;
       });
     const action = updates.length ? sql`do update set ${list(updates)}` : sql`do nothing`;
-    const onConflict = sql`on conflict ${sql`(${list((upsertOn ?? []).map(nameOf))})`.if(upsertOn)} ${action}`;
+    const onConflict = sql`on conflict ${sql`(${list((upsertKey ?? []).map(nameOf))})`.if(upsertOn)} ${action}`;
     // Without an array to unnest, nothing else says how many rows there are.
     const from = sql`from generate_series(1, ${alike.length}::integer)`.if(!selected.some(({ isArray }) => isArray));
     await db.execute(

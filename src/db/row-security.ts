@@ -41,11 +41,11 @@ function namesReadBy(where: SQL | undefined): string[] {
  * Each relation that is read, with the role whose policies apply to it: under a view that is the view's owner, unless
  * it is a `security_invoker` one. Partitions are left out, as only their parent's policies apply to a query on it.
  */
-function relationsRead({ table, where }: TableAccess): SQL {
+function relationsRead(names: string[]): SQL {
   const currentRole = sql`(select oid from pg_roles where rolname = current_user)`;
   return sql`
     select to_regclass(name)::oid as relation, ${currentRole} as role, place = 1 as is_target
-    from unnest(${sql.param([qualifiedName(table), ...namesReadBy(where)])}::text[]) with ordinality as named (name, place)
+    from unnest(${sql.param(names)}::text[]) with ordinality as named (name, place)
     union
     select d.refobjid, case when (select option_value::boolean from pg_options_to_table(v.reloptions) where option_name = 'security_invoker')
       then ${currentRole} else v.relowner end, false
@@ -53,7 +53,7 @@ function relationsRead({ table, where }: TableAccess): SQL {
     join pg_depend d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid and d.refclassid = 'pg_class'::regclass and d.refobjid <> v.oid`;
 }
 
-function verdictsOf(db: Queryable, access: TableAccess, writes: Command[]): Promise<Verdict[]> {
+function verdictsOf(db: Queryable, names: string[], writes: Command[]): Promise<Verdict[]> {
   const appliesToRole = sql`not (r.rolsuper or r.rolbypassrls) and (relforcerowsecurity or not pg_has_role(r.oid, relowner, 'usage'))`;
   const isUsed = sql`case command when 'select' then true when 'update' then is_target and has_any_column_privilege(c.oid, command)
     else is_target and has_table_privilege(c.oid, command) end`;
@@ -64,7 +64,7 @@ function verdictsOf(db: Queryable, access: TableAccess, writes: Command[]): Prom
       and exists (select from unnest(polroles) as grantee where case grantee when 0 then true else pg_has_role(r.oid, grantee, 'usage') end)`;
   return rowsOf<Verdict>(
     db,
-    sql`with recursive relations as (${relationsRead(access)})
+    sql`with recursive relations as (${relationsRead(names)})
         select c.oid::regclass::text as "table", quote_ident(rolname) as role, command, quote_ident('daybreak_' || rolname) as "policyName", verdict.*
         from relations join pg_class c on c.oid = relation join pg_roles r on r.oid = relations.role,
           unnest(${sql.param(['select', ...writes])}::text[]) as command,
@@ -76,8 +76,8 @@ function verdictsOf(db: Queryable, access: TableAccess, writes: Command[]): Prom
 }
 
 /** Whether a relation has row-level security or is a view. Nearly always none is, and this is much quicker to plan. */
-async function mayHavePolicies(db: Queryable, { table, where }: TableAccess): Promise<boolean> {
-  const relations = [qualifiedName(table), ...namesReadBy(where)].map((name) => sql`to_regclass(${name})`);
+async function mayHavePolicies(db: Queryable, names: string[]): Promise<boolean> {
+  const relations = names.map((name) => sql`to_regclass(${name})`);
   const query = sql`select from pg_class where oid in ${relations} and (relrowsecurity or relkind = 'v')`;
   return (await rowsOf(db, query)).length > 0;
 }
@@ -86,16 +86,27 @@ async function mayHavePolicies(db: Queryable, { table, where }: TableAccess): Pr
  * Refuses a job from which policies may hide rows. `writes` are what it may also do to the table, and count as far as
  * the role has the privilege. It is cheap enough to call for every chunk.
  */
-export async function checkRowSecurity(
+export function checkRowSecurity(
   db: Queryable,
   setting: string,
-  access: TableAccess,
+  { table, where, scopedByPolicy: isScoped }: TableAccess,
   writes: Command[] = [],
 ): Promise<void> {
-  if (!(await mayHavePolicies(db, access))) return;
-  const verdicts = await verdictsOf(db, access, access.scopedByPolicy ? [] : writes);
+  return checkRelations(db, setting, [qualifiedName(table), ...namesReadBy(where)], isScoped, writes);
+}
+
+/** The same for relations by their names. `writes` are to the first. */
+export async function checkRelations(
+  db: Queryable,
+  setting: string,
+  names: string[],
+  isScoped = false,
+  writes: Command[] = [],
+): Promise<void> {
+  if (names.length === 0 || !(await mayHavePolicies(db, names))) return;
+  const verdicts = await verdictsOf(db, names, isScoped ? [] : writes);
   const hiding = verdicts.find(({ permitsSome, permitsAll, isRestricted }) =>
-    access.scopedByPolicy ? !permitsSome : !permitsAll || isRestricted,
+    isScoped ? !permitsSome : !permitsAll || isRestricted,
   );
   if (!hiding) return;
   const { table, role, command, policyName, permitsSome } = hiding;

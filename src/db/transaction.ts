@@ -14,6 +14,11 @@ export interface TransactionOptions {
 
 const connections = new WeakMap<object, pg.PoolClient>();
 
+/** The connection under a Drizzle transaction. */
+export function clientOf(tx: NodePgDatabase): pg.ClientBase {
+  return (tx._.session as unknown as { client: pg.ClientBase }).client;
+}
+
 /** Cancels the statement that one of our own transactions is running, if any. */
 export async function interrupt(tx: object): Promise<void> {
   const client = connections.get(tx);

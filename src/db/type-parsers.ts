@@ -8,6 +8,10 @@ export type Parser = (text: string) => unknown;
 /** Dates, times and intervals, and arrays of them and of numerics, which Drizzle takes from the driver as text. */
 const TYPES_LEFT_AS_TEXT = [1082, 1114, 1184, 1186, 1182, 1115, 1185, 1187, 1231];
 
+export function isLeftAsText(type: number): boolean {
+  return TYPES_LEFT_AS_TEXT.includes(type);
+}
+
 /** Ends each hand-written query of ours. */
 export const OWN_QUERY_TAG = ' /* daybreak */';
 /** One of our private tables, as Drizzle's query builder spells it. */
@@ -24,12 +28,12 @@ function defaultParser(type: number): Parser {
 export const DEFAULT_TYPES: pg.CustomTypesConfig = { getTypeParser: defaultParser };
 
 const DEFAULT_DRIZZLE_TYPES: pg.CustomTypesConfig = {
-  getTypeParser: (type: number): Parser => (TYPES_LEFT_AS_TEXT.includes(type) ? String : defaultParser(type)),
+  getTypeParser: (type: number): Parser => (isLeftAsText(type) ? String : defaultParser(type)),
 };
 
 /** The parser that the app's own Drizzle queries use for a type. */
 export function appParser(type: number): Parser {
-  return TYPES_LEFT_AS_TEXT.includes(type) ? String : (pg.types.getTypeParser(type) as Parser);
+  return isLeftAsText(type) ? String : (pg.types.getTypeParser(type) as Parser);
 }
 
 function isOwnDrizzleQuery(query: unknown): query is pg.QueryConfig {

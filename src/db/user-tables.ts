@@ -1,12 +1,24 @@
 import { is, sql } from 'drizzle-orm';
 import { CasingCache } from 'drizzle-orm/casing';
 import { PgColumn, PgDialect, PgTable } from 'drizzle-orm/pg-core';
+import type { QueryResultRow } from 'pg';
 import { z } from 'zod';
 import { codeOf, messageOf, Refusal } from '../base/errors.js';
 import { type Casing, only, type Queryable, rowsOf } from './database.js';
 
 export const table = z.custom<PgTable>((value) => is(value, PgTable), 'must be a Drizzle table');
+
 export const column = z.custom<PgColumn>((value) => is(value, PgColumn), 'must be a column of a Drizzle table');
+
+export const columns = z.union(
+  [column.transform((one) => [one]), z.array(column).min(1)],
+  'must be a column, or a list of columns',
+);
+
+export type ColumnOf<Table extends PgTable> = NoInfer<Table['_']['columns'][keyof Table['_']['columns']]>;
+
+/** A row whose type nothing declares, as `pg` types it. */
+export type UntypedRow = QueryResultRow;
 
 // Undefined table or column, no permission, no such schema.
 const DECLARATION_FAULT = /^(?:42|3F)/;

@@ -63,8 +63,8 @@ export async function queueEffects(
 ): Promise<void> {
   if (items.length === 0) return;
   await tx.execute(sql`
-    insert into ${effects} (checkpoint_id, item, idempotency_key, payload)
-    select ${checkpointId}, * from unnest(${sql.param(items.map(({ key }) => key))}::text[],
+    insert into ${effects} (checkpoint_id, next_try_at, item, idempotency_key, payload)
+    select ${checkpointId}, now(), * from unnest(${sql.param(items.map(({ key }) => key))}::text[],
       ${sql.param(items.map(({ key }) => fingerprintOf([...scope, key])))}::text[],
       ${sql.param(items.map(({ value }) => toPayload(value)))}::bytea[])`);
 }
@@ -75,8 +75,8 @@ export async function requeueEffects(tx: Queryable, checkpointId: number, setAsi
   await tx.execute(sql`
     with taken as (delete from ${setAside}
       where ${and(inArray(setAside.id, setAsideIds), isNotNull(setAside.idempotencyKey), IS_UNRESOLVED)} returning *)
-    insert into ${effects} (checkpoint_id, item, idempotency_key, payload)
-    select ${checkpointId}, item, idempotency_key, payload from taken order by id`);
+    insert into ${effects} (checkpoint_id, next_try_at, item, idempotency_key, payload)
+    select ${checkpointId}, now(), item, idempotency_key, payload from taken order by id`);
 }
 
 interface FailedEffect {

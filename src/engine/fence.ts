@@ -110,7 +110,13 @@ export async function takeOver(db: Database, lane: Lane): Promise<Checkpoint> {
       const [known] = await tx.update(checkpoints).set(set).where(isLane).returning();
       if (known) return known;
       const target = [checkpoints.runId, checkpoints.step, checkpoints.purpose, checkpoints.part];
-      return only(await tx.insert(checkpoints).values(lane).onConflictDoUpdate({ target, set }).returning());
+      return only(
+        await tx
+          .insert(checkpoints)
+          .values({ ...lane, startedAt: sql`now()`, updatedAt: sql`now()` })
+          .onConflictDoUpdate({ target, set })
+          .returning(),
+      );
     });
   // A predecessor that is still alive may have begun another chunk in between.
   return pRetry(take, {

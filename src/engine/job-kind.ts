@@ -5,6 +5,7 @@ import type { Timetable } from '../calendar/timetable.js';
 import type { Database } from '../db/database.js';
 import type { Transaction } from '../db/transaction.js';
 import type { Slice } from './chunks.js';
+import type { Need, NeededWindow } from './needs.js';
 import type { Run } from './runs.js';
 
 /** What a job takes from its place in the config. */
@@ -19,6 +20,7 @@ export interface JobPlace {
 export interface AnyJob extends JobPlace {
   kind: string;
   schedule?: Schedule;
+  needs?: Need[];
 }
 
 export interface JobContext<Job extends AnyJob = AnyJob> {
@@ -34,6 +36,8 @@ export interface RunOptions {
   to?: string;
   /** Names the run of a batch, task or sequence. Runs with the same id are one run. */
   id?: string;
+  /** For a job that has `params`. They are JSON values, and are kept in the workflow's history. */
+  params?: object;
   /** Makes a new revision even if the run has finished. */
   again?: boolean;
 }
@@ -128,6 +132,11 @@ export interface JobKind<Job extends AnyJob, Status = object> {
   due(context: JobContext<Job>, now: Date): Promise<Due | undefined>;
   /** Which of the schedule's times after an instant will really run, given what has. */
   willRun(context: JobContext<Job>, after: Date): Promise<(slot: Date) => boolean>;
+
+  /** What the job has yet to do before another that needs it may run for a window. A job that has never run has the id 0. */
+  lackIn(context: JobContext<Job>, window: NeededWindow): Promise<string | undefined>;
+  /** Says what of its `needs` the run that a request would begin waits for. It refuses parameters that do not fit. */
+  waitsFor(context: JobContext<Job>, input: Launch['input'], now: Date): Promise<string | undefined>;
 
   /** Refuses to go on with a run under settings that its checkpoints do not fit. */
   requireSamePlan(context: JobContext<Job>, run: Run): Promise<void>;

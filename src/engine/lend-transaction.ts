@@ -4,8 +4,10 @@ import { promiseHooks } from 'node:v8';
 import { is, QueryPromise } from 'drizzle-orm';
 import type { NodePgDatabase } from 'drizzle-orm/node-postgres';
 import pTimeout from 'p-timeout';
+import type { PoolClient } from 'pg';
 import { PermanentFailure } from '../base/errors.js';
 import { interrupt } from '../db/transaction.js';
+import { lendClient } from './lend-client.js';
 import { type Call, type CallLimit, withTimeout } from './timeout.js';
 
 export interface LoanTerms extends CallLimit {
@@ -31,6 +33,7 @@ function around(target: object, name: string, wrapper: (call: Method, given: unk
 
 class Loan {
   readonly tx: NodePgDatabase;
+  readonly client: PoolClient;
   /** Drizzle sends a statement only when it is awaited. These are built and not yet sent. */
   readonly unsent = new Set<object>();
   readonly underWay = new Set<Promise<unknown>>();
@@ -45,19 +48,22 @@ class Loan {
       this.watchSending(prepare(...given) as object, (given[0] as { sql: string }).sql),
     );
     this.tx = this.watchBuilding(Object.create(real, { session: { value: session } }) as NodePgDatabase);
+    this.client = lendClient(real, (statement, execute) => this.send(statement, execute));
+  }
+
+  private async send(statement: string, execute: () => Promise<unknown>): Promise<unknown> {
+    if (this.isOver) {
+      if (!/^\s*select\b/i.test(statement)) await this.onLateWrite?.();
+      throw new Error('A query was made through `tx` after its call had ended; await every query');
+    }
+    this.sent += 1;
+    const sending = execute();
+    this.underWay.add(sending);
+    return sending.finally(() => this.underWay.delete(sending));
   }
 
   private watchSending(prepared: object, statement: string): object {
-    around(prepared, 'execute', async (execute, given) => {
-      if (this.isOver) {
-        if (!/^\s*select\b/i.test(statement)) await this.onLateWrite?.();
-        throw new Error('A query was made through `tx` after its call had ended; await every query');
-      }
-      this.sent += 1;
-      const sending = execute(...given) as Promise<unknown>;
-      this.underWay.add(sending);
-      return sending.finally(() => this.underWay.delete(sending));
-    });
+    around(prepared, 'execute', (execute, given) => this.send(statement, () => execute(...given) as Promise<unknown>));
     return prepared;
   }
 
@@ -126,14 +132,14 @@ export async function lendTransaction<Lent extends NodePgDatabase, Result>(
   tx: Lent,
   terms: LoanTerms,
   signal: AbortSignal | undefined,
-  work: (lent: Lent, call: Call) => Result | PromiseLike<Result>,
+  work: (lent: Lent, call: Call, client: PoolClient) => Result | PromiseLike<Result>,
 ): Promise<Result> {
   const loan = new Loan(tx);
   let ownSignal: AbortSignal | undefined;
   try {
     const result = await withTimeout(terms, signal, async (call) => {
       ownSignal = call.signal;
-      const returned = await callWatchingCallbacks(loan, () => work(loan.tx as Lent, call));
+      const returned = await callWatchingCallbacks(loan, () => work(loan.tx as Lent, call, loan.client));
       await refuseUnawaited(loan, returned, terms);
       return returned;
     });

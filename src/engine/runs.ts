@@ -9,6 +9,8 @@ import { endAttemptsOfRun, Superseded } from './fence.js';
 /** Matches no plan, so such a run is never resumed. */
 const NOTHING_STORED = 'nothing stored';
 const MOST_LISTED = 20;
+/** A column's default would not follow a test's clock. */
+const NOW = sql`now()`;
 const NO_ERROR = { error: null, errorRecord: null };
 
 export const IS_LATEST_REVISION = sql`not exists (
@@ -90,7 +92,7 @@ export async function openRun(tx: Transaction, run: NewRun): Promise<{ runId: nu
 export async function createRun(tx: Queryable, run: NewRun, revision: number): Promise<number> {
   const created = await tx
     .insert(runs)
-    .values({ ...run, revision, state: 'running' })
+    .values({ startedAt: NOW, ...run, revision, state: 'running' })
     .returning({ id: runs.id });
   return only(created).id;
 }

@@ -4,9 +4,11 @@ import { instantKey, isTrigger, timetableOf, type Woken } from '../calendar/time
 import type { Caller } from '../engine/caller.js';
 import type { JobContext } from '../engine/job-kind.js';
 import { beginSchedule, isPaused, type ScheduleState } from '../engine/jobs.js';
+import { pauseForNeeds, refuseUnmet } from '../engine/needs.js';
 import { createRun, lastSuccessOf, latestRevision, pinVersion, resumeRun } from '../engine/runs.js';
 import type { ExpireJob } from './definition.js';
 import { wakeSetAside } from './failing-rows.js';
+import { unmetForSweep, windowOfSweep } from './needs.js';
 import type { ExpireContext } from './outbox.js';
 
 const expireInput = z.strictObject({
@@ -56,12 +58,15 @@ export async function beginSweep(
   { execution, version }: Caller,
   input: unknown,
   { startedAt, ...woken }: { startedAt: Date } & Woken,
-): Promise<BegunExpiring | undefined> {
+): Promise<BegunExpiring | { sleepMs: number } | undefined> {
   const { db, job, jobId } = context;
   const { watch, scheduled, retry } = validate(expireInput, input ?? {}, `Run of ${job.name}`, 'bad-request');
   const key = instantKey(startedAt);
   const begun = await latestRevision(db, jobId, key);
   if (watch || (!begun && scheduled && !(await isWakeDue(context, woken)))) return undefined;
+  const unmet = begun ? undefined : await unmetForSweep(context, new Date());
+  if (unmet && scheduled) return { sleepMs: pauseForNeeds(windowOfSweep(job, new Date())) };
+  refuseUnmet(context, unmet);
   if (retry && !begun) await wakeSetAside(context);
   if (begun) await resumeRun(db, begun.id, execution);
   const runId = begun?.id ?? (await createRun(db, { jobId, key, fingerprint: '', execution }, 1));

@@ -6,23 +6,29 @@ export function hasTimeZone(deadline: PgColumn): boolean {
   return deadline.getSQLType().endsWith('with time zone');
 }
 
+export function interval(ms: number): SQL {
+  return sql`${ms}::float8 * interval '1 millisecond'`;
+}
+
 /** The deadline as a `timestamptz`. A local time that comes twice, as the clocks go back, is the later of the two. */
-export function deadlineInstant({ deadline, columnTimeZone = 'UTC' }: ExpireJob): SQL {
-  return hasTimeZone(deadline) ? sql`${deadline}` : sql`(${deadline} at time zone ${columnTimeZone})`;
+export function deadlineInstant({ deadline, after, columnTimeZone = 'UTC' }: ExpireJob): SQL {
+  const column = hasTimeZone(deadline) ? sql`${deadline}` : sql`(${deadline} at time zone ${columnTimeZone})`;
+  return after ? sql`(${column} + ${interval(after)})` : column;
 }
 
 /** Whether the deadline is at or before a `timestamptz`, in the form that an index can be searched by. */
 export function isDeadlineBy(job: ExpireJob, instant: SQL): SQL {
-  const { deadline, columnTimeZone = 'UTC' } = job;
-  if (hasTimeZone(deadline)) return sql`${deadline} <= ${instant}`;
-  const byWallClock = sql`${deadline} <= ((${instant}) at time zone ${columnTimeZone})`;
+  const { deadline, after, columnTimeZone = 'UTC' } = job;
+  const bound = after ? sql`${instant} - ${interval(after)}` : instant;
+  if (hasTimeZone(deadline)) return sql`${deadline} <= ${bound}`;
+  const byWallClock = sql`${deadline} <= ((${bound}) at time zone ${columnTimeZone})`;
   // The wall clock alone would be up to an hour early when the clocks change.
   return columnTimeZone === 'UTC' ? byWallClock : sql`(${byWallClock} and ${deadlineInstant(job)} <= ${instant})`;
 }
 
 /** Goes by `statement_timestamp()`, which is never ahead of the true time. */
 export function isDue(job: ExpireJob, withinMs = 0): SQL {
-  const ahead = sql` + ${withinMs}::float8 * interval '1 millisecond'`.if(withinMs);
+  const ahead = sql` + ${interval(withinMs)}`.if(withinMs);
   return sql`((${job.where}) and ${isDeadlineBy(job, sql`statement_timestamp()${ahead}`)})`;
 }
 
@@ -37,8 +43,8 @@ export function msUntilDeadline(job: ExpireJob): SQL<number> {
  */
 export function isLive(job: ExpireJob): SQL {
   const sameRow = alias(job.table, 'daybreak_same_row');
-  const sameId = getTableColumns<PgTable>(sameRow)[propertyOf(job, job.id)];
-  const lock = sql`select from ${job.table} as ${sameRow} where ${sameId} = ${job.id} for no key update`;
+  const sameId = job.id.map((column) => sql`${getTableColumns<PgTable>(sameRow)[propertyOf(job, column)]} = ${column}`);
+  const lock = sql`select from ${job.table} as ${sameRow} where ${sql.join(sameId, sql` and `)} for no key update`;
   const isInTime = sql`${job.deadline} is null or ${deadlineInstant(job)} > clock_timestamp()`;
   return sql`((${job.where}) and case when exists (${lock}) then ${isInTime} else false end)`;
 }
@@ -47,9 +53,9 @@ function propertyOf({ table }: ExpireJob, column: PgColumn): string {
   return Object.entries(getTableColumns(table)).find(([, one]) => one === column)?.[0] ?? '';
 }
 
-/** A column as it would be if every overdue row had been expired. */
+/** A column as it would be if every overdue row had been expired. Of a row that would be deleted, it is null. */
 export function asOfNow<Column extends PgColumn>(job: ExpireJob, column: Column): SQL<GetColumnData<Column>> {
-  const value = job.set[propertyOf(job, column)];
+  const value = job.set ? job.set[propertyOf(job, column)] : sql`null`;
   const expired =
     value === undefined ? column : is(value, SQL) || is(value, PgColumn) ? value : sql.param(value, column);
   return sql`(case when ${isDue(job)} then ${expired} else ${column} end)`.mapWith(column);

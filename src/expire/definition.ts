@@ -1,32 +1,46 @@
-import { getTableColumns, type InferSelectModel, is, SQL } from 'drizzle-orm';
-import type { PgColumn, PgTable, PgUpdateSetSource } from 'drizzle-orm/pg-core';
+import { getTableColumns, type InferSelectModel, sql } from 'drizzle-orm';
+import type { PgTable, PgUpdateSetSource } from 'drizzle-orm/pg-core';
+import type { PoolClient } from 'pg';
 import { z } from 'zod';
+import { duration } from '../calendar/duration.js';
 import { timeZone, timing } from '../calendar/schedule.js';
+import { withDeclaredTable } from '../db/named-tables.js';
+import { type Condition, condition } from '../db/plain-sql.js';
 import { scopedByPolicy } from '../db/row-security.js';
 import type { Transaction } from '../db/transaction.js';
-import { column, table } from '../db/user-tables.js';
+import { column, type ColumnOf, columns, table, type UntypedRow } from '../db/user-tables.js';
 import { effectConcurrency, type EffectContext } from '../engine/effects.js';
+import type { Need } from '../engine/needs.js';
 import { timeoutSetting } from '../engine/timeout.js';
 import { aFunction } from '../base/validate.js';
 
-export interface ExpireOptions<Table extends PgTable = PgTable> {
+type Column<Table> = Table extends PgTable ? ColumnOf<Table> : string;
+type Row<Table> = Table extends PgTable ? InferSelectModel<Table> : UntypedRow;
+type Effect<Table> = (row: Row<Table>, context: EffectContext) => unknown;
+
+export interface ExpireOptions<Table extends PgTable | string = PgTable> {
+  /** A Drizzle table, or a name. With a name, its columns are named as text too. */
   table: Table;
-  /** A unique column. It names the row's workflow. */
-  id: PgColumn;
-  /** A timestamp column. A row where it is null never expires. */
-  deadline: PgColumn;
+  /** A unique column, or several. It names the row's workflow. */
+  id: Column<Table> | Column<Table>[];
+  /** A timestamp column, or a time `after` one. A row where it is null never expires. */
+  deadline: Column<Table> | { from: Column<Table>; after: string };
   /** The zone of a `deadline` that is a timestamp without one. The default is UTC, if that is also the database's. */
   columnTimeZone?: string;
   /** The job is meant to expire only the rows that row-level security lets its role see. */
   scopedByPolicy?: boolean;
-  /** True of rows that can still expire. */
-  where: SQL | undefined;
+  /** True of rows that can still expire. With `delete`, the default is every row. */
+  where?: Condition | undefined;
   /** What expiring does. It must make `where` false. */
-  set: PgUpdateSetSource<Table>;
+  set?: Table extends PgTable ? PgUpdateSetSource<Table> : Record<string, unknown>;
+  /** Expiring deletes the row, in place of `set`. */
+  delete?: true;
   /** Gets the rows just expired, in the same transaction, so its writes happen once for each. */
-  onExpired?: (rows: InferSelectModel<Table>[], context: { tx: Transaction; signal: AbortSignal }) => unknown;
+  onExpired?: (rows: Row<Table>[], context: { tx: Transaction; client: PoolClient; signal: AbortSignal }) => unknown;
   /** Reaches outside the database: at least once for each expired row, and only after the commit. */
-  effect?: (row: InferSelectModel<Table>, context: EffectContext) => unknown;
+  effect?: Effect<Table>;
+  /** Each is sent for a row that can still expire, so long `before` each deadline that it gets. */
+  reminders?: { before: string; effect: Effect<Table> }[];
   effectConcurrency?: number;
   /** For one call of `onExpired` or `effect`. The default is `'30s'`. */
   timeout?: string;
@@ -35,31 +49,64 @@ export interface ExpireOptions<Table extends PgTable = PgTable> {
   timeZone?: string;
 }
 
-export const expireOptions = z
+/** Moves `deadline.after` beside it, and declares a table that is named as text. */
+function flattened(options: unknown): unknown {
+  const given = Object(options) as Record<string, unknown>;
+  const isComputed = Object.getPrototypeOf(given['deadline'] ?? '') === Object.prototype;
+  const { from: deadline, after } = (isComputed ? given['deadline'] : { from: given['deadline'] }) as Record<
+    string,
+    unknown
+  >;
+  const type = `timestamp${given['columnTimeZone'] ? '' : ' with time zone'}`;
+  const others = Object.fromEntries(Object.keys(Object(given['set']) as object).map((name) => [name, {}]));
+  const flat = { ...given, deadline, 'deadline.after': isComputed ? (after ?? null) : undefined };
+  return withDeclaredTable(flat, ['id', 'deadline'], {
+    ...others,
+    ...(typeof deadline === 'string' && { [deadline]: { type } }),
+  });
+}
+
+const effect = aFunction<Effect<PgTable>>();
+
+const checkedOptions = z
   .strictObject({
     table,
-    id: column,
+    id: columns,
     deadline: column.refine((one) => one.getSQLType().startsWith('timestamp'), 'must be a timestamp column'),
+    'deadline.after': duration.optional(),
     columnTimeZone: timeZone.optional(),
     scopedByPolicy,
-    where: z.custom<SQL>((value) => is(value, SQL), 'must be a Drizzle condition'),
+    where: condition.optional(),
     set: z
       .record(z.string(), z.unknown())
-      .refine((set) => Object.values(set).some((value) => value !== undefined), 'must set a column'),
+      .refine((set) => Object.values(set).some((value) => value !== undefined), 'must set a column')
+      .optional(),
+    delete: z.literal(true).optional(),
     onExpired: aFunction<Required<ExpireOptions>['onExpired']>().optional(),
-    effect: aFunction<Required<ExpireOptions>['effect']>().optional(),
+    effect: effect.optional(),
+    reminders: z
+      .array(z.strictObject({ before: duration.pipe(z.int().positive()), effect }))
+      .refine((all) => new Set(all.map(({ before }) => before)).size === all.length, 'must each have another `before`')
+      .default([]),
     effectConcurrency,
     timeout: timeoutSetting.prefault('30s'),
     schedule: timing.optional(),
     timeZone: timeZone.optional(),
   })
   .superRefine((options, context) => {
-    const refuse = (path: string[]): void =>
-      context.addIssue({ code: 'custom', path, message: 'must be a column of `table`' });
-    for (const setting of ['id', 'deadline'] as const) if (options[setting].table !== options.table) refuse([setting]);
-    for (const property of Object.keys(options.set))
+    const refuse = (path: string[], message = 'must be a column of `table`'): void =>
+      context.addIssue({ code: 'custom', path, message });
+    for (const setting of ['id', 'deadline'] as const)
+      if ([options[setting]].flat().some((one) => one.table !== options.table)) refuse([setting]);
+    for (const property of Object.keys(options.set ?? {}))
       if (!(property in getTableColumns(options.table))) refuse(['set', property]);
-  });
+    if (!options.set === !options.delete) refuse([], 'give either `set` or `delete: true`');
+    // Drizzle's `and()` of nothing is undefined, which must not come to mean every row.
+    if (!options.where && (options.set ?? 'where' in options)) refuse(['where'], 'must be a condition');
+  })
+  .transform(({ 'deadline.after': after = 0, where = sql`true`, ...options }) => ({ ...options, after, where }));
+
+export const expireOptions = z.preprocess(flattened, checkedOptions);
 
 export interface ExpireJob extends z.output<typeof expireOptions> {
   kind: 'expire';
@@ -67,4 +114,5 @@ export interface ExpireJob extends z.output<typeof expireOptions> {
   name: string;
   timeZone: string;
   root: string;
+  needs?: Need[];
 }

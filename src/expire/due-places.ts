@@ -11,14 +11,22 @@ const MOST_PLACES = 1_000_000;
 const PLACES_IN_A_GROUP = 25_000;
 const PLACE_BYTES = ELEMENTS.tid.bytes;
 
+/** Some places in one table or partition. */
+interface Group {
+  table: number;
+  bounds: string | null;
+  places: Buffer;
+}
+
 export interface Places {
   count: number;
-  array: SQL;
+  /** True of the rows at those places. */
+  which: SQL;
 }
 
 export interface DuePlaces {
   count: number;
-  /** The next so many, or as many as are left. */
+  /** The next so many, or as many as are left in one partition. */
   take: (count: number) => Places;
 }
 
@@ -27,23 +35,30 @@ export interface DuePlaces {
  * and a place that has since come to hold another row does no harm, as the update tests each row again.
  */
 export async function scanDuePlaces({ db, job }: ExpireContext, which: SQL, graceMs: number): Promise<DuePlaces> {
-  const due = sql`select ctid from ${job.table} where ${isDue(job, -graceMs)} and ${which} limit ${MOST_PLACES}`;
+  const due = sql`select tableoid, ctid from ${job.table} where ${isDue(job, -graceMs)} and ${which} limit ${MOST_PLACES}`;
   const groups = await transaction(db, async (tx) => {
     await planForManyRows(tx);
-    return rowsOf<{ places: Buffer }>(
+    return rowsOf<Group>(
       tx,
-      sql`select substr(array_send(places[first:first + ${PLACES_IN_A_GROUP - 1}]), ${HEADER_BYTES + 1}) as places
-          from (select places, generate_series(1, cardinality(places), ${PLACES_IN_A_GROUP}) as first
-            from (select array(${due}) as places offset 0) as found) as groups`,
+      sql`select tableoid as "table", bounds, substr(array_send(places[first:first + ${PLACES_IN_A_GROUP - 1}]), ${HEADER_BYTES + 1}) as places
+          from (select *, generate_series(1, cardinality(places), ${PLACES_IN_A_GROUP}) as first
+            from (select tableoid, pg_get_partition_constraintdef(tableoid) as bounds, array_agg(ctid) as places
+              from (${due}) as due group by tableoid offset 0) as found) as groups`,
     );
   });
-  let waiting = Buffer.concat(groups.splice(0).map(({ places }) => places));
   return {
-    count: waiting.length / PLACE_BYTES,
+    count: groups.reduce((count, { places }) => count + places.length / PLACE_BYTES, 0),
     take(count) {
-      const taken = waiting.subarray(0, count * PLACE_BYTES);
-      waiting = waiting.subarray(taken.length);
-      return { count: taken.length / PLACE_BYTES, array: binaryArray('tid', [taken]) };
+      const [group] = groups;
+      if (!group) return { count: 0, which: sql`false` };
+      const taken = group.places.subarray(0, count * PLACE_BYTES);
+      group.places = group.places.subarray(taken.length);
+      if (group.places.length === 0) groups.shift();
+      // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
+      const isAtPlace = sql`ctid = any((select ${binaryArray('tid', [taken])})::tid[])`;
+      // Each partition numbers its places by itself. Its bounds keep the planner from looking in all the others.
+      const isInPartition = sql`tableoid = ${group.table}::oid and ${sql.raw(group.bounds ?? 'true')}`;
+      return { count: taken.length / PLACE_BYTES, which: sql`${isAtPlace} and ${isInPartition}` };
     },
   };
 }

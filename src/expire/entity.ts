@@ -8,6 +8,7 @@ import { isPaused } from '../engine/jobs.js';
 import { msUntilDeadline } from './conditions.js';
 import { expireRows, type Expiry } from './expire-rows.js';
 import { isNotBackingOff, noteFailedRows } from './failing-rows.js';
+import { isOneOf } from './ids.js';
 import type { ExpireContext } from './outbox.js';
 
 /** Temporal's timers are good to about a second, so a workflow wakes this early and its activity waits out the rest. */
@@ -27,11 +28,11 @@ async function lookAt(
     const [row] = await rowsOf<{ isLive: boolean; until: number | null; isReady: boolean }>(
       db,
       sql`select (${job.where}) as "isLive", ${msUntilDeadline(job)} as until, ${isNotBackingOff({ db, job, ...context })} as "isReady"
-          from ${job.table} where ${job.id} = ${id}`,
+          from ${job.table} where ${isOneOf(job, [id])}`,
     );
     return row;
   } catch (error) {
-    if (!codeOf(error)?.startsWith('22')) throw error;
+    if (!(error instanceof SyntaxError || codeOf(error)?.startsWith('22'))) throw error;
     throw new Refusal('bad-request', `That id is no value of jobs.${job.name}.id`);
   }
 }
@@ -57,7 +58,7 @@ export async function expireEntity(
       // The server frees the row if this process freezes, but only after the hook has had its time.
       const idleMs = Math.ceil(job.timeout) + FROZEN_AFTER_MS;
       await tx.execute(sql.raw(`set local idle_in_transaction_session_timeout = ${idleMs}`));
-      const done = await expireRows(tx, job, sql`${job.id} = ${id}`, { checkpointId: async () => outbox.checkpointId });
+      const done = await expireRows(tx, job, isOneOf(job, [id]), { checkpointId: async () => outbox.checkpointId });
       await noteFailedRows(tx, context, done.failed);
       return done;
     }),

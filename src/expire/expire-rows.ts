@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { type SQL, sql, type SQLWrapper } from 'drizzle-orm';
+import type { SelectedFieldsFlat } from 'drizzle-orm/pg-core';
 import { only, rowsOf } from '../db/database.js';
 import { isLockTimeout } from '../db/faults.js';
+import { columnsOfRow } from '../db/named-tables.js';
 import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { queueEffects } from '../engine/effects.js';
@@ -12,6 +14,7 @@ import { leavesWhereTrue } from './check.js';
 import { deadlineInstant, isDue, msUntilDeadline } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 import type { FailedRow } from './failing-rows.js';
+import { idColumns, idText, isOneOf } from './ids.js';
 
 /** A hook that waited for the app would hold up every other row. Finding which row it is must not wait as long again. */
 const HOOKS_LOCK_TIMEOUT = '300ms';
@@ -40,14 +43,23 @@ export interface ExpiringOptions {
   isSearching?: boolean;
 }
 
-export function isOneOf({ id }: ExpireJob, ids: string[]): SQL {
-  return sql`${id} = any(${sql.param(ids)})`;
-}
-
 /** The test is on the updated row itself, so PostgreSQL repeats it if a payment gets to the row first. */
 function guarded(job: ExpireJob, which: SQL): SQL {
   // `is true` keeps the planner off the deadline's index, all of which it would walk for each chunk of a mass expiry.
   return sql`(${which}) and ${isDue(job)} is true`;
+}
+
+/** The one statement that expires rows. It is sent when it is awaited. */
+function expiring<Returned>(
+  tx: Transaction,
+  job: ExpireJob,
+  which: SQL,
+  returned: SelectedFieldsFlat,
+): PromiseLike<Returned[]> & SQLWrapper {
+  const statement = job.set
+    ? tx.update(job.table).set(job.set).where(guarded(job, which)).returning(returned)
+    : tx.delete(job.table).where(guarded(job, which)).returning(returned);
+  return statement as PromiseLike<Returned[]> & SQLWrapper;
 }
 
 /** Expires rows, hook and all, leaving out those whose hook fails. Returns the expired rows too. */
@@ -57,10 +69,12 @@ export async function expireWithHooks(
   which: SQL,
   { checkpointId, isVisit = false, signal, blamesEarly, isSearching }: ExpiringOptions,
 ): Promise<Expiry & { rows: Record<string, unknown>[] }> {
+  const lock = job.set ? sql`for no key update` : sql`for update`;
+  const returned = { key: idText(job), value: (await columnsOfRow(tx, job.table)) as never };
   const locked = await rowsOf<{ id: string; until: number }>(
     tx,
-    sql`select ${job.id}::text as id, ${msUntilDeadline(job)} as until from ${job.table} where ${guarded(job, which)}
-        ${isVisit ? sql`order by ${job.id} for no key update` : sql`for no key update skip locked`}`,
+    sql`select ${idText(job)} as id, ${msUntilDeadline(job)} as until from ${job.table} where ${guarded(job, which)}
+        ${isVisit ? sql`order by ${idColumns(job)} ${lock}` : sql`${lock} skip locked`}`,
   );
   const failed: FailedRow[] = [];
   let lockTimeout = HOOKS_LOCK_TIMEOUT;
@@ -82,16 +96,19 @@ export async function expireWithHooks(
       onBad: (id, error) => void failed.push({ id, reason: messageOf(error), error }),
       work: async (ids, timeout) => {
         if (!isVisit) await tx.execute(sql.raw(`set local lock_timeout = '${lockTimeout}'`));
-        const expired = await tx
-          .update(job.table)
-          .set(job.set)
-          .where(guarded(job, isOneOf(job, ids)))
-          .returning({ key: sql<string>`${job.id}::text`, value: getTableColumns(job.table) as never });
+        const expired = await expiring<{ key: string; value: Record<string, unknown> }>(
+          tx,
+          job,
+          isOneOf(job, ids),
+          returned,
+        );
         const { onExpired } = job;
         const limit = { timeout, what: '`onExpired`', setting: `jobs.${job.name}` };
         const rows = expired.map(({ value }) => value);
         if (onExpired && rows.length)
-          await lendTransaction(tx, limit, signal, (lent, call) => onExpired(rows, { tx: lent, signal: call.signal }));
+          await lendTransaction(tx, limit, signal, (lent, call, client) =>
+            onExpired(rows, { tx: lent, client, signal: call.signal }),
+          );
         if ((await rowsOf(tx, sql`select from ${job.table} where ${guarded(job, isOneOf(job, ids))} limit 1`)).length)
           throw leavesWhereTrue(job);
         return expired;
@@ -118,11 +135,10 @@ export async function expireWithHooks(
  * twice. If one is in use, this gives way at once, long before the app could be taken for a deadlock.
  */
 async function expireAtOnce(tx: Transaction, job: ExpireJob, which: SQL): Promise<Expiry | undefined> {
-  const update = tx
-    .update(job.table)
-    .set(job.set)
-    .where(guarded(job, which))
-    .returning({ stillDue: sql`${isDue(job)}`.as('still_due'), deadline: deadlineInstant(job).as('deadline') });
+  const update = expiring(tx, job, which, {
+    stillDue: (job.set ? isDue(job) : sql`false`).as('still_due'),
+    deadline: deadlineInstant(job).as('deadline'),
+  });
   await tx.execute(sql`savepoint at_once; set local lock_timeout = '10ms'`);
   try {
     const { expired, stillDue, lateMs } = only(

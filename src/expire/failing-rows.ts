@@ -6,6 +6,7 @@ import { nextTryAt } from '../engine/backoff.js';
 import { requeueEffects } from '../engine/effects.js';
 import { IS_UNRESOLVED, setAsideOf } from '../engine/set-aside.js';
 import { isDue } from './conditions.js';
+import { idText } from './ids.js';
 import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
 
 /** A row whose hook has failed, and which is therefore not expired. */
@@ -22,7 +23,7 @@ function failedRows({ outbox }: ExpireContext): SQL {
 
 /** True of a row whose hook has failed, whether or not its next try is due. */
 export function hasFailed(context: ExpireContext): SQL {
-  return sql`exists (select from ${setAside} a where ${failedRows(context)} and a.item = ${context.job.id}::text)`;
+  return sql`exists (select from ${setAside} a where ${failedRows(context)} and a.item = ${idText(context.job)})`;
 }
 
 /** Whether the next try of any such row is due. */
@@ -32,7 +33,7 @@ export async function isAnyRetryDue(context: ExpireContext): Promise<boolean> {
 
 /** Leaves out rows that are waiting for their next try, so that they hold up no other. */
 export function isNotBackingOff(context: ExpireContext, at?: Date): SQL {
-  return sql`not exists (select from ${setAside} a where ${failedRows(context)} and a.retry_at > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and a.item = ${context.job.id}::text)`;
+  return sql`not exists (select from ${setAside} a where ${failedRows(context)} and a.retry_at > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and a.item = ${idText(context.job)})`;
 }
 
 /** Sets rows aside until their next try. The caller has locked them. */
@@ -56,7 +57,7 @@ export async function resolveFailedRows(context: ExpireContext): Promise<void> {
   const { db, job } = context;
   await db.execute(sql`
     delete from ${setAside} a where ${failedRows(context)}
-      and not exists (select from ${job.table} where ${isDue(job)} and ${job.id}::text = a.item)`);
+      and not exists (select from ${job.table} where ${isDue(job)} and ${idText(job)} = a.item)`);
 }
 
 /** Makes everything that is set aside due for a try now. */

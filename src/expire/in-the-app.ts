@@ -1,5 +1,6 @@
 import type { GetColumnData, SQL } from 'drizzle-orm';
-import type { PgColumn } from 'drizzle-orm/pg-core';
+import { type PgColumn, PgDialect } from 'drizzle-orm/pg-core';
+import type { Casing } from '../db/database.js';
 import type { Transaction } from '../db/transaction.js';
 import { asOfNow, isLive } from './conditions.js';
 import type { ExpireJob } from './definition.js';
@@ -11,6 +12,8 @@ import { requireOutbox } from './outbox.js';
 export interface ExpiryInTheApp {
   /** True of a row that can still be used. Put it in the `UPDATE` that uses one, and none is ever used late. It locks the row. */
   isLive: SQL;
+  /** The same as text, for a statement that is written without Drizzle. It names the table, so give that no alias. */
+  isLiveText: () => string;
   /** A column as it would be if every overdue row had been expired. */
   asOfNow: <Column extends PgColumn>(column: Column) => SQL<GetColumnData<Column>>;
   /**
@@ -23,9 +26,10 @@ export interface ExpiryInTheApp {
   ) => Promise<{ expired: Record<string, unknown>[]; failed: Pick<FailedRow, 'id' | 'reason'>[] }>;
 }
 
-export function inTheApp(job: ExpireJob): ExpiryInTheApp {
+export function inTheApp(job: ExpireJob, casing: Casing | undefined): ExpiryInTheApp {
   return {
     isLive: isLive(job),
+    isLiveText: () => new PgDialect({ casing }).sqlToQuery(isLive(job).inlineParams()).sql,
     asOfNow: (column) => asOfNow(job, column),
     // The type asks only for what marks a transaction, as the app's has its own schema type.
     expireNow: async (appsOwn, which) => {

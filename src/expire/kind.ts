@@ -3,7 +3,7 @@ import { messageOf, Refusal } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { plural } from '../base/wording.js';
 import { timetableOf } from '../calendar/timetable.js';
-import { checkpoints, effects, runs, setAside } from '../db/schema/runs.js';
+import { checkpoints, effects, reminded, runs, setAside } from '../db/schema/runs.js';
 import type { Transaction } from '../db/transaction.js';
 import type { Due, JobContext, JobKind, RunOptions } from '../engine/job-kind.js';
 import { expectedScheduleOf } from '../engine/jobs.js';
@@ -13,6 +13,7 @@ import { type Backlog, backlogOf } from './backlog.js';
 import { slotOwed } from './begin.js';
 import { checkExpireJob } from './check.js';
 import { type ExpireJob, expireOptions } from './definition.js';
+import { lackIn, unmetForSweep } from './needs.js';
 import { findOutbox, WATCH, withOutbox } from './outbox.js';
 import { watchLoops } from './watch.js';
 
@@ -27,9 +28,12 @@ async function backlog({ db, job, jobId }: JobContext<ExpireJob>): Promise<Backl
   return backlogOf(db, job, jobId ? await findOutbox(db, job) : undefined);
 }
 
-function refuseNames({ name }: ExpireJob, { id, date, from, to }: RunOptions): void {
-  if (id ?? date ?? from ?? to)
-    throw new Refusal('bad-request', `${name} expires whatever is overdue now, so it takes no date and no id`);
+function refuseNames({ name }: ExpireJob, { id, date, from, to, params }: RunOptions): void {
+  if (id ?? date ?? from ?? to ?? params)
+    throw new Refusal(
+      'bad-request',
+      `${name} expires whatever is overdue now, so it takes no date and no id, nor any parameter`,
+    );
 }
 
 async function due(context: JobContext<ExpireJob>, now: Date): Promise<Due | undefined> {
@@ -51,6 +55,8 @@ const outboxOf = (jobId: number): SQL =>
 
 /** A job has one standing run, so the other's queues move into this one's. */
 async function absorbOutbox(tx: Transaction, jobId: number, absorbs: number): Promise<void> {
+  await tx.execute(sql`
+    insert into ${reminded} select ${jobId}, deadline, before, item from ${reminded} where job_id = ${absorbs} on conflict do nothing`);
   if (!(await latestRevision(tx, jobId, WATCH))) return;
   for (const queue of [effects, setAside])
     await tx.execute(
@@ -92,6 +98,9 @@ export const expireKind: JobKind<ExpireJob, ExpireStatus> = {
   },
   due,
   willRun: async () => () => true,
+
+  lackIn,
+  waitsFor: (context, _, now) => unmetForSweep(context, now),
 
   // A sweep keeps no position: each row is tested as it is expired.
   requireSamePlan: async () => undefined,

@@ -1,17 +1,22 @@
 import type { Slice } from '../engine/chunks.js';
-import { type Sender, sendEffects } from '../engine/effects.js';
+import { type EffectContext, type Sender, sendEffects } from '../engine/effects.js';
 import type { ExpireContext } from './outbox.js';
+import { type QueuedReminder, sendReminder } from './reminders.js';
 
-/** Sends the job's queued effects, and returns whether none is left. */
-export async function sendQueuedEffects(
-  slice: Slice,
-  { job, outbox }: ExpireContext,
-  toTheLast: boolean,
-): Promise<boolean> {
-  const { effect, effectConcurrency: concurrency, timeout } = job;
-  if (!effect) return true;
+/** Sends the job's queued effects and reminders, and returns whether none is left. */
+export async function sendQueuedEffects(slice: Slice, context: ExpireContext, toTheLast: boolean): Promise<boolean> {
+  const { job, outbox } = context;
+  const { effect, reminders, effectConcurrency: concurrency, timeout } = job;
+  if (!effect && reminders.length === 0) return true;
+
+  function send(queued: unknown, given: EffectContext): unknown {
+    if (Array.isArray(queued)) return sendReminder(context, queued as QueuedReminder, given);
+    if (!effect) throw new Error(`jobs.${job.name} no longer has the \`effect\` that this row was queued for`);
+    return effect(queued as Record<string, unknown>, given);
+  }
+
   const sender: Sender = {
-    send: (row, given) => effect(row as Record<string, unknown>, given),
+    send,
     concurrency,
     limit: { timeout, what: '`effect`', setting: `jobs.${job.name}` },
     allowSetAside: async () => undefined,

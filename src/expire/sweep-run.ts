@@ -10,6 +10,7 @@ import { isDeadlineBy, isDue } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { isNotBackingOff } from './failing-rows.js';
 import type { ExpireContext } from './outbox.js';
+import { queueReminders } from './reminders.js';
 import { sweep } from './sweep.js';
 import { sendQueuedEffects } from './send-effects.js';
 
@@ -43,7 +44,7 @@ export async function sweepUntilClear(
       db,
       sql`select from ${job.table} where ${isDue(job)} and ${sinceStart} and ${isNotBackingOff(context, startedAt)} limit 1`,
     );
-    if (left.length === 0) return sendQueuedEffects(slice, context, true);
+    if (left.length === 0) return (await queueReminders(context)) && sendQueuedEffects(slice, context, true);
     if (performance.now() - stuckSince > WAIT_FOR_LOCKED_ROWS_MS) {
       throw new Failure(
         'blocked',

@@ -1,10 +1,11 @@
-import { type SQL, sql } from 'drizzle-orm';
+import type { SQL } from 'drizzle-orm';
 import { settleAll } from '../base/settle-all.js';
 import { ChunkSizer } from '../engine/chunk-size.js';
 import { type Slice, workThrough } from '../engine/chunks.js';
 import { type Places, scanDuePlaces } from './due-places.js';
-import { expireRows, type Expiry, isOneOf } from './expire-rows.js';
+import { expireRows, type Expiry } from './expire-rows.js';
 import { noteFailedRows, resolveFailedRows } from './failing-rows.js';
+import { isOneOf } from './ids.js';
 import { EXPIRE_STEP, type ExpireContext } from './outbox.js';
 
 const ENOUGH_FOR_TWO_LANES = 1000;
@@ -57,8 +58,7 @@ export async function sweep(
       { runId, step: EXPIRE_STEP, part },
       async (tx, _, stopwatch) => {
         const start = performance.now();
-        // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
-        const which = suspects ? isOneOf(job, suspects) : sql`ctid = any((select ${places.array})::tid[])`;
+        const which = suspects ? isOneOf(job, suspects) : places.which;
         const expiry = await stopwatch.time('write', () =>
           expireRows(tx, job, which, {
             checkpointId: async () => outbox.checkpointId,

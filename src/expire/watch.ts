@@ -8,7 +8,9 @@ import { checkRowsVisible } from './check.js';
 import { isDue, msUntilDeadline } from './conditions.js';
 import type { Expiry } from './expire-rows.js';
 import { hasFailed, isAnyRetryDue, isNotBackingOff } from './failing-rows.js';
+import { idText } from './ids.js';
 import type { ExpireContext } from './outbox.js';
+import { queueReminders } from './reminders.js';
 import { sendQueuedEffects } from './send-effects.js';
 import { type Sweep, sweep } from './sweep.js';
 
@@ -54,7 +56,7 @@ export function watchLoops(context: ExpireContext, watcher: Watcher): WatchLoop[
     const which = not(hasFailed(context));
     const soon = await rowsOf<{ id: string; until: number }>(
       db,
-      sql`select ${job.id}::text as id, ${msUntilDeadline(job)} as until from ${job.table}
+      sql`select ${idText(job)} as id, ${msUntilDeadline(job)} as until from ${job.table}
           where ${isDue(job, LOOK_AHEAD_MS)} and ${which} order by ${job.deadline} limit ${MOST_WORKFLOWS + 1}`,
     );
     const restMs = Math.min((performance.now() - start) / MOST_TIME_LOOKING, 5000);
@@ -88,5 +90,17 @@ export function watchLoops(context: ExpireContext, watcher: Watcher): WatchLoop[
     return LOOK_EVERY_MS;
   }
 
-  return [expireDueRows, retryFailedRows, ...(job.effect ? [sendEffects] : [])];
+  async function remind(): Promise<number> {
+    const start = performance.now();
+    if ((await mayGoOn()) && !(await queueReminders(context))) return SHORTEST_PAUSE_MS;
+    return Math.max(LOOK_EVERY_MS, Math.min((performance.now() - start) / MOST_TIME_LOOKING, 30_000));
+  }
+
+  const reminds = job.reminders.length > 0;
+  return [
+    expireDueRows,
+    retryFailedRows,
+    ...(job.effect || reminds ? [sendEffects] : []),
+    ...(reminds ? [remind] : []),
+  ];
 }

@@ -24,6 +24,7 @@ import { namedSources } from './source-settings.js';
 import { deliveries, type Side } from '../db/schema/deliveries.js';
 import { oldestDueDay } from './plan/due-days.js';
 import { requireSameSettings } from './plan/pinned-settings.js';
+import { lackIn, unmetForDays } from './plan/needs.js';
 import { hasBegun, readRequest } from './plan/request.js';
 import { pruneDays } from './prune.js';
 import { firstStaleDay, publishedDays, summariesOf } from './published.js';
@@ -121,6 +122,12 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   // The run, and a wake that looks for files.
   activitySlots: () => 2,
   check,
+
+  lackIn,
+  waitsFor(context, input, now) {
+    const { from, to } = readRequest(input, context.job, now);
+    return unmetForDays(context, from, to);
+  },
 
   launch,
   optionsFor: (date) => ({ date }),

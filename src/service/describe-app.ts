@@ -24,7 +24,7 @@ export interface DescribedReconciliation {
 export interface DescribedApp {
   name: string;
   me: { id: string; name: string; roles: Role[] };
-  jobs: { name: string; kind: Job['kind']; timeZone: string }[];
+  jobs: { name: string; kind: Job['kind']; timeZone: string; hasParams: boolean }[];
   reconciliations: DescribedReconciliation[];
   /** Without one, a run that is started waits. */
   hasWorker: boolean;
@@ -52,7 +52,12 @@ export async function describeApp(session: Session): Promise<DescribedApp> {
   return {
     name: app.name,
     me: { id, name, roles },
-    jobs: app.jobs.map((job) => ({ name: job.name, kind: job.kind, timeZone: job.timeZone })),
+    jobs: app.jobs.map((job) => ({
+      name: job.name,
+      kind: job.kind,
+      timeZone: job.timeZone,
+      hasParams: 'params' in job && job.params !== undefined,
+    })),
     reconciliations,
     hasWorker: (await liveWorkers(db, app.name)).some(({ config }) => config !== null),
   };

@@ -14,8 +14,9 @@ import { type App, type Job, jobNamed, jobOfKind } from '../config/app.js';
 import { kindOf } from '../config/kinds.js';
 import { only, rowsOf } from '../db/database.js';
 import type { Launch, RetryOptions, RunOptions } from '../engine/job-kind.js';
+import { refuseUnmet } from '../engine/needs.js';
 import { findRun } from '../engine/runs.js';
-import type { Session } from '../runtime/session.js';
+import { contextOf, type Session } from '../runtime/session.js';
 import { startOrJoin } from '../runtime/start-workflow.js';
 import { startEntityWorkflow } from '../temporal/entity-workflows.js';
 import { queueOf } from '../temporal/names.js';
@@ -85,6 +86,9 @@ async function isOfThisDatabase(session: Session, handle: WorkflowHandle): Promi
 
 export async function startRun(session: Session, { job, launch }: PlannedRun): Promise<Started> {
   requireRole(session, 'operator');
+  // Nobody waits for the workflow, so what would keep it from beginning a run is said now.
+  const context = await contextOf(session, job);
+  refuseUnmet(context, await kindOf(job).waitsFor(context, launch.input, new Date()));
   const { handle, joined } = await startOrJoin(session, job, await stamped(session, launch));
   if (joined && !(await isOfThisDatabase(session, handle))) {
     throw new Refusal(

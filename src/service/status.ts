@@ -1,5 +1,7 @@
+import { Refusal } from '../base/errors.js';
 import type { Job } from '../config/app.js';
 import { kindOf, type KindStatus } from '../config/kinds.js';
+import type { JobContext } from '../engine/job-kind.js';
 import { findJob } from '../engine/jobs.js';
 import { unfinishedRuns } from '../engine/runs.js';
 import { healthOf } from '../monitor/health.js';
@@ -20,7 +22,7 @@ export interface JobStatus extends KindStatus {
   /** By `daybreak pause`. */
   paused: boolean;
   nextRun: Date | null;
-  /** What a scheduled run is waiting for. */
+  /** What the run that is due is waiting for: a file, or another job. */
   waiting: string | null;
   lastSuccess: Date | null;
   /** A run has failed, or its workflow was terminated, and it still needs a person; or there is one of `problems`. */
@@ -59,6 +61,13 @@ function blankStatus({ name, kind }: { name: string; kind: string }): JobStatus 
   };
 }
 
+/** A job that must be given parameters has no next run of its own. */
+function unmetByNextRun(context: JobContext<Job>): Promise<string | undefined> {
+  return kindOf(context.job)
+    .waitsFor(context, {}, new Date())
+    .catch((error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error as Error)));
+}
+
 async function statusOf(session: Session, job: Job): Promise<JobStatus> {
   const { db } = session;
   const context = await contextOf(session, job);
@@ -68,6 +77,7 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
     ...blankStatus(job),
     schedule: kind.wake(job)?.text ?? null,
     nextRun,
+    waiting: (job.needs && (await unmetByNextRun(context))) ?? null,
     ...(await kind.status(context)),
   };
   if (!context.jobId) return status;
@@ -79,7 +89,7 @@ async function statusOf(session: Session, job: Job): Promise<JobStatus> {
   return {
     ...status,
     paused,
-    waiting: waiting && Date.now() - waiting.at < NOTE_LASTS_MS ? waiting.message : null,
+    waiting: waiting && Date.now() - waiting.at < NOTE_LASTS_MS ? waiting.message : status.waiting,
     unfinished,
     lastSuccess,
     failing: isFailing || unfinished.some(({ state }) => state === 'terminated'),

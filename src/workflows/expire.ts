@@ -24,6 +24,10 @@ export async function sweepOverdue(
     .beginExpiring(input, startedAt, runner.wokenFor, runner.beats)
     .catch(rethrowCause(runner));
   if (!begun) return null;
+  if ('sleepMs' in begun) {
+    await runner.sleep(begun.sleepMs, 'Wait for the jobs that it needs');
+    return runner.isHistoryLong() ? runner.continueAsNew(input, startedAt) : sweepOverdue(runner, input, startedAt);
+  }
   const { runId, watch } = begun;
   if (watch) return endWatch(runner, runId);
   for (;;) {

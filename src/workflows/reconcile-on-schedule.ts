@@ -80,6 +80,11 @@ export async function reconcileDueDays(
       .findDueDay(wake, bare)
       .catch(rethrowCause(runner));
     if (!day) break;
+    if (day.sleepMs) {
+      await runner.sleep(day.sleepMs, `${day.date}: wait for the jobs that it needs`);
+      if (runner.isHistoryLong()) return runner.continueAsNew(bare, progress);
+      continue;
+    }
     try {
       const result = await runDay(runner, day, bare);
       reconciled.push(day.date);

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { cpSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from 'daybreak-jobs/client';
@@ -41,6 +43,32 @@ test('monthly billing, through the typed client and a worker in this process', a
   expect(await shop.sql('select month::text, sum(cents)::int from invoices group by 1 order by 1')).toEqual([
     { month: '2026-02-01', sum: 3800 },
     { month: '2026-03-01', sum: 3800 },
+  ]);
+});
+
+test('the revenue waits for the billing, and the catalogue is fetched page by page', async () => {
+  const shop = await createShop();
+  await expect(shop.job('revenue', { date: '2026-03-01' })).rejects.toThrow('waits for monthlyBilling');
+  for (const job of ['monthlyBilling', 'revenue']) await shop.job(job, { date: '2026-03-01' });
+  expect(await shop.value('select json_object_agg(plan, cents) from revenue')).toEqual({ basic: 900, pro: 2900 });
+
+  const server = createServer(({ url }, response) =>
+    response.end(
+      JSON.stringify(
+        url.endsWith('cursor=')
+          ? { items: [{ sku: 'A', name: 'Axe' }], next: 'b' }
+          : { items: [{ sku: 'C', name: url }] },
+      ),
+    ),
+  ).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  shop.defer(() => server.close().closeAllConnections());
+  vi.stubEnv('SUPPLIERS_URL', `http://127.0.0.1:${server.address().port}`);
+  await shop.job('catalogueSync', { params: { supplier: 'acme' } });
+  expect(await shop.value('select array_agg(name order by sku) from products')).toEqual([
+    'Axe',
+    'Bell',
+    '/products?supplier=acme&cursor=b',
   ]);
 });
 

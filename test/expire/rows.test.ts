@@ -61,7 +61,7 @@ test('a parcel hold frees its locker, and an orphan order restocks, once', async
   const shop = await createShop();
   await shop.sql(`insert into lockers values (1, false), (2, false); insert into stock values ('A', 0);
     insert into holds values ('late', 1, now(), null), ('fresh', 2, now() + interval '40 days', null);
-    insert into orders values (1, 'A', 2, 'unpaid', now()), (2, 'A', 3, 'unpaid', now()), (3, 'A', 9, 'paid', now())`);
+    insert into orders values (1, 'A', 2, 'unpaid', '2026-03-02'), (2, 'A', 3, 'unpaid', '2026-03-02'), (3, 'A', 9, 'paid', '2026-03-02')`);
   for (const job of ['parcelHolds', 'orphanOrders', 'orphanOrders'])
     await runJob(examples, job, { databaseUrl: shop.url });
   expect(await shop.value('select array_agg(is_free order by id) from lockers')).toEqual([true, false]);

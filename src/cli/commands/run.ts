@@ -17,7 +17,9 @@ import { runHere } from '../run-here.js';
 import { rehearsalParagraphs } from '../views/rehearsal.js';
 import { dryRunParagraphs } from '../views/runs.js';
 
-type Options = CommonOptions & RunOptions & PrintOptions & { migrate: boolean; dryRun?: boolean } & RetryOptions;
+type Options = CommonOptions &
+  RunOptions &
+  PrintOptions & { migrate: boolean; dryRun?: boolean; param?: Record<string, string> } & RetryOptions;
 
 async function dryRun(session: Session, job: string, asked: RunOptions, options: Options): Promise<Outcome> {
   await prepareSchema(session.db, options.migrate);
@@ -32,8 +34,8 @@ async function dryRun(session: Session, job: string, asked: RunOptions, options:
 }
 
 export async function run(invocation: Invocation, jobName: string, options: Options): Promise<Outcome> {
-  const { date, from, to, id, again } = options;
-  const asked = { date, from, to, id, again };
+  const { date, from, to, id, again, param: params } = options;
+  const asked = { date, from, to, id, again, ...(params && { params }) };
   const app = await loadApp(options.config);
   const launch = planRun(app, jobName, {
     ...asked,

@@ -1,9 +1,21 @@
+import { InvalidArgumentError } from 'commander';
 import { type Declaring, failOnBreaks, noMigrate, wholeNumber } from './declare.js';
+
+function addParam(pair: string, params: Record<string, string> = {}): Record<string, string> {
+  const [name, value] = pair.split(/=(.*)/s);
+  if (!name || value === undefined) throw new InvalidArgumentError('It must be such as merchant=7');
+  if (name in params)
+    throw new InvalidArgumentError(`Give ${name} once, and a list as JSON, such as ${name}='["a","b"]'`);
+  return { ...params, [name]: value };
+}
+
+const param = ['--param <name=value>', "one of the job's `params`; repeat it for more", addParam] as const;
 
 export function declareJobCommands({ program, command, configured, listing, action }: Declaring): void {
   configured('run <job>', 'run a job to its end, with a worker of its own')
     .option('--date <date>', 'the business date or slot (default: whatever is due, up to yesterday or the latest slot)')
     .option('--id <key>', 'name the run of a batch or task; the same id is the same run')
+    .option(...param)
     .option(
       '--dry-run',
       'show what a batch would write, or which matches the rules would gain and lose, and change nothing',
@@ -17,6 +29,7 @@ export function declareJobCommands({ program, command, configured, listing, acti
   configured('retry <job>', 'try again the items that a batch has set aside')
     .option('--id <key>', 'of one run')
     .option('--date <date>', "of one slot's run")
+    .option(...param)
     .option('--forget-missing', 'give up on items whose rows are no longer found')
     .option(...noMigrate)
     .action(action(async () => (await import('../commands/run.js')).retry));

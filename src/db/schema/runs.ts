@@ -218,6 +218,36 @@ export const exportBlocks = daybreak.table(
   (table) => [index().on(table.checkpointId, table.id)],
 );
 
+/** The rows of a batch's query as it gave them, so that a resumed run sees the same. They go when the run finishes. */
+export const inputBlocks = daybreak.table(
+  'input_blocks',
+  {
+    snapshot: uuid().notNull(),
+    /** The number of the block's last row, counting from 1. */
+    lastRow: bigint('last_row', { mode: 'number' }).notNull(),
+    /** Null in a dry run, which has no checkpoint and commits nothing. */
+    checkpointId: integer('checkpoint_id').references(() => checkpoints.id, { onDelete: 'cascade' }),
+    /** JSON: each row as a list of its values, in PostgreSQL's own text. */
+    rows: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.snapshot, table.lastRow] }), index().on(table.checkpointId)],
+);
+
+/** The reminders that have been queued for deadlines which are still to come. */
+export const reminded = daybreak.table(
+  'reminded',
+  {
+    jobId: integer('job_id')
+      .notNull()
+      .references(() => jobs.id, { onDelete: 'cascade' }),
+    deadline: instant('deadline').notNull(),
+    /** How many milliseconds before the deadline. */
+    before: bigint({ mode: 'number' }).notNull(),
+    item: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.jobId, table.deadline, table.before, table.item] })],
+);
+
 /** Alerts to deliver. A delivered one stays, so that it is not raised again. */
 export const alerts = daybreak.table(
   'alerts',

@@ -1,11 +1,12 @@
 // A request's way to its next day: take what has been delivered, gather the facts, decide, and apply the decision.
 import { and, eq } from 'drizzle-orm';
 import { DaybreakError, InputChanged } from '../../base/errors.js';
-import type { CalendarDate } from '../../calendar/dates.js';
+import { type CalendarDate, earliest, latest } from '../../calendar/dates.js';
 import { checkpoints } from '../../db/schema/runs.js';
 import { briefTransaction } from '../../db/transaction.js';
 import type { Caller } from '../../engine/caller.js';
 import type { Slice } from '../../engine/chunks.js';
+import { refuseUnmet } from '../../engine/needs.js';
 import { discardRun, latestRevision, pinVersion } from '../../engine/runs.js';
 import type { ReconcileContext } from '../context.js';
 import { takeDeliveries } from '../deliveries/intake.js';
@@ -15,6 +16,7 @@ import { readDeliveries } from '../read/read-deliveries.js';
 import { outcomeOf, type ReconcileResult } from '../results/outcome.js';
 import { decide, type PlanFacts } from './decide.js';
 import { gather } from './gather.js';
+import { unmetForDays } from './needs.js';
 import { openDay } from './open-day.js';
 import { pinSettings } from './pinned-settings.js';
 import { type DayRequest, readRequest } from './request.js';
@@ -93,6 +95,7 @@ export async function proceed(
 
   let waiting: WaitingFile[] = [];
   if (!request.after && dates.length > 0) {
+    refuseUnmet(context, await unmetForDays(context, earliest(dates), latest(dates)));
     const taken = await takeDeliveries(context, slice, request).catch(stopOn(dates[0]));
     if (!taken.isDone) return { next: 'more' };
     waiting = taken.waiting;

@@ -13,7 +13,14 @@ import { upcomingTimes } from '../../service/upcoming.js';
 import { type Env, json, query, wholeNumber } from '../requests.js';
 
 const text = z.string().min(1).optional();
-const runOptions = z.strictObject({ date: text, from: text, to: text, id: text, again: z.boolean().optional() });
+const runOptions = z.strictObject({
+  date: text,
+  from: text,
+  to: text,
+  id: text,
+  params: z.record(z.string(), z.unknown()).optional(),
+  again: z.boolean().optional(),
+});
 
 export const runRoutes = new Hono<Env>()
   .get('/status', async (c) => c.json(await statusOfApp(c.var.session)))

@@ -28,10 +28,13 @@ function StartDialog({
   const [from, setFrom] = useState('');
   const [to, setTo] = useState('');
   const [id, setId] = useState('');
+  const [params, setParams] = useState('');
+  const hasParams = useApp().jobs.some((one) => one.name === job && one.hasParams);
   const [again, setAgain] = useState(false);
   const json = {
     ...(to ? { from: from || undefined, to } : { date: from || undefined }),
     id: id || undefined,
+    params: params.trim() ? Object.fromEntries(new URLSearchParams(params.trim().replaceAll('+', '%2B'))) : undefined,
     again: again || undefined,
   };
   const sending = useChange(
@@ -58,6 +61,7 @@ function StartDialog({
         </div>
       )}
       {!isByDate && kind !== 'expire' && <TextField label="A name for the run, if any" value={id} onChange={setId} />}
+      {hasParams && <TextField label="Parameters, such as merchant=7&region=eu" value={params} onChange={setParams} />}
       {kind !== 'expire' && (
         <Tick isSelected={again} onChange={setAgain}>
           {kind === 'reconcile'

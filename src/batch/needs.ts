@@ -1,0 +1,57 @@
+// `needs` for a batch, task or sequence: as the job that waits, and as the job that is waited for.
+import { and, asc, eq, gt, gte, lt, or, sql } from 'drizzle-orm';
+import { dateAt, endOfDay } from '../calendar/dates.js';
+import { instantKey } from '../calendar/timetable.js';
+import { runs } from '../db/schema/runs.js';
+import { type NeededWindow, unmetNeeds } from '../engine/needs.js';
+import { IS_LATEST_REVISION } from '../engine/runs.js';
+import type { StepsContext } from './context.js';
+import type { Window } from './coverage.js';
+import type { StepsJob } from './definition.js';
+import { followsTimetable, picksRowsByWindow, timetableOfJob, usesSlot } from './slot-use.js';
+
+export function unmetFor(
+  context: StepsContext,
+  { key, from, to }: Window & { key: string },
+): Promise<string | undefined> {
+  const { job } = context;
+  const goesByDate = !job.schedule?.after && timetableOfJob(job).period !== undefined;
+  return unmetNeeds(context, key, { from, to, goesByDate, picksRows: followsTimetable(job) && picksRowsByWindow(job) });
+}
+
+/**
+ * The stretch of this job's own slots that stands for another job's window. Where both pick rows by their time it is
+ * that very window, or the other would handle rows that this one has not.
+ */
+function stretchFor(job: StepsJob, window: NeededWindow): Window {
+  if (window.picksRows && picksRowsByWindow(job)) return window;
+  const { latest, period } = timetableOfJob(job);
+  const slotFor = (instant: Date): Date => {
+    const lastOfDay = +endOfDay(dateAt(new Date(+instant - 1), job.timeZone), job.timeZone) - 1;
+    return latest(window.goesByDate && period ? new Date(Math.max(+instant, lastOfDay)) : instant);
+  };
+  const to = slotFor(window.to);
+  // A run that does not go by its slot makes up for all before it.
+  return { from: new Date(Math.min(+to - 1, usesSlot(job) ? +slotFor(window.from) : Infinity)), to };
+}
+
+export async function lackIn({ db, job, jobId }: StepsContext, window: NeededWindow): Promise<string | undefined> {
+  const isFinished = and(eq(runs.jobId, jobId), eq(runs.state, 'finished'), IS_LATEST_REVISION);
+  if (!followsTimetable(job)) {
+    const hasDefaults = sql`${runs.params} ->> 'variant' is null`;
+    const isLateEnough = or(gte(runs.windowTo, window.to), and(gte(runs.startedAt, window.to), hasDefaults));
+    const [run] = await db.select({ id: runs.id }).from(runs).where(and(isFinished, isLateEnough)).limit(1);
+    return run ? undefined : `finish a run that began after ${instantKey(window.to)}`;
+  }
+  const { from, to } = stretchFor(job, window);
+  const covered = await db
+    .select({ from: runs.windowFrom, to: runs.windowTo })
+    .from(runs)
+    .where(and(isFinished, gt(runs.windowTo, from), usesSlot(job) ? lt(runs.windowFrom, to) : undefined))
+    .orderBy(asc(runs.windowTo));
+  let reached = +from;
+  for (const run of covered) if (Number(run.from) <= reached || !usesSlot(job)) reached = Number(run.to);
+  if (reached >= +to) return undefined;
+  const { next, keyOf } = timetableOfJob(job);
+  return `finish its run ${keyOf(next(new Date(reached)) ?? to)}`;
+}

@@ -1,0 +1,118 @@
+// Reads an API a page at a time. A page is one chunk, and its `next` is that chunk's checkpoint.
+import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { deserialize } from 'node:v8';
+import { z } from 'zod';
+import { Failure, PassingError, PermanentFailure } from '../base/errors.js';
+import { validate } from '../base/validate.js';
+import { DAY_MS } from '../calendar/dates.js';
+import { bytesPerRow } from '../engine/chunk-size.js';
+import { toPayload } from '../engine/effects.js';
+import { CallTimedOut, withTimeout } from '../engine/timeout.js';
+import { settingOf, type StepContext } from './context.js';
+import type { ChunkStep, PagesReading } from './definition.js';
+import { answerIn, retryAt } from './rate-limit.js';
+import type { Entry, Page, Reader, Source } from './source.js';
+
+const SHORTEST_WAIT_MS = 250;
+/** A wait is taken in pieces, so that a worker can stop. */
+const LONGEST_PIECE_MS = 1000;
+
+interface PagesPosition {
+  cursor?: unknown;
+  /** The items on the pages before. */
+  count: number;
+  /** The API has asked not to be called before this instant. */
+  notBefore?: number;
+}
+
+/** Strict, as a page whose `next` is misspelt would pass for the last. */
+const fetchedPage = z.strictObject(
+  { items: z.array(z.unknown()), next: z.json('must be a JSON value').optional() },
+  'must give { items, next }',
+);
+
+function entryOf(key: string, item: unknown): Entry {
+  return {
+    key,
+    row: () => structuredClone(item) as Record<string, unknown>,
+    toKeep: () => ({
+      content: JSON.stringify(item, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value)),
+      payload: toPayload(item),
+    }),
+  };
+}
+
+function pageOf(items: unknown[], before: number, after: PagesPosition, isLast = false): Page {
+  const entries = items.map((item, place) => entryOf(`item ${before + place + 1}`, item));
+  return { entries, bytesPerRow: bytesPerRow(items), isLast, positionAfter: () => JSON.stringify(after) };
+}
+
+export function pagesSource(context: StepContext<ChunkStep>, { pages }: PagesReading): Source {
+  const { step, slot } = context;
+  const setting = `${settingOf(context)}.read.pages`;
+  const limit = { timeout: step.timeout, what: '`pages`', setting: settingOf(context) };
+
+  /** A wait that the API asks for is committed as a page without items, so that it holds for every worker. */
+  function afterRefusal(error: unknown, { cursor, count }: PagesPosition): Page {
+    if (error instanceof CallTimedOut) throw new PassingError(error.message, { cause: error });
+    const answer = answerIn(error);
+    if (!answer) throw error;
+    const finding = `${setting} was answered with HTTP ${answer.status}`;
+    if (answer.status !== 429 && answer.status < 500) throw new Failure('job-code', finding, { cause: error });
+    const at = answer.status === 429 ? retryAt(answer.retryAfter, Date.now()) : undefined;
+    if (at === undefined) throw new PassingError(finding, { cause: error });
+    if (at > Date.now() + DAY_MS)
+      throw new Failure('blocked', `${finding} until ${new Date(at).toISOString()}; run the job again then to resume`);
+    return pageOf([], count, { cursor, count, notBefore: Math.max(at, Date.now() + SHORTEST_WAIT_MS) });
+  }
+
+  async function fetchPage(from: PagesPosition, signal: AbortSignal): Promise<Page> {
+    const { cursor, count } = from;
+    let given: unknown;
+    try {
+      given = await withTimeout(limit, signal, (call) =>
+        pages({ ...slot, cursor: structuredClone(cursor), signal: call.signal }),
+      );
+    } catch (error) {
+      return afterRefusal(error, from);
+    }
+    const { items, next } = validate(fetchedPage, given, `The result of ${setting}`, 'job-code');
+    const isLast = !next && next !== 0;
+    if (!isLast && isDeepStrictEqual(next, cursor))
+      throw new PermanentFailure(
+        'job-code',
+        `${setting} gave its own cursor as \`next\`, and would never end; leave \`next\` out on the last page`,
+      );
+    return pageOf(items, count, { cursor: next, count: count + items.length }, isLast);
+  }
+
+  function open(): Reader {
+    let fetched: Promise<Page> | undefined;
+    return {
+      async prepare(position, { signal, isOver, warn }) {
+        const from = JSON.parse(position ?? '{"count":0}') as PagesPosition;
+        const { notBefore = 0 } = from;
+        if (notBefore > Date.now() + LONGEST_PIECE_MS)
+          warn?.(`${setting} is rate limited until ${new Date(notBefore).toISOString()}`);
+        while (notBefore > Date.now()) {
+          if (isOver()) return false;
+          await delay(Math.min(notBefore - Date.now(), LONGEST_PIECE_MS), undefined, { signal });
+        }
+        fetched = fetchPage(from, signal);
+        // A fault is left to the chunk, which knows whether the slice has made progress.
+        await fetched.catch(() => undefined);
+        return true;
+      },
+      read: () => fetched ?? Promise.reject(new Error('A page was read before it was fetched')),
+      close: async () => undefined,
+    };
+  }
+
+  return {
+    plan: async () => ({ ends: [null], rows: 0, warnings: [] }),
+    open,
+    readAgain: async (_, items) =>
+      items.flatMap(({ item, payload }) => (payload ? entryOf(item, deserialize(payload)) : [])),
+  };
+}

@@ -1,0 +1,101 @@
+// Checks the parameters of a run, and says what makes them the same as another run's.
+import { isDeepStrictEqual } from 'node:util';
+import { deserialize, serialize } from 'node:v8';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { Refusal } from '../base/errors.js';
+import { fingerprintOf } from '../engine/fingerprint.js';
+import type { StepsJob } from './definition.js';
+import type { Params, ParamsSchema } from './options.js';
+
+const LONGEST_VARIANT = 50;
+
+export interface CheckedParams {
+  given: Params;
+  values: Params;
+  /** Those without which the values would be other ones, as the schema has read them. */
+  decisive: Params;
+}
+
+type Verdict = StandardSchemaV1.Result<object>;
+
+function pathOf({ path = [] }: StandardSchemaV1.Issue): string[] {
+  return path.map((part) => String(typeof part === 'object' ? part.key : part));
+}
+
+function asJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** A command gives only text. Where the schema refuses that, it is read as JSON, so that `5` and `true` work. */
+async function readTexts(schema: ParamsSchema, given: Params): Promise<[Params, Verdict]> {
+  const verdict = await schema['~standard'].validate({ ...given });
+  const refused = verdict.issues?.map((issue) => pathOf(issue)[0]);
+  if (!refused) return [given, verdict];
+  const read = Object.fromEntries(
+    Object.entries(given).map(([name, value]) => [name, refused.includes(name) ? asJson(value) : value]),
+  );
+  return [read, await schema['~standard'].validate({ ...read })];
+}
+
+/** The values are kept with the run, so that every attempt gets the same, even of a default that reads the clock. */
+export function storedValues({ name }: StepsJob, values: Params): string {
+  const refusal = new Refusal(
+    'bad-config',
+    `jobs.${name}.params must give plain data, and no function or instance of a class`,
+  );
+  try {
+    const stored = serialize(values);
+    if (isDeepStrictEqual(deserialize(stored), values)) return stored.toString('base64');
+  } catch {
+    throw refusal;
+  }
+  throw refusal;
+}
+
+export async function checkParams({ name: job, params: schema }: StepsJob, asked: object = {}): Promise<CheckedParams> {
+  if (!schema) return { given: {}, values: {}, decisive: {} };
+  const refusal = (finding: string): Refusal => new Refusal('bad-request', `Run of ${job}: ${finding}`);
+  const entries = Object.entries(asked).filter(([, value]) => value !== undefined);
+  const [given, verdict] = await readTexts(schema, Object.fromEntries(entries));
+  if (verdict.issues) {
+    const [issue = { message: 'not valid' }] = verdict.issues;
+    const [name, ...inner] = pathOf(issue);
+    if (name === undefined) throw refusal(`the parameters are refused (${issue.message})`);
+    throw refusal(
+      name in given
+        ? `the parameter ${[name, ...inner].join('.')} is refused (${issue.message})`
+        : `the parameter ${name} is missing; give it with --param ${name}=VALUE`,
+    );
+  }
+  const values: Params = { ...verdict.value };
+  const decisive: Params = {};
+  for (const name of Object.keys(given).sort()) {
+    const { [name]: value, ...others } = given;
+    const without = await schema['~standard'].validate(others);
+    const isIdle = !without.issues && isDeepStrictEqual({ ...without.value }, values);
+    // Most schemas drop what they do not know, and a misspelt filter would then run the job for everybody.
+    if (isIdle && !(name in values)) throw refusal(`${name} is not one of its parameters; check its spelling`);
+    if (!isIdle) decisive[name] = name in values ? values[name] : value;
+  }
+  return { given, values, decisive };
+}
+
+function canonical(_: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value);
+  if (value instanceof Set || value instanceof Map) return [...value];
+  const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isObject ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1))) : value;
+}
+
+/** Such as `merchant=7`, or a hash where that would be long or unclear. Empty for the defaults. */
+export function variantOf(decisive: object): string {
+  const pairs = Object.entries(decisive).map(
+    ([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value, canonical)}`,
+  );
+  const isClear = pairs.every((pair) => /^\w+=[\w.-]+$/.test(pair)) && pairs.join().length <= LONGEST_VARIANT;
+  return isClear ? pairs.join() : fingerprintOf(JSON.stringify(decisive, canonical)).slice(0, 16);
+}

@@ -1,0 +1,142 @@
+// What a batch's `query` asks the database, and how the values that come back are made into a row.
+import {
+  Column,
+  type DriverValueDecoder,
+  getTableName,
+  is,
+  isSQLWrapper,
+  type Query,
+  SQL,
+  Subquery,
+} from 'drizzle-orm';
+import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
+import { PgDialect, PgSelectBase, type SelectedFieldsOrdered } from 'drizzle-orm/pg-core';
+import pg from 'pg';
+import { Refusal } from '../base/errors.js';
+import type { Casing } from '../db/database.js';
+import { isSqlText } from '../db/plain-sql.js';
+import { appParser, type Parser } from '../db/type-parsers.js';
+import type { QueryReading } from './definition.js';
+import type { Slot } from './options.js';
+
+/** A row's values in PostgreSQL's own text. */
+export type Values = (string | null)[];
+
+type Row = Record<string, unknown>;
+
+export interface Field {
+  name: string;
+  type: number;
+}
+
+export interface PlannedQuery {
+  text: string;
+  values: readonly unknown[];
+  /** The properties of a row, where Drizzle names them and the database does not. */
+  selected?: string;
+  rowMaker: (fields: Field[]) => (values: Values) => Row;
+}
+
+/** What Drizzle keeps of a select for making its rows. Its own way to do so takes longer than all the rest of a batch. */
+interface PreparedSelect {
+  getQuery: () => Query;
+  fields: SelectedFieldsOrdered;
+  joinsNotNullableMap: Record<string, boolean>;
+}
+
+/** A database that builds queries and runs none. */
+export function queryBuilder(casing?: Casing): NodePgDatabase {
+  // It never answers, so an async function that awaits its query leaves no rejection behind when it is refused.
+  const client = { query: () => new Promise(() => undefined) };
+  return drizzle({ client: client as unknown as pg.Pool, casing });
+}
+
+function byNames(parserOf: (type: number) => Parser, setting: string): PlannedQuery['rowMaker'] {
+  return (fields) => {
+    const twice = fields.find(({ name }, place) => fields.findIndex((other) => other.name === name) < place);
+    if (twice)
+      throw new Refusal('job-code', `${setting}.query has two columns named ${twice.name}; rename one with AS`);
+    const columns = fields.map(({ name, type }) => ({ name, parse: parserOf(type) }));
+    return (values) => {
+      const row: Row = {};
+      let place = 0;
+      for (const { name, parse } of columns) {
+        const text = values[place++] ?? null;
+        row[name] = text === null ? null : parse(text);
+      }
+      return row;
+    };
+  };
+}
+
+function decoderOf(field: SelectedFieldsOrdered[number]['field']): DriverValueDecoder<unknown, unknown> {
+  if (is(field, Column)) return field;
+  const expression: unknown = is(field, SQL) ? field : is(field, Subquery) ? field._.sql : field.sql;
+  return (expression as { decoder: DriverValueDecoder<unknown, unknown> }).decoder;
+}
+
+/** The groups of columns that an outer join may leave without a row, each with the places of its values. */
+function optionalGroups({ fields, joinsNotNullableMap }: PreparedSelect): [string, number[]][] {
+  const names = new Set(fields.flatMap(({ path }) => (path.length === 2 ? path.slice(0, 1) : [])));
+  return [...names].flatMap((name): [string, number[]][] => {
+    const members = fields.flatMap(({ path, field }, place) =>
+      path[0] === name && is(field, Column) ? { place, table: getTableName(field.table) } : [],
+    );
+    const [table, another] = new Set(members.map((member) => member.table));
+    return table && !another && !joinsNotNullableMap[table] ? [[name, members.map(({ place }) => place)]] : [];
+  });
+}
+
+function asSelected(prepared: PreparedSelect): PlannedQuery['rowMaker'] {
+  return (fields) => {
+    const groups = optionalGroups(prepared);
+    const columns = prepared.fields.map(({ path, field }, place) => ({
+      parents: path.slice(0, -1),
+      name: path.at(-1) ?? '',
+      parse: appParser(fields[place]?.type ?? 0),
+      decoder: decoderOf(field),
+    }));
+    return (values) => {
+      const row: Row = {};
+      let place = 0;
+      for (const { parents, name, parse, decoder } of columns) {
+        const text = values[place++] ?? null;
+        const parsed = text === null ? null : parse(text);
+        let holder = row;
+        for (const parent of parents) holder = (holder[parent] ??= {}) as Row;
+        holder[name] = parsed === null ? null : decoder.mapFromDriverValue(parsed);
+      }
+      for (const [name, places] of groups) if (places.every((at) => values[at] === null)) row[name] = null;
+      return row;
+    };
+  };
+}
+
+export function planQuery(
+  { query }: QueryReading,
+  slot: Slot,
+  casing: Casing | undefined,
+  setting: string,
+): PlannedQuery {
+  const built = typeof query === 'string' ? { text: query } : query({ ...slot, db: queryBuilder(casing) });
+  if (is(built, PgSelectBase)) {
+    const prepared = built.prepare('') as unknown as PreparedSelect;
+    const { sql: text, params: values } = prepared.getQuery();
+    const selected = prepared.fields.map(({ path }) => path.join('.')).join(', ');
+    return { text, values, selected, rowMaker: asSelected(prepared) };
+  }
+  if (is(built, SQL)) {
+    const { sql: text, params: values } = new PgDialect({ casing }).sqlToQuery(built);
+    return { text, values, rowMaker: byNames(appParser, setting) };
+  }
+  const { sql: text, parameters } = (built ?? {}) as { sql?: unknown; parameters?: unknown[] };
+  const plain = isSqlText(built) ? built : { text, values: parameters };
+  if (isSqlText(plain) && !isSQLWrapper(built)) {
+    const rowMaker = byNames((type) => pg.types.getTypeParser(type) as Parser, setting);
+    return { text: plain.text, values: plain.values ?? [], rowMaker };
+  }
+  throw new Refusal(
+    'job-code',
+    `${setting}.query must return db.select(…), sql\`…\` or { text, values }, and must not be async, as Daybreak runs the query`,
+  );
+}

@@ -1,0 +1,27 @@
+// What an API's refusal says about when to ask again. It is pure.
+
+type HeadersLike = Partial<Pick<Headers, 'get'>> & Record<string, unknown>;
+
+interface Answer {
+  status?: unknown;
+  statusCode?: unknown;
+  headers?: HeadersLike;
+  response?: Answer;
+  cause?: unknown;
+}
+
+/** The HTTP answer in what was thrown: a `Response` itself, or the error of a usual client. */
+export function answerIn(thrown: unknown): { status: number; retryAfter?: string } | undefined {
+  if (typeof thrown !== 'object' || !thrown) return undefined;
+  const { response, cause } = thrown as Answer;
+  const { statusCode, status = statusCode, headers } = response ?? (thrown as Answer);
+  if (typeof status !== 'number') return answerIn(cause);
+  const retryAfter = headers?.get?.('retry-after') ?? headers?.['retry-after'];
+  return { status, retryAfter: typeof retryAfter === 'string' ? retryAfter : undefined };
+}
+
+/** `Retry-After` is a number of seconds, or a date. */
+export function retryAt(retryAfter: string | undefined, now: number): number | undefined {
+  const at = /^\d+(?:\.\d+)?$/.test(retryAfter ?? '') ? now + 1000 * Number(retryAfter) : Date.parse(retryAfter ?? '');
+  return Number.isNaN(at) ? undefined : at;
+}

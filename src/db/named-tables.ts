@@ -1,0 +1,64 @@
+// A table that the config names as text. It is declared to Drizzle here, so that the rest of Daybreak knows one kind.
+import { getTableColumns, sql } from 'drizzle-orm';
+import {
+  customType,
+  getTableConfig,
+  type PgColumn,
+  type PgColumnBuilderBase,
+  PgSchema,
+  pgTable,
+  type PgTable,
+} from 'drizzle-orm/pg-core';
+import pg from 'pg';
+import type { Queryable } from './database.js';
+import { isLeftAsText, type Parser } from './type-parsers.js';
+
+/** Columns by their names. `type` is only what the declaration claims. */
+type Columns = Record<string, { type?: string; parse?: Parser }>;
+
+const namedTables = new WeakSet<PgTable>();
+
+function declare(schema: string | undefined, name: string, columns: Columns): PgTable {
+  const builders = Object.entries(columns).map(([column, { type = 'text', parse }]) => [
+    column,
+    customType<{ data: unknown; driverData: string }>({ dataType: () => type, fromDriver: parse })(column),
+  ]);
+  const declared = Object.fromEntries(builders) as Record<string, PgColumnBuilderBase>;
+  return schema ? new PgSchema(schema).table(name, declared) : pgTable(name, declared);
+}
+
+export function isNamedTable(table: PgTable): boolean {
+  return namedTables.has(table);
+}
+
+/**
+ * If the options name their `table` as text, gives them with a declared table, and with its columns in place of the
+ * names in `settings`. `others` are columns that the job uses in another way.
+ */
+export function withDeclaredTable(options: unknown, settings: string[], others: Columns = {}): unknown {
+  const given = (options ?? {}) as Record<string, unknown>;
+  if (typeof given['table'] !== 'string') return options;
+  const names = settings.flatMap((setting) => given[setting]).filter((name) => typeof name === 'string');
+  const [name = '', schema] = given['table']
+    .replaceAll('"', '')
+    .split(/\.(.*)/, 2)
+    .reverse();
+  const table = declare(schema, name, { ...Object.fromEntries(names.map((one) => [one, {}])), ...others });
+  namedTables.add(table);
+  const columnOf = (one: unknown): unknown =>
+    Array.isArray(one) ? one.map(columnOf) : typeof one === 'string' ? getTableColumns(table)[one] : one;
+  const declared = settings.filter((setting) => setting in given).map((setting) => [setting, columnOf(given[setting])]);
+  return { ...given, table, ...Object.fromEntries(declared) };
+}
+
+/** What a row of the table has. Of a named table that is every column, under its name, and as `pg` gives it. */
+export async function columnsOfRow(db: Queryable, table: PgTable): Promise<Record<string, PgColumn>> {
+  if (!isNamedTable(table)) return getTableColumns(table);
+  const { fields } = await db.execute(sql`select * from ${table} limit 0`);
+  const columns = fields.map(({ name, dataTypeID }): [string, Columns[string]] => [
+    name,
+    { parse: isLeftAsText(dataTypeID) ? (pg.types.getTypeParser(dataTypeID) as Parser) : undefined },
+  ]);
+  const { schema, name } = getTableConfig(table);
+  return getTableColumns(declare(schema, name, Object.fromEntries(columns)));
+}

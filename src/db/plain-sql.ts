@@ -1,0 +1,36 @@
+// SQL as it is written without Drizzle.
+import { is, SQL, sql } from 'drizzle-orm';
+import { z } from 'zod';
+
+/** A statement or a condition with `$1`, `$2`… for its values, as `pg` takes it. */
+export interface SqlText {
+  text: string;
+  values?: readonly unknown[];
+}
+
+export type Condition = SQL | string | SqlText;
+
+/** A placeholder, or a text or a name in quotes, which may hold something that looks like one. */
+const PLACEHOLDER = /('[^']*'|"[^"]*"|--.*|(?<!\w)\$\d+)/;
+
+export function isSqlText(value: unknown): value is SqlText {
+  return typeof (value as Partial<SqlText> | null)?.text === 'string';
+}
+
+export function sqlOf(given: Condition): SQL {
+  if (is(given, SQL)) return given;
+  const { text, values = [] } = typeof given === 'string' ? { text: given } : given;
+  const pieces = text.split(PLACEHOLDER).map((piece) => {
+    const place = /^\$\d+$/.test(piece) ? Number(piece.slice(1)) - 1 : undefined;
+    if (place !== undefined && values[place] === undefined) throw new Error(`There is no value for ${piece}`);
+    return place === undefined ? sql.raw(piece.startsWith('--') ? '' : piece) : sql.param(values[place]);
+  });
+  return sql`(${sql.join(pieces)})`;
+}
+
+export const condition = z
+  .custom<Condition>(
+    (value) => is(value, SQL) || typeof value === 'string' || isSqlText(value),
+    'must be a Drizzle condition, or SQL as text',
+  )
+  .transform(sqlOf);

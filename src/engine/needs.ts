@@ -1,0 +1,47 @@
+// A job with `needs` begins a run only once those jobs have covered its window.
+import { Failure } from '../base/errors.js';
+import type { Database } from '../db/database.js';
+
+const SHORTEST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 60_000;
+
+/** The instants `from <= x < to`. */
+export interface NeededWindow {
+  from: Date;
+  to: Date;
+  /** The job that waits runs at most once a day, so the slot that it needs is the other job's on the same date. */
+  goesByDate: boolean;
+  /** It picks its rows by this very window. */
+  picksRows: boolean;
+}
+
+export interface Need {
+  name: string;
+  /** What that job has yet to do, such as "reconcile 2026-03-02". */
+  lackIn: (db: Database, window: NeededWindow) => Promise<string | undefined>;
+}
+
+interface Needing {
+  db: Database;
+  job: { name: string; needs?: Need[] };
+}
+
+/** Says what the run with this key waits for, if anything. */
+export async function unmetNeeds({ db, job }: Needing, key: string, window: NeededWindow): Promise<string | undefined> {
+  const lacks: string[] = [];
+  for (const { name, lackIn } of job.needs ?? []) {
+    const lack = await lackIn(db, window);
+    if (lack) lacks.push(`${name} to ${lack}`);
+  }
+  return lacks.length ? `${key} waits for ${lacks.join(', and for ')}` : undefined;
+}
+
+/** For a run that a person or a program has asked for, and which therefore does not wait. */
+export function refuseUnmet({ job }: Needing, unmet: string | undefined): void {
+  if (unmet) throw new Failure('waiting', `${job.name}: ${unmet}; run it again after that`);
+}
+
+/** How long a schedule sleeps before it asks again. It grows with the time since the window's end. */
+export function pauseForNeeds({ to }: { to: Date }): number {
+  return Math.round(Math.min(Math.max(SHORTEST_WAIT_MS, (Date.now() - +to) / 10), LONGEST_WAIT_MS));
+}

@@ -1,0 +1,64 @@
+// Reminders before a deadline. Each is noted and queued in one transaction, and its row is read again as it is sent.
+import { randomUUID } from 'node:crypto';
+import { not, type SQL, sql } from 'drizzle-orm';
+import { rowsOf } from '../db/database.js';
+import { columnsOfRow } from '../db/named-tables.js';
+import { reminded } from '../db/schema/runs.js';
+import { transaction } from '../db/transaction.js';
+import { type EffectContext, queueEffects } from '../engine/effects.js';
+import { deadlineInstant, interval, isDeadlineBy } from './conditions.js';
+import type { ExpireJob } from './definition.js';
+import { idText, isOneOf } from './ids.js';
+import type { ExpireContext } from './outbox.js';
+
+const MOST_AT_ONCE = 5000;
+
+/** It waits in the queue of the job's effects. Those are rows, and never lists. */
+export type QueuedReminder = [before: number, id: string, deadline: string];
+
+/** True of a row that can still expire, with more than `least` and at most `most` milliseconds to go. */
+function hasToGo(job: ExpireJob, least: number, most: number): SQL {
+  const isWithin = (ms: number): SQL => isDeadlineBy(job, sql`statement_timestamp() + ${interval(ms)}`);
+  return sql`(${job.where}) and ${isWithin(most)} and ${not(sql`(${isWithin(least)})`)}`;
+}
+
+/** Returns whether no more are due. A row that is already past several reminders gets only the last of them. */
+export async function queueReminders({ db, job, jobId, outbox }: ExpireContext): Promise<boolean> {
+  const times = job.reminders.map(({ before }) => before).sort((one, other) => one - other);
+  let isAll = true;
+  for (const [place, before] of times.entries()) {
+    await transaction(db, async (tx) => {
+      const due = await rowsOf<{ id: string; deadline: string }>(
+        tx,
+        sql`insert into ${reminded} (job_id, before, deadline, item)
+            select ${jobId}, ${before}, ${deadlineInstant(job)}, ${idText(job)} from ${job.table}
+            where ${hasToGo(job, times[place - 1] ?? 0, before)} and not exists (select from ${reminded} r
+              where r.job_id = ${jobId} and r.before = ${before} and r.deadline = ${deadlineInstant(job)} and r.item = ${idText(job)})
+            limit ${MOST_AT_ONCE} on conflict do nothing returning item as id, deadline::text`,
+      );
+      const queued = due.map(({ id, deadline }) => ({
+        key: id,
+        value: [before, id, deadline] satisfies QueuedReminder,
+      }));
+      await queueEffects(tx, outbox.checkpointId, [randomUUID()], queued);
+      isAll &&= due.length < MOST_AT_ONCE;
+    });
+  }
+  if (times.length)
+    await db.execute(sql`delete from ${reminded} where job_id = ${jobId} and deadline < now() - interval '1 hour'`);
+  return isAll;
+}
+
+/** Sends nothing if the row has since been used, has expired, or has another deadline. */
+export async function sendReminder(
+  { db, job }: ExpireContext,
+  [before, id, deadline]: QueuedReminder,
+  context: EffectContext,
+): Promise<unknown> {
+  const isSame = sql`${isOneOf(job, [id])} and ${deadlineInstant(job)} = ${deadline}::timestamptz`;
+  const [row] = await db
+    .select(await columnsOfRow(db, job.table))
+    .from(job.table)
+    .where(sql`${isSame} and ${hasToGo(job, 0, before)}`);
+  return row && job.reminders.find((one) => one.before === before)?.effect(row, context);
+}

@@ -1,0 +1,107 @@
+// A run's parameters, and what makes two runs the same.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { batch, sequence, task } from 'daybreak-jobs';
+import { Crashed, testClock } from 'daybreak-jobs/testing';
+import { lte } from 'drizzle-orm';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { addPoints, createClub, members } from '../support/members.js';
+
+const bonus = (options) =>
+  batch({
+    params: z.object({ upTo: z.number(), note: z.string().default('none') }),
+    read: { table: members, key: members.id, where: ({ params }) => lte(members.id, params.upTo) },
+    write: addPoints,
+    ...options,
+  });
+
+test('the same values are one run however they are spelt, and others are another', async () => {
+  const club = await createClub(5);
+  const run = (params) => club.runDefinition(bonus(), { date: '2026-03-02', params });
+  for (const params of [{ upTo: 2 }, { upTo: '2' }, { note: 'none', upTo: 2 }])
+    expect(await run(params)).toMatchObject({ key: '2026-03-02+upTo=2', revision: 1 });
+  await run({ upTo: 3 });
+  expect(await club.points()).toEqual({ 0: 2, 100: 1, 200: 2 });
+});
+
+test.each([
+  [{}, 'upTo is missing'],
+  [{ upTo: 'many' }, 'upTo is refused'],
+  [{ upTo: 1, ntoe: 'x' }, 'ntoe is not one of its parameters'],
+  [{ upTo: new Date() }, 'params.upTo'],
+])('%j is refused, and nothing is run', async (params, message) => {
+  const club = await createClub(1);
+  await expect(club.runDefinition(bonus(), { params })).rejects.toThrow(message);
+  expect(await club.points()).toEqual({ 0: 1 });
+});
+
+test('a run is resumed by its key alone, or by the same request on a later day', async () => {
+  const club = await createClub(6);
+  const [job, clock] = [bonus({ chunkSize: 2 }), testClock('2026-03-03T10:00Z')];
+  const asked = { params: { upTo: 6 }, clock };
+  await expect(club.runDefinition(job, { ...asked, crashAt: { chunk: 2 } })).rejects.toThrow(Crashed);
+  await expect(club.runDefinition(job, { id: '2026-03-02+upTo=6', clock, crashAt: { chunk: 2 } })).rejects.toThrow(
+    Crashed,
+  );
+  clock.advance('1d');
+  for (const _ of [1, 2]) expect(await club.runDefinition(job, asked)).toMatchObject({ key: '2026-03-02+upTo=6' });
+  expect(await club.points()).toEqual({ 100: 6 });
+});
+
+test('the defaults are the slot’s own run, and each step of a sequence gets the values', async () => {
+  const club = await createClub(1);
+  const seen = [];
+  const params = z.object({ since: z.coerce.date().default(new Date(0)) });
+  const job = sequence({ params, steps: { look: task({ params, run: (slot) => seen.push(slot.params.since) }) } });
+  const run = async (given) => (await club.runDefinition(job, { date: '2026-03-02', params: given })).key;
+  expect([await run(), await run({ since: '1970-01-01' })]).toEqual(['2026-03-02', '2026-03-02']);
+  await run({ since: '2026-01-01' });
+  expect(seen).toEqual([new Date(0), new Date('2026-01-01')]);
+});
+
+test('each run of a date with other parameters has an export of its own', async () => {
+  const club = await createClub(2);
+  const job = bonus({ export: { file: 'm-{date}.csv', columns: ['id'] } });
+  await club.runDefinition(job, { date: '2026-03-02', params: { upTo: 1 } });
+  const { warnings } = await club.runDefinition(job, { date: '2026-03-02', params: { upTo: 2 } });
+  expect(warnings).toEqual([expect.stringContaining('upTo-2')]);
+  expect(readFileSync(join(club.folder, 'm-2026-03-02.csv'), 'utf8')).not.toContain('2');
+});
+
+async function withManifests() {
+  const club = await createClub(4);
+  const job = (options) =>
+    batch({
+      params: z.object({ path: z.string() }),
+      read: { file: ({ params }) => params.path, columns: ['id'] },
+      process: ({ id }) => ({ id: z.coerce.number().parse(id) }),
+      write: addPoints,
+      chunkSize: 1,
+      ...options,
+    });
+  return { ...club, load: (path, run, options) => club.runDefinition(job(options), { params: { path }, ...run }) };
+}
+
+test('a file is imported once under any path and on any day, and other content under its path is new', async () => {
+  const club = await withManifests();
+  for (const path of ['a.csv', 'b.csv']) club.write(path, ['id', '1', '2']);
+  await expect(club.load('a.csv', { crashAt: { chunk: 2 } })).rejects.toThrow(Crashed);
+  await club.load('b.csv');
+  await club.load('a.csv', { clock: testClock().advance('3d') });
+  expect(await club.points()).toEqual({ 0: 2, 100: 2 });
+  club.write('a.csv', ['id', '3']);
+  await club.load('a.csv');
+  expect(await club.points()).toEqual({ 0: 1, 100: 3 });
+});
+
+test.each([0, 1])('a file that is corrected under a skipLimit of %i is not written twice', async (skipLimit) => {
+  const club = await withManifests();
+  club.write('a.csv', ['id', '1', 'two', '3']);
+  await club.load('a.csv', {}, { skipLimit }).catch(() => {});
+  for (const path of ['a.csv', 'copy.csv']) club.write(path, ['id', '1', '2', '3']);
+  if (skipLimit) await expect(club.load('a.csv')).rejects.toThrow('daybreak retry');
+  await club.load('a.csv', { retry: skipLimit > 0 });
+  await club.load('copy.csv');
+  expect(await club.points()).toEqual({ 0: 1, 100: 3 });
+});
