@@ -46,12 +46,12 @@ async function freeKey(context: StepsContext, key: string, tries = 1): Promise<s
 async function createFirstRevision(
   context: StepsContext,
   asked: NewSlot,
-  kept: ChosenRun['kept'],
+  kept: Partial<RunParams>,
   execution: Execution,
 ): Promise<number> {
   const { db, job, jobId } = context;
   refuseUnmet(context, await unmetFor(context, asked));
-  const slot = { ...asked, key: await freeKey(context, asked.key), params: valuesFrom(kept?.values) };
+  const slot = { ...asked, key: await freeKey(context, asked.key), params: valuesFrom(kept.values) };
   const { key, date, from, to, timing, isOwed, revision = 1 } = slot;
   const params: RunParams = {
     ...kept,
@@ -133,7 +133,8 @@ export async function beginRun(
 ): Promise<number | RunResult> {
   const { db, job } = context;
   if ('slot' in chosen) {
-    if (!request.retry) return createFirstRevision(context, chosen.slot, chosen.kept, execution);
+    const kept = { ...chosen.kept, isNamed: request.slots.length > 0 || undefined };
+    if (!request.retry) return createFirstRevision(context, chosen.slot, kept, execution);
     throw new Refusal(
       'bad-request',
       `${job.name} has no run ${chosen.slot.key}; \`daybreak runs ${job.name}\` lists them`,

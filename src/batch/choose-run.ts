@@ -108,12 +108,16 @@ async function chooseById(
   const run = await latestRevision(context.db, context.jobId, id);
   if (!run && id === slot.key && slot.from < slot.to) return chooseForSlot(context, request, slot.to, progress);
   if (!run) return { slot: { ...slot, key: id } };
+  if (named) requireSameSlot(context, run, slot);
+  return { run };
+}
+
+export function requireSameSlot({ job }: StepsContext, run: Run, slot: NewSlot): void {
   const stored = slotOf(run);
-  const isSame = timetableOfJob(context.job).period ? stored.date === slot.date : +stored.to === +slot.to;
-  if (!named || isSame) return { run };
+  if (timetableOfJob(job).period ? stored.date === slot.date : +stored.to === +slot.to) return;
   throw new Refusal(
     'bad-request',
-    `Run ${id} is for ${stored.date === slot.date ? instantKey(stored.to) : stored.date}, and an id names one run; give this one another --id, or leave out --date to mean that run`,
+    `Run ${run.key} is for ${stored.date === slot.date ? instantKey(stored.to) : stored.date}, and an id names one run; give this one another --id, or leave out --date to mean that run`,
   );
 }
 

@@ -3,7 +3,7 @@
 import { and, desc, eq, sql } from 'drizzle-orm';
 import { runs } from '../db/schema/runs.js';
 import { IS_LATEST_REVISION, latestRevision } from '../engine/runs.js';
-import { type ChosenRun, chooseRun, defaultSlot, plainSlot, type Progress } from './choose-run.js';
+import { type ChosenRun, chooseRun, defaultSlot, plainSlot, type Progress, requireSameSlot } from './choose-run.js';
 import { paramsOf, type StepsContext } from './context.js';
 import { givenFileOf, runOfGivenFile } from './given-file.js';
 import { type CheckedParams, checkParams, storedValues, variantOf } from './params.js';
@@ -37,23 +37,21 @@ async function chooseVariant(
   const { timing: _, isOwed: __, ...slot } = at ? plainSlot(context, at) : defaultSlot(context, now);
   const kept = { given: checked.given, values: storedValues(job, checked.values), variant };
 
-  const file = givenFileOf(job);
-  if (file) {
-    const found = await runOfGivenFile(
-      context,
-      file,
-      { ...slot, params: checked.values },
-      { ...checked, id, isRetry: retry },
-    );
-    return 'run' in found
-      ? { ...found, isLast, kept }
-      : { slot: { ...slot, key: found.key }, isLast, kept: { ...kept, input: found.input } };
+  const withValues = { ...slot, params: checked.values };
+  const file = givenFileOf(job, withValues);
+  // The key that a run has printed holds its parameters already.
+  const byKey = id === undefined ? undefined : await latestRevision(db, jobId, id);
+  const own = byKey && (paramsOf(byKey).variant ?? '') === variant ? byKey : undefined;
+  if (file && !own) {
+    const { run, key, input } = await runOfGivenFile(context, file, withValues, { ...checked, id, isRetry: retry });
+    return { ...(run ? { run } : { slot: { ...slot, key } }), isLast, kept: { ...kept, input } };
   }
   const key = `${id ?? slot.key}+${variant}`;
   const isWholeTable = isBare(request) && job.kind !== 'task' && !followsTimetable(job);
   const resumed = isWholeTable && (await leftOver(context, variant, key));
   if (resumed) return resumed;
-  const run = await latestRevision(db, jobId, key);
+  const run = own ?? (await latestRevision(db, jobId, key));
+  if (run && at) requireSameSlot(context, run, slot);
   return run ? { run, isLast } : { slot: { ...slot, key }, isLast, kept };
 }
 
@@ -70,7 +68,9 @@ export async function chooseWithParams(
   if ((named && 'run' in named) || (request.retry && !isGiven)) return named;
 
   const checked = await checkParams(job, request.params);
-  if (variantOf(checked.decisive)) return chooseVariant(context, request, progress, checked);
+  const isOfFile =
+    !followsTimetable(job) && givenFileOf(job, { ...defaultSlot(context, request.now), params: checked.values });
+  if (variantOf(checked.decisive) || isOfFile) return chooseVariant(context, request, progress, checked);
   const chosen = named ?? (await chooseRun(context, request, progress));
   const kept = { given: checked.given, values: storedValues(job, checked.values) };
   return chosen && 'slot' in chosen ? { ...chosen, kept } : chosen;

@@ -21,8 +21,10 @@ export interface RunParams {
   values?: string;
   /** What sets its parameters apart from the defaults, and from those of other runs. */
   variant?: string;
-  /** If a parameter names its file: the rest of its identity, and the hash of each version of the file that it took. */
-  input?: { scope: string; contents: string[] };
+  /** If a parameter names its file: the rest of its identity, its last path, and the hash of each version of the file that it took. */
+  input?: { scope: string; path: string; contents: string[] };
+  /** It was asked for by its date, and so is not known to have handled anything later. */
+  isNamed?: boolean;
   /** How often what it set aside has been retried. */
   retries?: number;
   /** Those retries were of a sequence that had stopped, and has yet to finish. */

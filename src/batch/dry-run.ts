@@ -1,4 +1,5 @@
 import { and, eq, sql, TransactionRollbackError } from 'drizzle-orm';
+import { Failure } from '../base/errors.js';
 import { checkpoints } from '../db/schema/runs.js';
 import { type Transaction, transaction } from '../db/transaction.js';
 import { countUnresolved } from '../engine/set-aside.js';
@@ -15,6 +16,7 @@ import { sourceOf, storedPartitioning } from './partitioning.js';
 import { changeToPlan } from './pinned-plan.js';
 import type { StepsRequest } from './request.js';
 
+const LONGEST_WAIT_MS = 10_000;
 const FIRST_ITEMS = 10;
 const MOST_SKIPPED_SHOWN = 1000;
 
@@ -56,7 +58,13 @@ async function rehearseStep(
     ) ?? { position: null, chunkSize: null, done: false };
     try {
       while (!at.done) {
-        await lane.reader.prepare?.(at.position, { signal, isOver: () => false });
+        const giveUpAt = performance.now() + LONGEST_WAIT_MS;
+        const waiting = { signal, isOver: () => performance.now() > giveUpAt };
+        if ((await lane.reader.prepare?.(at.position, waiting)) === false)
+          throw new Failure(
+            'blocked',
+            'The API asks for a long wait, and a dry run would hold its locks meanwhile; try it later',
+          );
         const page = await handlePage(context, lane, at, {
           tx,
           signal,
@@ -116,7 +124,10 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
     const params =
       'run' in chosen
         ? paramsOf(chosen.run)
-        : { exportsUnderKey: await wouldReplaceExport(context, { ...chosen.slot, ...own }) };
+        : {
+            isNamed: request.slots.length > 0,
+            exportsUnderKey: await wouldReplaceExport(context, { ...chosen.slot, ...own }),
+          };
     const ofRun = { db, job, params, slot: own, run: resumed ?? { id: 0, revision: 0 } };
     for (const step of job.steps) {
       if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);

@@ -1,8 +1,9 @@
 import { createHash, type Hash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { deserialize } from 'node:v8';
-import { and, eq, isNull } from 'drizzle-orm';
-import { checkpoints, setAside } from '../db/schema/runs.js';
+import { and, eq, isNull, sql } from 'drizzle-orm';
+import { checkpoints, runs, setAside } from '../db/schema/runs.js';
+import type { Queryable } from '../db/database.js';
 import type { Transaction } from '../db/transaction.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
 import { toPayload } from '../engine/effects.js';
@@ -13,7 +14,6 @@ import { stampOf } from '../base/file-stats.js';
 import { onDisk, surveyFile } from '../statements/file.js';
 import { fileOf, type StepContext } from './context.js';
 import type { ChunkStep, FileReading } from './definition.js';
-import { noteContent } from './given-file.js';
 import type { Entry, Reader, Source } from './source.js';
 
 /**
@@ -42,7 +42,27 @@ function contentOf({ line, values }: NamedRecord): string {
   return JSON.stringify([line, values]);
 }
 
-export function fileSource(context: StepContext<ChunkStep>, read: FileReading): Source {
+/** Notes that a run whose file a parameter names has taken this content: beside what it took before, or `instead`. */
+async function noteContent(
+  tx: Queryable,
+  { job, run, step, params }: StepContext,
+  sha256: string,
+  instead = false,
+): Promise<void> {
+  if (!params.input || !run.id || step.name !== job.steps[0]?.name) return;
+  const before = instead ? sql`'[]'::jsonb` : sql`(${runs.params} #> '{input,contents}') - ${sha256}::text`;
+  await tx
+    .update(runs)
+    .set({ params: sql`jsonb_set(${runs.params}, '{input,contents}', (${before}) || to_jsonb(${sha256}::text))` })
+    .where(eq(runs.id, run.id));
+}
+
+interface FileSource extends Source {
+  /** Whether the run has written any line, and the file has all of those as they were. */
+  hasWrittenLines: () => Promise<boolean>;
+}
+
+export function fileSource(context: StepContext<ChunkStep>, read: FileReading): FileSource {
   const { run, step } = context;
   const file = fileOf(context, read.file);
 
@@ -57,7 +77,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
 
   /** Reads up to a position and says whether the written lines are as they were, with the others as they are now. */
   async function replay(
-    tx: Transaction,
+    tx: Queryable,
     lines: AsyncIterator<NamedRecord, void>,
     hash: Hash,
     position: FilePosition,
@@ -120,23 +140,32 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   }
 
   /** The set-aside lines as they are in the file now, provided that it is still there and otherwise the same. */
-  async function correctedLines(tx: Transaction): Promise<Entry[]> {
+  async function compare(
+    tx: Queryable,
+  ): Promise<{ corrections: Entry[]; isAll: boolean; written: number } | undefined> {
     const [lane] = await tx
       .select()
       .from(checkpoints)
       .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows')));
-    if (!lane?.position) return [];
+    if (!lane?.position) return undefined;
     const lines = records();
     try {
       const corrections = await replay(tx, lines, createHash('sha256'), JSON.parse(lane.position) as FilePosition);
-      if (corrections && (await lines.next()).done) await noteContent(tx, context, sha256);
-      return corrections ?? [];
+      return (
+        corrections && { corrections, isAll: Boolean((await lines.next()).done), written: lane.rows - lane.skipped }
+      );
     } catch (error) {
-      if (error instanceof Refusal) return [];
+      if (error instanceof Refusal) return undefined;
       throw error;
     } finally {
       await lines.return();
     }
+  }
+
+  async function correctedLines(tx: Transaction): Promise<Entry[]> {
+    const { corrections = [], isAll } = (await compare(tx)) ?? {};
+    if (isAll) await noteContent(tx, context, sha256);
+    return corrections;
   }
 
   let corrected: Map<string, Entry> | undefined;
@@ -151,6 +180,7 @@ export function fileSource(context: StepContext<ChunkStep>, read: FileReading): 
   return {
     open,
     readAgain,
+    hasWrittenLines: async () => Boolean((await compare(context.db))?.written),
     // Reads the whole file, so that one with a broken quote near its end is refused before anything is written.
     plan: async () => {
       let rows = 0;

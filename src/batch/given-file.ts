@@ -1,71 +1,86 @@
 // A file that a parameter names is known by its content, so that it is imported once under whatever path it comes.
-import { and, desc, eq, sql } from 'drizzle-orm';
+import { resolve, sep } from 'node:path';
+import { and, desc, eq, type SQL, sql } from 'drizzle-orm';
 import { Refusal } from '../base/errors.js';
-import type { Queryable } from '../db/database.js';
 import { runs } from '../db/schema/runs.js';
-import { IS_LATEST_REVISION, type Run } from '../engine/runs.js';
-import { onDisk, surveyFile } from '../statements/file.js';
-import { fileOf, type RunParams, type StepContext, type StepsContext } from './context.js';
-import type { StepsJob } from './definition.js';
-import type { FileName, Slot } from './options.js';
-import { type CheckedParams, variantOf } from './params.js';
+import { IS_LATEST_REVISION, IS_UNFINISHED, type Run } from '../engine/runs.js';
+import { type FileLocation, onDisk, surveyFile } from '../statements/file.js';
+import { fileOf, paramsOf, type RunParams, type StepsContext } from './context.js';
+import type { ChunkStep, FileReading, StepsJob } from './definition.js';
+import { fileSource } from './file-source.js';
+import type { Slot } from './options.js';
+import { variantOf } from './params.js';
 import { looksAt } from './slot-use.js';
-import type { RunResult } from './steps.js';
+
+const MOST_COMPARED = 20;
+
+export interface GivenFile {
+  step: ChunkStep;
+  read: FileReading;
+  location: FileLocation;
+  /** The parameters that are its path or its name. One that is only a part of those, such as a merchant, means more. */
+  names: string[];
+  usesSlot: boolean;
+}
 
 /** Only that of the first step, as an earlier step may be what writes the file of a later one. */
-export function givenFileOf({ steps: [first] }: StepsJob): FileName | undefined {
-  const file = first?.kind === 'batch' && 'file' in first.read && first.read.file;
-  return typeof file === 'function' && looksAt(file).params.length > 0 ? file : undefined;
+export function givenFileOf(job: StepsJob, slot: Slot): GivenFile | undefined {
+  const [step] = job.steps;
+  if (step?.kind !== 'batch' || !('file' in step.read) || typeof step.read.file === 'string') return undefined;
+  const location = fileOf({ job, slot }, step.read.file);
+  const { params, window: usesSlot } = looksAt(step.read.file, slot.params);
+  const isName = (value: unknown): boolean =>
+    typeof value === 'string' && (resolve(job.root, value) === location.path || location.path.endsWith(sep + value));
+  const names = params.filter((name) => isName(slot.params[name]));
+  return names.length ? { step, read: step.read, location, names, usesSlot } : undefined;
 }
 
-async function newestWith({ db, jobId }: StepsContext, params: object): Promise<Run | undefined> {
-  const has = sql`${runs.params} @> ${JSON.stringify(params)}::jsonb`;
-  const ofJob = and(eq(runs.jobId, jobId), IS_LATEST_REVISION, has);
-  return (await db.select().from(runs).where(ofJob).orderBy(desc(runs.id)).limit(1))[0];
+function runsWith({ db, jobId }: StepsContext, input: object, which?: SQL): Promise<Run[]> {
+  const has = sql`${runs.params} @> ${JSON.stringify({ input })}::jsonb`;
+  const ofJob = and(eq(runs.jobId, jobId), IS_LATEST_REVISION, has, which);
+  return db.select().from(runs).where(ofJob).orderBy(desc(runs.id)).limit(MOST_COMPARED);
 }
 
-/** The run that has this file, or else the key and the identity of a new one. `id` is the request's own. */
+/** A run that has yet to write all of its file, which had this path or began with these very lines. */
+async function runCorrectedBy(
+  context: StepsContext,
+  file: GivenFile,
+  slot: Slot,
+  scope: string,
+): Promise<Run | undefined> {
+  const { db, job } = context;
+  const isOpen = sql`(${IS_UNFINISHED} or ${runs.state} = 'cancelled' or (${runs.result} ->> 'skipped')::bigint > 0)`;
+  for (const run of await runsWith(context, { scope }, isOpen)) {
+    const params = paramsOf(run);
+    const source = fileSource({ db, job, step: file.step, run, slot, params }, file.read);
+    if (params.input?.path === file.location.path || (await source.hasWrittenLines())) return run;
+  }
+  return undefined;
+}
+
+/** The run that has this file, if any; and what a run is to keep of it. */
 export async function runOfGivenFile(
   context: StepsContext,
-  file: FileName,
+  file: GivenFile,
   slot: Slot,
-  { id, isRetry, decisive }: { id?: string; isRetry?: boolean } & CheckedParams,
-): Promise<{ run: Run } | { key: string; input: RunParams['input'] }> {
-  const { job } = context;
-  const uses = typeof file === 'string' ? undefined : looksAt(file, slot.params);
-  const others = Object.entries(decisive).filter(([name]) => !uses?.params.includes(name));
-  const scope = [id ?? (uses?.window && slot.key), variantOf(Object.fromEntries(others))].filter(Boolean).join('+');
-  const location = fileOf({ job, slot }, file);
-  const { sha256 } = await surveyFile(await onDisk(location));
-  const same = await newestWith(context, { input: { scope, contents: [sha256] } });
-  if (same) return { run: same };
-
-  // Other content under the same path may be a correction of a file that is written in part.
-  const earlier = await newestWith(context, { input: { scope }, variant: variantOf(decisive) });
-  if (earlier && (isRetry || earlier.state !== 'finished')) return { run: earlier };
-  if (earlier && (earlier.result as RunResult).skipped > 0) {
+  { id, isRetry, decisive }: { id?: string; isRetry?: boolean; decisive: object },
+): Promise<{ run?: Run; key: string; input: RunParams['input'] }> {
+  const { name, path } = file.location;
+  const others = Object.entries(decisive).filter(([param]) => !file.names.includes(param));
+  const scope = [id ?? (file.usesSlot && slot.key), variantOf(Object.fromEntries(others))].filter(Boolean).join('+');
+  const { sha256 } = await surveyFile(await onDisk(file.location));
+  const [same] = await runsWith(context, { scope, contents: [sha256] });
+  const run = same ?? (await runCorrectedBy(context, file, slot, scope));
+  if (!same && run?.state === 'finished' && !isRetry) {
     throw new Refusal(
       'input-changed',
-      `${location.name} has changed since run ${earlier.key} set lines of it aside; if they are corrected, run \`daybreak retry ${job.name}\`, and if it is another file, give the run an --id`,
+      `${name} seems to correct the file of which run ${run.key} set lines aside; if so, run \`daybreak retry ${context.job.name}\` with the same parameters, and if it is another file, give the run an --id`,
     );
   }
+  const contents = (run && paramsOf(run).input?.contents) ?? [sha256];
   return {
+    run,
     key: [`file-${sha256.slice(0, 12)}`, scope].filter(Boolean).join('+'),
-    input: { scope, contents: [sha256] },
+    input: { scope, path, contents },
   };
-}
-
-/** Notes that the run has taken this content of its file: beside what it took before, or `instead` of that. */
-export async function noteContent(
-  tx: Queryable,
-  { job, run, step, params }: StepContext,
-  sha256: string,
-  instead = false,
-): Promise<void> {
-  if (!params.input || !run.id || step.name !== job.steps[0]?.name) return;
-  const before = instead ? sql`'[]'::jsonb` : sql`(${runs.params} #> '{input,contents}') - ${sha256}::text`;
-  await tx
-    .update(runs)
-    .set({ params: sql`jsonb_set(${runs.params}, '{input,contents}', (${before}) || to_jsonb(${sha256}::text))` })
-    .where(eq(runs.id, run.id));
 }

@@ -4,19 +4,31 @@ import { dateAt, endOfDay } from '../calendar/dates.js';
 import { instantKey } from '../calendar/timetable.js';
 import { runs } from '../db/schema/runs.js';
 import { type NeededWindow, unmetNeeds } from '../engine/needs.js';
-import { IS_LATEST_REVISION } from '../engine/runs.js';
+import { IS_LATEST_REVISION, lastSuccessOf } from '../engine/runs.js';
 import type { StepsContext } from './context.js';
 import type { Window } from './coverage.js';
 import type { StepsJob } from './definition.js';
 import { followsTimetable, picksRowsByWindow, timetableOfJob, usesSlot } from './slot-use.js';
 
-export function unmetFor(
+export async function unmetFor(
   context: StepsContext,
   { key, from, to }: Window & { key: string },
 ): Promise<string | undefined> {
-  const { job } = context;
-  const goesByDate = !job.schedule?.after && timetableOfJob(job).period !== undefined;
-  return unmetNeeds(context, key, { from, to, goesByDate, picksRows: followsTimetable(job) && picksRowsByWindow(job) });
+  const { db, job, jobId } = context;
+  if (!job.needs) return undefined;
+  const endsNow = job.schedule ? job.schedule.after !== undefined : job.kind === 'task' && +from === +to;
+  return unmetNeeds(context, key, {
+    from,
+    to,
+    goesByDate: !endsNow && timetableOfJob(job).period !== undefined,
+    picksRows: followsTimetable(job) && picksRowsByWindow(job),
+    since: endsNow ? ((await lastSuccessOf(db, jobId)) ?? new Date(0)) : undefined,
+  });
+}
+
+/** What a task looks at cannot be known. One that runs more than once a day is taken to make up for its failures. */
+function mayGoBySlot(job: StepsJob): boolean {
+  return usesSlot(job) || (timetableOfJob(job).period !== undefined && job.steps.some(({ kind }) => kind === 'task'));
 }
 
 /**
@@ -32,25 +44,27 @@ function stretchFor(job: StepsJob, window: NeededWindow): Window {
   };
   const to = slotFor(window.to);
   // A run that does not go by its slot makes up for all before it.
-  return { from: new Date(Math.min(+to - 1, usesSlot(job) ? +slotFor(window.from) : Infinity)), to };
+  return { from: new Date(Math.min(+to - 1, mayGoBySlot(job) ? +slotFor(window.from) : Infinity)), to };
 }
 
 export async function lackIn({ db, job, jobId }: StepsContext, window: NeededWindow): Promise<string | undefined> {
   const isFinished = and(eq(runs.jobId, jobId), eq(runs.state, 'finished'), IS_LATEST_REVISION);
   if (!followsTimetable(job)) {
-    const hasDefaults = sql`${runs.params} ->> 'variant' is null`;
-    const isLateEnough = or(gte(runs.windowTo, window.to), and(gte(runs.startedAt, window.to), hasDefaults));
+    const { since, to } = window;
+    const isPlain = sql`coalesce(${runs.params} ->> 'variant', '') = '' and ${runs.params} ->> 'isNamed' is null`;
+    const covers = and(lt(runs.windowFrom, to), gte(runs.windowTo, to));
+    const isLateEnough = or(covers, and(gte(runs.startedAt, since ?? to), isPlain));
     const [run] = await db.select({ id: runs.id }).from(runs).where(and(isFinished, isLateEnough)).limit(1);
-    return run ? undefined : `finish a run that began after ${instantKey(window.to)}`;
+    return run ? undefined : `finish a run${since ? ' once more' : ` that began after ${instantKey(to)}`}`;
   }
   const { from, to } = stretchFor(job, window);
   const covered = await db
     .select({ from: runs.windowFrom, to: runs.windowTo })
     .from(runs)
-    .where(and(isFinished, gt(runs.windowTo, from), usesSlot(job) ? lt(runs.windowFrom, to) : undefined))
+    .where(and(isFinished, gt(runs.windowTo, from), mayGoBySlot(job) ? lt(runs.windowFrom, to) : undefined))
     .orderBy(asc(runs.windowTo));
   let reached = +from;
-  for (const run of covered) if (Number(run.from) <= reached || !usesSlot(job)) reached = Number(run.to);
+  for (const run of covered) if (Number(run.from) <= reached || !mayGoBySlot(job)) reached = Number(run.to);
   if (reached >= +to) return undefined;
   const { next, keyOf } = timetableOfJob(job);
   return `finish its run ${keyOf(next(new Date(reached)) ?? to)}`;

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { deserialize } from 'node:v8';
 import { z } from 'zod';
-import { Failure, PassingError, PermanentFailure } from '../base/errors.js';
+import { Failure, PassingError, PermanentFailure, Refusal } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { DAY_MS } from '../calendar/dates.js';
 import { bytesPerRow } from '../engine/chunk-size.js';
@@ -11,7 +11,9 @@ import { toPayload } from '../engine/effects.js';
 import { CallTimedOut, withTimeout } from '../engine/timeout.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep, PagesReading } from './definition.js';
+import type { PagesContext } from './options.js';
 import { answerIn, retryAt } from './rate-limit.js';
+import { followsTimetable } from './slot-use.js';
 import type { Entry, Page, Reader, Source } from './source.js';
 
 const SHORTEST_WAIT_MS = 250;
@@ -22,6 +24,9 @@ interface PagesPosition {
   cursor?: unknown;
   /** The items on the pages before. */
   count: number;
+  /** A cursor that was seen, and after how many pages. Renewed as that number doubles, it shows any cycle. */
+  landmark?: { cursor: unknown; pages: number };
+  pages?: number;
   /** The API has asked not to be called before this instant. */
   notBefore?: number;
 }
@@ -49,12 +54,25 @@ function pageOf(items: unknown[], before: number, after: PagesPosition, isLast =
 }
 
 export function pagesSource(context: StepContext<ChunkStep>, { pages }: PagesReading): Source {
-  const { step, slot } = context;
+  const { job, step, slot, params } = context;
   const setting = `${settingOf(context)}.read.pages`;
   const limit = { timeout: step.timeout, what: '`pages`', setting: settingOf(context) };
 
+  /** Without a schedule nothing is owed, so a job that asks by its window would miss the days on which it was not run. */
+  function guarded(given: PagesContext): PagesContext {
+    if (followsTimetable(job) || job.schedule || (params.isNamed && +slot.to <= Date.now())) return given;
+    const refuse = (): never => {
+      throw new Refusal(
+        'bad-request',
+        `${setting} asks by the run's window; give the job a \`schedule\`, or name a day that is over with --date`,
+      );
+    };
+    const unknown = { get: refuse, enumerable: false };
+    return Object.defineProperties(given, { from: unknown, to: unknown, date: unknown });
+  }
+
   /** A wait that the API asks for is committed as a page without items, so that it holds for every worker. */
-  function afterRefusal(error: unknown, { cursor, count }: PagesPosition): Page {
+  function afterRefusal(error: unknown, from: PagesPosition): Page {
     if (error instanceof CallTimedOut) throw new PassingError(error.message, { cause: error });
     const answer = answerIn(error);
     if (!answer) throw error;
@@ -64,27 +82,29 @@ export function pagesSource(context: StepContext<ChunkStep>, { pages }: PagesRea
     if (at === undefined) throw new PassingError(finding, { cause: error });
     if (at > Date.now() + DAY_MS)
       throw new Failure('blocked', `${finding} until ${new Date(at).toISOString()}; run the job again then to resume`);
-    return pageOf([], count, { cursor, count, notBefore: Math.max(at, Date.now() + SHORTEST_WAIT_MS) });
+    return pageOf([], from.count, { ...from, notBefore: Math.max(at, Date.now() + SHORTEST_WAIT_MS) });
   }
 
   async function fetchPage(from: PagesPosition, signal: AbortSignal): Promise<Page> {
-    const { cursor, count } = from;
+    const { cursor, count, landmark } = from;
     let given: unknown;
     try {
       given = await withTimeout(limit, signal, (call) =>
-        pages({ ...slot, cursor: structuredClone(cursor), signal: call.signal }),
+        pages(guarded({ ...slot, cursor: structuredClone(cursor), signal: call.signal })),
       );
     } catch (error) {
       return afterRefusal(error, from);
     }
     const { items, next } = validate(fetchedPage, given, `The result of ${setting}`, 'job-code');
     const isLast = !next && next !== 0;
-    if (!isLast && isDeepStrictEqual(next, cursor))
+    if (!isLast && [cursor, landmark?.cursor].some((seen) => isDeepStrictEqual(next, seen)))
       throw new PermanentFailure(
         'job-code',
-        `${setting} gave its own cursor as \`next\`, and would never end; leave \`next\` out on the last page`,
+        `${setting} gave an earlier cursor as \`next\`, and would never end; leave \`next\` out on the last page`,
       );
-    return pageOf(items, count, { cursor: next, count: count + items.length }, isLast);
+    const done = (from.pages ?? 0) + 1;
+    const renewed = landmark && done < 2 * landmark.pages ? landmark : { cursor: next, pages: done };
+    return pageOf(items, count, { cursor: next, count: count + items.length, pages: done, landmark: renewed }, isLast);
   }
 
   function open(): Reader {

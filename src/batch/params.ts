@@ -24,7 +24,9 @@ function pathOf({ path = [] }: StandardSchemaV1.Issue): string[] {
 
 function asJson(value: unknown): unknown {
   try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
+    const read: unknown = typeof value === 'string' ? JSON.parse(value) : value;
+    // So many digits would be rounded.
+    return typeof value === 'string' && /\d{16}/.test(value.replace(/"[^"]*"|\./g, '')) ? value : read;
   } catch {
     return value;
   }
@@ -39,6 +41,11 @@ async function readTexts(schema: ParamsSchema, given: Params): Promise<[Params, 
     Object.entries(given).map(([name, value]) => [name, refused.includes(name) ? asJson(value) : value]),
   );
   return [read, await schema['~standard'].validate({ ...read })];
+}
+
+async function valuesOf(schema: ParamsSchema, given: Params): Promise<Params | undefined> {
+  const verdict = await schema['~standard'].validate({ ...given });
+  return verdict.issues ? undefined : { ...verdict.value };
 }
 
 /** The values are kept with the run, so that every attempt gets the same, even of a default that reads the clock. */
@@ -75,8 +82,11 @@ export async function checkParams({ name: job, params: schema }: StepsJob, asked
   const decisive: Params = {};
   for (const name of Object.keys(given).sort()) {
     const { [name]: value, ...others } = given;
-    const without = await schema['~standard'].validate(others);
-    const isIdle = !without.issues && isDeepStrictEqual({ ...without.value }, values);
+    const [without, again] = [await valuesOf(schema, others), await valuesOf(schema, given)];
+    // A default may be new each time, as one from the clock is.
+    const steady = Object.keys(values).filter((key) => isDeepStrictEqual(again?.[key], values[key]));
+    const isIdle =
+      without && (name in values ? [name] : steady).every((key) => isDeepStrictEqual(without[key], values[key]));
     // Most schemas drop what they do not know, and a misspelt filter would then run the job for everybody.
     if (isIdle && !(name in values)) throw refusal(`${name} is not one of its parameters; check its spelling`);
     if (!isIdle) decisive[name] = name in values ? values[name] : value;
@@ -96,6 +106,9 @@ export function variantOf(decisive: object): string {
   const pairs = Object.entries(decisive).map(
     ([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value, canonical)}`,
   );
-  const isClear = pairs.every((pair) => /^\w+=[\w.-]+$/.test(pair)) && pairs.join().length <= LONGEST_VARIANT;
+  const isClear =
+    !Object.values(decisive).includes(null) &&
+    pairs.every((pair) => /^\w+=[\w.-]+$/.test(pair)) &&
+    pairs.join().length <= LONGEST_VARIANT;
   return isClear ? pairs.join() : fingerprintOf(JSON.stringify(decisive, canonical)).slice(0, 16);
 }

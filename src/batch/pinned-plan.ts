@@ -69,7 +69,7 @@ function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<P
     };
   }
   if ('file' in read) {
-    const isGiven = read.file === givenFileOf(job);
+    const isGiven = step === givenFileOf(job, slot)?.step;
     const name = isGiven ? 'the file that it is given' : fileOf({ job, slot }, read.file).name;
     return { read: `the lines of ${name}`, 'read.columns': read.columns.join(', ') };
   }

@@ -137,6 +137,6 @@ export function planQuery(
   }
   throw new Refusal(
     'job-code',
-    `${setting}.query must return db.select(…), sql\`…\` or { text, values }, and must not be async, as Daybreak runs the query`,
+    `${setting}.query must be a string itself, or return db.select(…), sql\`…\` or { text, values }, and must not be async, as Daybreak runs the query`,
   );
 }

@@ -51,7 +51,7 @@ async function relationsRead(tx: Queryable): Promise<string[]> {
   const found = await rowsOf<{ name: string }>(
     tx,
     sql`select distinct relation::regclass::text as name from pg_locks join pg_class c on c.oid = relation
-        where pid = pg_backend_pid() and mode = 'AccessShareLock' and relrowsecurity`,
+        where pid = pg_backend_pid() and mode = 'AccessShareLock' and (relrowsecurity or relkind = 'v')`,
   );
   return found.map(({ name }) => name);
 }

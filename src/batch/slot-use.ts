@@ -52,7 +52,10 @@ export function readsFileOfSlot({ steps }: StepsJob): boolean {
 
 /** Whether each slot has rows of its own, which no other slot's run would handle. */
 export function usesSlot(job: StepsJob): boolean {
-  return readsFileOfSlot(job) || picksRowsByWindow(job);
+  // `pages` cannot be called to see what it looks at. Under a schedule it may look at the slot.
+  const mayPageBySlot =
+    job.schedule !== undefined && job.steps.some((step) => step.kind === 'batch' && 'pages' in step.read);
+  return readsFileOfSlot(job) || picksRowsByWindow(job) || mayPageBySlot;
 }
 
 /** Whether the job has fixed slots, each of which is owed. */

@@ -8,39 +8,73 @@ import { clientOf } from '../db/transaction.js';
 
 type Send = (statement: string, execute: () => Promise<unknown>) => Promise<unknown>;
 
-/** The job's own transactions become savepoints, as a real COMMIT would part its writes from their checkpoint. */
-const AS_SAVEPOINTS: [RegExp, string][] = [
-  [/^(?:begin|start\s+transaction)\b/i, 'savepoint own'],
-  [/^(?:commit|end|prepare\s+transaction)\b/i, 'release savepoint own'],
-  [/^(?:rollback|abort)\b(?!(?:\s+(?:work|transaction))?\s+to\b)/i, 'rollback to savepoint own; release savepoint own'],
-];
-const BEFORE_THE_FIRST_WORD = /^(?:[\s;]|--.*|\/\*[^]*?\*\/)*/;
+const BEFORE_THE_FIRST_WORD = /^(?:[\s;]|--.*|\/\*(?:(?!\/\*)[^])*?\*\/)*/;
+const BEGIN = /^(?:begin|start\s+transaction)\b/i;
+const COMMIT = /^(?:commit|end|prepare\s+transaction)\b/i;
+const ROLLBACK = /^(?:rollback|abort)\b(?!(?:\s+(?:work|transaction))?\s+to\b)/i;
+const SESSION_SETTING = /^(?:set\s+(?!\s|(?:local|constraints|transaction)\b)|reset\b)/i;
 
-function unfit(finding: string): PermanentFailure {
-  return new PermanentFailure('job-code', `\`client.query\` ${finding}`);
-}
+export class LentClient {
+  readonly client: pg.PoolClient;
+  /** It fails the call even if the job's code has caught it, as `Promise.allSettled` would. */
+  private misuse: PermanentFailure | undefined;
+  /** The job's own transaction, while one is open. */
+  private own: { hasOverlaps: boolean } | undefined;
+  private underWay = 0;
 
-function queryOf(config: pg.QueryConfig): pg.QueryConfig {
-  const statement = config.text.replace(BEFORE_THE_FIRST_WORD, '');
-  const [, savepoint] = AS_SAVEPOINTS.find(([pattern]) => pattern.test(statement)) ?? [];
-  if (savepoint && /;\s*\S/.test(statement)) throw unfit('takes one statement at a time');
-  // In this mode the server refuses a text of several statements, of which one could be a COMMIT.
-  return savepoint ? { text: savepoint } : ({ ...config, queryMode: 'extended' } as pg.QueryConfig);
-}
+  /** Each statement goes through `send`, which ends the loan and watches for those that are not awaited. */
+  constructor(
+    private readonly tx: NodePgDatabase,
+    private readonly send: Send,
+  ) {
+    const { escapeIdentifier, escapeLiteral } = pg;
+    const client = { query: this.query.bind(this), escapeIdentifier, escapeLiteral, release: () => undefined };
+    this.client = Object.assign(new EventEmitter(), client) as unknown as pg.PoolClient;
+  }
 
-/** Each statement goes through `send`, which ends the loan and watches for those that are not awaited. */
-export function lendClient(tx: NodePgDatabase, send: Send): pg.PoolClient {
-  function query(given: unknown, values?: unknown[], callback?: unknown): Promise<unknown> {
+  requireSoundUse(): void {
+    if (this.own) this.refuse('was given a BEGIN with no COMMIT or ROLLBACK');
+    if (this.misuse) throw this.misuse;
+  }
+
+  private refuse(finding: string): never {
+    throw (this.misuse ??= new PermanentFailure('job-code', `\`client.query\` ${finding}`));
+  }
+
+  /** The job's own transaction becomes a savepoint, as a real COMMIT would part its writes from their checkpoint. */
+  private asSavepoint(statement: string): string {
+    if (/;\s*\S/.test(statement)) this.refuse('takes one statement at a time');
+    const [own, begins, commits] = [this.own, BEGIN.test(statement), COMMIT.test(statement)];
+    if (begins ? own : own?.hasOverlaps && !commits)
+      this.refuse(
+        'is one connection, on which a ROLLBACK would undo what runs beside it; await each transaction before the next statement',
+      );
+    if (!begins && !own) this.refuse('was given a COMMIT or ROLLBACK with no BEGIN; Daybreak commits the chunk itself');
+    this.own = begins ? { hasOverlaps: false } : undefined;
+    return begins ? 'savepoint own' : `${commits ? '' : 'rollback to savepoint own; '}release savepoint own`;
+  }
+
+  private toSend(config: pg.QueryConfig): pg.QueryConfig {
+    const statement = config.text.replace(BEFORE_THE_FIRST_WORD, '');
+    if (statement.startsWith('/*')) this.refuse('takes no comment within a comment before its statement');
+    if (SESSION_SETTING.test(statement)) this.refuse('shares its connection with other jobs; use SET LOCAL');
+    if (this.own && this.underWay > 0) this.own.hasOverlaps = true;
+    if ([BEGIN, COMMIT, ROLLBACK].some((pattern) => pattern.test(statement)))
+      return { text: this.asSavepoint(statement) };
+    // In this mode the server refuses a text of several statements, of which one could be a COMMIT.
+    return { ...config, queryMode: 'extended' } as pg.QueryConfig;
+  }
+
+  private query(given: unknown, values?: unknown[], callback?: unknown): Promise<unknown> {
     const config = typeof given === 'string' ? { text: given } : given;
     if (!isSqlText(config) || 'submit' in config || callback || typeof values === 'function')
-      throw unfit('takes a statement and its values, and gives a promise; it takes no callback, cursor or stream');
-    const own = queryOf(config as pg.QueryConfig);
-    const sending = send(own.text, () => clientOf(tx).query(own, values));
-    // One that is not awaited fails the run, and must not end the process.
-    sending.catch(() => undefined);
+      this.refuse('takes a statement and its values, and gives a promise; it takes no callback, cursor or stream');
+    const query = this.toSend(config as pg.QueryConfig);
+    const sending = this.send(query.text, () => clientOf(this.tx).query(query, values));
+    this.underWay += 1;
+    // This also handles the rejection of one that is not awaited, which fails the run and must not end the process.
+    const settle = (): void => void (this.underWay -= 1);
+    sending.then(settle, settle);
     return sending;
   }
-  const { escapeIdentifier, escapeLiteral } = pg;
-  const client = { query, escapeIdentifier, escapeLiteral, release: () => undefined };
-  return Object.assign(new EventEmitter(), client) as unknown as pg.PoolClient;
 }

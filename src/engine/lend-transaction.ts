@@ -7,7 +7,7 @@ import pTimeout from 'p-timeout';
 import type { PoolClient } from 'pg';
 import { PermanentFailure } from '../base/errors.js';
 import { interrupt } from '../db/transaction.js';
-import { lendClient } from './lend-client.js';
+import { LentClient } from './lend-client.js';
 import { type Call, type CallLimit, withTimeout } from './timeout.js';
 
 export interface LoanTerms extends CallLimit {
@@ -33,7 +33,7 @@ function around(target: object, name: string, wrapper: (call: Method, given: unk
 
 class Loan {
   readonly tx: NodePgDatabase;
-  readonly client: PoolClient;
+  readonly plain: LentClient;
   /** Drizzle sends a statement only when it is awaited. These are built and not yet sent. */
   readonly unsent = new Set<object>();
   readonly underWay = new Set<Promise<unknown>>();
@@ -48,7 +48,7 @@ class Loan {
       this.watchSending(prepare(...given) as object, (given[0] as { sql: string }).sql),
     );
     this.tx = this.watchBuilding(Object.create(real, { session: { value: session } }) as NodePgDatabase);
-    this.client = lendClient(real, (statement, execute) => this.send(statement, execute));
+    this.plain = new LentClient(real, (statement, execute) => this.send(statement, execute));
   }
 
   private async send(statement: string, execute: () => Promise<unknown>): Promise<unknown> {
@@ -112,6 +112,12 @@ async function callWatchingCallbacks<Result>(loan: Loan, call: () => Result | Pr
 
 /** Lets what was started and not awaited run out first, so that it does not end the process as an unhandled rejection. */
 async function refuseUnawaited(loan: Loan, returned: unknown, { what, setting }: CallLimit): Promise<void> {
+  // Unlike Drizzle's, a query of Kysely's is not sent by awaiting it.
+  if ([returned].flat().some((one) => 'compile' in Object(one) && 'execute' in Object(one)))
+    throw new PermanentFailure(
+      'job-code',
+      `${what} of ${setting} returned a query that was never sent; end it with .execute()`,
+    );
   const promises = Array.isArray(returned) ? returned.filter((one) => one instanceof Promise) : [];
   if (!loan.hasUnawaited && loan.unsent.size + loan.underWay.size + promises.length === 0) return;
   await Promise.allSettled(promises);
@@ -139,8 +145,9 @@ export async function lendTransaction<Lent extends NodePgDatabase, Result>(
   try {
     const result = await withTimeout(terms, signal, async (call) => {
       ownSignal = call.signal;
-      const returned = await callWatchingCallbacks(loan, () => work(loan.tx as Lent, call, loan.client));
+      const returned = await callWatchingCallbacks(loan, () => work(loan.tx as Lent, call, loan.plain.client));
       await refuseUnawaited(loan, returned, terms);
+      loan.plain.requireSoundUse();
       return returned;
     });
     loan.onLateWrite = terms.onLateWrite;

@@ -13,6 +13,8 @@ export interface NeededWindow {
   goesByDate: boolean;
   /** It picks its rows by this very window. */
   picksRows: boolean;
+  /** Set if the window ends whenever it is asked for, so that no run could begin after it: when the job last ran. */
+  since?: Date;
 }
 
 export interface Need {

@@ -150,6 +150,8 @@ async function expireAtOnce(tx: Transaction, job: ExpireJob, which: SQL): Promis
       ),
     );
     if (stillDue) throw leavesWhereTrue(job);
+    // A trigger may have kept the rows from being deleted, which the other way finds out.
+    if (job.delete && expired === 0) return void (await tx.execute(sql`rollback to savepoint at_once`));
     await tx.execute(sql`set local lock_timeout to default; set constraints all immediate`);
     return { expired, lateMs, failed: [], rolledBack: false, untried: [] };
   } catch (error) {

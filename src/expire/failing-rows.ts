@@ -23,7 +23,7 @@ function failedRows({ outbox }: ExpireContext): SQL {
 
 /** True of a row whose hook has failed, whether or not its next try is due. */
 export function hasFailed(context: ExpireContext): SQL {
-  return sql`exists (select from ${setAside} a where ${failedRows(context)} and a.item = ${idText(context.job)})`;
+  return sql`exists (select from ${setAside} where ${failedRows(context)} and ${setAside.item} = ${idText(context.job)})`;
 }
 
 /** Whether the next try of any such row is due. */
@@ -33,7 +33,7 @@ export async function isAnyRetryDue(context: ExpireContext): Promise<boolean> {
 
 /** Leaves out rows that are waiting for their next try, so that they hold up no other. */
 export function isNotBackingOff(context: ExpireContext, at?: Date): SQL {
-  return sql`not exists (select from ${setAside} a where ${failedRows(context)} and a.retry_at > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and a.item = ${idText(context.job)})`;
+  return sql`not exists (select from ${setAside} where ${failedRows(context)} and ${setAside.retryAt} > ${at ? sql`${at.toISOString()}::timestamptz + interval '1 millisecond'` : sql`statement_timestamp()`} and ${setAside.item} = ${idText(context.job)})`;
 }
 
 /** Sets rows aside until their next try. The caller has locked them. */
@@ -56,8 +56,8 @@ export async function noteFailedRows(tx: Queryable, context: ExpireContext, fail
 export async function resolveFailedRows(context: ExpireContext): Promise<void> {
   const { db, job } = context;
   await db.execute(sql`
-    delete from ${setAside} a where ${failedRows(context)}
-      and not exists (select from ${job.table} where ${isDue(job)} and ${idText(job)} = a.item)`);
+    delete from ${setAside} where ${failedRows(context)}
+      and not exists (select from ${job.table} where ${isDue(job)} and ${idText(job)} = ${setAside.item})`);
 }
 
 /** Makes everything that is set aside due for a try now. */

@@ -2,10 +2,10 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { ExpireJob } from './definition.js';
 
-export type IdValue = string | number | bigint | Date;
+export type IdValue = string | number | bigint;
 
 export function idTextOf(id: IdValue | IdValue[]): string {
-  const texts = [id].flat().map((value) => (value instanceof Date ? value.toISOString() : String(value)));
+  const texts = [id].flat().map(String);
   return texts.length === 1 ? texts.join() : JSON.stringify(texts);
 }
 

@@ -32,8 +32,8 @@ export async function queueReminders({ db, job, jobId, outbox }: ExpireContext):
         tx,
         sql`insert into ${reminded} (job_id, before, deadline, item)
             select ${jobId}, ${before}, ${deadlineInstant(job)}, ${idText(job)} from ${job.table}
-            where ${hasToGo(job, times[place - 1] ?? 0, before)} and not exists (select from ${reminded} r
-              where r.job_id = ${jobId} and r.before = ${before} and r.deadline = ${deadlineInstant(job)} and r.item = ${idText(job)})
+            where ${hasToGo(job, times[place - 1] ?? 0, before)} and not exists (select from ${reminded}
+              where ${reminded.jobId} = ${jobId} and ${reminded.before} = ${before} and ${reminded.deadline} = ${deadlineInstant(job)} and ${reminded.item} = ${idText(job)})
             limit ${MOST_AT_ONCE} on conflict do nothing returning item as id, deadline::text`,
       );
       const queued = due.map(({ id, deadline }) => ({

@@ -110,3 +110,24 @@ test('on a test clock, next month is one line, here and in the database, and oth
   ]);
   expect(new Date().getFullYear()).toBeLessThan(2040);
 });
+
+test('neither a later day nor a backfill stands in for the day that is needed', async () => {
+  const { run } = await withJobs({
+    sync: batch({ schedule: { cron: '0 3 * * *' }, read: { pages: () => ({ items: [] }) }, write() {} }),
+    fetch: task({ run() {} }),
+    bill: at('0 3 * * *', { needs: ['sync', 'fetch'] }),
+  });
+  for (const job of ['sync', 'fetch']) await run(job, { date: '2026-03-16' });
+  await expect(run('bill', { date: '2026-03-15' })).rejects.toThrow(
+    /sync to finish its run 2026-03-15.*fetch to finish/,
+  );
+});
+
+test('a task without slots needs the other job to have run since it last did itself', async () => {
+  const { run } = await withJobs({ first: task({ run() {} }), second: task({ needs: ['first'], run() {} }) });
+  for (const _ of [1, 2]) {
+    await expect(run('second')).rejects.toThrow('waits for first');
+    await run('first');
+    expect(await run('second')).toMatchObject({ revision: 1 });
+  }
+});

@@ -80,3 +80,12 @@ test('the wait is found in the errors of the usual clients, as seconds or as a d
     undefined,
   ]);
 });
+
+test('cursors that go round are refused, and so is a window that nothing would make up for', async () => {
+  const club = await createClub(1);
+  const round = ({ cursor = 0 }) => ({ items: [], next: 1 + (cursor % 3) });
+  await expect(club.runBatch({ read: { pages: round } })).rejects.toThrow('would never end');
+  const read = { pages: ({ to }) => ({ items: to ? [{ id: 1 }] : [] }) };
+  await expect(club.runBatch({ read }, { id: undefined })).rejects.toThrow('give the job a `schedule`');
+  expect(await club.runBatch({ read }, { id: undefined, date: '2026-03-02' })).toMatchObject({ written: 1 });
+});

@@ -29,6 +29,7 @@ test.each([
   [{}, 'upTo is missing'],
   [{ upTo: 'many' }, 'upTo is refused'],
   [{ upTo: 1, ntoe: 'x' }, 'ntoe is not one of its parameters'],
+  [{ upTo: '9007199254740993' }, 'upTo is refused'],
   [{ upTo: new Date() }, 'params.upTo'],
 ])('%j is refused, and nothing is run', async (params, message) => {
   const club = await createClub(1);
@@ -104,4 +105,35 @@ test.each([0, 1])('a file that is corrected under a skipLimit of %i is not writt
   await club.load('a.csv', { retry: skipLimit > 0 });
   await club.load('copy.csv');
   expect(await club.points()).toEqual({ 0: 1, 100: 3 });
+});
+
+test.each(['./a.csv', 'copy.csv'])('a correction that comes as %s resumes the run', async (path) => {
+  const club = await withManifests();
+  club.write('a.csv', ['id', '1', 'two', '3']);
+  await expect(club.load('a.csv')).rejects.toThrow('line 3');
+  club.write(path, ['id', '1', '2', '3']);
+  await club.load(path);
+  expect(await club.points()).toEqual({ 0: 1, 100: 3 });
+});
+
+test('equal files of two merchants are both imported, and a default path is known by its content too', async () => {
+  const club = await withManifests();
+  for (const path of ['7/a.csv', '8/a.csv', '8/b.csv']) club.write(path, ['id', '1']);
+  const job = {
+    params: z.object({ merchant: z.string().default('8'), name: z.string().default('a.csv') }),
+    read: { file: ({ params }) => `${params.merchant}/${params.name}`, columns: ['id'] },
+  };
+  for (const params of [{}, { name: 'b.csv' }, { merchant: '7' }]) await club.load('', { params }, job);
+  expect(await club.points()).toEqual({ 0: 3, 200: 1 });
+});
+
+test('an id with parameters names one run, also as it is printed, and a changing default hides no misspelling', async () => {
+  const club = await createClub(1);
+  const job = bonus({ params: z.object({ upTo: z.number(), batch: z.number().default(Math.random) }) });
+  const run = (options) => club.runDefinition(job, { params: { upTo: 1 }, ...options });
+  const { key } = await run({ id: 'fix', date: '2026-03-02' });
+  await run({ id: key });
+  await expect(run({ id: 'fix', date: '2026-03-03' })).rejects.toThrow('an id names one run');
+  await expect(run({ params: { upTo: 1, upto: 2 } })).rejects.toThrow('check its spelling');
+  expect(await club.points()).toEqual({ 100: 1 });
 });

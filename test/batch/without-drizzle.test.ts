@@ -65,8 +65,27 @@ test.each([
   [
     'a COMMIT of the chunk',
     async (items, context) => (await addPoints(items, context), context.client.query('end')),
-    /savepoint/,
+    /with no BEGIN/,
   ],
+  [
+    'transactions side by side',
+    (items, { client }) =>
+      Promise.allSettled(
+        items.map(() =>
+          kyselyOn(client)
+            .transaction()
+            .execute(async () => {}),
+        ),
+      ),
+    /one connection/,
+  ],
+  [
+    'a query that is never sent',
+    (_, { client }) => kyselyOn(client).updateTable('members').set({ points: 1 }),
+    /never sent/,
+  ],
+  ['a COMMIT behind nested comments', (_, { client }) => client.query('/* /* */ select */ commit'), /comment/],
+  ['a setting for the whole connection', (_, { client }) => client.query('set search_path = other'), /SET LOCAL/],
   ['a callback', (_, { client }) => client.query('select', () => {}), /no callback/],
 ])('%s fails the run, and writes nothing', async (_, write, message) => {
   const club = await createClub(2);

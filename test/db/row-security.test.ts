@@ -1,3 +1,4 @@
+import { batch } from 'daybreak-jobs';
 import { Crashed } from 'daybreak-jobs/testing';
 import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
@@ -20,6 +21,14 @@ test('with no policy every kind of job is refused, and the advice lets it see ev
   expect(await team.run(reading())).toMatchObject({ read: 3 });
   expect(await team.reconciled()).toEqual([3, 3]);
   expect(await team.run(expiring())).toMatchObject({ expired: 3 });
+});
+
+test('a query is refused for a policy on any table that it reads', async () => {
+  const team = await createTeam();
+  await team.sql(`${ENABLE}; create policy few on orders using (id < 3)`);
+  const joined = (more) => batch({ read: { query: 'select id from (select) as one, orders', ...more }, write() {} });
+  await team.refusal(joined(), /security on orders.*only some rows/);
+  expect(await team.run(joined({ scopedByPolicy: true }))).toMatchObject({ read: 2 });
 });
 
 test('a job is scoped by a policy only if it says so', async () => {

@@ -132,3 +132,11 @@ test.each([
 ])('%j is refused', async (options, message) => {
   await expect((await createShop()).sweep(options)).rejects.toThrow(message);
 });
+
+test('a trigger that keeps rows from being deleted is named as the cause', async () => {
+  const shop = await createShop();
+  await shop.order(1, '2026-02-02 10:00Z');
+  await shop.sql(`create function keep() returns trigger language plpgsql as $$ begin return null; end $$;
+    create trigger keep before delete on february for each row execute function keep()`);
+  await expect(shop.sweep({ set: undefined, delete: true })).rejects.toThrow('a trigger or a rule');
+});

@@ -61,7 +61,7 @@ test('schedules of each kind wait for a job that they need, say so, and go on wh
     return false;
   };
   for (const job of ['second', 'holds', 'books']) await until(() => isAsleep(job));
-  expect((await club.json('status')).map(({ waiting }) => waiting)).toEqual([
+  expect((await club.json('status')).jobs.map(({ waiting }) => waiting)).toEqual([
     null,
     ...Array(3).fill(expect.stringContaining('waits for first')),
   ]);
