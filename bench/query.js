@@ -51,7 +51,8 @@ export default async function benchmark(stack, { rows, rounds }) {
   return [
     figure('query: Daybreak', seconds.daybreak, 's'),
     figure('query: the best cursor loop', best, 's'),
-    figure('query: time over that loop', seconds.daybreak / best, '×', { atMost: 1.3 }),
+    figure('query: time over a cursor loop of 1,000', seconds.daybreak / seconds[1000], '×', { atMost: 1.3 }),
+    figure('query: time over the best loop', seconds.daybreak / best, '×', { atMost: 1.3 }),
     figure('query: time for ten times the rows', tenfold / seconds.daybreak, '×', { atMost: 12 }),
     figure("query: worker's peak memory, both sizes", await worker.stop(), 'MB', { atMost: 300 }),
   ];

@@ -21,6 +21,12 @@ CREATE INDEX "input_blocks_checkpoint_id_index" ON "daybreak"."input_blocks" USI
 -- A block is read once and then deleted, so compressing it would only cost time.
 ALTER TABLE "daybreak"."input_blocks" ALTER COLUMN "rows" SET STORAGE EXTERNAL;--> statement-breakpoint
 
+-- FETCH cannot be a subquery. Through this, a query's rows go from its cursor into blocks without leaving the server.
+CREATE FUNCTION "daybreak"."fetch_input"(count integer) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+	RETURN QUERY EXECUTE format('FETCH %s FROM input', count);
+END $$;--> statement-breakpoint
+
 CREATE VIEW "daybreak"."report_runs" AS
 SELECT app, j.name AS job, j.kind, r.id AS run_id, key, revision,
 	NOT EXISTS (SELECT FROM daybreak.runs later WHERE (later.job_id, later.key) = (r.job_id, r.key) AND later.revision > r.revision) AS is_latest,

@@ -72,7 +72,7 @@ class PackedEntry implements Entry {
 }
 
 /** V8 makes a longer slice a view of its source, so one that the job kept would keep a whole page in memory. */
-function detached(slice: string): string {
+export function detached(slice: string): string {
   return slice.length < SHORTEST_VIEW ? slice : ` ${slice}`.slice(1);
 }
 

@@ -1,50 +1,23 @@
 // Evaluates a query once and keeps its rows, in blocks. Paging the query itself would need a key, would evaluate an
 // aggregate again for each chunk, and would give a resumed run other rows.
 import { randomUUID } from 'node:crypto';
-import { and, asc, eq, gt, sql } from 'drizzle-orm';
-import type pg from 'pg';
-import { Failure } from '../base/errors.js';
-import { type Queryable, rowsOf } from '../db/database.js';
+import { sql } from 'drizzle-orm';
+import type { QueryConfig } from 'pg';
+import { only, type Queryable, rowsOf } from '../db/database.js';
 import { checkRelations } from '../db/row-security.js';
 import { inputBlocks } from '../db/schema/runs.js';
 import { clientOf, type Transaction } from '../db/transaction.js';
 import { checked } from '../db/user-tables.js';
 import { settingOf, type StepContext } from './context.js';
 import type { ChunkStep, QueryReading } from './definition.js';
-import { planQuery, type Values } from './query-plan.js';
-import type { Entry, Reader, Source, StepPlan } from './source.js';
+import { planQuery } from './query-plan.js';
+import { MOST_PAGE_BYTES, SnapshotEntry, snapshotReader } from './snapshot-reader.js';
+import type { Source, StepPlan } from './source.js';
 
 /** Few rows come first, as each may be large. */
 const FIRST_BLOCK_ROWS = 10;
-const MOST_BLOCK_ROWS = 5000;
+const MOST_BLOCK_ROWS = 10_000;
 const BLOCK_BYTES = 500_000;
-const MOST_PAGE_BYTES = 16_000_000;
-
-const asItIs = (text: string): string => text;
-const AS_TEXT = { getTypeParser: () => asItIs } as pg.CustomTypesConfig;
-
-type MakeRow = (values: Values) => Record<string, unknown>;
-
-class QueryEntry implements Entry {
-  constructor(
-    private readonly makeRow: MakeRow,
-    private readonly values: Values,
-    private readonly number: number | string,
-  ) {}
-
-  get key(): string {
-    return `row ${this.number}`;
-  }
-
-  row(): Record<string, unknown> {
-    return this.makeRow(this.values);
-  }
-
-  toKeep(): { content: string; payload: Buffer } {
-    const content = JSON.stringify(this.values);
-    return { content, payload: Buffer.from(content) };
-  }
-}
 
 /** Planning a query locks each relation that it reads, however the query names it. */
 async function relationsRead(tx: Queryable): Promise<string[]> {
@@ -56,6 +29,29 @@ async function relationsRead(tx: Queryable): Promise<string[]> {
   return found.map(({ name }) => name);
 }
 
+/** Stores the cursor's next rows as one block or, if they have suddenly grown too large for that, as a block each. */
+async function storeNext(
+  tx: Queryable,
+  { id, checkpointId = null }: { id: string; checkpointId?: number | null },
+  after: number,
+  count: number,
+): Promise<{ rows: number; bytes: number }> {
+  const fit = sql`bytes <= ${MOST_PAGE_BYTES}`;
+  return only(
+    await rowsOf<{ rows: number; bytes: number }>(
+      tx,
+      sql`with fetched as materialized (select * from daybreak.fetch_input(${count}) with ordinality as fetched (literal, place)),
+          measured as (select count(*)::integer as "rows", coalesce(sum(octet_length(literal)), 0)::float8 as bytes from fetched),
+          stored as (
+            insert into ${inputBlocks} (snapshot, checkpoint_id, last_row, "rows")
+            select ${id}::uuid, ${checkpointId}::integer, ${after}::bigint + place, literals from (
+              select "rows" as place, (select string_agg(literal, chr(10)) from fetched) as literals from measured where "rows" > 0 and ${fit}
+              union all select place, literal from fetched where not (select ${fit} from measured)) as blocks)
+          select * from measured`,
+    ),
+  );
+}
+
 export function querySource(context: StepContext<ChunkStep>, read: QueryReading): Source {
   const { db, step, slot } = context;
   const setting = `${settingOf(context)}.read`;
@@ -65,23 +61,24 @@ export function querySource(context: StepContext<ChunkStep>, read: QueryReading)
     const client = clientOf(tx);
     // Otherwise a cursor is planned for its first rows, and not for all.
     await tx.execute(sql`set local cursor_tuple_fraction = 1`);
-    const declare = { text: `declare input no scroll cursor for ${text}`, queryMode: 'extended' };
-    await checked(`${setting}.query`, client.query(declare, [...values]));
+    const from = `from (${text.replace(/;\s*$/, '')}\n) as query`;
+    const described = await checked(
+      `${setting}.query`,
+      client.query({ text: `select * ${from} limit 0`, queryMode: 'extended' } as QueryConfig, [...values]),
+    );
+    const fields = described.fields.map(({ name, dataTypeID }) => ({ name, type: dataTypeID }));
+    // It refuses columns that no row can be made of.
+    rowMaker(fields);
     await checkRelations(tx, setting, await relationsRead(tx), read.scopedByPolicy);
-    const fetchRows = (count: number): Promise<pg.QueryArrayResult<Values>> =>
-      client.query({ text: `fetch ${count} from input`, rowMode: 'array', types: AS_TEXT });
+    await client.query({ text: `declare input no scroll cursor for select row(query.*)::text ${from}` }, [...values]);
 
     const id = randomUUID();
-    let page = await fetchRows(FIRST_BLOCK_ROWS);
-    const fields = page.fields.map(({ name, dataTypeID }) => ({ name, type: dataTypeID }));
-    rowMaker(fields);
     let rows = 0;
-    while (page.rows.length > 0) {
-      const block = JSON.stringify(page.rows);
-      const { length } = page.rows;
-      rows += length;
-      await tx.insert(inputBlocks).values({ snapshot: id, lastRow: rows, checkpointId, rows: block });
-      page = await fetchRows(Math.min(Math.ceil((BLOCK_BYTES * length) / block.length), 4 * length, MOST_BLOCK_ROWS));
+    for (let count = FIRST_BLOCK_ROWS; ;) {
+      const stored = await storeNext(tx, { id, checkpointId }, rows, count);
+      rows += stored.rows;
+      if (stored.rows < count) break;
+      count = Math.min(Math.ceil((BLOCK_BYTES * count) / stored.bytes), 4 * count, MOST_BLOCK_ROWS);
     }
     await tx.execute(sql`close input`);
     const parts = Math.max(1, Math.min(step.partitions, rows));
@@ -89,53 +86,13 @@ export function querySource(context: StepContext<ChunkStep>, read: QueryReading)
     return { ends, rows, warnings: [], snapshot: { id, fields } };
   }
 
-  function open({ ends, snapshot }: StepPlan, part: number): Reader {
-    const [start, end] = [Number(ends[part - 1]?.[0] ?? 0), Number(ends[part]?.[0])];
-    const makeRow = rowMaker(snapshot?.fields ?? []);
-    let block = { lastRow: 0, rows: [] as Values[], bytesPerRow: 1 };
-
-    async function blockAfter(tx: Queryable, row: number): Promise<typeof block> {
-      const [stored] = await tx
-        .select({ lastRow: inputBlocks.lastRow, rows: inputBlocks.rows })
-        .from(inputBlocks)
-        .where(and(eq(inputBlocks.snapshot, snapshot?.id ?? ''), gt(inputBlocks.lastRow, row)))
-        .orderBy(asc(inputBlocks.lastRow))
-        .limit(1);
-      const rows = JSON.parse(stored?.rows ?? '[]') as Values[];
-      if (!stored || stored.lastRow - rows.length > row)
-        throw new Failure(
-          'incomplete',
-          `The rows that ${setting}.query gave are no longer stored; start over with --again`,
-        );
-      return { lastRow: stored.lastRow, rows, bytesPerRow: stored.rows.length / rows.length };
-    }
-
-    return {
-      async read(tx, position, limit) {
-        const entries: Entry[] = [];
-        let [at, bytes] = [position === null ? start : Number(position), 0];
-        for (; at < end && entries.length < limit && bytes < MOST_PAGE_BYTES; bytes += block.bytesPerRow) {
-          if (at >= block.lastRow || at < block.lastRow - block.rows.length) block = await blockAfter(tx, at);
-          entries.push(new QueryEntry(makeRow, block.rows[at - block.lastRow + block.rows.length] ?? [], (at += 1)));
-        }
-        return {
-          entries,
-          bytesPerRow: bytes / entries.length || 1,
-          isLast: at >= end,
-          positionAfter: () => String(at),
-        };
-      },
-      close: async () => undefined,
-    };
-  }
-
   return {
     plan,
-    open,
+    open: (stored, part) => snapshotReader(stored, part, rowMaker(stored.snapshot?.fields ?? []), setting),
     async readAgain(_, items, { snapshot }) {
       const makeRow = rowMaker(snapshot?.fields ?? []);
       return items.flatMap(({ item, payload }) =>
-        payload ? new QueryEntry(makeRow, JSON.parse(payload.toString()) as Values, item.replace('row ', '')) : [],
+        payload ? new SnapshotEntry(makeRow, payload.toString(), 0, item.replace('row ', '')) : [],
       );
     },
   };

@@ -70,6 +70,18 @@ test('plain SQL has its values as `pg` gives them, in its own order', async () =
   ).toEqual([{ at: new Date('2026-03-01T23:00Z') }]);
 });
 
+test('awkward texts come through unchanged, and so do rows that suddenly grow', async () => {
+  const club = await createClub(1);
+  const texts = [null, '', ' ', 'a"b', 'a\\b', '"\n"', ')\n(', 'a,b', '😀'];
+  const awkward = () => ({ text: 'select unnest($1::text[]) as query, null as nothing -- all', values: [texts] });
+  expect(await rowsOf(club, awkward)).toEqual(texts.map((query) => ({ query, nothing: null })));
+  const grown = await rowsOf(
+    club,
+    `select repeat('x', case when n > 30 then 1000000 + n else n end) as text from generate_series(1, 52) as n`,
+  );
+  expect(grown.map((row) => row.text.length % 1_000_000)).toEqual(Array.from({ length: 52 }, (_, place) => place + 1));
+});
+
 test.each([
   ['two columns of one name', 'select 1 as id, 2 as id', /two columns named id/],
   ['a missing table', 'select from nowhere', /read\.query does not fit/],

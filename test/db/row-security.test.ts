@@ -27,7 +27,7 @@ test('a query is refused for a policy on any table that it reads', async () => {
   const team = await createTeam();
   await team.sql(`${ENABLE}; create policy few on orders using (id < 3)`);
   const joined = (more) => batch({ read: { query: 'select id from (select) as one, orders', ...more }, write() {} });
-  await team.refusal(joined(), /security on orders.*only some rows/);
+  await expect(team.run(joined())).rejects.toThrow(/security on orders.*only some rows/);
   expect(await team.run(joined({ scopedByPolicy: true }))).toMatchObject({ read: 2 });
 });
 

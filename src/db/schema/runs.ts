@@ -227,7 +227,7 @@ export const inputBlocks = daybreak.table(
     lastRow: bigint('last_row', { mode: 'number' }).notNull(),
     /** Null in a dry run, which has no checkpoint and commits nothing. */
     checkpointId: integer('checkpoint_id').references(() => checkpoints.id, { onDelete: 'cascade' }),
-    /** JSON: each row as a list of its values, in PostgreSQL's own text. */
+    /** As PostgreSQL prints rows, one to a line. */
     rows: text().notNull(),
   },
   (table) => [primaryKey({ columns: [table.snapshot, table.lastRow] }), index().on(table.checkpointId)],
