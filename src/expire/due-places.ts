@@ -3,6 +3,7 @@ import { binaryArray, ELEMENTS, HEADER_BYTES } from '../db/binary-array.js';
 import { rowsOf } from '../db/database.js';
 import { planForManyRows } from '../db/many-rows.js';
 import { transaction } from '../db/transaction.js';
+import { qualifiedName } from '../db/user-tables.js';
 import { isDue } from './conditions.js';
 import type { ExpireContext } from './outbox.js';
 
@@ -13,8 +14,8 @@ const PLACE_BYTES = ELEMENTS.tid.bytes;
 
 /** Some places in one table or partition. */
 interface Group {
-  table: number;
-  bounds: string | null;
+  /** SQL that is true of that partition's rows. */
+  isInPartition: string;
   places: Buffer;
 }
 
@@ -35,15 +36,20 @@ export interface DuePlaces {
  * and a place that has since come to hold another row does no harm, as the update tests each row again.
  */
 export async function scanDuePlaces({ db, job }: ExpireContext, which: SQL, graceMs: number): Promise<DuePlaces> {
-  const due = sql`select tableoid, ctid from ${job.table} where ${isDue(job, -graceMs)} and ${which} limit ${MOST_PLACES}`;
+  const due = sql`from ${job.table} where ${isDue(job, -graceMs)} and ${which} limit ${MOST_PLACES}`;
+  const hasPartitions = sql`(select relhassubclass from pg_class where oid = ${qualifiedName(job.table)}::regclass)`;
+  // Each partition numbers its places by itself. Its bounds keep the planner from looking in all the others.
+  const found = sql`
+    select 'true' as "isInPartition", array(select ctid ${due}) as places where not ${hasPartitions}
+    union all select concat('tableoid = ', tableoid, ' and ' || pg_get_partition_constraintdef(tableoid)), array_agg(ctid)
+    from (select tableoid, ctid ${due}) as due where ${hasPartitions} group by tableoid`;
   const groups = await transaction(db, async (tx) => {
     await planForManyRows(tx);
     return rowsOf<Group>(
       tx,
-      sql`select tableoid as "table", bounds, substr(array_send(places[first:first + ${PLACES_IN_A_GROUP - 1}]), ${HEADER_BYTES + 1}) as places
+      sql`select "isInPartition", substr(array_send(places[first:first + ${PLACES_IN_A_GROUP - 1}]), ${HEADER_BYTES + 1}) as places
           from (select *, generate_series(1, cardinality(places), ${PLACES_IN_A_GROUP}) as first
-            from (select tableoid, pg_get_partition_constraintdef(tableoid) as bounds, array_agg(ctid) as places
-              from (${due}) as due group by tableoid offset 0) as found) as groups`,
+            from (${found} offset 0) as found) as groups`,
     );
   });
   return {
@@ -56,9 +62,7 @@ export async function scanDuePlaces({ db, job }: ExpireContext, which: SQL, grac
       if (group.places.length === 0) groups.shift();
       // Behind a subquery, or the planner would count the places and choose to scan the whole table for each chunk.
       const isAtPlace = sql`ctid = any((select ${binaryArray('tid', [taken])})::tid[])`;
-      // Each partition numbers its places by itself. Its bounds keep the planner from looking in all the others.
-      const isInPartition = sql`tableoid = ${group.table}::oid and ${sql.raw(group.bounds ?? 'true')}`;
-      return { count: taken.length / PLACE_BYTES, which: sql`${isAtPlace} and ${isInPartition}` };
+      return { count: taken.length / PLACE_BYTES, which: sql`${isAtPlace} and ${sql.raw(group.isInPartition)}` };
     },
   };
 }
