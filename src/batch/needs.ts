@@ -12,7 +12,7 @@ import { followsTimetable, picksRowsByWindow, timetableOfJob, usesSlot } from '.
 
 export async function unmetFor(
   context: StepsContext,
-  { key, from, to }: Window & { key: string },
+  { key, from, to, dueAt }: Window & { key: string; dueAt?: Date },
 ): Promise<string | undefined> {
   const { db, job, jobId } = context;
   if (!job.needs) return undefined;
@@ -22,7 +22,7 @@ export async function unmetFor(
     to,
     goesByDate: !endsNow && timetableOfJob(job).period !== undefined,
     picksRows: followsTimetable(job) && picksRowsByWindow(job),
-    since: endsNow ? ((await lastSuccessOf(db, jobId)) ?? new Date(0)) : undefined,
+    since: endsNow ? ((await lastSuccessOf(db, jobId)) ?? new Date(0)) : usesSlot(job) ? undefined : dueAt,
   });
 }
 
@@ -55,7 +55,7 @@ export async function lackIn({ db, job, jobId }: StepsContext, window: NeededWin
     const covers = and(lt(runs.windowFrom, to), gte(runs.windowTo, to));
     const isLateEnough = or(covers, and(gte(runs.startedAt, since ?? to), isPlain));
     const [run] = await db.select({ id: runs.id }).from(runs).where(and(isFinished, isLateEnough)).limit(1);
-    return run ? undefined : `finish a run${since ? ' once more' : ` that began after ${instantKey(to)}`}`;
+    return run ? undefined : `finish a run${+(since ?? to) ? ` that began after ${instantKey(since ?? to)}` : ''}`;
   }
   const { from, to } = stretchFor(job, window);
   const covered = await db

@@ -13,9 +13,9 @@ interface Answer {
 /** The HTTP answer in what was thrown: a `Response` itself, or the error of a usual client. */
 export function answerIn(thrown: unknown): { status: number; retryAfter?: string } | undefined {
   if (typeof thrown !== 'object' || !thrown) return undefined;
-  const { response, cause } = thrown as Answer;
-  const { statusCode, status = statusCode, headers } = response ?? (thrown as Answer);
-  if (typeof status !== 'number') return answerIn(cause);
+  const own: Answer = thrown;
+  const { statusCode, status = statusCode, headers } = own.response ?? own;
+  if (typeof status !== 'number') return answerIn(own.cause);
   const retryAfter = headers?.get?.('retry-after') ?? headers?.['retry-after'];
   return { status, retryAfter: typeof retryAfter === 'string' ? retryAfter : undefined };
 }

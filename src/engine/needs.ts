@@ -3,7 +3,7 @@ import { Failure } from '../base/errors.js';
 import type { Database } from '../db/database.js';
 
 const SHORTEST_WAIT_MS = 2000;
-const LONGEST_WAIT_MS = 60_000;
+const LONGEST_WAIT_MS = 30_000;
 
 /** The instants `from <= x < to`. */
 export interface NeededWindow {
@@ -13,7 +13,7 @@ export interface NeededWindow {
   goesByDate: boolean;
   /** It picks its rows by this very window. */
   picksRows: boolean;
-  /** Set if the window ends whenever it is asked for, so that no run could begin after it: when the job last ran. */
+  /** Set if the window's end moves on while the job waits. A job without slots must then have begun after this. */
   since?: Date;
 }
 

@@ -2,13 +2,11 @@ import { z } from 'zod';
 import { validate } from '../base/validate.js';
 import { instantKey, isTrigger, timetableOf, type Woken } from '../calendar/timetable.js';
 import type { Caller } from '../engine/caller.js';
-import type { JobContext } from '../engine/job-kind.js';
-import { beginSchedule, isPaused, type ScheduleState } from '../engine/jobs.js';
+import { beginSchedule, isPaused } from '../engine/jobs.js';
 import { pauseForNeeds, refuseUnmet } from '../engine/needs.js';
-import { createRun, lastSuccessOf, latestRevision, pinVersion, resumeRun } from '../engine/runs.js';
-import type { ExpireJob } from './definition.js';
+import { createRun, latestRevision, pinVersion, resumeRun } from '../engine/runs.js';
 import { wakeSetAside } from './failing-rows.js';
-import { unmetForSweep, windowOfSweep } from './needs.js';
+import { slotOwed, unmetForSweep } from './needs.js';
 import type { ExpireContext } from './outbox.js';
 
 const expireInput = z.strictObject({
@@ -33,17 +31,6 @@ export interface BegunExpiring {
   watch?: boolean;
 }
 
-/** The first slot of a scheduled job since its last sweep, if that has come. */
-export async function slotOwed(
-  { db, job, jobId }: JobContext<ExpireJob>,
-  { since }: ScheduleState,
-  now: Date,
-): Promise<Date | undefined> {
-  const lastSweep = Number(await lastSuccessOf(db, jobId));
-  const slot = timetableOf(job.schedule, job.timeZone).next(new Date(Math.max(+since, lastSweep)));
-  return slot && slot <= now ? slot : undefined;
-}
-
 async function isWakeDue(context: ExpireContext, woken: Woken): Promise<boolean> {
   const { db, job, jobId } = context;
   if (!job.schedule) return false;
@@ -65,7 +52,7 @@ export async function beginSweep(
   const begun = await latestRevision(db, jobId, key);
   if (watch || (!begun && scheduled && !(await isWakeDue(context, woken)))) return undefined;
   const unmet = begun ? undefined : await unmetForSweep(context, new Date());
-  if (unmet && scheduled) return { sleepMs: pauseForNeeds(windowOfSweep(job, new Date())) };
+  if (unmet && scheduled) return { sleepMs: pauseForNeeds({ to: startedAt }) };
   refuseUnmet(context, unmet);
   if (retry && !begun) await wakeSetAside(context);
   if (begun) await resumeRun(db, begun.id, execution);

@@ -10,10 +10,9 @@ import { expectedScheduleOf } from '../engine/jobs.js';
 import { latestRevision } from '../engine/runs.js';
 import { countSetAsideOfJob, streamSetAside } from '../engine/set-aside.js';
 import { type Backlog, backlogOf } from './backlog.js';
-import { slotOwed } from './begin.js';
 import { checkExpireJob } from './check.js';
 import { type ExpireJob, expireOptions } from './definition.js';
-import { lackIn, unmetForSweep } from './needs.js';
+import { lackIn, slotOwed, unmetForSweep } from './needs.js';
 import { findOutbox, WATCH, withOutbox } from './outbox.js';
 import { watchLoops } from './watch.js';
 

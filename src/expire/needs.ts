@@ -1,21 +1,40 @@
-// `needs` for an expire job: as the job that waits, and as the job that is waited for.
+// What an expire job owes its schedule, what it waits for, and what it lacks for a job that needs it.
 import { sql } from 'drizzle-orm';
 import { instantKey, timetableOf } from '../calendar/timetable.js';
 import { rowsOf } from '../db/database.js';
 import type { JobContext } from '../engine/job-kind.js';
+import { type ScheduleState, scheduleStateOf } from '../engine/jobs.js';
 import { type NeededWindow, unmetNeeds } from '../engine/needs.js';
+import { lastSuccessOf } from '../engine/runs.js';
 import { isDeadlineBy, isDue } from './conditions.js';
 import type { ExpireJob } from './definition.js';
 
-/** That of its latest slot. */
-export function windowOfSweep({ schedule, timeZone }: ExpireJob, now: Date): NeededWindow {
-  const { latest, period } = timetableOf(schedule, timeZone);
-  const to = latest(now);
-  return { from: latest(new Date(+to - 1)), to, goesByDate: period !== undefined, picksRows: false };
+/** The first slot of a scheduled job since its last sweep, if that has come. */
+export async function slotOwed(
+  { db, job, jobId }: JobContext<ExpireJob>,
+  { since }: ScheduleState,
+  now: Date,
+): Promise<Date | undefined> {
+  const lastSweep = Number(await lastSuccessOf(db, jobId));
+  const slot = timetableOf(job.schedule, job.timeZone).next(new Date(Math.max(+since, lastSweep)));
+  return slot && slot <= now ? slot : undefined;
 }
 
-export function unmetForSweep(context: JobContext<ExpireJob>, now: Date): Promise<string | undefined> {
-  return unmetNeeds(context, 'The sweep', windowOfSweep(context.job, now));
+/** A sweep goes by the slot that it owes, as the latest moves on while it waits. */
+export async function unmetForSweep(context: JobContext<ExpireJob>, now: Date): Promise<string | undefined> {
+  const { db, job, jobId } = context;
+  if (!job.needs) return undefined;
+  const { latest, period } = timetableOf(job.schedule, job.timeZone);
+  const state = await scheduleStateOf(db, jobId);
+  const to = latest(now);
+  const since = state && (await slotOwed(context, state, now));
+  return unmetNeeds(context, 'The sweep', {
+    from: latest(new Date(+to - 1)),
+    to,
+    since,
+    goesByDate: period !== undefined,
+    picksRows: false,
+  });
 }
 
 export async function lackIn({ db, job }: JobContext<ExpireJob>, { to }: NeededWindow): Promise<string | undefined> {

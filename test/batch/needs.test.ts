@@ -86,7 +86,8 @@ test('a sequence stops after a step that set items aside, and a retry goes on fr
   const process = (row) => (row.id === bad ? Promise.reject(new Error('bad')) : row);
   const bill = batch({ read: { table: members, key: members.id }, process, write: addPoints, skipLimit: 5 });
   const job = sequence({ stopOnSetAside: true, steps: { bill, tell: task({ run: () => (told += 1) }) } });
-  for (const _ of [1, 2]) await expect(club.runDefinition(job, { id: 'a' })).rejects.toThrow('so tell has not begun');
+  for (let time = 1; time <= 2; time += 1)
+    await expect(club.runDefinition(job, { id: 'a' })).rejects.toThrow('so tell has not begun');
   expect(told).toBe(0);
   bad = undefined;
   expect(await club.runDefinition(job, { retry: true })).toMatchObject({ written: 4, skipped: 0 });
@@ -125,7 +126,7 @@ test('neither a later day nor a backfill stands in for the day that is needed', 
 
 test('a task without slots needs the other job to have run since it last did itself', async () => {
   const { run } = await withJobs({ first: task({ run() {} }), second: task({ needs: ['first'], run() {} }) });
-  for (const _ of [1, 2]) {
+  for (let time = 1; time <= 2; time += 1) {
     await expect(run('second')).rejects.toThrow('waits for first');
     await run('first');
     expect(await run('second')).toMatchObject({ revision: 1 });

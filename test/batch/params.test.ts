@@ -46,7 +46,8 @@ test('a run is resumed by its key alone, or by the same request on a later day',
     Crashed,
   );
   clock.advance('1d');
-  for (const _ of [1, 2]) expect(await club.runDefinition(job, asked)).toMatchObject({ key: '2026-03-02+upTo=6' });
+  for (let time = 1; time <= 2; time += 1)
+    expect(await club.runDefinition(job, asked)).toMatchObject({ key: '2026-03-02+upTo=6' });
   expect(await club.points()).toEqual({ 100: 6 });
 });
 

@@ -66,9 +66,8 @@ test('schedules of each kind wait for a job that they need, say so, and go on wh
     ...Array(3).fill(expect.stringContaining('waits for first')),
   ]);
   expect([await club.pointsInOrder(), await club.value('select count(*)::int from holds')]).toEqual([[0, 0, 0], 1]);
-  let runs = 0;
+  await club.json('run first');
   await until(async () => {
-    await club.json(`run first --id ${(runs += 1)}`);
     return (
       (await club.value(`select count(distinct job)::int from daybreak.report_runs where state = 'finished'`)) === 4
     );
