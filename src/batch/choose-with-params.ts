@@ -55,6 +55,11 @@ async function chooseVariant(
   return run ? { run, isLast } : { slot: { ...slot, key }, isLast, kept };
 }
 
+/** A run from before the job had `params` has none, and takes the defaults like a new one. */
+function hasValues(chosen: ChosenRun | undefined): boolean {
+  return chosen !== undefined && 'run' in chosen && paramsOf(chosen.run).values !== undefined;
+}
+
 export async function chooseWithParams(
   context: StepsContext,
   request: StepsRequest,
@@ -65,7 +70,7 @@ export async function chooseWithParams(
   const isGiven = Object.keys(request.params ?? {}).length > 0;
   // A run that is named by its key has its parameters with it.
   const named = !isGiven && (request.id ?? request.retry) ? await chooseRun(context, request, progress) : undefined;
-  if ((named && 'run' in named) || (request.retry && !isGiven)) return named;
+  if (hasValues(named) || (request.retry && !isGiven)) return named;
 
   const checked = await checkParams(job, request.params);
   const isOfFile =
@@ -73,5 +78,5 @@ export async function chooseWithParams(
   if (variantOf(checked.decisive) || isOfFile) return chooseVariant(context, request, progress, checked);
   const chosen = named ?? (await chooseRun(context, request, progress));
   const kept = { given: checked.given, values: storedValues(job, checked.values) };
-  return chosen && 'slot' in chosen ? { ...chosen, kept } : chosen;
+  return chosen && !hasValues(chosen) ? { ...chosen, kept } : chosen;
 }

@@ -138,3 +138,11 @@ test('an id with parameters names one run, also as it is printed, and a changing
   await expect(run({ params: { upTo: 1, upto: 2 } })).rejects.toThrow('check its spelling');
   expect(await club.points()).toEqual({ 100: 1 });
 });
+
+test('a run from before the job had parameters resumes with the defaults', async () => {
+  const club = await createClub(4);
+  const before = { read: { table: members, key: members.id, where: lte(members.id, 3) }, chunkSize: 1 };
+  await expect(club.runBatch(before, { crashAt: { chunk: 2 } })).rejects.toThrow(Crashed);
+  await club.runDefinition(bonus({ params: z.object({ upTo: z.number().default(3) }) }), { id: 'a' });
+  expect(await club.points()).toEqual({ 0: 1, 100: 3 });
+});
