@@ -18,7 +18,10 @@ const referenceOf = (prefix, day, row) => `${prefix}-2025-${String(1000 * day + 
 
 function configOf(size) {
   const sideOf = (side) => ({ files: `workbench-${size}-${side}-{date}.csv`, currency: 'EUR' });
-  return defineConfig({ name: `workbench-${size}`, jobs: { books: reconcile({ ours: sideOf('ours'), theirs: sideOf('theirs') }) } });
+  return defineConfig({
+    name: `workbench-${size}`,
+    jobs: { books: reconcile({ ours: sideOf('ours'), theirs: sideOf('theirs') }) },
+  });
 }
 
 /** Every day leaves the same number of breaks, half on each side. Each of ours has one of theirs with its amount. */
@@ -31,7 +34,10 @@ async function build({ folder }, size, databaseUrl) {
         ...range(PAIRS_A_DAY).map((row) => line(referenceOf('PAID', day, row), row)),
         ...range(breaks / days / 2).map((row) => line(referenceOf(side, day, PAIRS_A_DAY + row), PAIRS_A_DAY + row)),
       ];
-      writeFileSync(join(folder, `workbench-${size}-${side}-${dayOf(day)}.csv`), `reference,amount,text\n${lines.join('\n')}\n`);
+      writeFileSync(
+        join(folder, `workbench-${size}-${side}-${dayOf(day)}.csv`),
+        `reference,amount,text\n${lines.join('\n')}\n`,
+      );
     }
   }
   await runJob(configOf(size), 'books', { databaseUrl, root: folder, from: dayOf(0), to: dayOf(days - 1) });
@@ -58,19 +64,28 @@ async function serve(size) {
   const [cookie] = (await fetch(app.links[0], { redirect: 'manual' })).headers.get('set-cookie').split(';');
   async function ask(path, body) {
     const headers = { cookie, origin, 'content-type': 'application/json' };
-    const response = await fetch(`${origin}/api/jobs/books/${path}`, { headers, ...(body && { method: 'POST', body: JSON.stringify(body) }) });
+    const response = await fetch(`${origin}/api/jobs/books/${path}`, {
+      headers,
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
     const answer = await response.json();
     assert.equal(response.status, 200, answer.error);
     return answer;
   }
   const firstPage = await secondsOf(() => ask('breaks'));
   // As autovacuum would have, over so many days.
-  await db.connect().then(() => db.query('analyze')).finally(() => db.end());
+  await db
+    .connect()
+    .then(() => db.query('analyze'))
+    .finally(() => db.end());
   const { next } = await ask('breaks');
   return { ask, firstPage, next, close: () => (server.close().closeAllConnections(), app.close()) };
 }
 
-const hasItems = (count) => ({ items }) => assert.equal(items.length, count);
+const hasItems =
+  (count) =>
+  ({ items }) =>
+    assert.equal(items.length, count);
 const breakOf = (side, turn) => referenceOf(side, turn % 10, PAIRS_A_DAY + Math.floor(turn / 10));
 const UNTOUCHED = 499;
 
@@ -81,7 +96,8 @@ const WITH_A_TARGET = {
   'a search for a reference': ({ ask }, turn) => ask(`search?text=${referenceOf('PAID', 5, turn)}`).then(hasItems(2)),
   'a search for an amount': ({ ask }, turn) => ask(`search?text=${1001 + turn}.25`).then(hasItems(2)),
   'a search for a common word': ({ ask }) => ask('search?text=customer').then(hasItems(20)),
-  'a write-off': ({ ask }, turn) => ask('decisions', { action: 'write-off', reason: 'r', rows: [breakOf('ours', turn)] }),
+  'a write-off': ({ ask }, turn) =>
+    ask('decisions', { action: 'write-off', reason: 'r', rows: [breakOf('ours', turn)] }),
   'a match, and the page after it': async ({ ask }, turn) => {
     await ask('decisions', { action: 'match', reason: 'r', rows: [breakOf('ours', turn), breakOf('theirs', turn)] });
     await ask('breaks').then(hasItems(50));
@@ -91,8 +107,12 @@ const WITH_A_TARGET = {
 /** These look at every open break. */
 const WITHOUT = {
   'the count and sum of the queue': ({ ask }) => ask('stake'),
-  'a page under a filter that few pass': ({ ask }) => ask(`breaks?search=${breakOf('theirs', UNTOUCHED)}`).then(hasItems(1)),
-  'the candidates for a break': ({ ask }) => ask(`rows/${breakOf('theirs', UNTOUCHED)}/counterparts`).then(({ found }) => assert.equal(found[0].reference, breakOf('ours', UNTOUCHED))),
+  'a page under a filter that few pass': ({ ask }) =>
+    ask(`breaks?search=${breakOf('theirs', UNTOUCHED)}`).then(hasItems(1)),
+  'the candidates for a break': ({ ask }) =>
+    ask(`rows/${breakOf('theirs', UNTOUCHED)}/counterparts`).then(({ found }) =>
+      assert.equal(found[0].reference, breakOf('ours', UNTOUCHED)),
+    ),
   "Today's card": ({ ask }) => ask('overview'),
 };
 

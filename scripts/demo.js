@@ -28,7 +28,8 @@ async function loadMonth(config, databaseUrl) {
 }
 
 // It makes tables, so it never uses servers of yours.
-for (const name of Object.keys(process.env)) if (/^(DATABASE_URL|NODE_ENV|TEMPORAL_.*)$/.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (/^(DATABASE_URL|NODE_ENV|TEMPORAL_.*)$/.test(name)) delete process.env[name];
 process.env.DAYBREAK_LOG_LEVEL ??= 'warn';
 const servers = serversWithDefault({ workingFolder: root, tell: console.error });
 const [databaseUrl, temporal] = await Promise.all([servers.databaseUrl(), servers.temporal()]);
