@@ -99,15 +99,12 @@ async function resume(
   execution: Execution,
 ): Promise<void> {
   const { db, job } = context;
+  if (run.state === 'running') return resumeRun(db, run.id, execution);
   await briefTransaction(db, async (tx) => {
-    if (run.state !== 'running') await forgetUnusedQueries(tx, job, run.id);
+    await forgetUnusedQueries(tx, job, run.id);
     const { retries, hasStopped = retries === undefined } = paramsOf(run);
     // The only way past the stop is to go over the items once more.
-    if (
-      job.stopOnSetAside &&
-      run.state !== 'running' &&
-      (await stepFiguresOf(tx, run.id)).some(({ skipped }) => skipped)
-    )
+    if (job.stopOnSetAside && (await stepFiguresOf(tx, run.id)).some(({ skipped }) => skipped))
       await saveParams(tx, run, { forgetMissing, hasStopped, retries: (retries ?? 0) + 1 });
     await resumeRun(tx, run.id, execution);
   });

@@ -28,18 +28,18 @@ export interface StepsStatus {
   lastRun: RunResult | null;
 }
 
-async function requireDefaults(job: StepsJob): Promise<string[]> {
-  if (!job.schedule) return [];
+async function requireDefaults(job: StepsJob): Promise<void> {
+  if (!job.schedule) return;
   await checkParams(job).catch((cause: unknown) => {
     throw new Refusal('bad-config', `jobs.${job.name}.params: a schedule gives no parameters, so give each a default`, {
       cause,
     });
   });
-  return [];
 }
 
 async function check(db: Database, job: StepsJob): Promise<string[]> {
-  const warnings = await requireDefaults(job);
+  await requireDefaults(job);
+  const warnings: string[] = [];
   for (const step of job.steps.filter((one) => one.kind === 'batch')) {
     const { read, export: output } = step;
     const setting = settingOf({ job, step });
@@ -77,7 +77,7 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   resolve: resolveStepsJob,
   defaultOverdueAfter: 3_600_000,
   check,
-  prepare: ({ job }) => requireDefaults(job),
+  prepare: ({ job }) => requireDefaults(job).then(() => []),
   activitySlots({ steps }) {
     const partitioned = steps.flatMap((step) =>
       step.kind === 'batch' && step.partitions > 1 ? Math.min(step.partitions, step.concurrency) : [],
