@@ -15,7 +15,7 @@ const CONCURRENT_BLOCKS = 3;
 
 /** Nearly the fastest setting, which still makes a statement four times smaller or more. */
 const COMPRESSION = {
-  params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 18 },
+  params: { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 16 },
   chunkSize: BLOCK_BYTES / 2,
 };
 

@@ -1,29 +1,13 @@
 // Packs a chunk of a file's lines into a few large query parameters, which one insert unpacks.
 import { type SQL, sql } from 'drizzle-orm';
-import { integerArray, integerElements } from '../../db/binary-array.js';
+import { IntegerColumn, TextColumn } from '../../db/column-buffer.js';
 import type { SetAsideItem } from '../../engine/set-aside.js';
 import type { LineBatch, StatementLine } from '../../statements/statement.js';
 import { storeRows } from './row-blocks.js';
 
 const MAX_BYTES = 4_000_000;
 
-/** Separates values. Readers turn every line end into a line feed or a space, so no value holds it. */
-const SEPARATOR = '\r';
-
 const positionOf = ({ line, number }: { line: number; number?: number }): number => number ?? line;
-
-/** A file's lines either all have details or none has. */
-function textsOf(lines: StatementLine[]): Record<string, string[]> {
-  return {
-    written_reference: lines.map((line) => line.reference),
-    written_amount: lines.map((line) => line.amount),
-    text: lines.map((line) => line.text),
-    ...(lines[0]?.details && {
-      details: lines.map(({ details, line, number }) => JSON.stringify(number ? { ...details, line } : details)),
-      identity: lines.map((line) => line.identity ?? ''),
-    }),
-  };
-}
 
 /** Dictionary encoding, for a column with few distinct values: each is sent and parsed only once. */
 class Dictionary<Value> {
@@ -44,21 +28,42 @@ class Dictionary<Value> {
 /** A chunk of a file's lines, column by column, which is far cheaper to hold, send and store than line by line. */
 export class LinePack {
   rows = 0;
+  /** Lines up to here are in this pack or already stored, and are passed over. */
+  position = 0;
   /** Each row is one line of the file, so the file's line count tells how many rows to expect. */
   hasOneLineEach = true;
-  readonly setAside: SetAsideItem[] = [];
+  setAside: SetAsideItem[] = [];
 
-  private readonly currencies = new Dictionary<string>();
-  private readonly dates = new Dictionary<string | null>();
-  private readonly texts: Record<string, Buffer[]> = { written_reference: [], written_amount: [], text: [] };
-  private readonly numbers = { line: [] as Buffer[], currency: [] as Buffer[], date: [] as Buffer[] };
-  private bytes = 0;
+  private currencies = new Dictionary<string>();
+  private dates = new Dictionary<string | null>();
+  /** Readers turn every line end into a line feed or a space, so a `TextColumn` can hold any of their values. */
+  private readonly columns = {
+    line: new IntegerColumn(),
+    currency: new IntegerColumn(),
+    date: new IntegerColumn(),
+    written_reference: new TextColumn(),
+    written_amount: new TextColumn(),
+    text: new TextColumn(),
+  };
+  /** A file's lines either all have details or none has. */
+  private detailColumns?: { details: TextColumn; identity: TextColumn };
 
-  /** Lines up to `position` are already stored, and are passed over. */
-  constructor(public position: number) {}
+  private get allColumns(): Record<string, IntegerColumn | TextColumn> {
+    return { ...this.columns, ...this.detailColumns };
+  }
 
   get isFull(): boolean {
-    return this.bytes >= MAX_BYTES;
+    return Object.values(this.allColumns).reduce((bytes, { length }) => bytes + length, 0) >= MAX_BYTES;
+  }
+
+  /** Empties the pack, for the lines that come after `position`. */
+  startAfter(position: number): void {
+    this.position = position;
+    this.rows = 0;
+    this.setAside = [];
+    this.currencies = new Dictionary();
+    this.dates = new Dictionary();
+    for (const column of Object.values(this.allColumns)) column.clear();
   }
 
   add(batch: LineBatch): void {
@@ -74,20 +79,24 @@ export class LinePack {
     const [first] = lines;
     if (!first) return;
     this.hasOneLineEach = first.number === undefined;
-    for (const [column, values] of Object.entries(textsOf(lines)))
-      this.append((this.texts[column] ??= []), Buffer.from((this.rows ? SEPARATOR : '') + values.join(SEPARATOR)));
-    const { numbers, currencies, dates } = this;
-    const appendNumbers = (column: Buffer[], numberOf: (line: StatementLine) => number): void =>
-      this.append(column, integerElements(lines, numberOf));
-    appendNumbers(numbers.line, positionOf);
-    appendNumbers(numbers.currency, ({ currency }) => currencies.indexOf(currency));
-    appendNumbers(numbers.date, ({ date, bookedOn }) => dates.indexOf(bookedOn ?? date));
     this.rows += lines.length;
+
+    const { columns, currencies, dates } = this;
+    columns.line.append(lines, positionOf);
+    columns.currency.append(lines, ({ currency }) => currencies.indexOf(currency));
+    columns.date.append(lines, ({ date, bookedOn }) => dates.indexOf(bookedOn ?? date));
+    columns.written_reference.append(lines.map(({ reference }) => reference));
+    columns.written_amount.append(lines.map(({ amount }) => amount));
+    columns.text.append(lines.map(({ text }) => text));
+    if (first.details) this.addDetails(lines);
   }
 
-  private append(column: Buffer[], piece: Buffer): void {
-    column.push(piece);
-    this.bytes += piece.length;
+  private addDetails(lines: StatementLine[]): void {
+    const columns = (this.detailColumns ??= { details: new TextColumn(), identity: new TextColumn() });
+    columns.details.append(
+      lines.map(({ details, line, number }) => JSON.stringify(number ? { ...details, line } : details)),
+    );
+    columns.identity.append(lines.map(({ identity }) => identity ?? ''));
   }
 
   /** The distinct dates of its lines. */
@@ -99,26 +108,20 @@ export class LinePack {
   insertInto(sourceIds: number[]): SQL {
     const [first = 0] = sourceIds;
     const sourceId = sourceIds.every((id) => id === first) ? first : sql`(${sql.param(sourceIds)}::integer[])[date]`;
-    const { currencies, dates } = this;
-    const numbers = Object.entries(this.numbers).map(
-      ([column, pieces]) => sql`unnest(${integerArray(pieces)}) as ${sql.identifier(column)}`,
-    );
-    // An empty value comes out as null, and so does the one value of a column that is the empty string.
-    const texts = Object.entries(this.texts).map(
-      ([column, pieces]) =>
-        sql`unnest(string_to_array(${Buffer.concat(pieces)}::text, ${SEPARATOR}, '')) as ${sql.identifier(column)}`,
+    const unpacked = Object.entries(this.allColumns).map(
+      ([name, column]) => sql`unnest(${column.asArray()}) as ${sql.identifier(name)}`,
     );
     const rows = sql`
       select *, coalesce(written_reference, '') collate "C" as reference, written_amount::numeric as amount
-      from (select ${sql.join([...numbers, ...texts], sql`, `)}) as sent`;
+      from (select ${sql.join(unpacked, sql`, `)}) as sent`;
     return storeRows(sourceId, {
       rows,
       isChunk: true,
-      currencyCode: sql`(${sql.param(currencies.values)}::text[])[currency]`,
+      currencyCode: sql`(${sql.param(this.currencies.values)}::text[])[currency]`,
       extras: {
-        dates: sql`(${sql.param(dates.values)}::date[])[date]`,
+        dates: sql`(${sql.param(this.dates.values)}::date[])[date]`,
         texts: sql`text`,
-        ...('details' in this.texts && { details: sql`details`, identities: sql`identity::bigint` }),
+        ...(this.detailColumns && { details: sql`details`, identities: sql`identity::bigint` }),
       },
     });
   }

@@ -48,14 +48,18 @@ export function requireBalanced(name: string, { faults: [fault] }: Findings): vo
 async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<FileChunk, void> {
   const { delivery, statement, days } = lines;
   const { name, namedDate, opensDay } = delivery;
-  let [pack, rejected] = [new LinePack(after), 0];
+  // Two packs take turns: one is filled while the other is stored.
+  let [pack, other] = [new LinePack(), new LinePack()];
+  pack.startAfter(after);
+  let rejected = 0;
   for await (const batch of statement.batches) {
     days.see(batch.lines);
     rejected += batch.rejected.length;
     pack.add(batch);
     if (!pack.isFull) continue;
     yield { pack };
-    pack = new LinePack(pack.position);
+    [pack, other] = [other, pack];
+    pack.startAfter(other.position);
   }
   const findings = statement.findings();
   if (lines.checkBalances) requireBalanced(name, findings);
