@@ -10,14 +10,14 @@ import type { ExpireContext } from './outbox.js';
 /** Bounds the memory, here and on the server. The next sweep finds the rest. */
 const MOST_CTIDS = 1_000_000;
 /** The ctids are held as one text for each group, as a million separate strings would take three times the memory. */
-const CTIDS_IN_A_GROUP = 25_000;
+const CTIDS_IN_A_GROUP = 100_000;
 
 /** Some rows of one table or partition. */
 interface Group {
   /** SQL that is true of that partition's rows. */
   isInPartition: string;
   count: number;
-  /** Such as `(0,1) (0,2) (1,1)`. */
+  /** As an array literal has them, such as `"(0,1)","(0,2)","(1,1)"`. */
   ctids: string;
 }
 
@@ -32,6 +32,16 @@ export interface DueCtids {
   count: number;
   /** Takes the next `count` rows, or as many as are left in the current group. */
   take: (count: number) => CtidChunk;
+}
+
+/** Removes a group's first ctids, and returns them as an array literal. */
+function takeArray(group: Group, count: number): string {
+  let end = 0;
+  for (let index = 0; index < count; index += 1) end = group.ctids.indexOf(')', end) + ')"'.length;
+  const array = `{${group.ctids.slice(0, end)}}`;
+  group.ctids = group.ctids.slice(end + ','.length);
+  group.count -= count;
+  return array;
 }
 
 /**
@@ -51,7 +61,7 @@ export async function scanDueCtids({ db, job }: ExpireContext, which: SQL, grace
     await planForManyRows(tx);
     return queryRows<Group>(
       tx,
-      sql`select "isInPartition", cardinality(slice) as count, array_to_string(slice, ' ') as ctids
+      sql`select "isInPartition", cardinality(slice) as count, concat('"', array_to_string(slice, '","'), '"') as ctids
           from (select "isInPartition", ctids[first:first + ${CTIDS_IN_A_GROUP - 1}] as slice
             from (select *, generate_series(1, cardinality(ctids), ${CTIDS_IN_A_GROUP}) as first
               from (${found} offset 0) as found) as starts offset 0) as groups`,
@@ -62,14 +72,13 @@ export async function scanDueCtids({ db, job }: ExpireContext, which: SQL, grace
     take(count) {
       const [group] = groups;
       if (!group) return { count: 0, which: sql`false` };
-      const taken = group.ctids.split(' ', count);
-      group.ctids = group.ctids.slice(taken.join(' ').length + 1);
-      const array = `{"${taken.join('","')}"}`;
-      if (!group.ctids) groups.shift();
+      const taken = Math.min(count, group.count);
+      const array = takeArray(group, taken);
+      if (group.count === 0) groups.shift();
       // The array is behind a subquery, or the planner would count it and choose to scan the whole table for each
       // chunk.
       const hasCtid = sql`ctid = any((select ${array}::tid[])::tid[])`;
-      return { count: taken.length, which: sql`${hasCtid} and ${sql.raw(group.isInPartition)}` };
+      return { count: taken, which: sql`${hasCtid} and ${sql.raw(group.isInPartition)}` };
     },
   };
 }
