@@ -31,6 +31,11 @@ abstract class ColumnBuffer {
 export class TextColumn extends ColumnBuffer {
   private isEmpty = true;
 
+  /** `type` is what the database parses each text as. */
+  constructor(private readonly type: 'text' | 'numeric' | 'bigint' = 'text') {
+    super();
+  }
+
   append(values: string[]): void {
     const text = (this.isEmpty ? '' : '\r') + values.join('\r');
     this.reserve(MAX_UTF8_BYTES_FOR_A_CODE_UNIT * text.length);
@@ -43,7 +48,7 @@ export class TextColumn extends ColumnBuffer {
   }
 
   asArray(): SQL {
-    return sql`string_to_array(${this.bytes.subarray(0, this.length)}::text, ${'\r'}, '')`;
+    return sql`string_to_array(${this.bytes.subarray(0, this.length)}::text, ${'\r'}, '')::${sql.raw(this.type)}[]`;
   }
 }
 

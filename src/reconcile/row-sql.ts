@@ -51,8 +51,13 @@ export const SIGN_OF_MOVEMENT = sql.raw(`(case when type in ('reopened', 'added'
 /** By how many a movement changes the number of open rows. */
 export const ROWS_MOVED = sql`(case when is_part then 0 else ${SIGN_OF_MOVEMENT} end)`;
 
-/** The id of each row of a block: its source's id in the upper half, and its line in the lower. */
-export const UNPACKED_ROW_ID = sql.raw('(source_id::bigint << 32) + unnest(lines)');
+/** A row's id: the column `source_id` in the upper half, and its line in the lower. */
+export function rowIdOf(line: SQL): SQL {
+  return sql`(source_id::bigint << 32) + ${line}`;
+}
+
+/** The id of each row of a block. */
+export const UNPACKED_ROW_ID = rowIdOf(sql`unnest(lines)`);
 
 /** The id of the source that a row came from. */
 export function sourceOfRow(rowId: SQL): SQL {

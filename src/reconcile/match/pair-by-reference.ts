@@ -16,7 +16,7 @@ import { type Day, sourceIds } from '../day.js';
 import { clocksOf, type ReconcileJob } from '../definition.js';
 import { endItems, openIn } from '../open-items.js';
 import { businessDayOf } from '../read/table-query.js';
-import { IS_DISPUTE, ROW_COLUMNS, TAG, UNPACKED_ROW_ID, withOccurrence } from '../row-sql.js';
+import { IS_DISPUTE, ROW_COLUMNS, rowIdOf, TAG, UNPACKED_ROW_ID, withOccurrence } from '../row-sql.js';
 import { BREAK_KIND, SAME_REFERENCE } from './classify-breaks.js';
 
 /**
@@ -94,18 +94,20 @@ function narrowRows(scope: Scope, inBucket: SQL): SQL {
   return comparable(scope, rows, (alias) => sql`abs(${alias}.id)`);
 }
 
-/** Every column that an open item needs. `tag` and `kind` are null for a new row. */
-function fullRows(scope: Scope): SQL {
+/** Every column that an open item needs, of the rows that pass a test. `tag` and `kind` are null for a new row. */
+function fullRows(scope: Scope, test: SQL): SQL {
+  const unpacked = sql`
+    select source_id, is_ours, currency, part, date, unnest(lines) as line, unnest(refs collate "C") as reference, unnest(amounts) as amount,
+      unnest(instants) as at, unnest(keys) as key, unnest(texts) as text, unnest(details) as details
+    from ${blocksWhere(scope, scope.inParts)}`;
   const rows = sql`
-    select ${UNPACKED_ROW_ID} as id, is_ours, unnest(refs) collate "C" as reference, unnest(amounts) as amount, currency collate "C",
-      null::integer[] as apart, null::numeric as whole, part, date, null::date as since, unnest(instants) as at, unnest(keys) as key,
-      unnest(texts) as text, unnest(details) as details, null as tag, false as repeats, false as cancelled, null as kind
-    from ${blocksWhere(scope, scope.inParts)}
+    select ${rowIdOf(sql`line`)} as id, is_ours, reference, amount, currency collate "C", null::integer[] as apart, null::numeric as whole,
+      part, date, null::date as since, at, key, text, details, null as tag, false as repeats, false as cancelled, null as kind
+    from (${unpacked}) as unpacked where ${test}
     union all
-    select row_id, side = 'ours', reference collate "C", amount, currency collate "C",
-      apart, whole, part, date, since, null, key,
-      text, details::text, tag, repeats, cancelled, kind
-    from ${scope.carried} where ${scope.inParts}`;
+    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, whole,
+      part, date, since, null, key, text, details::text, tag, repeats, cancelled, kind
+    from ${scope.carried} where ${scope.inParts} and ${test}`;
   return comparable(scope, rows, (alias) => sql`${alias}.id`);
 }
 
@@ -141,7 +143,7 @@ function rankTheRest(scope: Scope, hashed: SQL): SQL {
       least(count(*) filter (where is_ours and ${mayPair}) over equal, count(*) filter (where not is_ours and ${mayPair}) over equal) as pairs,
       count(*) over equal as equal_rows,
       row_number() over (partition by ${identicalIn} order by ${ACCOUNT}, id) as occurrence
-    from ${fullRows(scope)} where reference in (select unnest(other_references) from ${hashed})
+    from ${fullRows(scope, sql`reference collate "C" in (select unnest(other_references) from ${hashed})`)}
     window equal as (partition by ${equalIn})`;
 }
 

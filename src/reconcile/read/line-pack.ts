@@ -42,7 +42,7 @@ export class LinePack {
     currency: new IntegerColumn(),
     date: new IntegerColumn(),
     written_reference: new TextColumn(),
-    written_amount: new TextColumn(),
+    amount: new TextColumn('numeric'),
     text: new TextColumn(),
   };
   /** A file's lines either all have details or none has. */
@@ -86,13 +86,13 @@ export class LinePack {
     columns.currency.append(lines, ({ currency }) => currencies.indexOf(currency));
     columns.date.append(lines, ({ date, bookedOn }) => dates.indexOf(bookedOn ?? date));
     columns.written_reference.append(lines.map(({ reference }) => reference));
-    columns.written_amount.append(lines.map(({ amount }) => amount));
+    columns.amount.append(lines.map(({ amount }) => amount));
     columns.text.append(lines.map(({ text }) => text));
     if (first.details) this.addDetails(lines);
   }
 
   private addDetails(lines: StatementLine[]): void {
-    const columns = (this.detailColumns ??= { details: new TextColumn(), identity: new TextColumn() });
+    const columns = (this.detailColumns ??= { details: new TextColumn(), identity: new TextColumn('bigint') });
     columns.details.append(
       lines.map(({ details, line, number }) => JSON.stringify(number ? { ...details, line } : details)),
     );
@@ -112,7 +112,7 @@ export class LinePack {
       ([name, column]) => sql`unnest(${column.asArray()}) as ${sql.identifier(name)}`,
     );
     const rows = sql`
-      select *, coalesce(written_reference, '') collate "C" as reference, written_amount::numeric as amount
+      select *, coalesce(written_reference, '') collate "C" as reference
       from (select ${sql.join(unpacked, sql`, `)}) as sent`;
     return storeRows(sourceId, {
       rows,
@@ -121,7 +121,7 @@ export class LinePack {
       extras: {
         dates: sql`(${sql.param(this.dates.values)}::date[])[date]`,
         texts: sql`text`,
-        ...(this.detailColumns && { details: sql`details`, identities: sql`identity::bigint` }),
+        ...(this.detailColumns && { details: sql`details`, identities: sql`identity` }),
       },
     });
   }
