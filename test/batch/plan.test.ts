@@ -48,6 +48,12 @@ test.each([
     { bill: where(undefined) },
     /read.where was .* > \?, but that is now not set/,
   ],
+  [
+    'another value in the where',
+    { bill: where(gt(members.id, 0)) },
+    { bill: where(gt(members.id, -1)) },
+    /read.where was .* > \?, but a value in it has changed/,
+  ],
   ['an effect taken away', { bill: bonus({ effect() {} }) }, { bill: bonus() }, /effect was set/],
 ])('%s is refused mid-run, and the run finishes once that is put back', async (_, before, after, what) => {
   const club = await stoppedMidway(sequence({ steps: before }));

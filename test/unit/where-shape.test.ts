@@ -1,7 +1,8 @@
-import { and, eq, gt, ne, not, or, sql } from 'drizzle-orm';
+import { and, eq, gt, inArray, ne, not, or, sql } from 'drizzle-orm';
 import { integer, pgTable } from 'drizzle-orm/pg-core';
 import { expect, test } from 'vitest';
-import { shapeOf, shapesNarrowedBy } from '../../src/batch/planning/where-shape.js';
+import { shapesNarrowedBy } from '../../src/batch/planning/where-shape.js';
+import { shapeOf } from '../../src/db/sql-shape.js';
 
 const { id, kind } = pgTable('orders', { id: integer(), kind: integer() });
 const [a, b, c] = [gt(id, 10), eq(kind, 1), ne(id, 25)];
@@ -20,9 +21,22 @@ test.each([
 test.each([
   ['no condition', a, undefined],
   ['a condition fewer', and(a, b), a],
+  ['another value', a, gt(id, 9)],
+  ['another value beside a new condition', a, and(gt(id, 9), b)],
+  ['a longer list', inArray(kind, [1]), inArray(kind, [1, 2])],
   ['an alternative', a, or(a, b)],
   ['a negation', a, not(and(a, b))],
   ['a condition with a loose OR', a, and(a, sql`id <> 25 OR id < 5`)],
   ['a loose or before the last condition', a, and(a, sql`id <> 25 or id < 5`, b)],
   ['a test of the whole', a, sql`(${and(a, b)}) is not true`],
 ])('%s may widen a where', (_, before, after) => expect(narrows(before, after)).toBe(false));
+
+test.each([
+  ['a Date', new Date(0), new Date()],
+  ['a date as text', '2026-03-02', '2026-03-03'],
+  ['a time in milliseconds', 1_700_000_000_000, 1_700_000_009_000],
+])('%s may come from the clock, so it may differ', (_, before, after) =>
+  expect(shapeOf(sql`at < ${after}`)).toBe(shapeOf(sql`at < ${before}`)),
+);
+
+test('a shape does not show its values', () => expect(shapeOf(sql`key = ${'hunter2'}`)).not.toContain('hunter2'));

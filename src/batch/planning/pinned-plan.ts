@@ -4,6 +4,7 @@ import { and, eq, inArray, notInArray, type SQL, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import type { Queryable } from '../../db/database.js';
 import { checkpoints, runs } from '../../db/schema/runs.js';
+import { shapeOf, withoutHashes, withoutValues } from '../../db/sql-shape.js';
 import { briefTransaction } from '../../db/transaction.js';
 import { columnName, qualifiedName } from '../../db/user-tables.js';
 import { fenceOffRun } from '../../engine/fence.js';
@@ -14,7 +15,7 @@ import { exportFormatOf } from '../running/export-name.js';
 import { paramFileOf } from './param-file.js';
 import type { Slot } from '../options.js';
 import { compileQuery } from '../sources/compile-query.js';
-import { shapeOf, shapesNarrowedBy, withoutValues } from './where-shape.js';
+import { shapesNarrowedBy } from './where-shape.js';
 
 /** A step's settings, each worded as a message would say it. One that is left out is not known, and so not compared. */
 interface PinnedStep {
@@ -24,8 +25,9 @@ interface PinnedStep {
   export?: string;
   write?: string;
   effect?: string;
-  /** The SQL with `?` for its values. Those may come from the clock, so a change to a value alone is not noticed. */
+  /** See `shapeOf`. */
   'read.where'?: string;
+  /** Without its values, as the query's rows are stored when the step begins. */
   'read.query'?: string;
 }
 
@@ -155,7 +157,9 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
       changed === 'read.where'
         ? ' (to leave a row out mid-run, add a condition with `and(…)`, or return nothing for it from `process`)'
         : '';
-    return `began when ${settingOf({ job, step })}.${changed} was ${step[changed]}, but that is now ${current?.[changed] ?? 'not set'}${hint}`;
+    const [before, after] = [step, current].map((settings) => withoutHashes(settings?.[changed] ?? 'not set'));
+    const change = before === after ? 'a value in it has changed' : `that is now ${after}`;
+    return `began when ${settingOf({ job, step })}.${changed} was ${before}, but ${change}${hint}`;
   }
   return undefined;
 }

@@ -1,17 +1,8 @@
 // Compares the `where` that a run began with to the one that the job has now. A run that resumes under a wider `where`
 // would miss the rows behind its checkpoint, so only changes that can admit no new row are recognised.
 import { and, is, or, SQL } from 'drizzle-orm';
-import { PgDialect } from 'drizzle-orm/pg-core';
 import type { Casing } from '../../db/database.js';
-
-export function withoutValues(text: string): string {
-  return text.replace(/\$\d+(?:, \$\d+)*/g, '?');
-}
-
-/** The condition's SQL, with `?` for its values. */
-export function shapeOf(condition: SQL | undefined, casing: Casing | undefined): string {
-  return condition ? withoutValues(new PgDialect({ casing }).sqlToQuery(condition).sql) : 'not set';
-}
+import { shapeOf } from '../../db/sql-shape.js';
 
 /** The arguments, if the condition is Drizzle's `and(…)` or `or(…)`, which builds `(`, a list of them, and `)`. */
 function argumentsOf(condition: SQL, join: typeof and, casing: Casing | undefined): SQL[] | undefined {

@@ -1,6 +1,6 @@
 // The days of a table that a run copies, or takes from an earlier revision.
 import { eq, getTableName, is, SQL, sql } from 'drizzle-orm';
-import { PgColumn, PgDialect } from 'drizzle-orm/pg-core';
+import { PgColumn } from 'drizzle-orm/pg-core';
 import { addDays, type CalendarDate, datesFrom } from '../../calendar/dates.js';
 import { onlyRow, type Queryable, queryRows } from '../../db/database.js';
 import { type SideAndDate } from '../../db/schema/days.js';
@@ -8,6 +8,7 @@ import { rows } from '../../db/schema/rows.js';
 import { sources } from '../../db/schema/sources.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
+import { shapeOf } from '../../db/sql-shape.js';
 import type { ReconcileContext } from '../context.js';
 import { type ReconcileJob, SIDES, tableOf, type TableSide } from '../definition.js';
 import { IS_AN_AMOUNT, tableQuery } from '../read/table-query.js';
@@ -25,7 +26,7 @@ export function fingerprintOfTable(job: ReconcileJob, table: TableSide): string 
     .filter(([setting]) => setting !== 'openingBalance')
     .map(([setting, value]) => {
       if (setting === 'table') return getTableName(table.table);
-      if (is(value, SQL)) return new PgDialect().sqlToQuery(value).sql;
+      if (is(value, SQL)) return shapeOf(value);
       return is(value, PgColumn) ? value.name : value;
     });
   return fingerprintOf([settings, job.timeZone]);
