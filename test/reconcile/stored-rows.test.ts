@@ -1,4 +1,5 @@
 // Each row has one id and counts once, and an open one is stored only when it changes.
+import { Crashed } from 'daybreak-jobs/testing';
 import { eq } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { ALL_RULES, createBooks, march, payments } from '../support/books.js';
@@ -101,4 +102,27 @@ test('a day of more rows than one block holds is copied whole, and each row keep
   books.write(`${march(2)}.csv`, ['reference,amount', ...lines]);
   expect(await books.run(2)).toMatchObject({ ours: { rows: 100_002 }, matched: 100_001 });
   expect(await books.value('select count(distinct id)::integer from daybreak.rows')).toBe(200_003);
+});
+
+test('an opening position of more than one chunk has one source for each date', async () => {
+  const books = await createBooks({ ours: { opening: eq(payments.state, 'paid') } });
+  await books.pay('2026-02-20 12:00Z', 'A,1.00');
+  await books.sql(`insert into payments (id, reference, amount, currency, state, at)
+    select 10 + n, 'R' || n, amount, currency, state, at + n % 2 * interval '1 day' from payments, generate_series(1, 100000) as n`);
+  await books.day(2);
+  expect(await books.sql(`select rows from daybreak.sources where date < '${march(1)}' order by date`)).toEqual([
+    { rows: 50_001 },
+    { rows: 50_000 },
+  ]);
+});
+
+test('a day that was interrupted is copied afresh if a value in its `where` has changed', async () => {
+  const books = await createBooks({ ours: { where: eq(payments.state, 'captured') } });
+  await books.pay(2, 'A,5.00');
+  books.settle(2, 'A,5.00');
+  await expect(books.run(2, { crashAt: { chunk: 4 } })).rejects.toThrow(Crashed);
+  const { id, reference, amount, at, state } = payments;
+  const ours = { table: payments, id, reference, amount, currency: 'EUR', at, group: payments.batch };
+  const mended = books.reconfigured({ ours: { ...ours, where: eq(state, 'paid') } });
+  expect(await mended.run(2)).toMatchObject({ matched: 1 });
 });

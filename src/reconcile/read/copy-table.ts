@@ -3,16 +3,15 @@ import { eq, type SQL, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import { data, message } from '../../base/message.js';
 import { type Queryable, queryRows } from '../../db/database.js';
-import { planForManyRows } from '../../db/planner-settings.js';
 import { rowBlocks } from '../../db/schema/rows.js';
 import { sources } from '../../db/schema/sources.js';
-import { CLOSE_CURSOR, DECLARE_CURSOR, nextRows, PLAN_FOR_WHOLE_CURSOR } from '../../db/server-cursor.js';
 import type { Chunk } from '../../engine/chunks.js';
 import type { SetAsideItem } from '../../engine/set-aside.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { ReconcileJob, TableSide } from '../definition.js';
 import type { Source } from '../published.js';
-import { MAX_LINES_IN_A_BLOCK, storeRejected, storeRows } from './row-blocks.js';
+import { storeRejected, storeRows } from './row-blocks.js';
+import { inChunks, TABLE_COLUMNS } from './table-chunks.js';
 import { currencyCodeOf, IS_AN_AMOUNT, minorUnitDigits, tableQuery } from './table-query.js';
 
 // Rows that lack something are packed under a reason in place of their currency, so one pass finds them too.
@@ -56,40 +55,20 @@ export function requireKnownUnits(setting: string, side: TableSide, found: { cur
   );
 }
 
-const CURSOR_COLUMNS = {
-  key: 'text',
-  reference: 'text',
-  amount: 'numeric',
-  at: 'timestamptz',
-  details: 'text',
-  written_currency: 'text',
-};
-
-/**
- * Packs the rows of `day` into blocks, 100,000 rows at a time: grouping them all at once would spill to disk. They come
- * from one cursor, and so one snapshot, so a payment that commits meanwhile is wholly in or wholly out.
- */
-async function storeDay(tx: Queryable, source: Source, day: SQL, hasDetails: boolean): Promise<void> {
-  await planForManyRows(tx);
-  await tx.execute(PLAN_FOR_WHOLE_CURSOR);
-  await tx.execute(sql`${sql.raw(DECLARE_CURSOR)}
-    select key, reference, amount, at::timestamptz, details, written_currency from (${day}) as day`);
-  for (let linesBefore = 0, isLast = false; !isLast; linesBefore += MAX_LINES_IN_A_BLOCK) {
-    const rows = sql`
-      select ${linesBefore} + position::integer as line, key, reference collate "C", amount, at, details,
-        case when key is null then ${UNUSABLE + 'the id is null'}
-          when ${IS_AN_AMOUNT} is not true then ${UNUSABLE + 'the amount is null or not a number'}
-          else coalesce(written_currency, ${UNUSABLE + 'the currency is null'}) end collate "C" as currency
-      from (${nextRows(MAX_LINES_IN_A_BLOCK, CURSOR_COLUMNS)}) as day`;
-    const store = storeRows(source.id, {
-      rows,
-      isChunk: true,
-      currencyCode: sql`case when starts_with(currency, ${UNUSABLE}) then currency else ${currencyCodeOf(sql`currency`)} end`,
-      extras: { keys: sql`key`, instants: sql`at`, ...(hasDetails && { details: sql`details` }) },
-    });
-    isLast = rowsIn(await queryRows(tx, sql`${store} returning rows`)) < MAX_LINES_IN_A_BLOCK;
-  }
-  await tx.execute(CLOSE_CURSOR);
+/** Packs a chunk of a day's rows into blocks, and returns how many there were. */
+async function storeChunk(tx: Queryable, source: Source, chunk: SQL, hasDetails: boolean): Promise<number> {
+  const rows = sql`
+    select line, key, reference collate "C", amount, at, details,
+      case when key is null then ${UNUSABLE + 'the id is null'}
+        when ${IS_AN_AMOUNT} is not true then ${UNUSABLE + 'the amount is null or not a number'}
+        else coalesce(written_currency, ${UNUSABLE + 'the currency is null'}) end collate "C" as currency
+    from (${chunk}) as chunk`;
+  const store = storeRows(source.id, {
+    rows,
+    currencyCode: sql`case when starts_with(currency, ${UNUSABLE}) then currency else ${currencyCodeOf(sql`currency`)} end`,
+    extras: { keys: sql`key`, instants: sql`at`, ...(hasDetails && { details: sql`details` }) },
+  });
+  return rowsIn(await queryRows(tx, sql`${store} returning rows`));
 }
 
 /** Copies one day of a table, in one transaction. */
@@ -97,7 +76,9 @@ export function copyTable(job: ReconcileJob, side: TableSide, source: Source): C
   const setting = `jobs.${job.name}.${source.side}`;
   return async (tx, from) => {
     const query = await tableQuery(tx, setting, side, job.timeZone);
-    await storeDay(tx, source, query.rowsOn(source.date, source.window), query.hasDetails);
+    await inChunks(tx, query.rowsOn(source.date, source.window), TABLE_COLUMNS, (chunk) =>
+      storeChunk(tx, source, chunk, query.hasDetails),
+    );
     const counts = await queryRows<CurrencyCount>(
       tx,
       sql`select currency, sum(rows)::integer as rows, sum(total)::text as total from ${rowBlocks} where source_id = ${source.id} group by currency`,

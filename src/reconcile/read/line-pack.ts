@@ -116,7 +116,6 @@ export class LinePack {
       from (select ${sql.join(unpacked, sql`, `)}) as sent`;
     return storeRows(sourceId, {
       rows,
-      isChunk: true,
       currencyCode: sql`(${sql.param(this.currencies.values)}::text[])[currency]`,
       extras: {
         dates: sql`(${sql.param(this.dates.values)}::date[])[date]`,

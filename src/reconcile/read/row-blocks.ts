@@ -10,9 +10,6 @@ import type { SetAsideItem } from '../../engine/set-aside.js';
 /** The number of partitions. Stored rows depend on it and on `partOf`, so neither can change without a migration. */
 export const PARTS = 64;
 
-/** Bounds the size of a block, and the memory that building one takes. */
-export const MAX_LINES_IN_A_BLOCK = 100_000;
-
 export function partOf(reference: SQL): SQL {
   return sql`(hashtext(${reference}) & ${sql.raw(String(PARTS - 1))})`;
 }
@@ -35,13 +32,11 @@ export interface RowsToStore {
   rows: SQL;
   /** Turns the `currency` of `rows` into a code. It is evaluated once for each block, not for each row. */
   currencyCode: SQL;
-  /** The rows are one chunk of a file or a table, and so few enough for a block. */
-  isChunk?: boolean;
   extras: Partial<Record<'keys' | 'instants' | 'dates' | 'texts' | 'details' | 'identities', SQL>>;
 }
 
-/** Packs rows into blocks, and stores those. `sourceId` may depend on the row. */
-export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras, isChunk }: RowsToStore): SQL {
+/** Packs one chunk of a file's or a table's rows into blocks, and stores those. `sourceId` may depend on the row. */
+export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras }: RowsToStore): SQL {
   const names = sql.raw(Object.keys(extras).join(', '));
   const arrays = Object.values(extras).map((value) => sql`array_agg(${value})`);
   return sql`
@@ -49,7 +44,7 @@ export function storeRows(sourceId: number | SQL, { rows, currencyCode, extras, 
     select ${sourceId}::integer, ${partOf(sql`reference`)}, ${currencyCode}, count(*), coalesce(sum(amount), 0),
       array_agg(line), array_agg(reference), array_agg(amount), ${sql.join(arrays, sql`, `)}
     from (${rows}) as source
-    group by 1, 2, currency ${sql.raw(`, line / ${MAX_LINES_IN_A_BLOCK}`).if(!isChunk)}`;
+    group by 1, 2, currency`;
 }
 
 /** Stores the count and sums of each source of a reading. Every day that uses the source is proved against them. */
