@@ -6,11 +6,11 @@ import { ACCOUNTS } from './workload.js';
 
 const FIRST_SLOT_WITHIN_MS = 120_000;
 
-/** A bare run follows, as a team's own scheduler would make one. The month is billed, so it has nothing to do. */
+/** An undated run follows, as a team's own scheduler would make one. The month is billed, so it has nothing to do. */
 async function changeSchedule(stage, change) {
   await stage.thawed;
   await stage.deploy(change(stage.release));
-  await until('a bare run of billing', () => stage.client.start('billing'));
+  await until('an undated run of billing', () => stage.client.start('billing'));
 }
 
 /** Whether the run is refused when it is run again as the config now is. */

@@ -43,4 +43,8 @@ SELECT app, job, run_id, key, revision, step,
 	coalesce(sum(rollbacks) FILTER (WHERE purpose IN ('rows', 'retry')), 0)::bigint AS rollbacks,
 	min(c.started_at) AS started_at, max(updated_at) AS updated_at
 FROM daybreak.report_runs r JOIN daybreak.checkpoints c USING (run_id)
-GROUP BY app, job, run_id, key, revision, r.state, step;
+GROUP BY app, job, run_id, key, revision, r.state, step;--> statement-breakpoint
+
+ALTER TABLE "daybreak"."movements" RENAME COLUMN "weakness" TO "rule_rank";--> statement-breakpoint
+ALTER TABLE "daybreak"."movements" RENAME COLUMN "apart" TO "unmatched_by";--> statement-breakpoint
+ALTER TABLE "daybreak"."open_items" RENAME COLUMN "apart" TO "unmatched_by";

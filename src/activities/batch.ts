@@ -1,7 +1,7 @@
 // The steps of `workflows/batch.ts`, for a batch, a task or a sequence.
 import type { StepsJob } from '../batch/definition.js';
 import { beginNextRun, type NextRun, type SlotsProgress } from '../batch/planning/next-run.js';
-import { completeRun, type Part, planStages, runPart, type RunResult } from '../batch/running/steps.js';
+import { completeRun, type StepLane, planStages, runPart, type RunResult } from '../batch/running/steps.js';
 import { attempt } from './attempt.js';
 import type { JobHost } from './host.js';
 import { reportRunEnd } from './runs.js';
@@ -10,9 +10,9 @@ export interface StepsActivities {
   /** Begins or resumes the next run that the request has not dealt with. */
   beginRun: (input: unknown, progress: SlotsProgress) => Promise<NextRun>;
   /** Divides a step into stages, each a list of parts that run concurrently. */
-  planStep: (runId: number, step: string) => Promise<Part[][]>;
+  planStep: (runId: number, step: string) => Promise<StepLane[][]>;
   /** Works on a part for one slice. False if there is more to do. */
-  runPart: (runId: number, part: Part) => Promise<boolean>;
+  runPart: (runId: number, part: StepLane) => Promise<boolean>;
   finishRun: (runId: number) => Promise<RunResult>;
 }
 

@@ -17,8 +17,8 @@ export type NamedDueDay = DueDay & {
   sleepMs?: number;
 };
 
-/** The input of a bare run, which is `daybreak run` without a date. */
-export interface BareRun {
+/** The input of an undated run, which is `daybreak run` without a date. */
+export interface UndatedRun {
   askedAt: string;
   again?: boolean;
   /** The version of the job that the command has loaded. */
@@ -29,10 +29,10 @@ export interface ReconcileOnScheduleActivities {
   /** The earliest day that is due and later than `after`, if there is one. */
   findDueDay: (
     wake: ScheduledStart & { now: number; after?: CalendarDate },
-    bare?: BareRun,
+    undated?: UndatedRun,
   ) => Promise<NamedDueDay | undefined>;
   /** Lists the inboxes for a day's files. `waitUntil` is when the workflow will stop waiting for a missing one. */
-  checkFiles: (day: CalendarDate, bare?: BareRun, waitUntil?: number) => Promise<FilesCheck>;
+  checkFiles: (day: CalendarDate, undated?: UndatedRun, waitUntil?: number) => Promise<FilesCheck>;
 }
 
 interface FilesCheck {
@@ -47,24 +47,24 @@ interface FilesCheck {
 export function reconcileOnScheduleActivities(host: JobHost<ReconcileJob>): ReconcileOnScheduleActivities {
   const { job, log } = host;
   return {
-    findDueDay: ({ now, after, ...start }, bare) =>
-      attempt(host, { input: bare }, async (context, { signal }) => {
+    findDueDay: ({ now, after, ...start }, undated) =>
+      attempt(host, { input: undated }, async (context, { signal }) => {
         await noteWaiting(context.db, context.jobId, undefined);
         const day = await nextDueDay(context, {
           now: new Date(now),
           signal,
           ...parseScheduledStart(start),
-          askedAt: bare ? new Date(bare.askedAt) : undefined,
+          askedAt: undated ? new Date(undated.askedAt) : undefined,
           after,
         });
         if (!day) return undefined;
-        const unmet = bare ? undefined : await unmetForDays(context, day.date);
+        const unmet = undated ? undefined : await unmetForDays(context, day.date);
         if (unmet) await noteWaiting(context.db, context.jobId, unmet);
         const sleepMs = unmet ? pauseForNeeds(windowOfDays(context, day.date, day.date)) : undefined;
         return { ...day, workflowId: workflowIdOf(job, day.date), sleepMs };
       }),
-    checkFiles: (date, bare, waitUntil = Infinity) =>
-      attempt(host, { input: bare }, async (context, { signal }) => {
+    checkFiles: (date, undated, waitUntil = Infinity) =>
+      attempt(host, { input: undated }, async (context, { signal }) => {
         const { db, jobId } = context;
         const { lack, isTentative } = readinessOf(await pollInboxes(context, signal, date, date), date);
         const quietFor = Math.max(

@@ -36,7 +36,7 @@ export interface RunParams {
   hasStopped?: boolean;
   /** Whether the last retry gives up on rows that it does not find. */
   forgetMissing?: boolean;
-  /** The key of the slot for which a bare request resumed this run, and started no other. */
+  /** The key of the slot for which an undated request resumed this run, and started no other. */
   standsInFor?: string;
   /** A write came after its chunk had committed, so the run cannot be trusted, only started over. */
   lostWrites?: boolean;

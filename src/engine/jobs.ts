@@ -42,7 +42,7 @@ export interface ScheduleState {
   owedAfter: Date;
 }
 
-/** The state of a job's schedule. Undefined until a worker or a bare `daybreak run` has begun it. */
+/** The state of a job's schedule. Undefined until a worker or an undated `daybreak run` has begun it. */
 export async function scheduleStateOf(db: Queryable, jobId: number): Promise<ScheduleState | undefined> {
   const [stored] = await db.select().from(jobs).where(eq(jobs.id, jobId));
   const since = stored?.scheduledSince;

@@ -18,7 +18,7 @@ const MAX_CANDIDATES = 5;
 
 /** What a revision may change of an open row. */
 const STATE = ['kind', 'repeats', 'cancelled', 'ties', 'closed_on'] as const;
-type Changeable = (typeof STATE)[number] | 'apart';
+type Changeable = (typeof STATE)[number] | 'unmatched_by';
 
 const STORED_COLUMNS = sql`${ROW_COLUMNS}, ${sql.raw(STATE.join(', '))}`;
 

@@ -11,7 +11,7 @@ import { type Day, runIds } from './day.js';
 import { partOf } from './read/row-blocks.js';
 
 export const ROW_COLUMN_NAMES =
-  'part row_id side date since key reference amount whole currency text details tag apart'.split(' ');
+  'part row_id side date since key reference amount whole currency text details tag unmatched_by'.split(' ');
 
 export const ROW_COLUMNS = sql.raw(ROW_COLUMN_NAMES.join(', '));
 
@@ -74,7 +74,7 @@ export const LINE = sql.raw(`coalesce((details ->> 'line')::integer, (row_id & 4
 export function storedRows(sourceIds: SQL, which: SQL = sql`true`): SQL {
   return sql`
     select part, row_id, side, date, date as since, key, reference, amount, null::numeric as whole, currency, text, details,
-      ${TAG} as tag, null::integer[] as apart
+      ${TAG} as tag, null::integer[] as unmatched_by
     from (select part, r.id as row_id, s.side, s.date, key, reference collate "default", amount, currency collate "default", text, details
       from (select * from ${rows} where source_id = any(${sourceIds}) and ${which}) as r join ${sources} s on s.id = source_id) as stored`;
 }

@@ -3,7 +3,7 @@
 import type { StepsActivities } from '../activities/batch.js';
 import type { RunStep, SlotsProgress } from '../batch/planning/next-run.js';
 import type { StepsInput } from '../batch/planning/request.js';
-import type { Part, RunResult } from '../batch/running/steps.js';
+import type { StepLane, RunResult } from '../batch/running/steps.js';
 import { recordingFailure, deserializeFailure, serializeFailure, rethrowCause } from './failures.js';
 import { backOff, type Runner } from './runner.js';
 
@@ -21,7 +21,7 @@ export interface StepsResult extends RunResult {
 }
 
 /** Runs one part to its end. Returns false if it stopped early because the history is getting long. */
-async function runPartToEnd(runner: Runner, runId: number, part: Part): Promise<boolean> {
+async function runPartToEnd(runner: Runner, runId: number, part: StepLane): Promise<boolean> {
   const { label, task } = part;
   while (!(await runner.step<StepsActivities>(label, task && task.timeout + TIMEOUT_MARGIN_MS).runPart(runId, part))) {
     if (runner.isHistoryLong()) return false;

@@ -1,7 +1,7 @@
 // Finds the days that are due, waits for their files, and runs the `reconcile` workflow for each. A "wake" is one start
-// of this workflow by the schedule; a "bare" run is `daybreak run` without a date.
+// of this workflow by the schedule; an "undated" run is `daybreak run` without a date.
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import type { BareRun, NamedDueDay, ReconcileOnScheduleActivities } from '../activities/reconcile-on-schedule.js';
+import type { UndatedRun, NamedDueDay, ReconcileOnScheduleActivities } from '../activities/reconcile-on-schedule.js';
 import type { DayInBrief, ReconcileResult } from '../reconcile/results/outcome.js';
 import {
   causeOf,
@@ -30,7 +30,7 @@ export interface WakeProgress {
  * Polls until the day's files are whole, or the time to wait is up. Returns true if this day's file may still arrive,
  * because those seen so far could belong to other days. The day is then not yet refused for a missing file.
  */
-async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<boolean> {
+async function waitForFiles(runner: Runner, day: NamedDueDay, undated?: UndatedRun): Promise<boolean> {
   const { date, waitUntil, settleUntil = 0 } = day;
   const since = Date.now();
   let firstSeen: number | undefined;
@@ -41,7 +41,7 @@ async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): P
       isEarly = false,
     } = await runner
       .step<ReconcileOnScheduleActivities>(`${date}: look for the files`)
-      .checkFiles(date, bare, waitUntil);
+      .checkFiles(date, undated, waitUntil);
     if (!problem) return isEarly;
     // A file that is still being written gets the time that it needs to settle, even past the deadline.
     if (problem.state === 'unsettled') firstSeen ??= Date.now();
@@ -52,12 +52,12 @@ async function waitForFiles(runner: Runner, day: NamedDueDay, bare?: BareRun): P
 }
 
 /** Runs a day as a child workflow, again if its files change meanwhile or another run of the day is in the way. */
-async function runDay(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise<ReconcileResult> {
+async function runDay(runner: Runner, day: NamedDueDay, undated?: UndatedRun): Promise<ReconcileResult> {
   const { date, workflowId, isAsked, isUnchanged } = day;
-  const input = { ...bare, again: isAsked && bare?.again, date, scheduled: true };
+  const input = { ...undated, again: isAsked && undated?.again, date, scheduled: true };
   const since = Date.now();
   for (let changes = 0; ;) {
-    const isEarly = !isUnchanged && (await waitForFiles(runner, day, bare));
+    const isEarly = !isUnchanged && (await waitForFiles(runner, day, undated));
     try {
       return await runner.child('reconcile', workflowId, isEarly ? { ...input, isEarly } : input);
     } catch (error) {
@@ -71,24 +71,24 @@ async function runDay(runner: Runner, day: NamedDueDay, bare?: BareRun): Promise
 }
 
 /**
- * One failure for all the days that failed. A bare run's only failure is kept whole, so that the command can look up
+ * One failure for all the days that failed. An undated run's only failure is kept whole, so that the command can look up
  * its full text.
  */
-function combinedFailure(failures: WakeProgress['failures'], bare?: BareRun): Error {
+function combinedFailure(failures: WakeProgress['failures'], undated?: UndatedRun): Error {
   const [first, second] = failures;
-  if (bare && first && !second) return deserializeFailure(first);
+  if (undated && first && !second) return deserializeFailure(first);
   const lines = failures.slice(-MAX_FAILURES_LISTED).map(({ date, message }) => `${date}: ${message}`);
   const message = [...(failures.length > lines.length ? [`${failures.length} days failed.`] : []), ...lines].join('\n');
-  return deserializeFailure({ message, type: bare && failures.every(isRefusal) ? 'Refusal' : 'Failure' });
+  return deserializeFailure({ message, type: undated && failures.every(isRefusal) ? 'Refusal' : 'Failure' });
 }
 
 /**
- * Runs each day that is due, in order; one that fails does not stop those after it. A bare run ends with yesterday, and
+ * Runs each day that is due, in order; one that fails does not stop those after it. An undated run ends with yesterday, and
  * returns that day's result. `progress` is passed only by `continueAsNew`.
  */
 export async function reconcileDueDays(
   runner: Runner,
-  bare?: BareRun,
+  undated?: UndatedRun,
   progress: WakeProgress = { reconciled: [], days: {}, failures: [] },
 ): Promise<{ reconciled: string[] } | ReconcileResult> {
   const { reconciled, days, failures } = progress;
@@ -97,29 +97,29 @@ export async function reconcileDueDays(
     const wake = { now: Date.now(), ...runner.scheduledStart, after: progress.after };
     const day = await runner
       .step<ReconcileOnScheduleActivities>('Find the next day that is due')
-      .findDueDay(wake, bare)
+      .findDueDay(wake, undated)
       .catch(rethrowCause(runner));
     if (!day) break;
     if (day.sleepMs) {
       await runner.sleep(day.sleepMs, `${day.date}: wait for the jobs that it needs`);
-      if (runner.isHistoryLong()) return runner.continueAsNew(bare, progress);
+      if (runner.isHistoryLong()) return runner.continueAsNew(undated, progress);
       continue;
     }
     try {
-      const result = await runDay(runner, day, bare);
+      const result = await runDay(runner, day, undated);
       reconciled.push(day.date);
-      for (const brief of bare ? result.days : [])
+      for (const brief of undated ? result.days : [])
         days[brief.date] = { ...brief, computed: brief.computed || days[brief.date]?.computed === true };
       if (day.isAsked) requestedResult = result;
     } catch (error) {
-      if (runner.isCancelled() || (bare && runner.isCancellation(error))) throw error;
+      if (runner.isCancelled() || (undated && runner.isCancellation(error))) throw error;
       failures.push({ ...serializeFailure(error), date: day.date });
     }
     if (day.isAsked) break;
     progress.after = day.date;
-    if (runner.isHistoryLong()) return runner.continueAsNew(bare, progress);
+    if (runner.isHistoryLong()) return runner.continueAsNew(undated, progress);
   }
-  if (failures.length) throw combinedFailure(failures, bare);
+  if (failures.length) throw combinedFailure(failures, undated);
   runner.setDetails(reconciled.length ? `Reconciled ${reconciled.join(', ')}` : 'No day was due');
   const inOrder = Object.values(days).sort((a, b) => (a.date < b.date ? -1 : 1));
   return requestedResult ? { ...requestedResult, days: inOrder } : { reconciled };

@@ -122,7 +122,7 @@ test.each(
 });
 
 test.each(['0 23 L * *', '0 23 15 * *', '0 4 * * MON'])(
-  'a bare run under the edited cron %s runs no slot from before the first',
+  'an undated run under the edited cron %s runs no slot from before the first',
   async (cron) => {
     const ledger = await createLedger();
     await runAt(ledger, everyRow({ schedule: { cron: '0 4 1 * *' } }), '2025-03-01T09:00Z');
@@ -158,7 +158,7 @@ test('a file that has changed since its run is reported', async () => {
   ]);
 });
 
-test('a bare run makes up for the nights since the first, and the job is overdue until it does', async () => {
+test('an undated run makes up for the nights since the first, and the job is overdue until it does', async () => {
   const ledger = await createLedger();
   await runAt(ledger, daily(3), '2025-03-10T03:01Z');
   await runAt(ledger, daily(3), '2025-03-12T03:01Z', { date: '2025-03-12' });
@@ -204,7 +204,7 @@ test('time that an earlier release left between two runs is reported, and can be
   expect(await ledger.wrong()).toBe(0);
 });
 
-test('after resuming an unscheduled batch, a bare run starts no fresh one that day', async () => {
+test('after resuming an unscheduled batch, an undated run starts no fresh one that day', async () => {
   const ledger = await createLedger();
   await expect(runAt(ledger, everyRow(), '2025-03-10T09:00Z', { crashAt: { chunk: 2 } })).rejects.toThrow('Crashed');
   for (const time of ['09:00', '10:00']) await runAt(ledger, everyRow(), `2025-03-11T${time}Z`);
@@ -213,7 +213,7 @@ test('after resuming an unscheduled batch, a bare run starts no fresh one that d
   expect(await ledger.runs()).toEqual({ '2025-03-09': 744, '2025-03-13': 744 });
 });
 
-test('a bare run starts no fresh one after a stopped run that finished while it waited', async () => {
+test('an undated run starts no fresh one after a stopped run that finished while it waited', async () => {
   const ledger = await createLedger();
   await runAt(ledger, everyRow(), '2025-03-10T09:00Z');
   await ledger.sql(`update daybreak.runs set started_at = '2025-03-10 09:00Z', ended_at = '2025-03-11 09:05Z'`);

@@ -8,7 +8,7 @@ import { setClock } from '../support/ledger.js';
 import { createProject } from '../support/project.js';
 import { HEADER } from '../support/shop.js';
 
-function bareRunOn(books, day) {
+function undatedRunOn(books, day) {
   setClock(`${march(day)}T03:00Z`);
   return books.run(day, { date: undefined });
 }
@@ -17,34 +17,34 @@ const published = async (books) =>
   (await books.sql(`select date::text from daybreak.report_days order by 1`)).map(({ date }) => date);
 
 test.each([undefined, { cron: '0 2 * * *' }])(
-  'a bare run takes in a missed night and a late file (%j)',
+  'an undated run takes in a missed night and a late file (%j)',
   async (schedule) => {
     const books = await createBooks({ schedule });
     await books.pay(2, 'A,1.00');
-    await expect(bareRunOn(books, 3)).rejects.toMatchObject({ code: 'missing-file' });
+    await expect(undatedRunOn(books, 3)).rejects.toMatchObject({ code: 'missing-file' });
     books.settle(2, 'A,1.00');
     for (const day of [3, 4]) books.settle(day);
-    expect(await bareRunOn(books, 5)).toMatchObject({
+    expect(await undatedRunOn(books, 5)).toMatchObject({
       date: march(4),
       days: [2, 3, 4].map((day) => ({ date: march(day), computed: true })),
     });
     expect(await books.matches()).toHaveLength(1);
-    expect(await bareRunOn(books, 5)).toMatchObject({ revision: 1, days: [{ computed: false }] });
+    expect(await undatedRunOn(books, 5)).toMatchObject({ revision: 1, days: [{ computed: false }] });
   },
 );
 
-test('a missed night without its file fails the bare run, after the days that follow it', async () => {
+test('a missed night without its file fails the undated run, after the days that follow it', async () => {
   const books = await createBooks();
   for (const day of [2, 4]) books.settle(day);
-  await bareRunOn(books, 3);
-  await expect(bareRunOn(books, 5)).rejects.toThrow(`No file for ${march(3)}`);
+  await undatedRunOn(books, 3);
+  await expect(undatedRunOn(books, 5)).rejects.toThrow(`No file for ${march(3)}`);
   expect(await published(books)).toEqual([march(2), march(4)]);
 });
 
 test('only a day that is named is read without its marker', async () => {
   const books = await createBooks({ theirs: { marker: '.ready' } });
   books.settle(2);
-  await expect(bareRunOn(books, 3)).rejects.toThrow('has no marker');
+  await expect(undatedRunOn(books, 3)).rejects.toThrow('has no marker');
   await books.run(2);
   books.settle(3, 'A,1.00');
   setClock(march(5));

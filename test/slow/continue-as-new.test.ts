@@ -37,7 +37,7 @@ test('a range of slots and a looping schedule continue as new, with each slot ru
   ).toEqual([]);
 });
 
-test('a range of days and a bare run continue as new, past a day that fails', async () => {
+test('a range of days and an undated run continue as new, past a day that fails', async () => {
   const { club, hasContinued } = await createWithShortHistories(0);
   club.configure(
     `days: reconcile({ ours: { files: 'a-{date}', quietFor: '0s' }, theirs: { files: 'b-{date}', quietFor: '0s' } })`,

@@ -4,7 +4,7 @@ import { checkpoints, runs } from '../../db/schema/runs.js';
 import { setAside } from '../../db/schema/set-aside.js';
 import { scheduleStateOf } from '../../engine/jobs.js';
 import { IS_LATEST_REVISION } from '../../engine/runs.js';
-import { chooseBare } from './choose-bare.js';
+import { chooseUndated } from './choose-undated.js';
 import { chooseById, chooseForSlot, chooseGap } from './choose-named.js';
 import type { ChosenRun, Progress } from './chosen-run.js';
 import type { StepsContext } from '../context.js';
@@ -40,7 +40,7 @@ export async function chooseRun(
     const due = state && (await firstDue(context, state, now));
     return due && { ...due, isLast: true };
   }
-  if (isBare(request)) return retry ? chooseRetry(context, progress) : chooseBare(context, request, progress);
+  if (isBare(request)) return retry ? chooseRetry(context, progress) : chooseUndated(context, request, progress);
   const single =
     id === undefined ? await chooseGap(context, request) : await chooseById(context, request, id, progress);
   if (single) return { ...single, isLast: true };

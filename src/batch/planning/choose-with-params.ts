@@ -2,7 +2,7 @@
 // values make a variant, with a key such as `2026-03-02+merchant=7`: like a run with an `--id`, it covers no window,
 // and the schedule owes it nothing.
 import { latestRevision } from '../../engine/runs.js';
-import { resumedVariant } from './choose-bare.js';
+import { resumedVariant } from './choose-undated.js';
 import { chooseRun } from './choose-run.js';
 import { type ChosenRun, defaultSlot, type Progress, requestedSlot, runOrNewSlot } from './chosen-run.js';
 import { paramsOf, type StepsContext } from '../context.js';

@@ -9,7 +9,7 @@ import { storedPartitioning } from '../running/partitioning.js';
 import { stepsOfRun } from './pinned-plan.js';
 import { isBare, readStepsRequest } from './request.js';
 import { followsTimetable, timetableOfJob } from '../scheduling/slot-use.js';
-import { type Part, type RunResult, stagesOf } from '../running/steps.js';
+import { type StepLane, type RunResult, stagesOf } from '../running/steps.js';
 import { reportGaps } from '../scheduling/stored-coverage.js';
 
 /** How far a workflow has come through the slots that it was asked for. */
@@ -28,7 +28,7 @@ export interface SlotsProgress {
 export interface RunStep {
   name: string;
   /** The step's stages. They are left out if they depend on its partitions, which takes another activity to find. */
-  stages?: Part[][];
+  stages?: StepLane[][];
 }
 
 interface RunPosition {
@@ -56,7 +56,7 @@ export async function beginNextRun(
   const { db, job, jobId } = context;
   const request = readStepsRequest(input, job, new Date(startedAt));
   if (!(await caller.acquireLock())) return { next: 'wait' };
-  // For a job that is started by another scheduler, the first bare run is where its schedule begins.
+  // For a job that is started by another scheduler, the first undated run is where its schedule begins.
   if (isBare(request) && !request.retry && !request.params && followsTimetable(job))
     await beginSchedule(db, jobId, new Date(+timetableOfJob(job).latest(request.now) - 1));
 

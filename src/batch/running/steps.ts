@@ -25,7 +25,7 @@ import { runTask } from './run-task.js';
  * One lane of a run, as the workflow hands it to an activity: a partition, a round of retries, writing the export, or a
  * task.
  */
-export interface Part {
+export interface StepLane {
   step: string;
   purpose?: LanePurpose;
   part: number;
@@ -59,9 +59,14 @@ function stepContext<Kind extends Step>({ db, job }: StepsContext, run: Run, ste
 }
 
 /** The stages of a step, in order. The parts of one stage may run side by side. */
-export function stagesOf(step: Step, { retries = 0 }: RunParams, partitionCount = 1): Part[][] {
+export function stagesOf(step: Step, { retries = 0 }: RunParams, partitionCount = 1): StepLane[][] {
   const { name } = step;
-  const partOf = (purpose: LanePurpose, part: number, label: string): Part => ({ step: name, purpose, part, label });
+  const partOf = (purpose: LanePurpose, part: number, label: string): StepLane => ({
+    step: name,
+    purpose,
+    part,
+    label,
+  });
   if (step.kind === 'task')
     return [[{ ...partOf('rows', 0, name), task: { timeout: step.timeout, retries: step.retries } }]];
   const partitions = Array.from({ length: partitionCount }, (_, part) =>
@@ -75,7 +80,7 @@ export function stagesOf(step: Step, { retries = 0 }: RunParams, partitionCount 
 }
 
 /** The histories of workflows that 0.1.0 began have no `purpose`, and say it by the range that `part` is in. */
-function laneOf({ purpose, part }: Part): { purpose: LanePurpose; part: number } {
+function laneOf({ purpose, part }: StepLane): { purpose: LanePurpose; part: number } {
   if (purpose) return { purpose, part };
   if (part < 0) return { purpose: 'export', part: -2 - part };
   return part >= 2e9 ? { purpose: 'retry', part: part - 2e9 } : { purpose: 'rows', part };
@@ -89,12 +94,12 @@ function laneOf({ purpose, part }: Part): { purpose: LanePurpose; part: number }
 async function requireStagesDone(
   context: StepsContext,
   run: Run,
-  before?: Pick<Part, 'step' | 'purpose' | 'part'>,
+  before?: Pick<StepLane, 'step' | 'purpose' | 'part'>,
 ): Promise<void> {
   const { db, job } = context;
   refuseIfWritesWereLost(job, run);
   const lanes = await db.select().from(checkpoints).where(eq(checkpoints.runId, run.id));
-  const isSame = (a: Pick<Part, 'step' | 'purpose' | 'part'>, b = before): boolean =>
+  const isSame = (a: Pick<StepLane, 'step' | 'purpose' | 'part'>, b = before): boolean =>
     a.step === b?.step && a.purpose === b.purpose && a.part === b.part;
   for (const step of stepsOfRun(job, run)) {
     if (step.name === before?.step && before.purpose === 'rows') return;
@@ -115,7 +120,12 @@ async function requireStagesDone(
 }
 
 /** Divides a step's rows into partitions, unless an earlier attempt has. */
-export async function planStages(slice: Slice, context: StepsContext, runId: number, name: string): Promise<Part[][]> {
+export async function planStages(
+  slice: Slice,
+  context: StepsContext,
+  runId: number,
+  name: string,
+): Promise<StepLane[][]> {
   const [run, step] = [await getRun(context.db, runId), stepNamed(context.job, name)];
   if (step.kind === 'task') return stagesOf(step, paramsOf(run));
   await requireStagesDone(context, run, { step: name, purpose: 'rows', part: 0 });
@@ -132,7 +142,12 @@ function finishExport(slice: Slice, context: StepContext<ChunkStep>, part: numbe
 }
 
 /** Works on a part for one slice, and returns whether it has ended. */
-export async function runPart(slice: Slice, context: StepsContext, runId: number, requested: Part): Promise<boolean> {
+export async function runPart(
+  slice: Slice,
+  context: StepsContext,
+  runId: number,
+  requested: StepLane,
+): Promise<boolean> {
   const [run, step] = [await getRun(context.db, runId), stepNamed(context.job, requested.step)];
   const { purpose, part } = laneOf(requested);
   await requireStagesDone(context, run, { step: step.name, purpose, part });

@@ -1,4 +1,4 @@
-// What is due of a batch, task or sequence. A wake, a bare `daybreak run` and the overdue check all ask here.
+// What is due of a batch, task or sequence. A wake, an undated `daybreak run` and the overdue check all ask here.
 import { dateAt } from '../../calendar/dates.js';
 import { instantKey, isManualTrigger, timetableOf, type Timing, type WakeInfo } from '../../calendar/timetable.js';
 import type { Due } from '../../engine/job-kind.js';

@@ -17,7 +17,7 @@ export const jobs = daybreak.table(
     kind: text().notNull(),
     /** The workflow that last took the job's lock. It holds the lock for as long as it is open. */
     lockedBy: jsonb('locked_by').$type<Execution>(),
-    /** When a worker or a bare `daybreak run` first ran the job by its schedule. Slots before this are not owed. */
+    /** When a worker or an undated `daybreak run` first ran the job by its schedule. Slots before this are not owed. */
     scheduledSince: instant('scheduled_since'),
     /** The last slot that the schedule has run or passed over. */
     lastSlot: instant('last_slot'),

@@ -43,7 +43,7 @@ export const movements = daybreak.table(
     /** Of a write-off: the row was a duplicate, and is one again if it is reopened. */
     repeats: boolean().notNull().default(false),
     /** The rank of the rule that made the match: see `rankOfRule`. A rule with a lower rank may undo the match. */
-    weakness: smallint(),
+    ruleRank: smallint('rule_rank'),
     decisionId: integer('decision_id'),
     /** What a reopening undoes: a movement, or the row's pair in that run's `match_blocks`. */
     undoes: bigint({ mode: 'number' }),

@@ -28,7 +28,7 @@ export const rowColumns = () => ({
    */
   tag: text().notNull(),
   /** The ids of the decisions that have unmatched the row. No rule matches a set of rows that all share one. */
-  apart: integer().array(),
+  unmatchedBy: integer('unmatched_by').array(),
 });
 
 /** Several rows that would settle a break together. `ids` may be only the first of them. */

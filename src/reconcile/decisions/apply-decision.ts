@@ -91,8 +91,8 @@ async function unmatch(tx: Queryable, day: Day, decision: Decision): Promise<boo
   await reopenRows(tx, day, idsOf(await findClosed(tx, day, decision)), reopening);
   const open = await findOpen(tx, day, decision);
   const keys = { rowIds: idsOf(open) };
-  const marks = sql`select row_id, array_append(apart, ${decision.id}::integer) from ${openIn(day.run.id, keys)} as open`;
-  await changeItems(tx, day.run.id, 'apart', marks, keys);
+  const marks = sql`select row_id, array_append(unmatched_by, ${decision.id}::integer) from ${openIn(day.run.id, keys)} as open`;
+  await changeItems(tx, day.run.id, 'unmatched_by', marks, keys);
   return open.length === decision.rows.length;
 }
 

@@ -88,7 +88,7 @@ function insertMovements(day: Day, members: SQL, { type, rule, ruleRank, byHand 
     whole: sql`case when allocated <> amount then coalesce(whole, amount) else whole end`,
   });
   return sql`
-    insert into ${movements} (run_id, type, effective, rule, weakness, decision_id, match, why, is_part, repeats, ${ROW_COLUMNS})
+    insert into ${movements} (run_id, type, effective, rule, rule_rank, decision_id, match, why, is_part, repeats, ${ROW_COLUMNS})
     select ${day.run.id}, ${type}, ${byHand?.effective ?? day.date}, ${rule ?? null}, ${ruleRank ?? null}, ${byHand?.id ?? null},
       match, why, allocated <> amount, repeats and ${type === 'written_off'}, ${columns}
     from ${members} returning *`;

@@ -27,7 +27,7 @@ function itemsOn(side: Side, rows: SQL): SQL {
     select jsonb_strip_nulls(jsonb_build_object(
       'id', row_id::text, 'tag', tag, 'date', date, 'reference', reference, 'amount', amount::text, 'currency', currency,
       'text', ${side === 'theirs' ? text : sql`null`},
-      'party', details ->> 'party', 'partyAccount', ${PARTY_ACCOUNT}, 'account', account, 'unmatchedBy', apart,
+      'party', details ->> 'party', 'partyAccount', ${PARTY_ACCOUNT}, 'account', account, 'unmatchedBy', unmatched_by,
       'paid', case when paid is not null then jsonb_build_object('amount', paid::text, 'currency', payer_currency) end,
       'isDispute', nullif(is_dispute, false), 'isMatched', nullif(not is_open, false),
       'isClaimed', nullif(claim >= ${CLAIM.tie} or repeats or cancelled, false))) as item

@@ -12,7 +12,7 @@ import { isNotUndone } from './active-matches.js';
 
 export interface RankedRule {
   rule: Rule['by'];
-  /** The lower, the stronger. It is stored as `movements.weakness`. */
+  /** The lower, the stronger. It is stored as `movements.rule_rank`. */
   ruleRank: number;
   /** What a difference within the rule's tolerance is booked as. */
   as?: DifferenceKind;
@@ -25,7 +25,7 @@ export function rankOfRule(ruleIndex: number): number {
 
 /** Tests whether a movement is a match by a weaker rule. */
 export function isWeakerThan(ruleRank: number): SQL {
-  return sql`type = 'matched' and weakness > ${ruleRank}`;
+  return sql`type = 'matched' and rule_rank > ${ruleRank}`;
 }
 
 /**

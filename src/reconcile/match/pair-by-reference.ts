@@ -39,7 +39,7 @@ const ACCOUNT = sql.raw(`details::jsonb ->> 'account'`);
  * A row that a person has unmatched, or that is partly paid. `match_blocks` can record neither, so it is not paired
  * here.
  */
-export const IS_LEFT_TO_THE_RULES = sql.raw('(apart is not null or whole is not null)');
+export const IS_LEFT_TO_THE_RULES = sql.raw('(unmatched_by is not null or whole is not null)');
 
 export interface Pairing {
   /** Some of the day's entries are repeats, and do not count. */
@@ -101,11 +101,11 @@ function fullRows(scope: Scope, test: SQL): SQL {
       unnest(instants) as at, unnest(keys) as key, unnest(texts) as text, unnest(details) as details
     from ${blocksWhere(scope, scope.inParts)}`;
   const rows = sql`
-    select ${rowIdOf(sql`line`)} as id, is_ours, reference, amount, currency collate "C", null::integer[] as apart, null::numeric as whole,
+    select ${rowIdOf(sql`line`)} as id, is_ours, reference, amount, currency collate "C", null::integer[] as unmatched_by, null::numeric as whole,
       part, date, null::date as since, at, key, text, details, null as tag, false as repeats, false as cancelled, null as kind
     from (${unpacked}) as unpacked where ${test}
     union all
-    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", apart, whole,
+    select row_id, side = 'ours', reference collate "C", amount, currency collate "C", unmatched_by, whole,
       part, date, since, null, key, text, details::text, tag, repeats, cancelled, kind
     from ${scope.carried} where ${scope.inParts} and ${test}`;
   return comparable(scope, rows, (alias) => sql`${alias}.id`);
@@ -166,7 +166,7 @@ function insertPairs({ day }: Scope, hashed: SQL, pairedByRank: SQL): SQL {
 function classifyUnpaired(job: ReconcileJob, { day }: Scope, ranked: SQL): SQL {
   const unpaired = sql`
     select part, id as row_id, case when is_ours then 'ours' else 'theirs' end as side, date, ${sinceOf(job)} as since,
-      key, reference, amount, currency, text, details::jsonb, apart, whole, repeats or pairs > 0 as repeats, cancelled,
+      key, reference, amount, currency, text, details::jsonb, unmatched_by, whole, repeats or pairs > 0 as repeats, cancelled,
       occurrence, tag as carried_tag, kind as carried_kind, repeats as carried_repeats
     from ${ranked} where rank > pairs`;
   return sql`

@@ -45,7 +45,7 @@ function numbered(proposed: SQL): SQL {
 /** One result for each row of each candidate. */
 function membersOf(candidates: SQL, rows: SQL): SQL {
   return sql`
-    select candidate, agrees, is_ready, size, row_id, side, tag, amount, currency, apart, account, is_open, is_dispute,
+    select candidate, agrees, is_ready, size, row_id, side, tag, amount, currency, unmatched_by, account, is_open, is_dispute,
       details ->> 'party' as party, ${PARTY_ACCOUNT} as party_account
     from (select *, unnest(ids) as row_id, cardinality(ids) as size from ${candidates}) as listed join ${rows} using (row_id)`;
 }
@@ -59,7 +59,7 @@ function validMembers(members: SQL, rule: Rule['by']): SQL {
   const isInOneAccount = sql`${accountsOf('ours')} = 0 or ${accountsOf('theirs')} = 0 or min(account) = max(account)`;
   const isOfOneKind = sql`${rule === 'group'} or count(*) > 2 or bool_and(is_dispute) = bool_or(is_dispute)`;
   const unmatchedByHand = sql`
-    select candidate from (select candidate, size, unnest(apart) as decision from ${members}) as marks
+    select candidate from (select candidate, size, unnest(unmatched_by) as decision from ${members}) as marks
     group by candidate, size, decision having count(*) = size`;
   return sql`
     select *, count(*) filter (where agrees) over (partition by row_id) as choices from ${members}

@@ -1,4 +1,4 @@
-// Which of a reconciliation's days are due. A wake, a bare `daybreak run` and the overdue check all ask here.
+// Which of a reconciliation's days are due. A wake, an undated `daybreak run` and the overdue check all ask here.
 import { and, asc, desc, eq, gte, ne } from 'drizzle-orm';
 import { addDays, type CalendarDate, datesFrom, dayBefore, earliest, endOfDay } from '../../calendar/dates.js';
 import { isManualTrigger, lastSlot, timetableOf, type WakeInfo } from '../../calendar/timetable.js';
@@ -17,7 +17,7 @@ import { dirtyDates } from './expected-inputs.js';
 export interface DayWake extends WakeInfo {
   now: Date;
   signal: AbortSignal;
-  /** When a bare `daybreak run` was asked for, if that is what this is. */
+  /** When an undated `daybreak run` was asked for, if that is what this is. */
   askedAt?: Date;
   /** The last day that this wake has dealt with. */
   after?: CalendarDate;
@@ -29,7 +29,7 @@ export interface DueDay {
   waitUntil: number;
   /** Until when a file that is there but still being written is waited for, if that is later. */
   settleUntil?: number;
-  /** This is the day that a bare run is for, so no later day follows. */
+  /** This is the day that an undated run is for, so no later day follows. */
   isAsked?: boolean;
   /** The day is published and its files have not changed, so there is nothing to wait for. */
   isUnchanged?: boolean;
@@ -106,7 +106,7 @@ function needsRerun(poll: InboxPoll, date: CalendarDate, { state, errorRecord }:
 }
 
 /**
- * The day before a bare run. A missing file is waited for only if the job has a schedule, and an unfinished one always.
+ * The day before an undated run. A missing file is waited for only if the job has a schedule, and an unfinished one always.
  */
 function dayAsked(poll: InboxPoll, askedAt: Date, lastRun: LastRun | undefined): DueDay {
   const { job } = poll.record;

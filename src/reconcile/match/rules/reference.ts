@@ -10,7 +10,7 @@ import { joinOnKey, MATCHABLE, otherSide, unitsByReference } from './candidates.
 export function byExactReference(): SQL {
   const ranked = (side: Side): SQL => sql`(
     select row_id, reference, amount, currency, is_dispute, row_number() over (partition by reference, amount, currency, is_dispute
-      order by is_open desc, apart is not null, as_paid, account is not null, date, length(key), key, row_id) as rank
+      order by is_open desc, unmatched_by is not null, as_paid, account is not null, date, length(key), key, row_id) as rank
     from ${MATCHABLE} where side = ${side} and reference <> ''
       and reference in (select reference from ${MATCHABLE} where side = ${otherSide(side)}))`;
   return sql`select array[a.row_id] as ours, array[b.row_id] as theirs, true as agrees, true as is_ready

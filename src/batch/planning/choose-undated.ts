@@ -1,4 +1,4 @@
-// Chooses the run for a bare request, which names no date and no id: `daybreak run JOB`.
+// Chooses the run for an undated request, which names no date and no id: `daybreak run JOB`.
 import { and, asc, desc, eq, isNotNull, notInArray, sql } from 'drizzle-orm';
 import { runs } from '../../db/schema/runs.js';
 import { scheduleStateOf } from '../../engine/jobs.js';
@@ -73,7 +73,11 @@ export async function resumedVariant(
 }
 
 /** Chooses unfinished runs first, then the slots that are owed, and last the latest slot. */
-export async function chooseBare(context: StepsContext, request: StepsRequest, progress: Progress): Promise<ChosenRun> {
+export async function chooseUndated(
+  context: StepsContext,
+  request: StepsRequest,
+  progress: Progress,
+): Promise<ChosenRun> {
   const { db, job, jobId } = context;
   const { now } = request;
   const latest = defaultSlot(context, now);
