@@ -1,23 +1,27 @@
 // Describes a condition in a way that changes when its meaning does, so that a resumed run can tell.
 import { createHash } from 'node:crypto';
-import { inspect } from 'node:util';
 import type { SQL } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
 import type { Casing } from './database.js';
 
 const PLACEHOLDERS = /\$\d+(?:, \$\d+)*/g;
-/** Seconds since 1970 passed this in 2001. */
-const LEAST_EPOCH_TIME = 1e9;
+/** A date, with or without a time, or a time of day to the second in any spelling. */
+const TIME_AS_TEXT = /^\d{4}-\d\d-\d\d(?:$|[T ]\d)|\b\d\d:\d\d:\d\d/;
+/** The seconds or milliseconds from 1970 to a time between 2001 and 2096. */
+const EPOCH_TIME = /^[1-3](?:\d{9}|\d{12})(?:\.\d+)?$/;
 
-function mayBeFromTheClock(value: unknown): boolean {
-  if (typeof value === 'string') return /^\d{4}-\d\d-\d\d/.test(value);
-  return value instanceof Date || (typeof value === 'number' && value >= LEAST_EPOCH_TIME);
+/** A value as JSON, with each time in it blanked out. Dates, and the times of date libraries, come as their `toJSON`. */
+function withoutTimes(value: unknown): string {
+  return JSON.stringify([value], (_, inner: unknown) => {
+    if (typeof inner !== 'string' && typeof inner !== 'number' && typeof inner !== 'bigint') return inner;
+    const text = String(inner);
+    return TIME_AS_TEXT.test(text) || EPOCH_TIME.test(text) ? null : text;
+  });
 }
 
-/** A value may be a secret, so only a short hash of it is stored. */
-function hashOf(values: unknown[]): string {
-  const text = inspect(values, { depth: null, maxArrayLength: null, maxStringLength: null, breakLength: Infinity });
-  return createHash('sha256').update(text).digest('hex').slice(0, 6);
+/** Short, so that it tells little of a value that is a secret. */
+function hashOf(texts: string[]): string {
+  return createHash('sha256').update(texts.join()).digest('hex').slice(0, 6);
 }
 
 /** SQL with `?` for each value or list of values. */
@@ -32,9 +36,11 @@ export function withoutValues(text: string): string {
 export function shapeOf(condition: SQL | undefined, casing?: Casing): string {
   if (!condition) return 'not set';
   const { sql: text, params } = new PgDialect({ casing }).sqlToQuery(condition);
-  return text.replace(PLACEHOLDERS, (list) => {
+  return text.replace(PLACEHOLDERS, (list, offset: number) => {
     const values = list.split(', ').map((placeholder) => params[Number(placeholder.slice(1)) - 1]);
-    return `?#${hashOf(values.filter((value) => !mayBeFromTheClock(value)))}`;
+    const texts = values.map(withoutTimes);
+    // The order of an `in (…)` list means nothing.
+    return `?#${hashOf(text.endsWith(' in (', offset) ? [...new Set(texts)].sort() : texts)}`;
   });
 }
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { batch, sequence, task } from 'daybreak-jobs';
-import { and, gt, ne } from 'drizzle-orm';
+import { and, gt, ne, sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { addPoints, createClub, members } from '../support/members.js';
 
@@ -86,6 +86,12 @@ test('a where that could admit rows behind the checkpoint is refused mid-run, wi
     code: 'plan-changed',
     message: expect.stringContaining('return nothing for it from `process`'),
   });
+});
+
+test('a where that reads the clock is no change', async () => {
+  const recent = () => where(() => sql`${BigInt(Date.now())}::bigint > 0`);
+  const club = await stoppedMidway(recent());
+  expect(await club.runDefinition(recent(), { id: 'a' })).toMatchObject({ written: 30 });
 });
 
 test('a run that began without a where may be given one', async () => {

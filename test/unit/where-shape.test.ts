@@ -35,8 +35,25 @@ test.each([
   ['a Date', new Date(0), new Date()],
   ['a date as text', '2026-03-02', '2026-03-03'],
   ['a time in milliseconds', 1_700_000_000_000, 1_700_000_009_000],
+  ['a time as a bigint', 1_700_000_000_000n, 1_700_000_009_000n],
+  ['a time in seconds, as text', '1700000000.5', '1700000009.5'],
+  ['a time of day', '10:00:01', '10:00:02'],
+  ['a time as HTTP writes it', new Date(0).toUTCString(), new Date().toUTCString()],
+  ['a list of Dates', sql.param([new Date(0)]), sql.param([new Date()])],
 ])('%s may come from the clock, so it may differ', (_, before, after) =>
   expect(shapeOf(sql`at < ${after}`)).toBe(shapeOf(sql`at < ${before}`)),
 );
+
+test.each([
+  ['a text that begins as a date', '2026-03-01-A', '2026-03-01-B'],
+  ['a large amount', 5e9, 6e9],
+  ['a bigint', 1n, 2n],
+  ['the end of a long Buffer', Buffer.from('1'.padStart(99)), Buffer.from('2'.padStart(99))],
+])('%s is not from the clock, so it may not differ', (_, before, after) =>
+  expect(shapeOf(sql`x < ${after}`)).not.toBe(shapeOf(sql`x < ${before}`)),
+);
+
+test('the order of a list does not count', () =>
+  expect(shapeOf(inArray(kind, [2, 1]))).toBe(shapeOf(inArray(kind, [1, 2]))));
 
 test('a shape does not show its values', () => expect(shapeOf(sql`key = ${'hunter2'}`)).not.toContain('hunter2'));

@@ -158,7 +158,10 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
         ? ' (to leave a row out mid-run, add a condition with `and(…)`, or return nothing for it from `process`)'
         : '';
     const [before, after] = [step, current].map((settings) => withoutHashes(settings?.[changed] ?? 'not set'));
-    const change = before === after ? 'a value in it has changed' : `that is now ${after}`;
+    const change =
+      before === after
+        ? "a value in it has changed (take one that depends on the time from the run's slot)"
+        : `that is now ${after}`;
     return `began when ${settingOf({ job, step })}.${changed} was ${before}, but ${change}${hint}`;
   }
   return undefined;
