@@ -336,6 +336,11 @@ test('a user’s format is given its cells as exact amounts and dates', async ()
   });
 });
 
+test('a line end in a text that a user’s format makes up becomes a line feed', async () => {
+  const format = acme((row) => ({ amount: row.paid, currency: 'EUR', reference: 'A\rB', text: 'one\r\ntwo' }));
+  expect(await inspect(ACME, { format })).toMatchObject({ firstLines: [{ reference: 'A\nB', text: 'one\ntwo' }] });
+});
+
 test.each([
   ['gives a float', () => ({ amount: 1.5 }), /line 3.*"acme".*`amount`/],
   ['gives nothing', () => undefined, /line 3.*"acme" gave nothing/],

@@ -70,6 +70,9 @@ function detailsOf(payment: FormatPayment): PaymentDetails {
   return details;
 }
 
+/** A user's format may make up its own texts, and those of a `StatementLine` hold no carriage return. */
+const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
+
 export class FormatRows implements RowReader {
   readonly shape: RowShape;
   readonly hasReferences = true;
@@ -202,8 +205,8 @@ export class FormatRows implements RowReader {
     if (!currency && this.recognised.indexes.has('currency')) return new Unreadable('the currency is empty');
     if (!currency) throw refusalAt(this.sheet, line, message`it names no currency; set ${setting('currency')}`);
     const details = detailsOf(payment);
-    const reference = payment.reference ?? Object.values(details.references ?? {})[0] ?? '';
-    const { date = null, text = '' } = payment;
+    const reference = withLineFeeds(payment.reference ?? Object.values(details.references ?? {})[0] ?? '');
+    const [date, text] = [payment.date ?? null, withLineFeeds(payment.text ?? '')];
     const read: StatementLine = { line, reference, amount, currency, date, text, details };
     if (id) read.identity = identityOf(details.account, id, contentOf(read));
     const kinds = this.kinds.get(currency) ?? new Set<string>();
