@@ -138,7 +138,7 @@ INSERT INTO daybreak.statement_readings (id, delivery_id, settings, execution, r
 OVERRIDING SYSTEM VALUE
 SELECT s.id, s.id, s.fingerprint, '0.1.0', d.taken_at, true, jsonb_build_object(
 	'format', 'unknown', 'isDatedByLines', false, 'isInterim', false, 'hasIdentities', coalesce(s.facts ? 'identified', false),
-	'rejected', (SELECT count(*) FROM daybreak.rejected_rows WHERE source_id = s.id), 'homeDate', s.date,
+	'rejected', (SELECT count(*) FROM daybreak.rejected_rows WHERE source_id = s.id), 'summaryDate', s.date,
 	'covers', (
 		SELECT jsonb_agg(section || jsonb_build_object('from', s.date, 'to', s.date))
 		FROM jsonb_array_elements(coalesce(nullif(s.facts -> 'sections', '[]'), '[{"account": ""}]')) AS section))

@@ -1,7 +1,7 @@
 // The steps of `workflows/batch.ts`, for a batch, a task or a sequence.
 import type { StepsJob } from '../batch/definition.js';
 import { beginNextRun, type NextRun, type SlotsProgress } from '../batch/planning/next-run.js';
-import { completeRun, type StepLane, planStages, runPart, type RunResult } from '../batch/running/steps.js';
+import { completeRun, type StepLane, planStages, runLane, type RunResult } from '../batch/running/steps.js';
 import { attempt } from './attempt.js';
 import type { JobHost } from './host.js';
 import { reportRunEnd } from './runs.js';
@@ -9,10 +9,10 @@ import { reportRunEnd } from './runs.js';
 export interface StepsActivities {
   /** Begins or resumes the next run that the request has not dealt with. */
   beginRun: (input: unknown, progress: SlotsProgress) => Promise<NextRun>;
-  /** Divides a step into stages, each a list of parts that run concurrently. */
+  /** Divides a step into stages, each a list of lanes that run concurrently. */
   planStep: (runId: number, step: string) => Promise<StepLane[][]>;
-  /** Works on a part for one slice. False if there is more to do. */
-  runPart: (runId: number, part: StepLane) => Promise<boolean>;
+  /** Works on a lane for one slice. False if there is more to do. Recorded histories call it by this name. */
+  runPart: (runId: number, lane: StepLane) => Promise<boolean>;
   finishRun: (runId: number) => Promise<RunResult>;
 }
 
@@ -21,8 +21,8 @@ export function stepsActivities(host: JobHost<StepsJob>): StepsActivities {
     beginRun: (input, progress) =>
       attempt(host, { input }, (context, _, caller) => beginNextRun(context, caller, input, progress)),
     planStep: (runId, step) => attempt(host, { runId }, (context, slice) => planStages(slice, context, runId, step)),
-    runPart: (runId, part) =>
-      attempt(host, { runId, task: part.task }, (context, slice) => runPart(slice, context, runId, part)),
+    runPart: (runId, lane) =>
+      attempt(host, { runId, task: lane.task }, (context, slice) => runLane(slice, context, runId, lane)),
     finishRun: (runId) =>
       attempt(host, { runId }, async (context) => {
         const result = await completeRun(context, runId);

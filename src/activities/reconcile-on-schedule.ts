@@ -36,7 +36,7 @@ export interface ReconcileOnScheduleActivities {
 }
 
 interface FilesCheck {
-  /** The file that is missing or still being written, if any is. */
+  /** The file that is missing or still being written, if any is. Recorded histories hold it under this name. */
   lack?: FileProblem;
   /** For how many milliseconds a file must stay unchanged to count as whole. */
   quietFor: number;
@@ -66,16 +66,20 @@ export function reconcileOnScheduleActivities(host: JobHost<ReconcileJob>): Reco
     checkFiles: (date, undated, waitUntil = Infinity) =>
       attempt(host, { input: undated }, async (context, { signal }) => {
         const { db, jobId } = context;
-        const { lack, isTentative } = readinessOf(await pollInboxes(context, signal, date, date), date);
+        const { problem, isTentative } = readinessOf(await pollInboxes(context, signal, date, date), date);
         const quietFor = Math.max(
           0,
           ...statementSources(job).map((source) => ('files' in source ? source.quietFor : 0)),
         );
-        const isAwaited = lack && (lack.state === 'unsettled' || waitUntil > Date.now());
-        const waitingFor = isAwaited ? `${date}: ${lack.finding}` : undefined;
+        const isAwaited = problem && (problem.state === 'unsettled' || waitUntil > Date.now());
+        const waitingFor = isAwaited ? `${date}: ${problem.finding}` : undefined;
         await noteWaiting(db, jobId, waitingFor);
         if (waitingFor) log.info({ slot: date }, `Waiting. ${waitingFor}`);
-        return { lack, quietFor, isEarly: isTentative && Number.isFinite(waitUntil) && waitUntil > Date.now() };
+        return {
+          lack: problem,
+          quietFor,
+          isEarly: isTentative && Number.isFinite(waitUntil) && waitUntil > Date.now(),
+        };
       }),
   };
 }

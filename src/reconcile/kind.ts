@@ -20,7 +20,7 @@ import { deliveryProblems } from './deliveries/problems.js';
 import { DELIVERIES } from './deliveries/delivery.js';
 import { hasPayerRule } from './match/learned-accounts.js';
 import { oldestDueDay } from './plan/due-days.js';
-import { lackIn, unmetForDays } from './plan/needs.js';
+import { missingWorkIn, unmetForDays } from './plan/needs.js';
 import { requireSameSettings } from './plan/pinned-settings.js';
 import { hasBegun, readRequest } from './plan/request.js';
 import { pruneDays } from './prune.js';
@@ -126,7 +126,7 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   activitySlots: () => 2,
   check,
 
-  missingWork: lackIn,
+  missingWork: missingWorkIn,
   waitsFor(context, input, now) {
     const { from, to } = readRequest(input, context.job, now);
     return unmetForDays(context, from, to);

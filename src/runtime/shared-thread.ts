@@ -1,5 +1,5 @@
 // Each job has its own task queue and so its own Temporal `Worker`, and the SDK starts a thread for each worker's
-// workflows. Sharing one thread saves 35 MB and a quarter of a second for each job: ten jobs take 165 MB, not 475 MB.
+// workflows. Sharing one thread saves 35 MB and a quarter of a second for each job.
 //
 // That takes overriding a protected method, as no public setting of the SDK does as well:
 // - `workflowThreadPoolSize` counts the threads of one worker, and is already 1.

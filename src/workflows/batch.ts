@@ -1,4 +1,4 @@
-// A batch, a task or a sequence. A run has steps, a step has stages, and the parts of a stage run concurrently:
+// A batch, a task or a sequence. A run has steps, a step has stages, and the lanes of a stage run concurrently:
 // for example, a stage of four partitions, and then a stage that writes the export.
 import type { StepsActivities } from '../activities/batch.js';
 import type { RunStep, SlotsProgress } from '../batch/planning/next-run.js';
@@ -20,10 +20,10 @@ export interface StepsResult extends RunResult {
   computed: boolean;
 }
 
-/** Runs one part to its end. Returns false if it stopped early because the history is getting long. */
-async function runPartToEnd(runner: Runner, runId: number, part: StepLane): Promise<boolean> {
-  const { label, task } = part;
-  while (!(await runner.step<StepsActivities>(label, task && task.timeout + TIMEOUT_MARGIN_MS).runPart(runId, part))) {
+/** Runs one lane to its end. Returns false if it stopped early because the history is getting long. */
+async function runLaneToEnd(runner: Runner, runId: number, lane: StepLane): Promise<boolean> {
+  const { label, task } = lane;
+  while (!(await runner.step<StepsActivities>(label, task && task.timeout + TIMEOUT_MARGIN_MS).runPart(runId, lane))) {
     if (runner.isHistoryLong()) return false;
   }
   return true;
@@ -34,8 +34,8 @@ async function runSteps(runner: Runner, runId: number, key: string, steps: RunSt
   const step = runner.step<StepsActivities>;
   for (const [index, { name, stages }] of steps.entries()) {
     runner.setDetails(`${key}: ${name} (step ${index + 1} of ${steps.length})`);
-    for (const parts of stages ?? (await step(`${name}: plan`).planStep(runId, name))) {
-      const ended = await runner.inParallel(parts.map((part) => () => runPartToEnd(runner, runId, part)));
+    for (const lanes of stages ?? (await step(`${name}: plan`).planStep(runId, name))) {
+      const ended = await runner.inParallel(lanes.map((lane) => () => runLaneToEnd(runner, runId, lane)));
       if (!ended.every(Boolean)) return undefined;
     }
   }

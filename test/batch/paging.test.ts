@@ -5,7 +5,7 @@ import { bigint, integer, pgTable, text, timestamp, uuid } from 'drizzle-orm/pg-
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { beginNextRun } from '../../src/batch/planning/next-run.js';
-import { completeRun, planStages, runPart } from '../../src/batch/running/steps.js';
+import { completeRun, planStages, runLane } from '../../src/batch/running/steps.js';
 import { resolveApp } from '../../src/config/app.js';
 import { registerJob } from '../../src/engine/jobs.js';
 import { EXECUTION, openEngine } from '../support/engine.js';
@@ -134,12 +134,12 @@ test('workers that disagree about the partitions of a run miss no row', async ()
   const begin = (id) => beginNextRun(context, caller, { id }, { startedAt: Date.now(), done: [], skipped: 0 });
 
   const first = await begin('a');
-  await runPart(slice, { ...context, job: divided }, first.runId, first.steps[0].stages[0][0]);
+  await runLane(slice, { ...context, job: divided }, first.runId, first.steps[0].stages[0][0]);
   expect(await completeRun(context, first.runId)).toMatchObject({ written: 10 });
 
   const second = await begin('b');
   await planStages(slice, { ...context, job: divided }, second.runId, 'job');
-  await runPart(slice, context, second.runId, second.steps[0].stages[0][0]);
+  await runLane(slice, context, second.runId, second.steps[0].stages[0][0]);
   await expect(completeRun(context, second.runId)).rejects.toThrow(/partition 2 of 2 has not ended/);
   expect(await club.runBatch({}, { id: 'b' })).toMatchObject({ written: 10 });
   expect(await club.points()).toEqual({ 200: 10 });

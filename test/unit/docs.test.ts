@@ -69,9 +69,12 @@ describe('every relative link leads somewhere', () => {
     return !sectionsOf(target).has(anchor) && !proseOf(target).includes(`id="${anchor}"`);
   }
 
-  test.each(['README.md', 'CHANGELOG.md', ...globSync('docs/**/*.md', { cwd: ROOT })])('in %s', (page) => {
-    const withoutCode = proseOf(page).replace(/`[^`\n]*`/g, '');
-    const links = capturesOf(withoutCode, /(?:\]\(|\b(?:src|href)=")([^)"\s]+)/g);
-    expect(links.filter((link) => !/^[a-z]+:/.test(link) && isBroken(page, link))).toEqual([]);
-  });
+  test.each(['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', ...globSync('docs/**/*.md', { cwd: ROOT })])(
+    'in %s',
+    (page) => {
+      const withoutCode = proseOf(page).replace(/`[^`\n]*`/g, '');
+      const links = capturesOf(withoutCode, /(?:\]\(|\b(?:src|href)=")([^)"\s]+)/g);
+      expect(links.filter((link) => !/^[a-z]+:/.test(link) && isBroken(page, link))).toEqual([]);
+    },
+  );
 });

@@ -8,7 +8,7 @@ import { timetableSlot, type Progress, requestedSlot, runOrNewSlot } from './cho
 import { slotOf, type StepsContext } from '../context.js';
 import type { Coverage } from '../scheduling/coverage.js';
 import type { NewSlot, RunOrSlot } from '../scheduling/due-slots.js';
-import { isBare, type StepsRequest } from './request.js';
+import { isUndated, type StepsRequest } from './request.js';
 import { timetableOfJob } from '../scheduling/slot-use.js';
 import { loadCoverage } from '../scheduling/stored-coverage.js';
 
@@ -59,7 +59,7 @@ export async function chooseForSlot(
   const repeated = run.pruned && (await latestRevision(db, jobId, scheduled.key));
   if (repeated && !repeated.windowTo && +slotOf(repeated).to === +scheduled.to) return { run: repeated };
   if (request.again && run.pruned) return { slot: { ...scheduled, revision: run.revision + 1 } };
-  if (run.pruned || isBare(request)) return { run };
+  if (run.pruned || isUndated(request)) return { run };
   if (job.kind === 'task') return runWithKey(context, scheduled);
   if (request.slots.length > 1 && !request.again) return { run };
   throw new Refusal(

@@ -9,7 +9,7 @@ import { chooseById, chooseForSlot, chooseGap } from './choose-named.js';
 import type { ChosenRun, Progress } from './chosen-run.js';
 import type { StepsContext } from '../context.js';
 import { firstDue } from '../scheduling/due-slots.js';
-import { isBare, noSlotRefusal, type StepsRequest } from './request.js';
+import { isUndated, noSlotRefusal, type StepsRequest } from './request.js';
 
 const MOST_RETRIED_RUNS = 1000;
 
@@ -40,7 +40,7 @@ export async function chooseRun(
     const due = state && (await firstDue(context, state, now));
     return due && { ...due, isLast: true };
   }
-  if (isBare(request)) return retry ? chooseRetry(context, progress) : chooseUndated(context, request, progress);
+  if (isUndated(request)) return retry ? chooseRetry(context, progress) : chooseUndated(context, request, progress);
   const single =
     id === undefined ? await chooseGap(context, request) : await chooseById(context, request, id, progress);
   if (single) return { ...single, isLast: true };

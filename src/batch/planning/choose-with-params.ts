@@ -8,7 +8,7 @@ import { type ChosenRun, defaultSlot, type Progress, requestedSlot, runOrNewSlot
 import { paramsOf, type StepsContext } from '../context.js';
 import { paramFileOf, runOfParamFile } from './param-file.js';
 import { type CheckedParams, checkParams, storedValues, variantOf } from './params.js';
-import { isBare, noSlotRefusal, type StepsRequest } from './request.js';
+import { isUndated, noSlotRefusal, type StepsRequest } from './request.js';
 import { followsTimetable } from '../scheduling/slot-use.js';
 
 async function chooseVariant(
@@ -36,7 +36,7 @@ async function chooseVariant(
     return { ...(run ? { run } : { slot: { ...slot, key } }), isLast, paramsToStore: { ...paramsToStore, input } };
   }
   const key = `${id ?? slot.key}+${variant}`;
-  const isWholeTable = isBare(request) && job.kind !== 'task' && !followsTimetable(job);
+  const isWholeTable = isUndated(request) && job.kind !== 'task' && !followsTimetable(job);
   const resumed = isWholeTable && (await resumedVariant(context, request, variant, key));
   if (resumed) return resumed;
   const run = runOfId ?? (await latestRevision(db, jobId, key));

@@ -7,7 +7,7 @@ import { chooseWithParams } from './choose-with-params.js';
 import { paramsOf, type StepsContext } from '../context.js';
 import { storedPartitioning } from '../running/partitioning.js';
 import { stepsOfRun } from './pinned-plan.js';
-import { isBare, readStepsRequest } from './request.js';
+import { isUndated, readStepsRequest } from './request.js';
 import { followsTimetable, timetableOfJob } from '../scheduling/slot-use.js';
 import { type StepLane, type RunResult, stagesOf } from '../running/steps.js';
 import { reportGaps } from '../scheduling/stored-coverage.js';
@@ -57,7 +57,7 @@ export async function beginNextRun(
   const request = readStepsRequest(input, job, new Date(startedAt));
   if (!(await caller.acquireLock())) return { next: 'wait' };
   // For a job that is started by another scheduler, the first undated run is where its schedule begins.
-  if (isBare(request) && !request.retry && !request.params && followsTimetable(job))
+  if (isUndated(request) && !request.retry && !request.params && followsTimetable(job))
     await beginSchedule(db, jobId, new Date(+timetableOfJob(job).latest(request.now) - 1));
 
   const chosen = await chooseWithParams(context, request, { done });

@@ -141,6 +141,6 @@ export function readStepsRequest(input: unknown, job: StepsJob, startedAt: Date)
 }
 
 /** Nothing was named, so the request is for whatever is due. */
-export function isBare({ id, slots, stretch }: StepsRequest): boolean {
+export function isUndated({ id, slots, stretch }: StepsRequest): boolean {
   return id === undefined && slots.length === 0 && !stretch;
 }

@@ -1,4 +1,4 @@
-// What the activities of a batch, task or sequence call once its run has begun: plan a step's stages, run one part of a
+// What the activities of a batch, task or sequence call once its run has begun: plan a step's stages, run one lane of a
 // stage, and complete the run.
 import { eq, inArray } from 'drizzle-orm';
 import { Failure, PermanentFailure } from '../../base/errors.js';
@@ -28,6 +28,7 @@ import { runTask } from './run-task.js';
 export interface StepLane {
   step: string;
   purpose?: LanePurpose;
+  /** Tells apart the lanes of one purpose: the number of the partition, or of the round of retries. */
   part: number;
   label: string;
   /** A task has its own timeout and retries. */
@@ -58,25 +59,25 @@ function stepContext<Kind extends Step>({ db, job }: StepsContext, run: Run, ste
   return { db, job, run, step, slot: slotOf(run), params: paramsOf(run) };
 }
 
-/** The stages of a step, in order. The parts of one stage may run side by side. */
+/** The stages of a step, in order. The lanes of one stage may run side by side. */
 export function stagesOf(step: Step, { retries = 0 }: RunParams, partitionCount = 1): StepLane[][] {
   const { name } = step;
-  const partOf = (purpose: LanePurpose, part: number, label: string): StepLane => ({
+  const newLane = (purpose: LanePurpose, part: number, label: string): StepLane => ({
     step: name,
     purpose,
     part,
     label,
   });
   if (step.kind === 'task')
-    return [[{ ...partOf('rows', 0, name), task: { timeout: step.timeout, retries: step.retries } }]];
+    return [[{ ...newLane('rows', 0, name), task: { timeout: step.timeout, retries: step.retries } }]];
   const partitions = Array.from({ length: partitionCount }, (_, part) =>
-    partOf('rows', part, partitionCount > 1 ? `${name}, partition ${part + 1} of ${partitionCount}` : name),
+    newLane('rows', part, partitionCount > 1 ? `${name}, partition ${part + 1} of ${partitionCount}` : name),
   );
   // Earlier retries are listed too: one that was cut short may still have effects to send.
   const retrying = Array.from({ length: retries }, (_, round) => [
-    partOf('retry', round, `${name}: retry what was set aside`),
+    newLane('retry', round, `${name}: retry what was set aside`),
   ]);
-  return [partitions, ...retrying, ...(step.export ? [[partOf('export', retries, `${name}: write the file`)]] : [])];
+  return [partitions, ...retrying, ...(step.export ? [[newLane('export', retries, `${name}: write the file`)]] : [])];
 }
 
 /** The histories of workflows that 0.1.0 began have no `purpose`, and say it by the range that `part` is in. */
@@ -141,8 +142,8 @@ function finishExport(slice: Slice, context: StepContext<ChunkStep>, part: numbe
   });
 }
 
-/** Works on a part for one slice, and returns whether it has ended. */
-export async function runPart(
+/** Works on a lane for one slice, and returns whether it has ended. */
+export async function runLane(
   slice: Slice,
   context: StepsContext,
   runId: number,

@@ -128,7 +128,7 @@ export interface ReadingFacts {
   /** How many lines could not be read. */
   rejected: number;
   /** The day that lists the unreadable lines, and the figures that concern the whole file. */
-  homeDate?: string;
+  summaryDate?: string;
   /** How a CSV or Excel file was read. `given` is a fingerprint of the settings that its source had. */
   layout?: { header: string; settings: object; given: string };
 }

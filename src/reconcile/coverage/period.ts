@@ -49,8 +49,8 @@ function unreadIn(record: JobRecord, period: DateRange): Gap[] {
     if (state === 'refused') return [{ ...gap, finding: 'is refused' }];
     if (state === 'unread') return [{ ...gap, finding: 'has not been read yet' }];
     // Unreadable lines are listed with one of the file's days, and may belong to any.
-    const { rejected = 0, homeDate = '' } = reading?.facts ?? {};
-    const isListedElsewhere = state === 'counted' && rejected > 0 && !includes(period, homeDate);
+    const { rejected = 0, summaryDate = '' } = reading?.facts ?? {};
+    const isListedElsewhere = state === 'counted' && rejected > 0 && !includes(period, summaryDate);
     return isListedElsewhere ? [{ ...gap, finding: `has ${plural(rejected, 'unreadable line')}` }] : [];
   });
 }

@@ -94,8 +94,8 @@ function hasNewFilesOn({ found, waiting }: InboxPoll, date: CalendarDate): boole
 function needsRerun(poll: InboxPoll, date: CalendarDate, { state, errorRecord }: LastRun): boolean {
   if (state === 'finished' || state === 'cancelled') return hasNewFilesOn(poll, date);
   // A file that is still in its quiet period counts as new. The run then waits for it.
-  const { lack } = readinessOf(poll, date);
-  if (lack?.state === 'missing' || poll.waiting.some(({ namedDate }) => namedDate === date)) return false;
+  const { problem } = readinessOf(poll, date);
+  if (problem?.state === 'missing' || poll.waiting.some(({ namedDate }) => namedDate === date)) return false;
   if (state !== 'refused' || hasNewFilesOn(poll, date)) return true;
   const isStillRefused = poll.record.deliveries.some(
     (delivery) => delivery.state === 'refused' && delivery.namedDate === date,
@@ -150,7 +150,7 @@ export async function nextDueDay(
     if (!lastRun || (date === triggered && lastRun.state !== 'finished')) return { date, waitUntil };
 
     // A manual start may have found the file missing before the schedule's own wait for it began.
-    const isAwaited = lastRun.state === 'refused' && waitUntil > +now && readinessOf(poll, date).lack !== undefined;
+    const isAwaited = lastRun.state === 'refused' && waitUntil > +now && readinessOf(poll, date).problem !== undefined;
     const isDirty = lastRun.state === 'finished' && dirty.includes(date);
     if (isAwaited || isDirty || needsRerun(poll, date, lastRun)) return { date, waitUntil };
   }

@@ -30,7 +30,10 @@ export function unmetForDays(context: ReconcileContext, from: CalendarDate, to =
  * What a job that needs this one still waits for, in words. Each business day that ends within the window must be
  * published and up to date, and in any case the last one before the window's end.
  */
-export async function lackIn({ db, job, jobId }: ReconcileContext, window: NeededWindow): Promise<string | undefined> {
+export async function missingWorkIn(
+  { db, job, jobId }: ReconcileContext,
+  window: NeededWindow,
+): Promise<string | undefined> {
   const { timeZone, calendar } = job;
   const businessDaysFrom = (first: CalendarDate): CalendarDate[] =>
     datesFrom(first, dayBefore(window.to, timeZone)).filter((date) => isBusinessDay(calendar, date));

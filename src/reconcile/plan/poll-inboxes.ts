@@ -76,7 +76,7 @@ export async function pollInboxes(
 export function readinessOf(
   { record, found, waiting, isRefused }: InboxPoll,
   date: CalendarDate,
-): { lack?: FileProblem; isTentative: boolean } {
+): { problem?: FileProblem; isTentative: boolean } {
   const unsettled = found
     .filter((file) => remainingQuietMs(file.source, file, true) === undefined)
     .map((file) => stillBeingWritten(file.source, file));
@@ -102,8 +102,8 @@ export function readinessOf(
   if (isRefused) return { isTentative: false };
   if (late?.state !== 'missing' && missing) {
     const finding = noFileFor(record.job, missing, date);
-    return { lack: { state: 'missing', finding, message: `${finding}; put it there` }, isTentative: false };
+    return { problem: { state: 'missing', finding, message: `${finding}; put it there` }, isTentative: false };
   }
-  const lack = late && { state: late.state, finding: late.finding, message: `${late.finding}; ${late.advice}` };
-  return { lack, isTentative: uncovered.length > 0 };
+  const problem = late && { state: late.state, finding: late.finding, message: `${late.finding}; ${late.advice}` };
+  return { problem, isTentative: uncovered.length > 0 };
 }

@@ -66,8 +66,8 @@ async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<F
   const { isDatedByLines, hasIdentities, lineDates, namesAccounts } = days;
   const covers = days.covers(findings.sections);
   const lastCovered = latest(covers.map(({ to }) => to)) || undefined;
-  const homeDate = opensDay ? days.dayOf(null) : (lastCovered ?? namedDate ?? undefined);
-  if (!homeDate && rejected > 0)
+  const summaryDate = opensDay ? days.dayOf(null) : (lastCovered ?? namedDate ?? undefined);
+  if (!summaryDate && rejected > 0)
     throw new Refusal('bad-file', `${name} has no line that can be read; see why with \`daybreak inspect\``, {
       file: name,
     });
@@ -82,7 +82,7 @@ async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<F
     namesAccounts,
     lineDates,
     rejected,
-    homeDate,
+    summaryDate,
     layout,
   };
   yield { pack, ending: { findings, facts } };
@@ -92,10 +92,10 @@ async function* readChunks(lines: LinesToStore, after: number): AsyncGenerator<F
  * The days that get a stored source even without a line. A bank statement that has no line on a day overrules that
  * day's notifications.
  */
-function daysAlwaysStored({ covers, homeDate, isInterim }: ReadingFacts): CalendarDate[] {
+function daysAlwaysStored({ covers, summaryDate, isInterim }: ReadingFacts): CalendarDate[] {
   const statements = isInterim ? [] : covers.filter(({ id }) => id !== undefined);
   const stated = statements.flatMap(({ from, to }) => datesFrom(latest([from, addDays(to, -MAX_STATEMENT_DAYS)]), to));
-  return [...new Set([...stated, ...(homeDate ? [homeDate] : [])])];
+  return [...new Set([...stated, ...(summaryDate ? [summaryDate] : [])])];
 }
 
 /** The id of the reading's source for each of some days. Those that are new are made. */
@@ -144,7 +144,7 @@ async function proveStored(
 async function finishReading(
   tx: Queryable,
   { delivery, reading }: LinesToStore,
-  homeId: number | undefined,
+  summarySourceId: number | undefined,
   ending: NonNullable<FileChunk['ending']>,
 ): Promise<void> {
   const { facts, findings } = ending;
@@ -159,7 +159,7 @@ async function finishReading(
     isInterim: facts.isInterim || undefined,
     namesAccounts: facts.namesAccounts || undefined,
   };
-  const own = sql`case when id = ${homeId ?? 0} then ${JSON.stringify({ ...ofEachDay, notBooked, ignored })}
+  const own = sql`case when id = ${summarySourceId ?? 0} then ${JSON.stringify({ ...ofEachDay, notBooked, ignored })}
     else ${JSON.stringify(ofEachDay)} end::jsonb`;
   await tx
     .update(sources)
@@ -183,17 +183,17 @@ export async function storeLines(slice: Slice, lane: Lane, lines: LinesToStore):
       next.catch(() => undefined);
 
       const { pack, ending } = chunk;
-      const homeDate = ending?.facts.homeDate;
+      const summaryDate = ending?.facts.summaryDate;
       const days = pack.lineDates.map((date) => lines.days.dayOf(date));
       const ids = await sourceIdsFor(tx, lines, [...days, ...(ending ? daysAlwaysStored(ending.facts) : [])]);
       await planForManyRows(tx);
       if (pack.rows)
         await stopwatch.time('write', async () => tx.execute(pack.insertInto(days.map((day) => Number(ids.get(day))))));
       if (ending) {
-        const homeId = ids.get(homeDate ?? '');
+        const summarySourceId = ids.get(summaryDate ?? '');
         await proveStored(tx, lines, from.rows + pack.rows, ending.findings);
-        if (homeId && ending.facts.rejected) await storeRejected(tx, homeId, from.id, pack.setAside);
-        await finishReading(tx, lines, homeId, ending);
+        if (summarySourceId && ending.facts.rejected) await storeRejected(tx, summarySourceId, from.id, pack.setAside);
+        await finishReading(tx, lines, summarySourceId, ending);
       }
       const lineCount = lines.delivery.survey?.lineCount ?? 0;
       const expected = pack.hasOneLineEach ? Math.max(lineCount, from.rows + pack.rows) : undefined;
