@@ -38,6 +38,8 @@ export interface ScannedFile extends FileBytes {
   /** The hash of the unpacked bytes, so a file and its gzip are the same file. */
   sha256: string;
   isUtf8: boolean;
+  /** It is not UTF-8 as a whole, yet a line of it is, with more than ASCII in it. */
+  mixesEncodings?: boolean;
   isZip: boolean;
   /** Estimated from the file's beginning, to show progress. */
   lineCount: number;
@@ -122,6 +124,16 @@ function continuesUtf8(decoder: InstanceType<typeof TextDecoder>, block?: Buffer
   }
 }
 
+/** Whether one of a block's lines is valid UTF-8 beyond ASCII. Text in another encoding is hardly ever that by chance. */
+function hasUtf8Line(block: Buffer, isFirstBlock: boolean): boolean {
+  const wholeLines = block
+    .toString()
+    .split(/[\r\n]/)
+    .slice(isFirstBlock ? 0 : 1, -1);
+  // The decoder puts U+FFFD for whatever is not valid.
+  return wholeLines.some((line) => /\P{ASCII}/u.test(line) && !line.includes('\ufffd'));
+}
+
 function lineEndsIn(block: Buffer): number {
   let count = 0;
   for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) count += 1;
@@ -135,6 +147,9 @@ export async function scanFile(file: FileBytes): Promise<ScannedFile> {
   const hash = createHash('sha256');
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let isUtf8 = true;
+  let hasUtf8 = false;
+  /** As UTF-16 and binary files have. */
+  let hasZeroByte = false;
   let lastIsAscii = true;
   let isZip = false;
   let size = 0;
@@ -147,15 +162,19 @@ export async function scanFile(file: FileBytes): Promise<ScannedFile> {
     const wasAscii = lastIsAscii;
     lastIsAscii = isAscii(block);
     isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
+    hasZeroByte ||= block.includes(0);
+    hasUtf8 ||= !lastIsAscii && !hasZeroByte && hasUtf8Line(block, size === 0);
     if (size < SAMPLED_BYTES) sample = { bytes: size + block.length, lines: sample.lines + lineEndsIn(block) };
     size += block.length;
     if (size > MAX_FILE_GB * 2 ** 30)
       throw new Refusal('bad-file', `${file.name} holds over ${MAX_FILE_GB} GB; split it`, { file: file.name });
   }
+  isUtf8 &&= continuesUtf8(utf8);
   return {
     ...file,
     sha256: hash.digest('hex'),
-    isUtf8: isUtf8 && continuesUtf8(utf8),
+    isUtf8,
+    mixesEncodings: hasUtf8 && !isUtf8 && !hasZeroByte,
     isZip,
     lineCount: Math.round((size * sample.lines) / sample.bytes),
   };
@@ -163,9 +182,16 @@ export async function scanFile(file: FileBytes): Promise<ScannedFile> {
 
 /** The file's text in pieces, with every line end as `\n`. A byte-order mark outranks `encoding`. */
 export async function* readText(
-  file: FileBytes & Pick<ScannedFile, 'isUtf8'>,
+  file: FileBytes & Pick<ScannedFile, 'isUtf8' | 'mixesEncodings'>,
   encoding?: string,
 ): AsyncGenerator<string, void> {
+  if (file.mixesEncodings && !encoding) {
+    throw new Refusal(
+      'bad-file',
+      message`${file.name} has lines in UTF-8 and lines that are not, so either way some would be misread; save it in one encoding, or set ${setting('encoding')}`,
+      { file: file.name },
+    );
+  }
   const decoder = new DecodeStream({
     transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : 'windows-1252'),
   });

@@ -369,3 +369,18 @@ test('an account is the same in any case and grouping', async () => {
 test('an account that no line has is refused', async () => {
   await expect(inspectAccount('FR10')).rejects.toThrow(/`account` asked for; it has “FR01”, “DE02”/);
 });
+
+const MIXED = Buffer.concat([Buffer.from(`${HEADER}\n注文-1,1.00,EUR\n`), Buffer.from('café,2.00,EUR\n', 'latin1')]);
+
+test('a file that mixes UTF-8 with Windows-1252 is refused', async () => {
+  await expect(inspect(MIXED)).rejects.toThrow(/has lines in UTF-8 and lines that are not.*encoding/);
+});
+
+test('a file that mixes encodings is read in the one that is set', async () => {
+  expect((await inspect(MIXED, { encoding: 'utf-8' })).firstLines[0].reference).toBe('注文-1');
+});
+
+test('a line of Windows-1252 is not taken for UTF-8 because three of its bytes could be', async () => {
+  const { firstLines } = await inspect(Buffer.from(`${HEADER}\n«\u00a0été\u00a0»,1.00,EUR\n`, 'latin1'));
+  expect(firstLines[0].reference).toBe('«\u00a0été\u00a0»');
+});

@@ -26,6 +26,7 @@ export const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
 export interface Survey {
   sha256: string;
   isUtf8: boolean;
+  mixesEncodings?: boolean;
   isZip: boolean;
   lineCount: number;
 }

@@ -113,8 +113,8 @@ export async function storeDelivery(context: ReconcileContext, arrival: Arrival)
       .catch(() => undefined);
     throw error;
   }
-  const { sha256, isUtf8, isZip, lineCount } = surveyed;
-  const content = { survey: { sha256, isUtf8, isZip, lineCount }, size: stored.size };
+  const { sha256, isUtf8, mixesEncodings, isZip, lineCount } = surveyed;
+  const content = { survey: { sha256, isUtf8, mixesEncodings, isZip, lineCount }, size: stored.size };
   const isTakenAnew = known?.withdrawnBy && known.stamp === null;
   const isForAnotherYear =
     !about.keepsDay && known?.namedDate && about.namedDate && known.namedDate !== about.namedDate;
