@@ -115,6 +115,8 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   // A run's writes to the user's tables stay, so its checkpoints must too.
   abandon: async () => undefined,
   laterRunMakesUp: ({ kind }) => kind === 'task',
+  withEarlierWork: (result: { computed: boolean } | null, earlier: { computed: boolean } | null) =>
+    result && { ...result, computed: result.computed || Boolean(earlier?.computed) },
   rowsDone: (steps) => steps.reduce((count, { rows }) => count + rows, 0),
 
   async status(context) {

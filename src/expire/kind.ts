@@ -109,6 +109,8 @@ export const expireKind: JobKind<ExpireJob, ExpireStatus> = {
   requireSamePlan: async () => undefined,
   abandon: async () => undefined,
   laterRunMakesUp: () => true,
+  // Each sweep is a run of its own.
+  withEarlierWork: (result) => result,
   rowsDone: () => 0,
 
   status: async (context) => ({

@@ -29,6 +29,7 @@ import { refreshQueueInUse } from './queue/refresh.js';
 import { indexWarnings } from './read/check-table.js';
 import { tableQuery } from './read/table-query.js';
 import { loadJobRecord } from './job-record.js';
+import { withEarlierDays } from './results/outcome.js';
 import { rejectedLines } from './results/published-days.js';
 import { indexMoreSources } from './search-index.js';
 import { namedSources } from './source-settings.js';
@@ -147,6 +148,7 @@ export const reconcileKind: JobKind<ReconcileJob, ReconcileStatus> = {
   // A day writes only to Daybreak's own tables, so it can simply begin again.
   abandon: emptyRun,
   laterRunMakesUp: () => false,
+  withEarlierWork: withEarlierDays,
   rowsDone: (steps) => steps.reduce((count, { step, rows }) => count + (step.startsWith('read ') ? rows : 0), 0),
 
   async status({ db, jobId }) {

@@ -79,8 +79,8 @@ export async function resumeRun(session: Session, jobName: string, key: string):
 
 /**
  * Runs to the end. A workflow that is already under way may have been started with other files or options, so it is
- * waited for and this one is started after it, to find that there is nothing left to do or to do what is left.
- * `worker` is the id of the command's own worker, if it has one.
+ * waited for and this one is started after it, to find that there is nothing left to do or to do what is left. The
+ * result tells of the work of both. `worker` is the id of the command's own worker, if it has one.
  */
 export async function runToEnd<Result>(
   session: Session,
@@ -89,13 +89,16 @@ export async function runToEnd<Result>(
 ): Promise<Result> {
   requireRole(session, 'operator');
   const request = await withRequestTime(session, launch);
+  const joinedResults: unknown[] = [];
   for (;;) {
     const { handle, joined } = await startOrJoin(session, job, request, worker);
     // The run ids in another database's failure would name the wrong runs here.
     const isOurs = !joined || (await isOfThisDatabase(session, handle));
     try {
-      const result = (await handle.result()) as Result;
-      if (!joined) return result;
+      const result: unknown = await handle.result();
+      if (!joined)
+        return joinedResults.reduce((own, earlier) => kindOf(job).withEarlierWork(own, earlier), result) as Result;
+      if (isOurs) joinedResults.push(result);
     } catch (error) {
       const explained = isOurs ? await errorFromWorkflow(session, error, includesData) : undefined;
       if (explained && (!joined || !(explained instanceof Refusal))) throw explained;

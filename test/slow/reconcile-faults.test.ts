@@ -98,3 +98,16 @@ test('a terminated workflow shows as such, and running the day again resumes it'
   await gate.open();
   expect((await shop.run(RUN)).json).toMatchObject({ revision: 1, resumedAfter: 1 });
 });
+
+test('the command that finishes a killed run shows its days as computed', async () => {
+  const shop = await createShop();
+  for (const date of ['2026-03-02', '2026-03-03']) shop.settle(date, 'A,1.00,EUR');
+  const range = 'run settlement --from 2026-03-02 --to 2026-03-03';
+  const gate = await shop.gate('publish', 1);
+  const killed = shop.start(range);
+  await gate.reached();
+  killed.child.kill('SIGKILL');
+  await killed.ended;
+  await gate.open();
+  expect((await shop.run(range)).stdout.match(/computed now|as it was/g)).toEqual(['computed now', 'computed now']);
+});

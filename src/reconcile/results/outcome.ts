@@ -43,3 +43,11 @@ export async function outcomeOf(
   });
   return { ...last, days, closed };
 }
+
+/** Adds the days that an earlier workflow computed. One that 0.1.0 began may have no list of days. */
+export function withEarlierDays(result: ReconcileResult, earlier: Partial<ReconcileResult> | null): ReconcileResult {
+  const days = new Map(result.days.map((day) => [day.date, day]));
+  for (const day of earlier?.days ?? [])
+    if (day.computed) days.set(day.date, { ...(days.get(day.date) ?? day), computed: true });
+  return { ...result, days: [...days.values()].sort((a, b) => a.date.localeCompare(b.date)) };
+}
