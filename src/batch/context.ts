@@ -49,7 +49,7 @@ export interface StepContext<Kind extends Step = Step> {
   db: Database;
   job: StepsJob;
   step: Kind;
-  run: Pick<Run, 'id' | 'revision'>;
+  run: Pick<Run, 'id' | 'revision' | 'plan'>;
   slot: Slot;
   params: Partial<RunParams>;
 }

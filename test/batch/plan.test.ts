@@ -88,10 +88,22 @@ test('a where that could admit rows behind the checkpoint is refused mid-run, wi
   });
 });
 
-test('a where that reads the clock is no change', async () => {
-  const recent = () => where(() => sql`${BigInt(Date.now())}::bigint > 0`);
-  const club = await stoppedMidway(recent());
-  expect(await club.runDefinition(recent(), { id: 'a' })).toMatchObject({ written: 30 });
+/** The members who joined after a time. Member 1 joined on 1 March 2026, member 2 a day later, and so on. */
+const joinedAfter = (time) => sql`date '2026-02-28' + ${members.id} > ${time}::timestamptz`;
+
+test.each([
+  ['a Date', (day) => joinedAfter(new Date(`${day}T12:00Z`))],
+  ['a date that a function gives', (day) => () => joinedAfter(day)],
+  ['a condition beside a new one', (day) => and(day > '2026-03' ? ne(members.id, 0) : undefined, joinedAfter(day))],
+])('a resumed run keeps the time that its where began with: %s', async (_, conditionOn) => {
+  const club = await stoppedMidway(where(conditionOn('2026-02-28')));
+  expect(await club.runDefinition(where(conditionOn('2026-03-20')), { id: 'a' })).toMatchObject({ written: 30 });
+});
+
+test('a run that failed before its first commit takes a corrected date', async () => {
+  const club = await createClub(30);
+  await expect(club.runDefinition(where(joinedAfter('2026-13-01')), { id: 'a' })).rejects.toThrow('out of range');
+  expect(await club.runDefinition(where(joinedAfter('2026-03-20')), { id: 'a' })).toMatchObject({ written: 10 });
 });
 
 test('a run that began without a where may be given one', async () => {

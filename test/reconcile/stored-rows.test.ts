@@ -1,6 +1,6 @@
 // Each row has one id and counts once, and an open one is stored only when it changes.
 import { Crashed } from 'daybreak-jobs/testing';
-import { eq } from 'drizzle-orm';
+import { eq, lt } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { ALL_RULES, createBooks, march, payments } from '../support/books.js';
 
@@ -116,13 +116,16 @@ test('an opening position of more than one chunk has one source for each date', 
   ]);
 });
 
-test('a day that was interrupted is copied afresh if a value in its `where` has changed', async () => {
-  const books = await createBooks({ ours: { where: eq(payments.state, 'captured') } });
+test.each([
+  ['a word', eq(payments.state, 'captured'), eq(payments.state, 'paid')],
+  ['a time', lt(payments.at, new Date(march(1))), lt(payments.at, new Date(march(9)))],
+])('a day that was interrupted is copied afresh if %s in its `where` has changed', async (_, before, after) => {
+  const books = await createBooks({ ours: { where: before } });
   await books.pay(2, 'A,5.00');
   books.settle(2, 'A,5.00');
   await expect(books.run(2, { crashAt: { chunk: 4 } })).rejects.toThrow(Crashed);
-  const { id, reference, amount, at, state } = payments;
+  const { id, reference, amount, at } = payments;
   const ours = { table: payments, id, reference, amount, currency: 'EUR', at, group: payments.batch };
-  const mended = books.reconfigured({ ours: { ...ours, where: eq(state, 'paid') } });
+  const mended = books.reconfigured({ ours: { ...ours, where: after } });
   expect(await mended.run(2)).toMatchObject({ matched: 1 });
 });

@@ -1,12 +1,12 @@
 import { and, eq, gt, inArray, ne, not, or, sql } from 'drizzle-orm';
 import { integer, pgTable } from 'drizzle-orm/pg-core';
 import { expect, test } from 'vitest';
-import { shapesNarrowedBy } from '../../src/batch/planning/where-shape.js';
-import { shapeOf } from '../../src/db/sql-shape.js';
+import { timesFor } from '../../src/batch/planning/pinned-where.js';
+import { findNarrowed, shapeOf } from '../../src/batch/planning/where-shape.js';
 
 const { id, kind } = pgTable('orders', { id: integer(), kind: integer() });
 const [a, b, c] = [gt(id, 10), eq(kind, 1), ne(id, 25)];
-const narrows = (before, after) => shapesNarrowedBy(after).includes(shapeOf(before));
+const narrows = (before, after) => findNarrowed(after, shapeOf(before)) !== undefined;
 
 test.each([
   ['a first condition', undefined, or(a, b)],
@@ -57,3 +57,9 @@ test('the order of a list does not count', () =>
   expect(shapeOf(inArray(kind, [2, 1]))).toBe(shapeOf(inArray(kind, [1, 2]))));
 
 test('a shape does not show its values', () => expect(shapeOf(sql`key = ${'hunter2'}`)).not.toContain('hunter2'));
+
+test('conditions that are added take their own times, and the rest keep theirs', () => {
+  const pinned = { 'read.where': shapeOf(sql`due < ${'2026-03-01'}`), times: ['2026-03-01'] };
+  const now = and(sql`made > ${'2020-01-01'}`, sql`due < ${'2026-03-02'}`, sql`seen > ${'2021-01-01'}`);
+  expect(timesFor(now, pinned)).toEqual(['2020-01-01', '2026-03-01', '2021-01-01']);
+});

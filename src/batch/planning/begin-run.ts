@@ -15,7 +15,7 @@ import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext, valuesFrom
 import type { NewSlot } from '../scheduling/due-slots.js';
 import { wouldReplaceExport } from '../running/export-name.js';
 import { unmetFor } from '../scheduling/needs.js';
-import { planChangeRefusal, forgetUnusedQueries, planOf } from './pinned-plan.js';
+import { planChangeRefusal, forgetUnusedInputs, planOf } from './pinned-plan.js';
 import type { StepsRequest } from './request.js';
 import type { RunResult } from '../running/steps.js';
 
@@ -103,7 +103,7 @@ async function resume(
   const { db, job } = context;
   if (run.state === 'running') return resumeRun(db, run.id, execution);
   await briefTransaction(db, async (tx) => {
-    await forgetUnusedQueries(tx, job, run.id);
+    await forgetUnusedInputs(tx, job, run);
     const { retries, hasStopped = retries === undefined } = paramsOf(run);
     // A sequence that stopped on set-aside items gets past the stop only by retrying them, so one more retry is
     // planned.

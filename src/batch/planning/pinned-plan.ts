@@ -1,32 +1,30 @@
 // A run keeps the settings that its checkpoints depend on. New code may resume it, but not under other such settings.
 import { isDeepStrictEqual } from 'node:util';
-import { and, eq, inArray, notInArray, type SQL, sql } from 'drizzle-orm';
+import { and, eq, inArray, notInArray, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import type { Queryable } from '../../db/database.js';
 import { checkpoints, runs } from '../../db/schema/runs.js';
-import { shapeOf, withoutHashes, withoutValues } from '../../db/sql-shape.js';
 import { briefTransaction } from '../../db/transaction.js';
 import { columnName, qualifiedName } from '../../db/user-tables.js';
 import { fenceOffRun } from '../../engine/fence.js';
 import type { Run } from '../../engine/runs.js';
 import { fileOf, paramsOf, settingOf, slotOf, type StepsContext } from '../context.js';
-import type { ChunkStep, Step, StepsJob, TableReading } from '../definition.js';
+import type { ChunkStep, Step, StepsJob } from '../definition.js';
 import { exportFormatOf } from '../running/export-name.js';
 import { paramFileOf } from './param-file.js';
 import type { Slot } from '../options.js';
 import { compileQuery } from '../sources/compile-query.js';
-import { shapesNarrowedBy } from './where-shape.js';
+import { configuredWhere, type PinnedWhere, timesFor } from './pinned-where.js';
+import { findNarrowed, shapeOf, withoutHashes, withoutValues } from './where-shape.js';
 
 /** A step's settings, each worded as a message would say it. One that is left out is not known, and so not compared. */
-interface PinnedStep {
+interface PinnedStep extends PinnedWhere {
   name: string;
   read?: string;
   'read.columns'?: string;
   export?: string;
   write?: string;
   effect?: string;
-  /** See `shapeOf`. */
-  'read.where'?: string;
   /** Without its values, as the query's rows are stored when the step begins. */
   'read.query'?: string;
 }
@@ -41,11 +39,12 @@ export interface PinnedPlan {
 const READ_SETTINGS = ['read', 'read.columns', 'read.where', 'read.query'] as const;
 const SETTINGS = [...READ_SETTINGS, 'export', 'write', 'effect'] as const;
 
-function whereOf({ where }: TableReading, slot: Slot): SQL | undefined {
-  return typeof where === 'function' ? where(slot) : where;
-}
-
-function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<PinnedStep, 'name'> {
+function pinRead(
+  { db, job }: StepsContext,
+  step: ChunkStep,
+  slot: Slot,
+  before?: PinnedStep,
+): Omit<PinnedStep, 'name'> {
   const { read } = step;
   if ('pages' in read) return { read: 'pages' };
   if ('query' in read) {
@@ -61,20 +60,22 @@ function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<P
     const name = isFromParams ? 'the file that it is given' : fileOf({ job, slot }, read.file).name;
     return { read: `the lines of ${name}`, 'read.columns': read.columns.join(', ') };
   }
+  const where = configuredWhere(read, slot);
   return {
     read: `${qualifiedName(read.table)} by ${read.key.map((column) => columnName(column, db.casing)).join(', ')}`,
-    'read.where': shapeOf(whereOf(read, slot), db.casing),
+    'read.where': shapeOf(where, db.casing),
+    times: timesFor(where, before, db.casing),
   };
 }
 
-function pin(context: StepsContext, step: Step, slot: Slot): PinnedStep {
+function pin(context: StepsContext, step: Step, slot: Slot, before?: PinnedStep): PinnedStep {
   if (step.kind === 'task') return { name: step.name, read: 'none, as it is a task' };
   const { job } = context;
   const { name, export: output, write, effect } = step;
   const format = output && exportFormatOf(fileOf({ job, slot }, output.file).name, settingOf({ job, step }));
   return {
     name,
-    ...pinRead(context, step, slot),
+    ...pinRead(context, step, slot, before),
     export: output
       ? `${format?.lines} with the columns ${output.columns.join(', ')}${output.escapeFormulas ? '' : ', formulas unescaped'}`
       : 'not set',
@@ -83,9 +84,14 @@ function pin(context: StepsContext, step: Step, slot: Slot): PinnedStep {
   };
 }
 
-/** The plan that a run of these steps would store under the job's present settings. */
-export function planOf(context: StepsContext, steps: Step[], slot: Slot): PinnedPlan {
-  return { steps: steps.map((step) => pin(context, step, slot)) };
+/** What a run's plan has for one of its steps. */
+export function pinnedStep(plan: unknown, { name }: Pick<Step, 'name'>): PinnedStep | undefined {
+  return (plan as PinnedPlan | null)?.steps.find((step) => step.name === name);
+}
+
+/** The plan that a run of these steps would store under the job's present settings. `before` is its plan so far. */
+export function planOf(context: StepsContext, steps: Step[], slot: Slot, before: unknown = null): PinnedPlan {
+  return { steps: steps.map((step) => pin(context, step, slot, pinnedStep(before, step))) };
 }
 
 /** Whether the run has been through all its steps once, so that whatever it does now is a retry. */
@@ -110,24 +116,30 @@ async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[
 }
 
 /**
- * Drops the stored rows of queries from which nothing was written, so that they are evaluated anew: the error that
- * stopped the run may have been in those rows.
+ * For a run that has stopped: a step that has written nothing forgets its query's rows and the times in its `where`, and
+ * is planned anew. The error that stopped the run may have been in those.
  */
-export async function forgetUnusedQueries(tx: Queryable, job: StepsJob, runId: number): Promise<void> {
-  const queries = job.steps.filter((step) => step.kind === 'batch' && 'query' in step.read).map(({ name }) => name);
-  if (queries.length === 0) return;
-  await fenceOffRun(tx, runId);
-  const unused = and(
-    inArray(checkpoints.step, queries),
-    notInArray(checkpoints.step, await stepsThatCommitted(tx, runId)),
-  );
-  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, runId), unused));
+export async function forgetUnusedInputs(tx: Queryable, job: StepsJob, run: Run): Promise<void> {
+  const hasStoredInput = (step: Step): boolean =>
+    step.kind === 'batch' && ('query' in step.read || Boolean(pinnedStep(run.plan, step)?.times?.length));
+  const candidates = job.steps.filter(hasStoredInput).map(({ name }) => name);
+  if (candidates.length === 0) return;
+  await fenceOffRun(tx, run.id);
+  const committed = await stepsThatCommitted(tx, run.id);
+  const unused = candidates.filter((name) => !committed.includes(name));
+  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), inArray(checkpoints.step, unused)));
+  const plan = run.plan as PinnedPlan | null;
+  const steps = plan?.steps.map((step) => (unused.includes(step.name) ? { ...step, times: undefined } : step));
+  await tx
+    .update(runs)
+    .set({ plan: plan && { ...plan, steps } })
+    .where(eq(runs.id, run.id));
 }
 
 /** Whether the step's `where` admits no row that the `where` of shape `before` left out. */
 function narrows({ db }: StepsContext, step: Step | undefined, slot: Slot, before: string): boolean {
   if (step?.kind !== 'batch' || !('table' in step.read)) return false;
-  return shapesNarrowedBy(whereOf(step.read, slot), db.casing).includes(before);
+  return findNarrowed(configuredWhere(step.read, slot), before, db.casing) !== undefined;
 }
 
 /** What has changed that the committed work depends on, if anything. */
@@ -187,11 +199,12 @@ export async function planChangeRefusal(context: StepsContext, run: Run): Promis
 
 /** Refuses a change that committed work depends on. A step that has committed nothing simply takes its new settings. */
 export async function requireSamePlan(context: StepsContext, run: Run): Promise<void> {
-  const plan = planOf(context, stepsOfRun(context.job, run), slotOf(run));
-  if (isDeepStrictEqual(run.plan, plan)) return;
+  const planAfter = (before: unknown): PinnedPlan => planOf(context, stepsOfRun(context.job, run), slotOf(run), before);
+  if (isDeepStrictEqual(run.plan, planAfter(run.plan))) return;
   await briefTransaction(context.db, async (tx) => {
     await tx.select({ id: runs.id }).from(runs).where(eq(runs.id, run.id)).for('no key update');
     const [pinned] = await tx.select({ plan: runs.plan }).from(runs).where(eq(runs.id, run.id));
+    const plan = planAfter(pinned?.plan);
     if (isDeepStrictEqual(pinned?.plan, plan)) return;
     await fenceOffRun(tx, run.id);
     const committed = await stepsThatCommitted(tx, run.id);

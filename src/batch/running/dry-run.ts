@@ -142,7 +142,7 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
             isNamed: request.slots.length > 0,
             exportsUnderKey: await wouldReplaceExport(context, { ...chosen.slot, ...runSlot }),
           };
-    const runContext = { db, job, params, slot: runSlot, run: resumed ?? { id: 0, revision: 0 } };
+    const runContext = { db, job, params, slot: runSlot, run: resumed ?? { id: 0, revision: 0, plan: null } };
     for (const step of job.steps) {
       if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
       else await dryRunStep(tx, { ...runContext, step }, report, signal);

@@ -1,7 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Queryable, queryRows } from '../../db/database.js';
 import type { TableReading } from '../definition.js';
-import type { Slot } from '../options.js';
 import { type PackedPage, PackedRows } from './packed-rows.js';
 import type { Entry } from './source.js';
 
@@ -14,8 +13,6 @@ export interface TablePage extends PackedPage {
 
 /** Keyset pagination: the queries that page through a table by its key. */
 export class TablePages {
-  /** The job's condition for this slot. */
-  readonly where: SQL | undefined;
   private readonly packed: PackedRows;
   private readonly key: SQL;
   private readonly keyAsText: SQL;
@@ -23,16 +20,15 @@ export class TablePages {
 
   constructor(
     private readonly read: TableReading,
-    slot: Slot,
+    readonly where: SQL | undefined,
   ) {
-    this.where = typeof read.where === 'function' ? read.where(slot) : read.where;
     this.packed = new PackedRows(read);
     this.key = sql.join(read.key, sql`, `);
     this.keyAsText = sql.join(
       read.key.map((column, index) => sql`${column}::text as ${sql.identifier(`k${index}`)}`),
       sql`, `,
     );
-    this.rows = sql`from ${read.table} where (${this.where ?? sql`true`})`;
+    this.rows = sql`from ${read.table} where (${where ?? sql`true`})`;
   }
 
   /** Reads a key from its text, as an entry or a checkpoint has it. */

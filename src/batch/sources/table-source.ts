@@ -11,6 +11,8 @@ import type { StoredSetAside } from '../../engine/set-aside.js';
 import { checkKey, POSSIBLE_WRITES } from './check-key.js';
 import { settingOf, type StepContext } from '../context.js';
 import type { ChunkStep, TableReading } from '../definition.js';
+import { pinnedStep } from '../planning/pinned-plan.js';
+import { whereOfRun } from '../planning/pinned-where.js';
 import type { Entry, Reader, Source, Partitioning } from './source.js';
 import { type Key, type TablePage, TablePages } from './table-pages.js';
 
@@ -81,9 +83,9 @@ function tableReader(
 }
 
 export function tableSource(context: StepContext<ChunkStep>, read: TableReading): Source {
-  const { db, step, slot } = context;
+  const { db, run, step, slot } = context;
   const setting = `${settingOf(context)}.read`;
-  const pages = new TablePages(read, slot);
+  const pages = new TablePages(read, whereOfRun(read, slot, pinnedStep(run.plan, step), db.casing));
 
   /** The table may have changed since the plan was made, so each page is checked for rows that it could have missed. */
   async function checkPage(tx: Transaction, continuesAfter: string | null): Promise<void> {

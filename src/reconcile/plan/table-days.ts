@@ -8,7 +8,7 @@ import { rows } from '../../db/schema/rows.js';
 import { sources } from '../../db/schema/sources.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
-import { shapeOf } from '../../db/sql-shape.js';
+import { compileSql } from '../../db/compile-sql.js';
 import type { ReconcileContext } from '../context.js';
 import { type ReconcileJob, SIDES, tableOf, type TableSide } from '../definition.js';
 import { IS_AN_AMOUNT, tableQuery } from '../read/table-query.js';
@@ -26,7 +26,7 @@ export function fingerprintOfTable(job: ReconcileJob, table: TableSide): string 
     .filter(([setting]) => setting !== 'openingBalance')
     .map(([setting, value]) => {
       if (setting === 'table') return getTableName(table.table);
-      if (is(value, SQL)) return shapeOf(value);
+      if (is(value, SQL)) return compileSql(value);
       return is(value, PgColumn) ? value.name : value;
     });
   return fingerprintOf([settings, job.timeZone]);
