@@ -4,9 +4,9 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { all } from '../support/books.js';
-import { createProject, ROOT, until } from '../support/project.js';
+import { createProject, ROOT, setUpOnce, until } from '../support/project.js';
 
 const RELEASE_COMMIT = 'ea7baeb';
 const TYPES = 'batch expire expireOne reconcile reconcileOnSchedule runOnSchedule sequence task'.split(' ');
@@ -84,15 +84,10 @@ async function closeGates(project) {
   };
 }
 
-test('every workflow that 0.1.0 began goes on under this release, with each row once', async () => {
-  const project = await createProject();
-  const { name, folder, sql, value } = project;
-  const oldCommand = await buildRelease(join(folder, 'release'));
-  cpSync(join(ROOT, 'test/slow/upgrade.config.js'), join(folder, 'daybreak.config.js'));
-  await createTables(project);
-  const env = { APP_NAME: name, APP_ZONE: ZONE };
+describe('after a deploy from 0.1.0', { timeout: 300_000 }, () => {
+  let project, name, folder, sql, value, env, temporal, oldCommand, begun, inherited, pollsBefore;
+
   const startOld = (line) => project.spawn(process.execPath, [oldCommand, ...line.split(' ')], env);
-  const temporal = await project.temporal();
   const start = (type, job, label, input) =>
     temporal.workflow.start(type, {
       workflowId: `${name}/${job}/${label}`,
@@ -110,48 +105,8 @@ test('every workflow that 0.1.0 began goes on under this release, with each row 
       const found = (await listRunning()).find((workflow) => workflow.type === type);
       return found && (await handleOf(found).fetchHistory()).events.at(-1).timerStartedEventAttributes;
     });
-
-  // 0.1.0 gets everything under way.
-  const oldWorker = startOld('worker');
-  await until(() => oldWorker.output.stderr.includes('Worker ready'));
-  expect(await (await start('batch', 'interest', 'a', { id: 'a' })).result()).toMatchObject({ skipped: 2 });
-  await sql('alter table handled drop constraint frozen');
-  const gates = await closeGates(project);
-  const oldRun = startOld('run byHand --id a');
-  const begun = {
-    roster: await start('batch', 'roster', 'a', { id: 'a' }),
-    interest: await start('batch', 'interest', 'retry', { id: 'a', retry: true }),
-    byHand: temporal.workflow.getHandle(`${name}/byHand/a`),
-    monthEnd: await start('sequence', 'monthEnd', 'a', { id: 'a' }),
-    backup: await start('task', 'backup', 'a', { id: 'a' }),
-    settlement: await start('reconcile', 'settlement', '2026-03-02', { date: '2026-03-02' }),
-  };
-  await takeOrders();
-  await temporal.schedule.getHandle(`${name}/bank`).trigger();
-  // Those six, the second partition of the roster, and a slot of the fees.
-  await gates.reachedBy(8);
-  await untilAsleep('reconcileOnSchedule');
-  await until(async () => (await handled('poll')).length > 0);
-  await sql(`insert into coupons (id, due) values (1, now() + interval '29 seconds')`);
-  await untilAsleep('expireOne');
-
-  for (const { child } of [oldWorker, oldRun]) child.kill('SIGTERM');
-  await Promise.all([oldWorker.ended, oldRun.ended]);
-  await gates.remove();
-  const inherited = await listRunning();
-  expect([...new Set(inherited.map(({ type }) => type))].sort()).toEqual(TYPES);
   const inheritedOf = (job, type) =>
     handleOf(inherited.find((workflow) => workflow.type === type && workflow.taskQueue === `${name}/${job}`));
-  const midWay = { roster: 20, interest: 38, byHand: 10, invoice: 40, remind: 10, tell: 0, backup: 0, fees: 10 };
-  for (const [step, count] of Object.entries(midWay)) expect((await handled(step)).length, step).toBe(count);
-  const pollsBefore = (await handled('poll')).length;
-
-  // While no worker is up, orders come and a coupon falls due.
-  await takeOrders();
-  await sql('insert into coupons (id, due) values (2, now())');
-  await project.worker('worker', env);
-  for (const side of ['ours', 'theirs'])
-    project.write(`${side}-${YESTERDAY}.csv`, ['reference,amount,currency', 'A,1.00,EUR']);
 
   /** A history that today's code cannot follow leaves its workflow open for ever, so that is looked for meanwhile. */
   async function expectToReplay(handle) {
@@ -169,39 +124,126 @@ test('every workflow that 0.1.0 began goes on under this release, with each row 
     return handle.result();
   }
 
-  for (const job of ['roster', 'interest', 'byHand'])
-    expect(await resultOf(begun[job]), job).toMatchObject({ key: 'a', revision: 1, written: 40, skipped: 0 });
-  await resultOf(begun.monthEnd);
-  await resultOf(begun.backup);
-  for (const step of ['roster', 'interest', 'byHand', 'invoice', 'remind'])
-    expect(await handled(step), step).toEqual(MEMBERS);
-  expect([await handled('tell'), await handled('backup')]).toEqual([[1], [1]]);
-  const roster = readFileSync(join(folder, 'roster.csv'), 'utf8').trim().split(/\r?\n/);
-  expect(roster).toEqual(['id,name', ...MEMBERS.map((id) => `${id},Member ${id}`)]);
+  setUpOnce(async () => {
+    project = await createProject();
+    ({ name, folder, sql, value } = project);
+    oldCommand = await buildRelease(join(folder, 'release'));
+    cpSync(join(ROOT, 'test/slow/upgrade.config.js'), join(folder, 'daybreak.config.js'));
+    await createTables(project);
+    env = { APP_NAME: name, APP_ZONE: ZONE };
+    temporal = await project.temporal();
+  });
 
-  const whole = { revision: 1, ours: { rows: LINES }, theirs: { rows: LINES }, matched: LINES };
-  expect(await resultOf(begun.settlement)).toMatchObject(whole);
-  expect(await resultOf(inheritedOf('bank', 'reconcileOnSchedule'))).toMatchObject({ reconciled: [YESTERDAY] });
-  expect(await sql(`select summary -> 'matched' as matched from daybreak.report_days where job = 'bank'`)).toEqual([
-    { matched: 1 },
-  ]);
+  // 0.1.0 gets everything under way, and stops.
+  setUpOnce(async () => {
+    const oldWorker = startOld('worker');
+    await until(() => oldWorker.output.stderr.includes('Worker ready'));
+    expect(await (await start('batch', 'interest', 'a', { id: 'a' })).result()).toMatchObject({ skipped: 2 });
+    await sql('alter table handled drop constraint frozen');
+    const gates = await closeGates(project);
+    const oldRun = startOld('run byHand --id a');
+    begun = {
+      roster: await start('batch', 'roster', 'a', { id: 'a' }),
+      interest: await start('batch', 'interest', 'retry', { id: 'a', retry: true }),
+      byHand: temporal.workflow.getHandle(`${name}/byHand/a`),
+      monthEnd: await start('sequence', 'monthEnd', 'a', { id: 'a' }),
+      backup: await start('task', 'backup', 'a', { id: 'a' }),
+      settlement: await start('reconcile', 'settlement', '2026-03-02', { date: '2026-03-02' }),
+    };
+    await takeOrders();
+    await temporal.schedule.getHandle(`${name}/bank`).trigger();
+    // Those six, the second partition of the roster, and a slot of the fees.
+    await gates.reachedBy(8);
+    await untilAsleep('reconcileOnSchedule');
+    await until(async () => (await handled('poll')).length > 0);
+    await sql(`insert into coupons (id, due) values (1, now() + interval '29 seconds')`);
+    await untilAsleep('expireOne');
 
-  // The schedules go on: the slot that was cut short, those that passed meanwhile, and new ones.
-  expect(await resultOf(inheritedOf('fees', 'batch'))).toMatchObject({ written: 20 });
-  await takeOrders();
-  await until(async () => (await handled('fees')).includes(60));
-  expect(await handled('fees')).toEqual(range(60));
-  await until(async () => (await handled('poll')).length > pollsBefore + 1);
-  // A task runs at least once, so only the run that the deploy cut short may have come twice.
-  expect(await value(`select count(*) - count(distinct run) <= 1 from handled where step = 'poll'`)).toBe(true);
+    for (const { child } of [oldWorker, oldRun]) child.kill('SIGTERM');
+    await Promise.all([oldWorker.ended, oldRun.ended]);
+    await gates.remove();
+    inherited = await listRunning();
+    expect([...new Set(inherited.map(({ type }) => type))].sort()).toEqual(TYPES);
+    const midWay = { roster: 20, interest: 38, byHand: 10, invoice: 40, remind: 10, tell: 0, backup: 0, fees: 10 };
+    for (const [step, count] of Object.entries(midWay)) expect((await handled(step)).length, step).toBe(count);
+    pollsBefore = (await handled('poll')).length;
+  });
 
-  // The sweep may reach the first coupon before its own workflow does.
-  expect(await resultOf(inheritedOf('coupons', 'expireOne'))).toBeOneOf(['expired', 'no longer live']);
-  await sql(`insert into coupons (id, due) values (3, now() + interval '1 second')`);
-  await until(() => value(`select bool_and(state = 'expired') from coupons`));
-  expect(await value('select array_agg(refunds) from coupons')).toEqual([1, 1, 1]);
+  // While no worker is up, orders come and a coupon falls due. Then this release starts.
+  setUpOnce(async () => {
+    await takeOrders();
+    await sql('insert into coupons (id, due) values (2, now())');
+    await project.worker('worker', env);
+    for (const side of ['ours', 'theirs'])
+      project.write(`${side}-${YESTERDAY}.csv`, ['reference,amount,currency', 'A,1.00,EUR']);
+  });
 
-  for (const workflow of inherited) await expectToReplay(handleOf(workflow));
-  const { code, stdout } = await project.run('status --check', env);
-  expect(code, stdout).toBe(0);
-}, 600_000);
+  test.each([
+    ['a batch in two partitions', 'roster'],
+    ['a retry of the items that were set aside', 'interest'],
+    ['a batch that the command began', 'byHand'],
+  ])('%s goes on, with each row once', async (_, job) => {
+    expect(await resultOf(begun[job])).toMatchObject({ key: 'a', revision: 1, written: 40, skipped: 0 });
+    expect(await handled(job)).toEqual(MEMBERS);
+  });
+
+  test('a sequence goes on, with each step once', async () => {
+    await resultOf(begun.monthEnd);
+    for (const step of ['invoice', 'remind']) expect(await handled(step), step).toEqual(MEMBERS);
+    expect(await handled('tell')).toEqual([1]);
+  });
+
+  test('a task that was cut short does its work once', async () => {
+    await resultOf(begun.backup);
+    expect(await handled('backup')).toEqual([1]);
+  });
+
+  test('an export has each line once', async () => {
+    await resultOf(begun.roster);
+    const roster = readFileSync(join(folder, 'roster.csv'), 'utf8').trim().split(/\r?\n/);
+    expect(roster).toEqual(['id,name', ...MEMBERS.map((id) => `${id},Member ${id}`)]);
+  });
+
+  test('a day whose file was half read is reconciled whole', async () => {
+    const whole = { revision: 1, ours: { rows: LINES }, theirs: { rows: LINES }, matched: LINES };
+    expect(await resultOf(begun.settlement)).toMatchObject(whole);
+  });
+
+  test('a scheduled reconciliation that was waiting takes its files when they come', async () => {
+    expect(await resultOf(inheritedOf('bank', 'reconcileOnSchedule'))).toMatchObject({ reconciled: [YESTERDAY] });
+    expect(await sql(`select summary -> 'matched' as matched from daybreak.report_days where job = 'bank'`)).toEqual([
+      { matched: 1 },
+    ]);
+  });
+
+  test('a cron schedule runs the slot that was cut short, those that passed meanwhile, and new ones', async () => {
+    expect(await resultOf(inheritedOf('fees', 'batch'))).toMatchObject({ written: 20 });
+    await takeOrders();
+    await until(async () => (await handled('fees')).includes(60));
+    expect(await handled('fees')).toEqual(range(60));
+  });
+
+  test('a looping schedule goes on', async () => {
+    await until(async () => (await handled('poll')).length > pollsBefore + 1);
+    // A task runs at least once, so only the run that the deploy cut short may have come twice.
+    expect(await value(`select count(*) - count(distinct run) <= 1 from handled where step = 'poll'`)).toBe(true);
+  });
+
+  test('rows that fall due before, during and after the deploy each expire once', async () => {
+    // The sweep may reach the first coupon before its own workflow does.
+    expect(await resultOf(inheritedOf('coupons', 'expireOne'))).toBeOneOf(['expired', 'no longer live']);
+    await sql(`insert into coupons (id, due) values (3, now() + interval '1 second')`);
+    await until(() => value(`select bool_and(state = 'expired') from coupons`));
+    expect(await value('select array_agg(refunds) from coupons')).toEqual([1, 1, 1]);
+  });
+
+  // These two are last, as they look at what the work above has left.
+  test('every inherited history replays', async () => {
+    for (const workflow of inherited) await expectToReplay(handleOf(workflow));
+  });
+
+  test('status --check finds nothing wrong', async () => {
+    const { code, stdout } = await project.run('status --check', env);
+    expect(code, stdout).toBe(0);
+  });
+});
