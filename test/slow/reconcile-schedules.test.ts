@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { addDays, dayBefore } from '../../src/calendar/dates.js';
-import { until } from '../support/project.js';
+import { setUpOnce, until } from '../support/project.js';
 import { createShop } from '../support/shop.js';
 
 // A zone where it is about noon, so that no test sees the date change.
@@ -28,35 +28,47 @@ async function scheduledShop({ job = '', theirs = "quietFor: '0s'" } = {}) {
   return { shop, client, worker, schedule, trigger, isWaiting };
 }
 
-test("Temporal's own command starts a day and triggers the schedule", async () => {
-  const { shop, client, schedule } = await scheduledShop();
-  const queue = `${shop.name}/settlement`;
+describe("Temporal's own command", () => {
+  let shop, client, schedule, queue;
   const temporal = (...args) => shop.spawn('temporal', args).ended;
-  await shop.pay(`${daysAgo(2)} ${NOON}`, 'A,1.00,EUR');
-  shop.settle(daysAgo(2), 'A,1.00,EUR');
-  shop.settle(daysAgo(1));
-  const input = JSON.stringify({ date: daysAgo(2) });
-  await temporal(
-    'workflow',
-    'start',
-    '--type',
-    'reconcile',
-    '--task-queue',
-    queue,
-    '--workflow-id',
-    shop.name,
-    '--input',
-    input,
-  );
-  expect(await client.workflow.getHandle(shop.name).result()).toMatchObject({ date: daysAgo(2), matched: 1 });
 
-  await temporal('schedule', 'trigger', '--schedule-id', queue);
-  await until(async () => (await shop.revisions()).includes(`${daysAgo(1)} 1 finished`));
-  const { events } = await client.workflow.getHandle(`${queue}/${daysAgo(1)}`).fetchHistory();
-  expect(events.flatMap(({ userMetadata }) => userMetadata?.summary?.data.toString() ?? [])).toContain(
-    `"${daysAgo(1)}: match, prove and publish"`,
-  );
-  expect(await schedule.describe()).toMatchObject({ spec: { timezone: ZONE }, policies: { overlap: 'SKIP' } });
+  setUpOnce(async () => {
+    ({ shop, client, schedule } = await scheduledShop());
+    queue = `${shop.name}/settlement`;
+    await shop.pay(`${daysAgo(2)} ${NOON}`, 'A,1.00,EUR');
+    shop.settle(daysAgo(2), 'A,1.00,EUR');
+    shop.settle(daysAgo(1));
+  });
+
+  test('starts a day', async () => {
+    const input = JSON.stringify({ date: daysAgo(2) });
+    await temporal(
+      'workflow',
+      'start',
+      '--type',
+      'reconcile',
+      '--task-queue',
+      queue,
+      '--workflow-id',
+      shop.name,
+      '--input',
+      input,
+    );
+    expect(await client.workflow.getHandle(shop.name).result()).toMatchObject({ date: daysAgo(2), matched: 1 });
+  });
+
+  test('triggers the schedule, whose day has a summary of its step in the history', async () => {
+    await temporal('schedule', 'trigger', '--schedule-id', queue);
+    await until(async () => (await shop.revisions()).includes(`${daysAgo(1)} 1 finished`));
+    const { events } = await client.workflow.getHandle(`${queue}/${daysAgo(1)}`).fetchHistory();
+    expect(events.flatMap(({ userMetadata }) => userMetadata?.summary?.data.toString() ?? [])).toContain(
+      `"${daysAgo(1)}: match, prove and publish"`,
+    );
+  });
+
+  test("finds a schedule that is in the job's zone, and skips overlaps", async () => {
+    expect(await schedule.describe()).toMatchObject({ spec: { timezone: ZONE }, policies: { overlap: 'SKIP' } });
+  });
 });
 
 test('days that the schedule missed run in order, past one whose file never came, which is taken in later', async () => {
@@ -98,53 +110,75 @@ test('a scheduled run waits for the file and its marker on a timer that outlives
   expect(await shop.sql(`select result -> 'theirs' ->> 'rows' as rows from daybreak.runs`)).toEqual([{ rows: '2' }]);
 });
 
-test('a scheduled run leaves a growing file alone, and fails when its wait is over', async () => {
-  const { shop, trigger, isWaiting } = await scheduledShop({ job: "waitForFiles: '2s'", theirs: "quietFor: '5s'" });
-  const missed = await trigger();
-  await expect(missed.result()).rejects.toThrow();
-  const { startTime, closeTime } = await missed.describe();
-  expect(closeTime - startTime).toBeGreaterThanOrEqual(2000);
-  expect(await shop.revisions()).toEqual([`${daysAgo(1)} 1 refused`]);
+describe('a scheduled run with a short wait for its file', () => {
+  let shop, trigger, isWaiting, missed;
 
-  const lines = [];
-  const grow = () => {
-    lines.push(`R${lines.length},1.00,EUR`);
-    shop.settle(daysAgo(1), ...lines);
-  };
-  grow();
-  const wake = await trigger();
-  await until(() => (grow(), isWaiting(wake)));
-  grow();
-  await wake.result();
-  expect(await shop.sql(`select result -> 'theirs' -> 'rows' as rows from daybreak.runs`)).toEqual([
-    { rows: lines.length },
-  ]);
+  setUpOnce(async () => {
+    ({ shop, trigger, isWaiting } = await scheduledShop({ job: "waitForFiles: '2s'", theirs: "quietFor: '5s'" }));
+    missed = await trigger();
+    await Promise.allSettled([missed.result()]);
+  });
+
+  test('fails when the wait is over', async () => {
+    await expect(missed.result()).rejects.toThrow();
+    const { startTime, closeTime } = await missed.describe();
+    expect(closeTime - startTime).toBeGreaterThanOrEqual(2000);
+    expect(await shop.revisions()).toEqual([`${daysAgo(1)} 1 refused`]);
+  });
+
+  test('leaves a growing file alone', async () => {
+    const lines = [];
+    const grow = () => {
+      lines.push(`R${lines.length},1.00,EUR`);
+      shop.settle(daysAgo(1), ...lines);
+    };
+    grow();
+    const wake = await trigger();
+    await until(() => (grow(), isWaiting(wake)));
+    grow();
+    await wake.result();
+    expect(await shop.sql(`select result -> 'theirs' -> 'rows' as rows from daybreak.runs`)).toEqual([
+      { rows: lines.length },
+    ]);
+  });
 });
 
-test('starts of one day are one run, and runs of one job never overlap', async () => {
-  const shop = await createShop();
-  const client = await shop.temporal();
-  shop.settle('2026-03-02');
-  shop.settle('2026-03-03');
-  const gate = await shop.gate('match', 1);
-  await shop.worker();
-  const start = (id, date) =>
-    client.workflow.start('reconcile', {
-      workflowId: shop.name + id,
-      taskQueue: `${shop.name}/settlement`,
-      args: [{ date }],
-    });
-  const first = await start('a', '2026-03-02');
-  await gate.reached();
-  const others = [await start('b', '2026-03-02'), await start('c', '2026-03-03')];
-  const command = shop.start('run settlement --date 2026-03-02 --json');
-  for (const other of others)
-    await until(async () => (await other.fetchHistory()).events.some((event) => event.timerStartedEventAttributes));
-  expect(await shop.revisions()).toEqual(['2026-03-02 1 running']);
-  await gate.open();
-  await Promise.all([first, ...others].map((handle) => handle.result()));
-  expect((await command.ended).json).toMatchObject({ revision: 1 });
-  expect(await shop.revisions()).toEqual(['2026-03-02 1 finished', '2026-03-03 1 finished']);
+describe('starts that come while a day is running', () => {
+  let shop, meanwhile, joined;
+
+  setUpOnce(async () => {
+    shop = await createShop();
+    const client = await shop.temporal();
+    shop.settle('2026-03-02');
+    shop.settle('2026-03-03');
+    const gate = await shop.gate('match', 1);
+    await shop.worker();
+    const start = (id, date) =>
+      client.workflow.start('reconcile', {
+        workflowId: shop.name + id,
+        taskQueue: `${shop.name}/settlement`,
+        args: [{ date }],
+      });
+    const first = await start('a', '2026-03-02');
+    await gate.reached();
+    const others = [await start('b', '2026-03-02'), await start('c', '2026-03-03')];
+    const command = shop.start('run settlement --date 2026-03-02 --json');
+    for (const other of others)
+      await until(async () => (await other.fetchHistory()).events.some((event) => event.timerStartedEventAttributes));
+    meanwhile = await shop.revisions();
+    await gate.open();
+    await Promise.all([first, ...others].map((handle) => handle.result()));
+    joined = await command.ended;
+  });
+
+  test('wait, so that runs of one job never overlap', () => {
+    expect(meanwhile).toEqual(['2026-03-02 1 running']);
+  });
+
+  test('make one run of each day', async () => {
+    expect(joined.json).toMatchObject({ revision: 1 });
+    expect(await shop.revisions()).toEqual(['2026-03-02 1 finished', '2026-03-03 1 finished']);
+  });
 });
 
 test('a refusal quotes the cell to the person, but not into history or the log', async () => {
@@ -162,21 +196,37 @@ test('a refusal quotes the cell to the person, but not into history or the log',
   expect((await shop.run('status')).stdout).toContain('918.273');
 });
 
-test("a worker follows the config's schedule, keeps a pause, and stops on SIGTERM", async () => {
-  const { shop, worker, schedule } = await scheduledShop();
-  await schedule.pause();
-  worker.child.kill('SIGTERM');
-  expect((await worker.ended).code).toBe(0);
-  shop.configure({ job: "schedule: { cron: '0 30 5 * * *' }" });
-  await shop.worker();
-  await until(async () => (await schedule.describe()).spec.calendars[0].hour[0].start === 5);
-  expect((await schedule.describe()).state.paused).toBe(true);
-  shop.configure({ job: '' });
-  await shop.worker();
-  await until(() =>
-    schedule.describe().then(
-      () => false,
-      () => true,
-    ),
-  );
+describe('a deploy that changes a paused schedule', () => {
+  let shop, schedule, stopped;
+
+  setUpOnce(async () => {
+    const first = await scheduledShop();
+    ({ shop, schedule } = first);
+    await schedule.pause();
+    first.worker.child.kill('SIGTERM');
+    stopped = await first.worker.ended;
+    shop.configure({ job: "schedule: { cron: '0 30 5 * * *' }" });
+    await shop.worker();
+  });
+
+  test('stops the old worker with SIGTERM and exit 0', () => {
+    expect(stopped.code).toBe(0);
+  });
+
+  test('gives the schedule its new time, and keeps the pause', async () => {
+    await until(async () => (await schedule.describe()).spec.calendars[0].hour[0].start === 5);
+    expect((await schedule.describe()).state.paused).toBe(true);
+  });
+
+  // Last, as it deletes the schedule.
+  test('deletes the schedule once the config has none', async () => {
+    shop.configure({ job: '' });
+    await shop.worker();
+    await until(() =>
+      schedule.describe().then(
+        () => false,
+        () => true,
+      ),
+    );
+  });
 });
