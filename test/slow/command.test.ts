@@ -9,22 +9,35 @@ function expectOneSentence({ code, stderr }, exitCode, message) {
   expect(code).toBe(exitCode);
 }
 
-test('reconcile takes two files, and carries nothing over from another call', async () => {
-  const project = await createProject();
-  project.write('ours.csv', [HEADER, 'A,10.00,EUR', 'B,1.234,KWD']);
-  project.write('theirs.csv', ['Beleg;Betrag;Währung', 'B;1,234;KWD']);
-  const call = 'reconcile ours.csv theirs.csv --column theirs:reference=Beleg';
-  expectOneSentence(await project.run(call), 2, /theirs\.csv line 2: “1,234” could be .*`decimal` \(--decimal\)/);
-  const first = await project.json(`${call} --decimal theirs:,`);
-  expect(first).toMatchObject({ matched: 1, breaks: { ...NO_BREAKS, only_ours: 1 } });
-  expect(await project.json(`matches ${first.job}`)).toMatchObject([
-    { ours: [{ file: 'ours.csv', line: 3 }], theirs: [{ line: 2 }] },
-  ]);
+describe('reconcile with two files', () => {
+  let project, ambiguous, first;
 
-  project.write('ours.csv', [HEADER]);
-  project.write('theirs.csv', [HEADER, 'A,10.00,EUR']);
-  const second = await project.run('reconcile ours.csv theirs.csv --fail-on-breaks');
-  expect(second).toMatchObject({ code: 4, stdout: expect.stringContaining('0 matched, 1 open break') });
+  setUpOnce(async () => {
+    project = await createProject();
+    project.write('ours.csv', [HEADER, 'A,10.00,EUR', 'B,1.234,KWD']);
+    project.write('theirs.csv', ['Beleg;Betrag;Währung', 'B;1,234;KWD']);
+    const call = 'reconcile ours.csv theirs.csv --column theirs:reference=Beleg';
+    ambiguous = await project.run(call);
+    first = await project.json(`${call} --decimal theirs:,`);
+  });
+
+  test('refuses an ambiguous amount, and names the flag that settles it', () => {
+    expectOneSentence(ambiguous, 2, /theirs\.csv line 2: “1,234” could be .*`decimal` \(--decimal\)/);
+  });
+
+  test('matches their lines', async () => {
+    expect(first).toMatchObject({ matched: 1, breaks: { ...NO_BREAKS, only_ours: 1 } });
+    expect(await project.json(`matches ${first.job}`)).toMatchObject([
+      { ours: [{ file: 'ours.csv', line: 3 }], theirs: [{ line: 2 }] },
+    ]);
+  });
+
+  test('carries nothing over from another call', async () => {
+    project.write('ours.csv', [HEADER]);
+    project.write('theirs.csv', [HEADER, 'A,10.00,EUR']);
+    const second = await project.run('reconcile ours.csv theirs.csv --fail-on-breaks');
+    expect(second).toMatchObject({ code: 4, stdout: expect.stringContaining('0 matched, 1 open break') });
+  });
 });
 
 test('an error in JSON has its code and fields', async () => {
@@ -163,25 +176,47 @@ describe('a mistake is one sentence and exit 2', () => {
   });
 });
 
-test('an unreachable server is one sentence, without the password', async () => {
-  const shop = await createShop();
-  const silent = createServer(() => {}).listen(0, '127.0.0.1');
-  await new Promise((resolve) => silent.on('listening', resolve));
-  shop.defer(() => silent.close());
-  const address = `127.0.0.1:${silent.address().port}`;
-  const [database, temporal, password, namespace, production] = await Promise.all(
-    [
-      { DATABASE_URL: `postgres://me:hunter2@${address}/shop` },
-      { TEMPORAL_ADDRESS: address },
-      { DATABASE_URL: shop.url.replace(/:\w+@/, ':hunter2@') },
-      { TEMPORAL_NAMESPACE: 'elsewhere' },
-      { DATABASE_URL: '', NODE_ENV: 'production' },
-    ].map((env) => shop.run('run settlement', env)),
-  );
-  expectOneSentence(database, 1, /PostgreSQL at 127\.0\.0\.1.*DATABASE_URL/);
-  expectOneSentence(temporal, 1, /Temporal at 127\.0\.0\.1.*TEMPORAL_ADDRESS/);
-  expectOneSentence(password, 2, /password authentication failed/);
-  expectOneSentence(namespace, 2, /no namespace "elsewhere"/);
-  expectOneSentence(production, 2, /DATABASE_URL is not set/);
-  expect(database.stderr + password.stderr).not.toContain('hunter2');
+describe('a server that cannot be used is one sentence', () => {
+  let database, temporal, password, namespace, production;
+
+  setUpOnce(async () => {
+    const shop = await createShop();
+    const silent = createServer(() => {}).listen(0, '127.0.0.1');
+    await new Promise((resolve) => silent.on('listening', resolve));
+    shop.defer(() => silent.close());
+    const address = `127.0.0.1:${silent.address().port}`;
+    [database, temporal, password, namespace, production] = await Promise.all(
+      [
+        { DATABASE_URL: `postgres://me:hunter2@${address}/shop` },
+        { TEMPORAL_ADDRESS: address },
+        { DATABASE_URL: shop.url.replace(/:\w+@/, ':hunter2@') },
+        { TEMPORAL_NAMESPACE: 'elsewhere' },
+        { DATABASE_URL: '', NODE_ENV: 'production' },
+      ].map((env) => shop.run('run settlement', env)),
+    );
+  });
+
+  test('an unreachable PostgreSQL', () => {
+    expectOneSentence(database, 1, /PostgreSQL at 127\.0\.0\.1.*DATABASE_URL/);
+  });
+
+  test('an unreachable Temporal', () => {
+    expectOneSentence(temporal, 1, /Temporal at 127\.0\.0\.1.*TEMPORAL_ADDRESS/);
+  });
+
+  test('a wrong password', () => {
+    expectOneSentence(password, 2, /password authentication failed/);
+  });
+
+  test('an unknown namespace', () => {
+    expectOneSentence(namespace, 2, /no namespace "elsewhere"/);
+  });
+
+  test('no database in production', () => {
+    expectOneSentence(production, 2, /DATABASE_URL is not set/);
+  });
+
+  test('that leaves out the password', () => {
+    expect(database.stderr + password.stderr).not.toContain('hunter2');
+  });
 });

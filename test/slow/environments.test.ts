@@ -1,9 +1,9 @@
 // Two environments that share a Temporal namespace and a config's name, and servers that were not the ones meant.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createClub } from '../support/members.js';
-import { until } from '../support/project.js';
+import { setUpOnce, until } from '../support/project.js';
 
 const NIGHTLY = `bonus: bonus({ schedule: { cron: '0 2 * * *' }, partitions: 2, chunkSize: 10 })`;
 
@@ -25,18 +25,32 @@ test("a run reaches its own database while another's worker shares the task queu
   expect(await production.sql('select from daybreak.runs')).toEqual([]);
 });
 
-test("a second database's worker and its pause are refused, until the first has gone", async () => {
-  const { production, worker, onStaging } = await createBoth();
-  expect(await production.run('worker', onStaging)).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('another database'),
+describe("while one database's worker is up", () => {
+  let production, worker, onStaging;
+
+  setUpOnce(async () => {
+    ({ production, worker, onStaging } = await createBoth());
   });
-  expect(await production.run('pause bonus', onStaging)).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('another database'),
+
+  test("a second database's worker is refused", async () => {
+    expect(await production.run('worker', onStaging)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('another database'),
+    });
   });
-  worker.child.kill('SIGKILL');
-  await production.worker('worker', onStaging);
+
+  test("a second database's pause is refused", async () => {
+    expect(await production.run('pause bonus', onStaging)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('another database'),
+    });
+  });
+
+  // Last, as it ends the first worker.
+  test("a second database's worker starts as soon as that one has gone", async () => {
+    worker.child.kill('SIGKILL');
+    await production.worker('worker', onStaging);
+  });
 });
 
 test("a run that only another database's worker polls for is refused", async () => {
@@ -63,30 +77,54 @@ test('starting a run that is under way for another database is refused', async (
   expect(outputs).toEqual(['started\n', 'started\n', 'wrong-server\n']);
 });
 
-test('a private Temporal is refused for a database whose workers use another', async () => {
-  const club = await createClub(1);
-  club.configure(NIGHTLY);
-  await club.worker();
-  expect(await club.run('pause bonus', { TEMPORAL_ADDRESS: '' })).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('another Temporal'),
+describe('a private Temporal is refused', () => {
+  let club;
+
+  setUpOnce(async () => {
+    club = await createClub(1);
+    club.configure(NIGHTLY);
+    await club.worker();
   });
-  expect(await club.run('pause bonus', { TEMPORAL_ADDRESS: '', TEMPORAL_API_KEY: 'key' })).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('TEMPORAL_API_KEY is set'),
+
+  test('for a database whose workers use another', async () => {
+    expect(await club.run('pause bonus', { TEMPORAL_ADDRESS: '' })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('another Temporal'),
+    });
+    expect(await club.value('select paused from daybreak.jobs')).toBe(false);
   });
-  expect(await club.value('select paused from daybreak.jobs')).toBe(false);
+
+  test('when an API key is set', async () => {
+    expect(await club.run('pause bonus', { TEMPORAL_ADDRESS: '', TEMPORAL_API_KEY: 'key' })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('TEMPORAL_API_KEY is set'),
+    });
+    expect(await club.value('select paused from daybreak.jobs')).toBe(false);
+  });
 });
 
-test('a pause in the database holds and is mirrored, and one made in Temporal is taken over', async () => {
-  const club = await createClub(1);
-  club.configure(NIGHTLY);
-  await club.worker();
-  const schedule = (await club.temporal()).schedule.getHandle(`${club.name}/bonus`);
-  await club.sql('update daybreak.jobs set paused = true');
-  await until(async () => (await schedule.describe()).state.paused);
-  await schedule.unpause('by hand');
-  await until(() => club.value('select not paused from daybreak.jobs'));
+describe('a pause', () => {
+  let club, schedule;
+
+  setUpOnce(async () => {
+    club = await createClub(1);
+    club.configure(NIGHTLY);
+    await club.worker();
+    schedule = (await club.temporal()).schedule.getHandle(`${club.name}/bonus`);
+    await club.sql('update daybreak.jobs set paused = true');
+  });
+
+  const untilMirrored = () => until(async () => (await schedule.describe()).state.paused);
+
+  test('in the database is mirrored in Temporal', async () => {
+    await untilMirrored();
+  });
+
+  test('that is lifted in Temporal is lifted in the database', async () => {
+    await untilMirrored();
+    await schedule.unpause('by hand');
+    await until(() => club.value('select not paused from daybreak.jobs'));
+  });
 });
 
 test('migrate and exec use the database that the config loads the variables of', async () => {

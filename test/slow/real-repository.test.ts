@@ -1,7 +1,7 @@
 // Parameters, needs and reminders through the command, a worker and Temporal, in a repository with its own settings.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createClub } from '../support/members.js';
-import { until } from '../support/project.js';
+import { setUpOnce, until } from '../support/project.js';
 
 async function createRepository(jobs) {
   const club = await createClub(3);
@@ -21,24 +21,37 @@ async function createRepository(jobs) {
   return { ...club, pointsInOrder: () => club.value('select array_agg(points order by id) from members') };
 }
 
-test('the command takes parameters, the aliases of tsconfig.json and .env, and Temporal starts the same run', async () => {
-  const club = await createRepository(`bonus: bonus(undefined, { params: z.object({ id: z.number() }) })`);
-  expect(await club.run('run bonus --date 2026-03-02 --param id=2', { DATABASE_URL: undefined })).toMatchObject({
-    code: 0,
+describe('a job with parameters', () => {
+  let club, run;
+
+  setUpOnce(async () => {
+    club = await createRepository(`bonus: bonus(undefined, { params: z.object({ id: z.number() }) })`);
+    run = await club.run('run bonus --date 2026-03-02 --param id=2', { DATABASE_URL: undefined });
   });
-  expect(await club.run('run bonus --param id=two')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('id is refused'),
+
+  test('is run by the command, with the aliases of tsconfig.json and the variables of .env', async () => {
+    expect(run).toMatchObject({ code: 0 });
+    expect(await club.value('select points from members where id = 2')).toBe(7);
   });
-  await club.worker('worker', { POINTS: '100' });
-  const { workflow } = await club.temporal();
-  for (const id of [2, 3])
-    await workflow.execute('batch', {
-      taskQueue: `${club.name}/bonus`,
-      workflowId: `${club.name}-${id}`,
-      args: [{ date: '2026-03-02', params: { id } }],
+
+  test('refuses a parameter of another type', async () => {
+    expect(await club.run('run bonus --param id=two')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('id is refused'),
     });
-  expect(await club.pointsInOrder()).toEqual([0, 7, 100]);
+  });
+
+  test('is the same run when Temporal starts it with the same parameters', async () => {
+    await club.worker('worker', { POINTS: '100' });
+    const { workflow } = await club.temporal();
+    for (const id of [2, 3])
+      await workflow.execute('batch', {
+        taskQueue: `${club.name}/bonus`,
+        workflowId: `${club.name}-${id}`,
+        args: [{ date: '2026-03-02', params: { id } }],
+      });
+    expect(await club.pointsInOrder()).toEqual([0, 7, 100]);
+  });
 });
 
 test('schedules of each kind wait for a job that they need, say so, and go on when it has run', async () => {
