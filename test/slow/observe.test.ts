@@ -113,28 +113,39 @@ describe('a worker with one run that finished and two that failed', () => {
   });
 });
 
-test('a one-shot run alerts on new breaks, and pushes its metrics before it exits', async () => {
-  const { url, requests } = await startService();
-  const shop = await createShop({ app: `alerts: { webhook: '${url}' },` });
+describe('a one-shot run', () => {
   const pushes = [];
-  const collector = createServer(async (request, response) => {
-    pushes.push([request.url, await buffer(request)]);
-    response.end();
-  }).listen(0, '127.0.0.1');
-  await once(collector, 'listening');
-  shop.defer(() => collector.close());
-  shop.settle('2026-03-02', 'A,1.00,EUR', 'B,1.00,EUR');
-  shop.settle('2026-03-03');
-  await shop.run('run settlement --from 2026-03-02 --to 2026-03-03', {
-    OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}`,
+  let requests;
+
+  setUpOnce(async () => {
+    const service = await startService();
+    requests = service.requests;
+    const shop = await createShop({ app: `alerts: { webhook: '${service.url}' },` });
+    const collector = createServer(async (request, response) => {
+      pushes.push([request.url, await buffer(request)]);
+      response.end();
+    }).listen(0, '127.0.0.1');
+    await once(collector, 'listening');
+    shop.defer(() => collector.close());
+    shop.settle('2026-03-02', 'A,1.00,EUR', 'B,1.00,EUR');
+    shop.settle('2026-03-03');
+    await shop.run('run settlement --from 2026-03-02 --to 2026-03-03', {
+      OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}`,
+    });
   });
-  expect(requests.map(({ body }) => body)).toMatchObject([
-    { event: 'new-breaks', job: 'settlement', run: '2026-03-02', newBreaks: 2 },
-  ]);
-  expect(pushes.at(-1).map(String)).toEqual([
-    '/v1/metrics',
-    expect.stringMatching(/daybreak_rows.*daybreak_open_breaks/s),
-  ]);
+
+  test('alerts on new breaks', () => {
+    expect(requests.map(({ body }) => body)).toMatchObject([
+      { event: 'new-breaks', job: 'settlement', run: '2026-03-02', newBreaks: 2 },
+    ]);
+  });
+
+  test('pushes its metrics before it exits', () => {
+    expect(pushes.at(-1).map(String)).toEqual([
+      '/v1/metrics',
+      expect.stringMatching(/daybreak_rows.*daybreak_open_breaks/s),
+    ]);
+  });
 });
 
 test('an account that falls silent is alerted on once', async () => {

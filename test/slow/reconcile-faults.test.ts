@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { until } from '../support/project.js';
+import { describe, expect, test } from 'vitest';
+import { setUpOnce, until } from '../support/project.js';
 import { createShop } from '../support/shop.js';
 
 const RUN = 'run settlement --date 2026-03-02 --json';
@@ -58,19 +58,31 @@ test('a frozen worker is taken over, and does no harm when it wakes', async () =
   await expectEachRowOnce(shop, truth);
 });
 
-test('a cut connection is retried, and SIGTERM exits 143 and resumes', async () => {
-  const shop = await createShop();
-  const truth = await shop.generateDay(ROWS);
-  const gate = await shop.gate('read theirs', 2);
-  const running = shop.start(RUN);
-  const backend = await gate.reached();
-  await shop.sql('select pg_terminate_backend($1)', [backend]);
-  await until(async () => (await gate.reached()) !== backend);
-  running.child.kill('SIGTERM');
-  await gate.open();
-  expect((await running.ended).code).toBe(143);
-  expect((await shop.run(RUN)).json).toMatchObject(truth);
-  await expectEachRowOnce(shop, truth);
+describe('a run in the middle of a file', () => {
+  let shop, truth, gate, running;
+
+  setUpOnce(async () => {
+    shop = await createShop();
+    truth = await shop.generateDay(ROWS);
+    gate = await shop.gate('read theirs', 2);
+    running = shop.start(RUN);
+    await gate.reached();
+  });
+
+  test('retries its chunk when its connection is cut', async () => {
+    const backend = await gate.reached();
+    await shop.sql('select pg_terminate_backend($1)', [backend]);
+    await until(async () => (await gate.reached()) !== backend);
+  });
+
+  // Last, as it ends the run. Its count of the rows also covers the chunk that was retried.
+  test('exits 143 on SIGTERM, and resumes with each row once', async () => {
+    running.child.kill('SIGTERM');
+    await gate.open();
+    expect((await running.ended).code).toBe(143);
+    expect((await shop.run(RUN)).json).toMatchObject(truth);
+    await expectEachRowOnce(shop, truth);
+  });
 });
 
 test('a file that changes after it was taken is a correction in the next run', async () => {
