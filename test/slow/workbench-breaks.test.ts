@@ -83,7 +83,7 @@ describe.skipIf(lacksBrowser)('in a browser', () => {
     expect(await books.openAmounts({ search: 'INV-1002' })).toEqual(['only_ours INV-1002 400.00']);
   });
 
-  test('a candidate of another amount asks what the difference is, and a statement’s text stays text', async () => {
+  test('a candidate of another amount asks what the difference is', async () => {
     const { books, page } = await atTheQueue();
     await page.button('INV-1003').click();
     await page.says(MARKUP, page.desk);
@@ -91,14 +91,28 @@ describe.skipIf(lacksBrowser)('in a browser', () => {
     await page.choose('What is left over', 'Fee: book 0.50 EUR');
     await page.send('Bank charge');
     await page.says('Matched, and booked 0.50 EUR on');
-    expect([(await books.ledger()).fee, await page.locator('main img').count()]).toEqual(['0.50', 0]);
+    expect((await books.ledger()).fee).toBe('0.50');
   });
 
-  test('filters are in the address, and a bulk write-off takes only the breaks whose sum was shown', async () => {
-    const { books, page } = await atTheQueue();
+  test('a statement’s text stays text', async () => {
+    const { page } = await atTheQueue();
+    await page.button('INV-1003').click();
+    await page.says(MARKUP, page.desk);
+    expect(await page.locator('main img').count()).toBe(0);
+  });
+
+  test('filters are in the address', async () => {
+    const { page } = await atTheQueue();
     await page.getByRole('searchbox', { name: 'Filter' }).fill('fee');
     await page.says('2 breaks, 3.00 EUR');
     await page.reload();
+    await page.says('2 breaks, 3.00 EUR');
+  });
+
+  test('a bulk write-off takes only the breaks whose sum was shown', async () => {
+    const { books, page } = await atTheQueue();
+    await page.getByRole('searchbox', { name: 'Filter' }).fill('fee');
+    await page.says('2 breaks, 3.00 EUR');
     const writeOffAll = async (count) => {
       await page.button('All of these').click();
       await page.getByRole('menuitem', { name: 'Write off' }).click();

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import monthEnd from '../../examples/month-end/daybreak.config.js';
 import { all, createBooks } from '../support/books.js';
 import { lacksBrowser, launchBrowser, visit } from '../support/browser.js';
-import { createProject, ROOT, until } from '../support/project.js';
+import { createProject, ROOT, setUpOnce, until } from '../support/project.js';
 import { createShop, HEADER } from '../support/shop.js';
 import { listenOnLoopback, mount } from '../support/workbench.js';
 
@@ -27,11 +27,11 @@ async function exampleMonth() {
   return mount(project, monthEnd, () => ({ links }));
 }
 
-/** The page of `daybreak ui`, with a worker beside it. */
-async function served(project) {
+/** Starts `daybreak ui` with a worker beside it, and returns its link. */
+async function serve(project) {
   await project.worker();
   const ui = project.start('ui --port 0 --json');
-  return visit(await launchBrowser(), (await until(() => JSON.parse(ui.output.stdout))).url);
+  return (await until(() => JSON.parse(ui.output.stdout))).url;
 }
 
 async function send(page, reason) {
@@ -95,7 +95,12 @@ describe.skipIf(lacksBrowser)('in a browser', { timeout: 240_000 }, () => {
         expect(await page.button(/Write off|Upload|Withdraw|Close through|Run…|Journal/).count()).toBe(0);
       }
     }
-    const stranger = await visit(browser, app.url);
+  });
+
+  test('somebody who is not signed in is told so', async () => {
+    const books = await createBooks();
+    const app = await mount(books, books.config, () => ({ links: [{ id: 'viewer', roles: ['viewer'] }] }));
+    const stranger = await visit(await launchBrowser(), app.url);
     await stranger.says('You are not signed in');
     await stranger.expectAccessible();
   });
@@ -106,7 +111,7 @@ describe.skipIf(lacksBrowser)('in a browser', { timeout: 240_000 }, () => {
     shop.settle('2026-03-02', 'BAD,one,EUR', 'X,5.00,EUR');
     shop.settle('2026-03-04');
     for (const day of ['02', '04']) await shop.run(`run settlement --date 2026-03-${day}`);
-    const page = await served(shop);
+    const page = await visit(await launchBrowser(), await serve(shop));
     await page.getByRole('link', { name: 'Late files' }).click();
     await page.says('1 day missing');
     await page.says('BAD,one,EUR');
@@ -133,14 +138,17 @@ describe.skipIf(lacksBrowser)('in a browser', { timeout: 240_000 }, () => {
     await page.getByTitle('3 Mar 2026: Covered').waitFor();
   });
 
-  test('an operator runs a job, retries what it set aside, cancels a run and pauses a schedule', async () => {
-    const project = await createProject();
-    await project.sql(
-      'create table items (id integer primary key, fails boolean); insert into items values (1, false), (2, true)',
-    );
-    project.write(
-      'daybreak.config.js',
-      `import { batch, defineConfig, task } from 'daybreak-jobs';
+  describe('an operator', () => {
+    let project, link;
+
+    setUpOnce(async () => {
+      project = await createProject();
+      await project.sql(
+        'create table items (id integer primary key, fails boolean); insert into items values (1, false), (2, true)',
+      );
+      project.write(
+        'daybreak.config.js',
+        `import { batch, defineConfig, task } from 'daybreak-jobs';
       import { boolean, integer, pgTable } from 'drizzle-orm/pg-core';
       const items = pgTable('items', { id: integer(), fails: boolean() });
       const check = (item) => { if (item.fails) throw new Error('It has no address'); return item; };
@@ -148,38 +156,51 @@ describe.skipIf(lacksBrowser)('in a browser', { timeout: 240_000 }, () => {
         mail: batch({ read: { table: items, key: items.id }, process: check, write: () => {}, skipLimit: 1 }),
         slow: task({ run: ({ signal }) => new Promise((_, reject) => signal.addEventListener('abort', reject)) }),
         yearly: task({ schedule: { cron: '0 6 1 7 *' }, run: () => {} }) } });`,
-    );
-    const page = await served(project);
-    const start = async (job) => {
+      );
+      link = await serve(project);
+    });
+
+    const open = async () => visit(await launchBrowser(), link);
+    const start = async (page, job) => {
       await page.getByRole('link', { name: job }).click();
       await page.button('Run…').click();
       await page.getByLabel('A name for the run').fill('first');
       await page.button('Start').click();
     };
-    await start('mail');
-    await page.says('It has no address');
-    await page.getByText('finished, 1 set aside').click();
-    expect(await page.getByRole('link', { name: 'in Temporal' }).getAttribute('href')).toBe(
-      `https://temporal.example/namespaces/default/workflows/${project.name}%2Fmail%2Ffirst`,
-    );
-    await page.expectAccessible();
-    await project.sql('update items set fails = false');
-    await page.button('Retry them').click();
-    await page.says('Nothing is set aside.');
 
-    await start('slow');
-    await page.getByRole('progressbar').waitFor();
-    await page.button('Cancel the run').click();
-    await page.button('Run it again').click();
-    await page.getByRole('progressbar').waitFor();
-    await page.button('Cancel the run').click();
-    await page.button('Run it again').waitFor();
+    test('runs a job, and retries what it set aside', async () => {
+      const page = await open();
+      await start(page, 'mail');
+      await page.says('It has no address');
+      await page.getByText('finished, 1 set aside').click();
+      expect(await page.getByRole('link', { name: 'in Temporal' }).getAttribute('href')).toBe(
+        `https://temporal.example/namespaces/default/workflows/${project.name}%2Fmail%2Ffirst`,
+      );
+      await page.expectAccessible();
+      await project.sql('update items set fails = false');
+      await page.button('Retry them').click();
+      await page.says('Nothing is set aside.');
+    });
 
-    await page.getByRole('link', { name: 'yearly' }).click();
-    await page.says(/^1 Jul 20/);
-    await page.button('Pause').click();
-    await page.button('Resume').waitFor();
-    expect((await project.json('status')).jobs[2].paused).toBe(true);
+    test('cancels a run, and runs it again', async () => {
+      const page = await open();
+      await start(page, 'slow');
+      await page.getByRole('progressbar').waitFor();
+      await page.button('Cancel the run').click();
+      await page.button('Run it again').click();
+      await page.getByRole('progressbar').waitFor();
+      await page.button('Cancel the run').click();
+      await page.button('Run it again').waitFor();
+    });
+
+    test('pauses a schedule', async () => {
+      const page = await open();
+      await page.getByRole('link', { name: 'yearly' }).click();
+      await page.says(/^1 Jul 20/);
+      await page.button('Pause').click();
+      await page.button('Resume').waitFor();
+      expect((await project.json('status')).jobs[2].paused).toBe(true);
+    });
   });
 
   test('OpenID Connect signs a person in where they were going, and lets nobody in without a role', async () => {
