@@ -13,6 +13,8 @@ export default async function benchmark(stack, { rows, rounds }) {
     const { seconds, results } = JSON.parse(await runScript('reconcile-baselines.js', day, name));
     // The baselines take a duplicate for a match.
     assert.equal(results.matched, truth.matched + truth.breaks.duplicate);
+    // Otherwise autovacuum would go through its results during the next contender's turn.
+    await stack.db.query('drop schema baseline cascade');
     return seconds;
   };
   const seconds = await medians(stack, rounds, {

@@ -46,6 +46,8 @@ export async function startWorker(config) {
   const child = spawn(process.execPath, ['--import', REPORT_PEAK_MEMORY, COMMAND, 'worker', '--config', config], {
     stdio: ['ignore', 'inherit', 'pipe'],
   });
+  // A benchmark that fails must not leave its worker running.
+  process.once('exit', () => child.kill('SIGKILL'));
   const closed = once(child, 'close');
   const lines = [];
   await new Promise((resolve, reject) => {
