@@ -113,7 +113,7 @@ test('a terminated workflow shows as such, and running the day again resumes it'
 
 test('the command that finishes a killed run shows its days as computed', async () => {
   const shop = await createShop();
-  for (const date of ['2026-03-02', '2026-03-03']) shop.settle(date, 'A,1.00,EUR');
+  for (const date of ['2026-03-02', '2026-03-03']) shop.settle(date, `R${date},1.00,EUR`);
   const range = 'run settlement --from 2026-03-02 --to 2026-03-03';
   const gate = await shop.gate('publish', 1);
   const killed = shop.start(range);
