@@ -15,6 +15,11 @@ export const MAX_FILE_GB = 16;
 const SAMPLED_BYTES = 1 << 20;
 /** Small, so that the objects parsed from one piece die young and are cheap to collect. */
 const PIECE_BYTES = 1 << 16;
+/**
+ * The bytes of an accented Latin letter, a Cyrillic one, a sign or a CJK character in UTF-8, read as Latin-1. It leaves out
+ * what Windows-1252 has by chance, such as `É’`, or `é` before a no-break space.
+ */
+const SURELY_UTF8 = /[\xc2-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xed](?!\xa0)[\x80-\xbf]{2}/;
 const GZIP_MARK = 0x1f8b;
 const ZIP_MARK = 'PK\x03\x04';
 
@@ -38,7 +43,7 @@ export interface ScannedFile extends FileBytes {
   /** The hash of the unpacked bytes, so a file and its gzip are the same file. */
   sha256: string;
   isUtf8: boolean;
-  /** It is not UTF-8 as a whole, yet a line of it is, with more than ASCII in it. */
+  /** It is not UTF-8 as a whole, yet some of its characters are. */
   mixesEncodings?: boolean;
   isZip: boolean;
   /** Estimated from the file's beginning, to show progress. */
@@ -124,16 +129,6 @@ function continuesUtf8(decoder: InstanceType<typeof TextDecoder>, block?: Buffer
   }
 }
 
-/** Whether one of a block's lines is valid UTF-8 beyond ASCII. Text in another encoding is hardly ever that by chance. */
-function hasUtf8Line(block: Buffer, isFirstBlock: boolean): boolean {
-  const wholeLines = block
-    .toString()
-    .split(/[\r\n]/)
-    .slice(isFirstBlock ? 0 : 1, -1);
-  // The decoder puts U+FFFD for whatever is not valid.
-  return wholeLines.some((line) => /\P{ASCII}/u.test(line) && !line.includes('\ufffd'));
-}
-
 function lineEndsIn(block: Buffer): number {
   let count = 0;
   for (let at = block.indexOf(10); at >= 0; at = block.indexOf(10, at + 1)) count += 1;
@@ -163,7 +158,7 @@ export async function scanFile(file: FileBytes): Promise<ScannedFile> {
     lastIsAscii = isAscii(block);
     isUtf8 &&= (wasAscii && lastIsAscii) || continuesUtf8(utf8, block);
     hasZeroByte ||= block.includes(0);
-    hasUtf8 ||= !lastIsAscii && !hasZeroByte && hasUtf8Line(block, size === 0);
+    hasUtf8 ||= !lastIsAscii && !hasZeroByte && SURELY_UTF8.test(block.toString('latin1'));
     if (size < SAMPLED_BYTES) sample = { bytes: size + block.length, lines: sample.lines + lineEndsIn(block) };
     size += block.length;
     if (size > MAX_FILE_GB * 2 ** 30)
@@ -188,7 +183,7 @@ export async function* readText(
   if (file.mixesEncodings && !encoding) {
     throw new Refusal(
       'bad-file',
-      message`${file.name} has lines in UTF-8 and lines that are not, so either way some would be misread; save it in one encoding, or set ${setting('encoding')}`,
+      message`${file.name} is partly in UTF-8 and partly in another encoding, so either way some would be misread; save it in one encoding, or set ${setting('encoding')}`,
       { file: file.name },
     );
   }

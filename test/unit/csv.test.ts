@@ -373,7 +373,17 @@ test('an account that no line has is refused', async () => {
 const MIXED = Buffer.concat([Buffer.from(`${HEADER}\n注文-1,1.00,EUR\n`), Buffer.from('café,2.00,EUR\n', 'latin1')]);
 
 test('a file that mixes UTF-8 with Windows-1252 is refused', async () => {
-  await expect(inspect(MIXED)).rejects.toThrow(/has lines in UTF-8 and lines that are not.*encoding/);
+  await expect(inspect(MIXED)).rejects.toThrow(/partly in UTF-8.*encoding/);
+});
+
+test('one line that mixes UTF-8 with Windows-1252 is refused', async () => {
+  const mixed = Buffer.concat([Buffer.from(`${HEADER}\nZoë`), Buffer.from('café,2.00,EUR', 'latin1')]);
+  await expect(inspect(mixed)).rejects.toThrow('partly in UTF-8');
+});
+
+test('a capital with an accent before an apostrophe is Windows-1252', async () => {
+  const { firstLines } = await inspect(Buffer.from(`${HEADER}\nJOSÉ\x92S,1.00,EUR\nZoë,2.00,EUR\n`, 'latin1'));
+  expect(firstLines[0].reference).toBe('JOSÉ’S');
 });
 
 test('a file that mixes encodings is read in the one that is set', async () => {
