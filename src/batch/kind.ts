@@ -19,6 +19,7 @@ import { checkParams, variantOf } from './planning/params.js';
 import { requireSamePlan } from './planning/pinned-plan.js';
 import { dropReplacedQueues, pruneRuns } from './prune.js';
 import { readStepsRequest, type StepsInput } from './planning/request.js';
+import { withEarlierRuns } from './running/earlier-runs.js';
 import { resolveStepsJob } from './resolve.js';
 import { timetableOfJob } from './scheduling/slot-use.js';
 import type { RunResult } from './running/steps.js';
@@ -115,8 +116,7 @@ export const stepsKind: JobKind<StepsJob, StepsStatus> = {
   // A run's writes to the user's tables stay, so its checkpoints must too.
   abandon: async () => undefined,
   laterRunMakesUp: ({ kind }) => kind === 'task',
-  withEarlierWork: (result: { computed: boolean } | null, earlier: { computed: boolean } | null) =>
-    result && { ...result, computed: result.computed || Boolean(earlier?.computed) },
+  withEarlierWork: withEarlierRuns,
   rowsDone: (steps) => steps.reduce((count, { rows }) => count + rows, 0),
 
   async status(context) {

@@ -109,8 +109,8 @@ export const expireKind: JobKind<ExpireJob, ExpireStatus> = {
   requireSamePlan: async () => undefined,
   abandon: async () => undefined,
   laterRunMakesUp: () => true,
-  // Each sweep is a run of its own.
-  withEarlierWork: (result) => result,
+  withEarlierWork: (result: { expired: number } | null, earlier: { expired: number } | null) =>
+    result ? { ...result, expired: result.expired + (earlier?.expired ?? 0) } : earlier,
   rowsDone: () => 0,
 
   status: async (context) => ({
