@@ -49,7 +49,7 @@ export interface StepContext<Kind extends Step = Step> {
   db: Database;
   job: StepsJob;
   step: Kind;
-  run: Pick<Run, 'id' | 'revision' | 'plan'>;
+  run: Pick<Run, 'id' | 'revision'>;
   slot: Slot;
   params: Partial<RunParams>;
 }

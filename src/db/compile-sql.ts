@@ -5,8 +5,17 @@ import type { Casing } from './database.js';
 
 export type SentValue = string | Buffer | null;
 
-/** SQL as the server gets it: its text, with `$1` and so on, and the values for those. */
+/** Stands for a value. Unlike `$1`, it cannot be in a quoted text or a comment. */
+export const VALUE_MARK = '\0';
+
+class MarkingDialect extends PgDialect {
+  override escapeParam(): string {
+    return VALUE_MARK;
+  }
+}
+
+/** SQL as text with a `VALUE_MARK` for each value, and those values as the server gets them. */
 export function compileSql(fragment: SQL, casing?: Casing): { text: string; values: SentValue[] } {
-  const { sql: text, params } = new PgDialect({ casing }).sqlToQuery(fragment);
+  const { sql: text, params } = new MarkingDialect({ casing }).sqlToQuery(fragment);
   return { text, values: params.map((param) => pgUtils.prepareValue(param)) };
 }

@@ -92,18 +92,52 @@ test('a where that could admit rows behind the checkpoint is refused mid-run, wi
 const joinedAfter = (time) => sql`date '2026-02-28' + ${members.id} > ${time}::timestamptz`;
 
 test.each([
-  ['a Date', (day) => joinedAfter(new Date(`${day}T12:00Z`))],
-  ['a date that a function gives', (day) => () => joinedAfter(day)],
-  ['a condition beside a new one', (day) => and(day > '2026-03' ? ne(members.id, 0) : undefined, joinedAfter(day))],
-])('a resumed run keeps the time that its where began with: %s', async (_, conditionOn) => {
+  ['a Date', (day) => () => joinedAfter(new Date(`${day}T12:00Z`))],
+  ['a date as text', (day) => () => joinedAfter(day)],
+  [
+    'a condition beside a new one',
+    (day) => () => and(day > '2026-03' ? ne(members.id, 0) : undefined, joinedAfter(day)),
+  ],
+])('a resumed run keeps the time that its where function gave: %s', async (_, conditionOn) => {
   const club = await stoppedMidway(where(conditionOn('2026-02-28')));
   expect(await club.runDefinition(where(conditionOn('2026-03-20')), { id: 'a' })).toMatchObject({ written: 30 });
 });
 
 test('a run that failed before its first commit takes a corrected date', async () => {
   const club = await createClub(30);
-  await expect(club.runDefinition(where(joinedAfter('2026-13-01')), { id: 'a' })).rejects.toThrow('out of range');
-  expect(await club.runDefinition(where(joinedAfter('2026-03-20')), { id: 'a' })).toMatchObject({ written: 10 });
+  await expect(
+    club.runDefinition(
+      where(() => joinedAfter('2026-13-01')),
+      { id: 'a' },
+    ),
+  ).rejects.toThrow('out of range');
+  expect(
+    await club.runDefinition(
+      where(() => joinedAfter('2026-03-20')),
+      { id: 'a' },
+    ),
+  ).toMatchObject({ written: 10 });
+});
+
+test('an edited date is refused mid-run, and the run goes on once its where is a function', async () => {
+  const club = await stoppedMidway(where(joinedAfter('2026-02-28')));
+  await expect(club.runDefinition(where(joinedAfter('2026-03-20')), { id: 'a' })).rejects.toThrow(
+    'a value in it has changed',
+  );
+  expect(
+    await club.runDefinition(
+      where(() => joinedAfter('2026-03-20')),
+      { id: 'a' },
+    ),
+  ).toMatchObject({ written: 30 });
+});
+
+test('a step takes its times when it begins, and not when its run does', async () => {
+  const club = await createClub(30);
+  let cutOff = '2026-03-20';
+  const steps = { first: task({ run: () => void (cutOff = '2026-02-28') }), second: where(() => joinedAfter(cutOff)) };
+  await club.runDefinition(sequence({ steps }), { id: 'a' });
+  expect(await club.points()).toEqual({ 100: 30 });
 });
 
 test('a run that began without a where may be given one', async () => {

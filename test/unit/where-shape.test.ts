@@ -1,18 +1,22 @@
 import { and, eq, gt, inArray, ne, not, or, sql } from 'drizzle-orm';
 import { integer, pgTable } from 'drizzle-orm/pg-core';
 import { expect, test } from 'vitest';
-import { timesFor } from '../../src/batch/planning/pinned-where.js';
-import { findNarrowed, shapeOf } from '../../src/batch/planning/where-shape.js';
+import { narrows as narrowsRead, pinWhere, whereOfStep } from '../../src/batch/planning/pinned-where.js';
+import { shapeOf, withoutTimes } from '../../src/batch/planning/where-shape.js';
+import { timesIn } from '../../src/batch/planning/where-times.js';
+import { compileSql } from '../../src/db/compile-sql.js';
 
 const { id, kind } = pgTable('orders', { id: integer(), kind: integer() });
 const [a, b, c] = [gt(id, 10), eq(kind, 1), ne(id, 25)];
-const narrows = (before, after) => findNarrowed(after, shapeOf(before)) !== undefined;
+const narrows = (before, after) => narrowsRead({ where: after }, {}, shapeOf(before));
+const timeless = (condition) => withoutTimes(shapeOf(condition));
 
 test.each([
   ['a first condition', undefined, or(a, b)],
   ['a second condition', a, and(a, b)],
   ['a third condition', and(a, b), and(a, b, c)],
   ['a condition around an and', and(a, b), and(and(a, b), c)],
+  ['a condition around a condition around it', a, and(and(a, b), c)],
   ['a condition in front', and(a, b), and(c, a, b)],
   ["a condition that is Drizzle's or", a, and(a, or(b, c))],
   ['a condition after an or', or(a, b), and(or(a, b), c)],
@@ -41,16 +45,18 @@ test.each([
   ['a time as HTTP writes it', new Date(0).toUTCString(), new Date().toUTCString()],
   ['a list of Dates', sql.param([new Date(0)]), sql.param([new Date()])],
 ])('%s may come from the clock, so it may differ', (_, before, after) =>
-  expect(shapeOf(sql`at < ${after}`)).toBe(shapeOf(sql`at < ${before}`)),
+  expect(timeless(sql`at < ${after}`)).toBe(timeless(sql`at < ${before}`)),
 );
 
 test.each([
   ['a text that begins as a date', '2026-03-01-A', '2026-03-01-B'],
   ['a large amount', 5e9, 6e9],
   ['a bigint', 1n, 2n],
+  ['a hardware address', '00:11:22:33:44:55', '00:11:22:33:44:56'],
+  ['JSON with a time in it', { at: new Date(0), shop: 1 }, { at: new Date(0), shop: 2 }],
   ['the end of a long Buffer', Buffer.from('1'.padStart(99)), Buffer.from('2'.padStart(99))],
 ])('%s is not from the clock, so it may not differ', (_, before, after) =>
-  expect(shapeOf(sql`x < ${after}`)).not.toBe(shapeOf(sql`x < ${before}`)),
+  expect(timeless(sql`x < ${after}`)).not.toBe(timeless(sql`x < ${before}`)),
 );
 
 test('the order of a list does not count', () =>
@@ -58,8 +64,24 @@ test('the order of a list does not count', () =>
 
 test('a shape does not show its values', () => expect(shapeOf(sql`key = ${'hunter2'}`)).not.toContain('hunter2'));
 
+test('a large id is no time', () => {
+  expect(timesIn(and(eq(id, 1234567890), inArray(id, [1234567891, 1234567892])))).toEqual([]);
+});
+
+const due = (date) => sql`due < ${date}`;
+const afterPinning = (before, now) => whereOfStep({ where: () => now }, {}, pinWhere(before));
+
 test('conditions that are added take their own times, and the rest keep theirs', () => {
-  const pinned = { 'read.where': shapeOf(sql`due < ${'2026-03-01'}`), times: ['2026-03-01'] };
-  const now = and(sql`made > ${'2020-01-01'}`, sql`due < ${'2026-03-02'}`, sql`seen > ${'2021-01-01'}`);
-  expect(timesFor(now, pinned)).toEqual(['2020-01-01', '2026-03-01', '2021-01-01']);
+  const now = and(sql`made > ${'2020-01-01'}`, due('2026-03-02'), sql`seen > ${'2021-01-01'}`);
+  expect(timesIn(afterPinning(due('2026-03-01'), now))).toEqual(['2020-01-01', '2026-03-01', '2021-01-01']);
+});
+
+test('a function may not gain a condition that differs from its own only in its time', () => {
+  const where = () => and(due('2026-01-01'), due('2026-03-02'));
+  expect(narrowsRead({ where }, {}, shapeOf(due('2026-03-01')))).toBe(false);
+});
+
+test('putting the times back leaves comments and quotes as they are', () => {
+  const on = (date) => sql`/* don't -- */ due < ${date} and note <> $$a--b$$ and kind = 'y'`;
+  expect(compileSql(afterPinning(on('2026-03-01'), on('2026-03-02')))).toEqual(compileSql(on('2026-03-01')));
 });

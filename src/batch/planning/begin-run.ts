@@ -103,7 +103,7 @@ async function resume(
   const { db, job } = context;
   if (run.state === 'running') return resumeRun(db, run.id, execution);
   await briefTransaction(db, async (tx) => {
-    await forgetUnusedInputs(tx, job, run);
+    await forgetUnusedInputs(tx, job, run.id);
     const { retries, hasStopped = retries === undefined } = paramsOf(run);
     // A sequence that stopped on set-aside items gets past the stop only by retrying them, so one more retry is
     // planned.

@@ -14,17 +14,19 @@ import { exportFormatOf } from '../running/export-name.js';
 import { paramFileOf } from './param-file.js';
 import type { Slot } from '../options.js';
 import { compileQuery } from '../sources/compile-query.js';
-import { configuredWhere, type PinnedWhere, timesFor } from './pinned-where.js';
-import { findNarrowed, shapeOf, withoutHashes, withoutValues } from './where-shape.js';
+import { narrows, shapeToPin } from './pinned-where.js';
+import { withoutHashes, withoutValues } from './where-shape.js';
 
 /** A step's settings, each worded as a message would say it. One that is left out is not known, and so not compared. */
-interface PinnedStep extends PinnedWhere {
+interface PinnedStep {
   name: string;
   read?: string;
   'read.columns'?: string;
   export?: string;
   write?: string;
   effect?: string;
+  /** See `shapeToPin`. */
+  'read.where'?: string;
   /** Without its values, as the query's rows are stored when the step begins. */
   'read.query'?: string;
 }
@@ -39,12 +41,7 @@ export interface PinnedPlan {
 const READ_SETTINGS = ['read', 'read.columns', 'read.where', 'read.query'] as const;
 const SETTINGS = [...READ_SETTINGS, 'export', 'write', 'effect'] as const;
 
-function pinRead(
-  { db, job }: StepsContext,
-  step: ChunkStep,
-  slot: Slot,
-  before?: PinnedStep,
-): Omit<PinnedStep, 'name'> {
+function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<PinnedStep, 'name'> {
   const { read } = step;
   if ('pages' in read) return { read: 'pages' };
   if ('query' in read) {
@@ -60,22 +57,20 @@ function pinRead(
     const name = isFromParams ? 'the file that it is given' : fileOf({ job, slot }, read.file).name;
     return { read: `the lines of ${name}`, 'read.columns': read.columns.join(', ') };
   }
-  const where = configuredWhere(read, slot);
   return {
     read: `${qualifiedName(read.table)} by ${read.key.map((column) => columnName(column, db.casing)).join(', ')}`,
-    'read.where': shapeOf(where, db.casing),
-    times: timesFor(where, before, db.casing),
+    'read.where': shapeToPin(read, slot, db.casing),
   };
 }
 
-function pin(context: StepsContext, step: Step, slot: Slot, before?: PinnedStep): PinnedStep {
+function pin(context: StepsContext, step: Step, slot: Slot): PinnedStep {
   if (step.kind === 'task') return { name: step.name, read: 'none, as it is a task' };
   const { job } = context;
   const { name, export: output, write, effect } = step;
   const format = output && exportFormatOf(fileOf({ job, slot }, output.file).name, settingOf({ job, step }));
   return {
     name,
-    ...pinRead(context, step, slot, before),
+    ...pinRead(context, step, slot),
     export: output
       ? `${format?.lines} with the columns ${output.columns.join(', ')}${output.escapeFormulas ? '' : ', formulas unescaped'}`
       : 'not set',
@@ -84,14 +79,9 @@ function pin(context: StepsContext, step: Step, slot: Slot, before?: PinnedStep)
   };
 }
 
-/** What a run's plan has for one of its steps. */
-export function pinnedStep(plan: unknown, { name }: Pick<Step, 'name'>): PinnedStep | undefined {
-  return (plan as PinnedPlan | null)?.steps.find((step) => step.name === name);
-}
-
-/** The plan that a run of these steps would store under the job's present settings. `before` is its plan so far. */
-export function planOf(context: StepsContext, steps: Step[], slot: Slot, before: unknown = null): PinnedPlan {
-  return { steps: steps.map((step) => pin(context, step, slot, pinnedStep(before, step))) };
+/** The plan that a run of these steps would store under the job's present settings. */
+export function planOf(context: StepsContext, steps: Step[], slot: Slot): PinnedPlan {
+  return { steps: steps.map((step) => pin(context, step, slot)) };
 }
 
 /** Whether the run has been through all its steps once, so that whatever it does now is a retry. */
@@ -115,31 +105,25 @@ async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[
   return found.map(({ step }) => step);
 }
 
-/**
- * For a run that has stopped: a step that has written nothing forgets its query's rows and the times in its `where`, and
- * is planned anew. The error that stopped the run may have been in those.
- */
-export async function forgetUnusedInputs(tx: Queryable, job: StepsJob, run: Run): Promise<void> {
-  const hasStoredInput = (step: Step): boolean =>
-    step.kind === 'batch' && ('query' in step.read || Boolean(pinnedStep(run.plan, step)?.times?.length));
-  const candidates = job.steps.filter(hasStoredInput).map(({ name }) => name);
-  if (candidates.length === 0) return;
-  await fenceOffRun(tx, run.id);
-  const committed = await stepsThatCommitted(tx, run.id);
-  const unused = candidates.filter((name) => !committed.includes(name));
-  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), inArray(checkpoints.step, unused)));
-  const plan = run.plan as PinnedPlan | null;
-  const steps = plan?.steps.map((step) => (unused.includes(step.name) ? { ...step, times: undefined } : step));
-  await tx
-    .update(runs)
-    .set({ plan: plan && { ...plan, steps } })
-    .where(eq(runs.id, run.id));
+function storesItsInput(step: Step): boolean {
+  return (
+    step.kind === 'batch' && ('query' in step.read || ('table' in step.read && typeof step.read.where === 'function'))
+  );
 }
 
-/** Whether the step's `where` admits no row that the `where` of shape `before` left out. */
-function narrows({ db }: StepsContext, step: Step | undefined, slot: Slot, before: string): boolean {
-  if (step?.kind !== 'batch' || !('table' in step.read)) return false;
-  return findNarrowed(configuredWhere(step.read, slot), before, db.casing) !== undefined;
+/**
+ * Has each step that wrote nothing planned anew, if its plan holds a query's rows or the times of a `where` function: the
+ * error that stopped the run may have been in those.
+ */
+export async function forgetUnusedInputs(tx: Queryable, job: StepsJob, runId: number): Promise<void> {
+  const names = job.steps.filter(storesItsInput).map(({ name }) => name);
+  if (names.length === 0) return;
+  await fenceOffRun(tx, runId);
+  const unused = and(
+    inArray(checkpoints.step, names),
+    notInArray(checkpoints.step, await stepsThatCommitted(tx, runId)),
+  );
+  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, runId), unused));
 }
 
 /** What has changed that the committed work depends on, if anything. */
@@ -162,7 +146,8 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
       if (setting === 'read.query') return !isRetry;
       if (setting !== 'read.where') return true;
       // A retry looks its rows up by their keys, and reports those that it does not find.
-      return !isRetry && !narrows(context, steps[index], slot, before);
+      const { read } = steps[index] as Partial<ChunkStep>;
+      return !isRetry && !(read && 'table' in read && narrows(read, slot, before, context.db.casing));
     });
     if (!changed || !committed.includes(step.name)) continue;
     const hint =
@@ -172,7 +157,7 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
     const [before, after] = [step, current].map((settings) => withoutHashes(settings?.[changed] ?? 'not set'));
     const change =
       before === after
-        ? "a value in it has changed (take one that depends on the time from the run's slot)"
+        ? 'a value in it has changed (if it comes from the clock, make `where` a function)'
         : `that is now ${after}`;
     return `began when ${settingOf({ job, step })}.${changed} was ${before}, but ${change}${hint}`;
   }
@@ -199,12 +184,11 @@ export async function planChangeRefusal(context: StepsContext, run: Run): Promis
 
 /** Refuses a change that committed work depends on. A step that has committed nothing simply takes its new settings. */
 export async function requireSamePlan(context: StepsContext, run: Run): Promise<void> {
-  const planAfter = (before: unknown): PinnedPlan => planOf(context, stepsOfRun(context.job, run), slotOf(run), before);
-  if (isDeepStrictEqual(run.plan, planAfter(run.plan))) return;
+  const plan = planOf(context, stepsOfRun(context.job, run), slotOf(run));
+  if (isDeepStrictEqual(run.plan, plan)) return;
   await briefTransaction(context.db, async (tx) => {
     await tx.select({ id: runs.id }).from(runs).where(eq(runs.id, run.id)).for('no key update');
     const [pinned] = await tx.select({ plan: runs.plan }).from(runs).where(eq(runs.id, run.id));
-    const plan = planAfter(pinned?.plan);
     if (isDeepStrictEqual(pinned?.plan, plan)) return;
     await fenceOffRun(tx, run.id);
     const committed = await stepsThatCommitted(tx, run.id);

@@ -1,58 +1,50 @@
 // Compares the `where` that a run began with to the one that the job has now. A run that resumes under a wider `where`
 // would miss the rows behind its checkpoint, so only changes that can admit no new row are recognised.
-//
-// Times are not compared, as a cut-off such as "24 hours ago" differs each time that it is worked out. The run stores
-// the times that it began with, and goes on with those.
 import { and, is, or, SQL } from 'drizzle-orm';
-import { compileSql, type SentValue } from '../../db/compile-sql.js';
 import type { Casing } from '../../db/database.js';
-import { sqlOf } from '../../db/plain-sql.js';
 import { fingerprintOf } from '../../engine/fingerprint.js';
+import { splitAtValues, timesIn, type ValueInSql } from './where-times.js';
 
-const PLACEHOLDERS = /\$\d+(?:, \$\d+)*/g;
-/** A date, with or without a time, a list of those, or a time of day to the second in any spelling. */
-const TIME_AS_TEXT = /^[{"]*\d{4}-\d\d-\d\d(?:$|"|[T ]\d)|\b\d\d:\d\d:\d\d/;
-/** The seconds or milliseconds from 1970 to a time between 2001 and 2096. */
-const EPOCH_TIME = /^[1-3](?:\d{9}|\d{12})(?:\.\d+)?$/;
 /** Short, so that it tells little of a value that is a secret. */
 const HASH_LENGTH = 6;
 
-function isTime(value: SentValue | undefined): value is string {
-  return typeof value === 'string' && (TIME_AS_TEXT.test(value) || EPOCH_TIME.test(value));
-}
-
 /** SQL with `?` for each value or list of values. */
 export function withoutValues(text: string): string {
-  return text.replace(PLACEHOLDERS, '?');
+  return text.replace(/\$\d+(?:, \$\d+)*/g, '?');
 }
 
-/** A condition's SQL, with `?` and a hash for each value or list of values, such as `"state" = ?#3fa9c1`. */
+function describeList(list: ValueInSql[]): string {
+  const before = list[0]?.before ?? '';
+  const hashOf = (texts: string[]): string =>
+    fingerprintOf(before.endsWith(' in (') ? texts.toSorted() : texts).slice(0, HASH_LENGTH);
+  const others = list.map(({ value, isTime }) => (isTime ? 'a time' : JSON.stringify(value)));
+  const times = list.filter(({ isTime }) => isTime).map(({ value }) => String(value));
+  return `${before}?#${hashOf(others)}${times.length ? `@${hashOf(times)}` : ''}`;
+}
+
+/**
+ * A condition's SQL, with `?` and a hash for each value or list of values, such as `"state" = ?#3fa9c1`. Times have a
+ * second hash, after `@`.
+ */
 export function shapeOf(condition: SQL | undefined, casing: Casing | undefined): string {
   if (!condition) return 'not set';
-  const { text, values } = compileSql(condition, casing);
-  return text.replace(PLACEHOLDERS, (placeholders, offset: number) => {
-    const listed = placeholders.split(', ').map((placeholder) => values[Number(placeholder.slice(1)) - 1]);
-    const compared = listed.map((value) => (isTime(value) ? 'a time' : JSON.stringify(value)));
-    const isUnordered = text.endsWith(' in (', offset);
-    return `?#${fingerprintOf(isUnordered ? compared.sort() : compared).slice(0, HASH_LENGTH)}`;
-  });
+  const { values, rest } = splitAtValues(condition, casing);
+  const lists: ValueInSql[][] = [];
+  for (const value of values) {
+    if (value.before !== ', ') lists.push([]);
+    lists.at(-1)?.push(value);
+  }
+  return lists.map(describeList).join('') + rest;
+}
+
+/** A shape that stays the same when only its times change. */
+export function withoutTimes(shape: string): string {
+  return shape.replace(/(\?#[\da-f]+)@[\da-f]+/g, '$1');
 }
 
 /** A shape as a message shows it. */
 export function withoutHashes(shape: string): string {
-  return shape.replace(/\?#[\da-f]+/g, '?');
-}
-
-/** Those of a condition's values that are times, in order. */
-export function timesIn(condition: SQL | undefined, casing: Casing | undefined): string[] {
-  return condition ? compileSql(condition, casing).values.filter(isTime) : [];
-}
-
-/** The condition, with `times` in place of its own. */
-export function withTimes(condition: SQL, times: string[], casing: Casing | undefined): SQL {
-  const { text, values } = compileSql(condition, casing);
-  const left = [...times];
-  return sqlOf({ text, values: values.map((value) => (isTime(value) ? left.shift() : value)) });
+  return withoutTimes(shape).replace(/\?#[\da-f]+/g, '?');
 }
 
 /** The arguments, if the condition is Drizzle's `and(…)` or `or(…)`, which builds `(`, a list of them, and `)`. */
@@ -62,25 +54,31 @@ function argumentsOf(condition: SQL, join: typeof and, casing: Casing | undefine
   return shapeOf(join(...parts), casing) === shapeOf(condition, casing) ? parts : undefined;
 }
 
+/** A condition that another narrows. `timesAhead` counts the other's times that stand before it. */
+export interface Narrowed {
+  shape: string;
+  timesAhead: number;
+}
+
 /**
- * Finds the condition of the shape `before` within one that is sure to narrow it. `and(a, b, c)` narrows itself, `a`,
- * `b`, `c`, `and(a, b)`, `and(b, c)`, and no `where` at all. `timesAhead` counts the times that stand before it.
+ * The conditions that this one is sure to narrow. `and(a, b, c)` narrows itself, `a`, `b`, `c`, `and(a, b)`, `and(b, c)`,
+ * and whatever `a`, `b` or `c` narrows.
  */
-export function findNarrowed(
-  condition: SQL | undefined,
-  before: string,
-  casing: Casing | undefined,
-): { timesAhead: number } | undefined {
-  if (before === shapeOf(undefined, casing)) return { timesAhead: 0 };
-  const parts = condition ? (argumentsOf(condition, and, casing) ?? [condition]) : [];
+export function narrowedBy(condition: SQL | undefined, casing: Casing | undefined): Narrowed[] {
+  const parts = condition && argumentsOf(condition, and, casing);
+  if (!parts) return [{ shape: shapeOf(condition, casing), timesAhead: 0 }];
   // Drizzle puts no parentheses around an argument, so an OR written as text would reach over its neighbours.
   const isEnclosed = (part: SQL): boolean => !/\bor\b/i.test(shapeOf(part, casing)) || !!argumentsOf(part, or, casing);
+  const found: Narrowed[] = [];
   for (let start = 0; start < parts.length; start += 1) {
     for (let end = start + 1; end <= parts.length; end += 1) {
-      const [ahead, behind] = [parts.slice(0, start), parts.slice(end)];
-      if (shapeOf(and(...parts.slice(start, end)), casing) === before && [...ahead, ...behind].every(isEnclosed))
-        return { timesAhead: timesIn(and(...ahead), casing).length };
+      const [ahead, kept, behind] = [parts.slice(0, start), parts.slice(start, end), parts.slice(end)];
+      if (![...ahead, ...behind].every(isEnclosed)) continue;
+      const skipped = timesIn(and(...ahead), casing).length;
+      const inner =
+        kept.length === 1 ? narrowedBy(kept[0], casing) : [{ shape: shapeOf(and(...kept), casing), timesAhead: 0 }];
+      found.push(...inner.map(({ shape, timesAhead }) => ({ shape, timesAhead: skipped + timesAhead })));
     }
   }
-  return undefined;
+  return found;
 }

@@ -51,12 +51,14 @@ async function dryRunStep(
 ): Promise<void> {
   const { run, step } = context;
   const source = sourceOf(context);
-  const plan = (await storedPartitioning(context)) ?? (await source.plan(tx));
-  report.warnings.push(...plan.warnings);
   const lanes = await tx
     .select()
     .from(checkpoints)
     .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows')));
+  // As when a stopped run resumes, a step that has committed nothing is planned anew.
+  const hasCommitted = lanes.some(({ done, rows }) => done || rows > 0);
+  const plan = (hasCommitted ? await storedPartitioning(context) : undefined) ?? (await source.plan(tx));
+  report.warnings.push(...plan.warnings);
   let allowance = step.skipLimit - (await countUnresolved(tx, run.id, step.name));
 
   for (const part of plan.ends.keys()) {
@@ -142,7 +144,7 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
             isNamed: request.slots.length > 0,
             exportsUnderKey: await wouldReplaceExport(context, { ...chosen.slot, ...runSlot }),
           };
-    const runContext = { db, job, params, slot: runSlot, run: resumed ?? { id: 0, revision: 0, plan: null } };
+    const runContext = { db, job, params, slot: runSlot, run: resumed ?? { id: 0, revision: 0 } };
     for (const step of job.steps) {
       if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
       else await dryRunStep(tx, { ...runContext, step }, report, signal);

@@ -11,8 +11,7 @@ import type { StoredSetAside } from '../../engine/set-aside.js';
 import { checkKey, POSSIBLE_WRITES } from './check-key.js';
 import { settingOf, type StepContext } from '../context.js';
 import type { ChunkStep, TableReading } from '../definition.js';
-import { pinnedStep } from '../planning/pinned-plan.js';
-import { whereOfRun } from '../planning/pinned-where.js';
+import { type PinnedWhere, pinWhere, whereOfStep } from '../planning/pinned-where.js';
 import type { Entry, Reader, Source, Partitioning } from './source.js';
 import { type Key, type TablePage, TablePages } from './table-pages.js';
 
@@ -83,12 +82,13 @@ function tableReader(
 }
 
 export function tableSource(context: StepContext<ChunkStep>, read: TableReading): Source {
-  const { db, run, step, slot } = context;
+  const { db, step, slot } = context;
   const setting = `${settingOf(context)}.read`;
-  const pages = new TablePages(read, whereOfRun(read, slot, pinnedStep(run.plan, step), db.casing));
+  const pagesUnder = (pinned?: PinnedWhere): TablePages =>
+    new TablePages(read, whereOfStep(read, slot, pinned, db.casing));
 
   /** The table may have changed since the plan was made, so each page is checked for rows that it could have missed. */
-  async function checkPage(tx: Transaction, continuesAfter: string | null): Promise<void> {
+  async function checkPage(pages: TablePages, tx: Transaction, continuesAfter: string | null): Promise<void> {
     await checkRowSecurity(tx, setting, { ...read, where: pages.where }, POSSIBLE_WRITES);
     if (continuesAfter === null || !(await pages.repeats(tx, pages.keyOf(continuesAfter)))) return;
     throw new Refusal(
@@ -97,21 +97,23 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
     );
   }
 
-  async function readAgain(tx: Transaction, items: StoredSetAside[]): Promise<Entry[]> {
+  async function readAgain(tx: Transaction, items: StoredSetAside[], { where }: Partitioning): Promise<Entry[]> {
     if (items.length === 0) return [];
+    const pages = pagesUnder(where);
     const entries = await pages.withKeys(
       tx,
       items.map(({ item }) => pages.keyOf(item)),
     );
-    await checkPage(tx, null);
+    await checkPage(pages, tx, null);
     return entries;
   }
 
   async function plan(tx: Transaction): Promise<Partitioning> {
+    const pages = pagesUnder();
     const warnings = await checkKey(tx, setting, read, db.casing);
     const rows = await blameSetting(setting, pages.count(tx));
     // The count must not be one that a policy on a table in `where` has cut short.
-    await checkPage(tx, null);
+    await checkPage(pages, tx, null);
     const last = (await pages.lastKey(tx)) ?? null;
     const share = Math.ceil(rows / step.partitions);
     const ends: Key[] = [];
@@ -120,14 +122,18 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
       if (!end) break;
       ends.push(end);
     }
-    return { ends: [...ends, last], rows, warnings };
+    return { ends: [...ends, last], rows, warnings, where: pinWhere(pages.where, db.casing) };
   }
 
   return {
     plan,
 
-    open: ({ ends }, part, mayReadAhead) =>
-      tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead, checkPage),
+    open({ ends, where }, part, mayReadAhead) {
+      const pages = pagesUnder(where);
+      return tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead, (...page) =>
+        checkPage(pages, ...page),
+      );
+    },
     readAgain,
   };
 }

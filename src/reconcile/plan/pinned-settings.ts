@@ -35,6 +35,6 @@ export async function requireSameSettings(context: ReconcileContext, { key, plan
   const [changed] = Object.entries((plan ?? {}) as PinnedSettings).find(([name, was]) => now[name] !== was) ?? [];
   if (!changed) return;
   throw new InputChanged(
-    `jobs.${context.job.name}.${changed} changed while ${key} was being reconciled, so nothing was published; run the day again`,
+    `jobs.${context.job.name}.${changed} changed while ${key} was being reconciled, so nothing was published; run the day again (a \`where\` must not read the clock)`,
   );
 }
