@@ -97,7 +97,7 @@ export function stepsOfRun({ steps }: StepsJob, run: Run): Step[] {
     : steps;
 }
 
-async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[]> {
+export async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[]> {
   const found = await db
     .selectDistinctOn([checkpoints.step], { step: checkpoints.step })
     .from(checkpoints)

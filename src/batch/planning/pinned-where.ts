@@ -5,7 +5,7 @@ import type { SQL } from 'drizzle-orm';
 import type { Casing } from '../../db/database.js';
 import type { TableReading } from '../definition.js';
 import type { Slot } from '../options.js';
-import { type Narrowed, narrowedBy, shapeOf, withoutTimes } from './where-shape.js';
+import { type Narrowed, narrowedBy, shapeOf, withAnyTimes, withoutTimes } from './where-shape.js';
 import { timesIn, withTimes } from './where-times.js';
 
 /** A `where` as it was when its step was planned. */
@@ -14,7 +14,7 @@ export interface PinnedWhere {
   times: string[];
 }
 
-export function configuredWhere({ where }: TableReading, slot: Slot): SQL | undefined {
+function configuredWhere({ where }: TableReading, slot: Slot): SQL | undefined {
   return typeof where === 'function' ? where(slot) : where;
 }
 
@@ -41,7 +41,7 @@ export function narrows(read: TableReading, slot: Slot, before: string, casing: 
 /** The shape for a run's plan. That of a function leaves out its times, or it would differ at each call. */
 export function shapeToPin(read: TableReading, slot: Slot, casing: Casing | undefined): string {
   const shape = shapeOf(configuredWhere(read, slot), casing);
-  return typeof read.where === 'function' ? shape.replace(/(?<=\?#[\da-f]+@)[\da-f]+/g, '0') : shape;
+  return typeof read.where === 'function' ? withAnyTimes(shape) : shape;
 }
 
 /** The present `where`, with the pinned times. A condition that has been added since has its own. */

@@ -37,9 +37,16 @@ export function shapeOf(condition: SQL | undefined, casing: Casing | undefined):
   return lists.map(describeList).join('') + rest;
 }
 
+const HASH_OF_TIMES = /(?<=\?#[\da-f]+)@[\da-f]+/g;
+
+/** A shape that shows where it has times, and not which. */
+export function withAnyTimes(shape: string): string {
+  return shape.replace(HASH_OF_TIMES, '@0');
+}
+
 /** A shape that stays the same when only its times change. */
 export function withoutTimes(shape: string): string {
-  return shape.replace(/(\?#[\da-f]+)@[\da-f]+/g, '$1');
+  return shape.replace(HASH_OF_TIMES, '');
 }
 
 /** A shape as a message shows it. */

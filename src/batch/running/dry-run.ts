@@ -14,7 +14,7 @@ import { exportFileOf, wouldReplaceExport } from './export-name.js';
 import { unmetFor } from '../scheduling/needs.js';
 import { handlePage, sizerFor } from './run-partition.js';
 import { sourceOf, storedPartitioning } from './partitioning.js';
-import { planChangeRefusal } from '../planning/pinned-plan.js';
+import { planChangeRefusal, stepsThatCommitted } from '../planning/pinned-plan.js';
 import type { StepsRequest } from '../planning/request.js';
 
 const LONGEST_WAIT_MS = 10_000;
@@ -56,7 +56,7 @@ async function dryRunStep(
     .from(checkpoints)
     .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows')));
   // As when a stopped run resumes, a step that has committed nothing is planned anew.
-  const hasCommitted = lanes.some(({ done, rows }) => done || rows > 0);
+  const hasCommitted = (await stepsThatCommitted(tx, run.id)).includes(step.name);
   const plan = (hasCommitted ? await storedPartitioning(context) : undefined) ?? (await source.plan(tx));
   report.warnings.push(...plan.warnings);
   let allowance = step.skipLimit - (await countUnresolved(tx, run.id, step.name));
