@@ -68,9 +68,10 @@ interface StoredBytes {
 
 /** Opens a stored file of `size` bytes, for reading as a whole or by range. */
 export function storedBytes(db: Queryable, deliveryId: number, size: number): StoredBytes {
-  // Cached, because readers go over a file's beginning several times, and over a zip's end in many small reads.
+  // Cached, because readers go over a file's beginning several times, and over a zip's end in many small reads. A block
+  // that is kept for longer would outlive the young generation, and need a full garbage collection.
   const blocks = new LRUCache<number, Buffer>({
-    max: 2,
+    max: 1,
     ignoreFetchAbort: true,
     async fetchMethod(number) {
       const [block] = await db

@@ -1,27 +1,30 @@
 // Packs a chunk of a file's lines into a few large query parameters, which one insert unpacks.
 import { type SQL, sql } from 'drizzle-orm';
-import { IntegerColumn, TextColumn } from '../../db/column-buffer.js';
+import { TextColumn } from '../../db/text-column.js';
 import type { SetAsideItem } from '../../engine/set-aside.js';
 import type { LineBatch, StatementLine } from '../../statements/statement.js';
 import { storeRows } from './row-blocks.js';
 
 const MAX_BYTES = 4_000_000;
+const MAX_ROWS = 60_000;
 
 const positionOf = ({ line, number }: { line: number; number?: number }): number => number ?? line;
 
-/** Dictionary encoding, for a column with few distinct values: each is sent and parsed only once. */
-class Dictionary<Value> {
-  private readonly known = new Map<Value, number>();
+/** Ascending numbers, held as ranges. A file's line numbers are one range, or a few. */
+class NumberRanges {
+  private readonly firsts: number[] = [];
+  private readonly lasts: number[] = [];
 
-  /** A value's index in `values`, counting from 1 as SQL does. */
-  indexOf(value: Value): number {
-    let index = this.known.get(value);
-    if (index === undefined) this.known.set(value, (index = this.known.size + 1));
-    return index;
+  add(number: number): void {
+    if (this.lasts.at(-1) === number - 1) this.lasts.pop();
+    else this.firsts.push(number);
+    this.lasts.push(number);
   }
 
-  get values(): Value[] {
-    return [...this.known.keys()];
+  /** Every number, as an SQL array. */
+  asArray(): SQL {
+    const [firsts, lasts] = [this.firsts, this.lasts].map((ends) => sql`${`{${ends.join()}}`}::integer[]`);
+    return sql`array(select generate_series(first, last) from unnest(${firsts}, ${lasts}) as ranges (first, last))`;
   }
 }
 
@@ -34,13 +37,13 @@ export class LinePack {
   hasOneLineEach = true;
   setAside: SetAsideItem[] = [];
 
-  private currencies = new Dictionary<string>();
-  private dates = new Dictionary<string | null>();
+  private positions = new NumberRanges();
+  /** Each distinct date, with its index in `lineDates`, counting from 1 as SQL does. So a date is parsed only once. */
+  private dates = new Map<string | null, number>();
   /** Readers turn every line end into a line feed or a space, so a `TextColumn` can hold any of their values. */
   private readonly columns = {
-    line: new IntegerColumn(),
-    currency: new IntegerColumn(),
-    date: new IntegerColumn(),
+    date: new TextColumn('integer'),
+    currency: new TextColumn(),
     written_reference: new TextColumn(),
     amount: new TextColumn('numeric'),
     text: new TextColumn(),
@@ -48,12 +51,13 @@ export class LinePack {
   /** A file's lines either all have details or none has. */
   private detailColumns?: { details: TextColumn; identity: TextColumn };
 
-  private get allColumns(): Record<string, IntegerColumn | TextColumn> {
+  private get allColumns(): Record<string, TextColumn> {
     return { ...this.columns, ...this.detailColumns };
   }
 
   get isFull(): boolean {
-    return Object.values(this.allColumns).reduce((bytes, { length }) => bytes + length, 0) >= MAX_BYTES;
+    const bytes = Object.values(this.allColumns).reduce((sum, { length }) => sum + length, 0);
+    return bytes >= MAX_BYTES || this.rows >= MAX_ROWS;
   }
 
   /** Empties the pack, for the lines that come after `position`. */
@@ -61,8 +65,8 @@ export class LinePack {
     this.position = position;
     this.rows = 0;
     this.setAside = [];
-    this.currencies = new Dictionary();
-    this.dates = new Dictionary();
+    this.positions = new NumberRanges();
+    this.dates = new Map();
     for (const column of Object.values(this.allColumns)) column.clear();
   }
 
@@ -81,14 +85,20 @@ export class LinePack {
     this.hasOneLineEach = first.number === undefined;
     this.rows += lines.length;
 
-    const { columns, currencies, dates } = this;
-    columns.line.append(lines, positionOf);
-    columns.currency.append(lines, ({ currency }) => currencies.indexOf(currency));
-    columns.date.append(lines, ({ date, bookedOn }) => dates.indexOf(bookedOn ?? date));
+    for (const line of lines) this.positions.add(positionOf(line));
+    const { columns } = this;
+    columns.date.append(lines.map(({ date, bookedOn }) => this.indexOfDate(bookedOn ?? date)));
+    columns.currency.append(lines.map(({ currency }) => currency));
     columns.written_reference.append(lines.map(({ reference }) => reference));
     columns.amount.append(lines.map(({ amount }) => amount));
     columns.text.append(lines.map(({ text }) => text));
     if (first.details) this.addDetails(lines);
+  }
+
+  private indexOfDate(date: string | null): number {
+    let index = this.dates.get(date);
+    if (index === undefined) this.dates.set(date, (index = this.dates.size + 1));
+    return index;
   }
 
   private addDetails(lines: StatementLine[]): void {
@@ -101,14 +111,14 @@ export class LinePack {
 
   /** The distinct dates of its lines. */
   get lineDates(): (string | null)[] {
-    return this.dates.values;
+    return [...this.dates.keys()];
   }
 
   /** `sourceIds` has the source for each of `lineDates`. */
   insertInto(sourceIds: number[]): SQL {
     const [first = 0] = sourceIds;
     const sourceId = sourceIds.every((id) => id === first) ? first : sql`(${sql.param(sourceIds)}::integer[])[date]`;
-    const unpacked = Object.entries(this.allColumns).map(
+    const unpacked = Object.entries({ line: this.positions, ...this.allColumns }).map(
       ([name, column]) => sql`unnest(${column.asArray()}) as ${sql.identifier(name)}`,
     );
     const rows = sql`
@@ -116,9 +126,9 @@ export class LinePack {
       from (select ${sql.join(unpacked, sql`, `)}) as sent`;
     return storeRows(sourceId, {
       rows,
-      currencyCode: sql`(${sql.param(this.currencies.values)}::text[])[currency]`,
+      currencyCode: sql`currency`,
       extras: {
-        dates: sql`(${sql.param(this.dates.values)}::date[])[date]`,
+        dates: sql`(${sql.param(this.lineDates)}::date[])[date]`,
         texts: sql`text`,
         ...(this.detailColumns && { details: sql`details`, identities: sql`identity` }),
       },
