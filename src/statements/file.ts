@@ -16,10 +16,12 @@ const SAMPLED_BYTES = 1 << 20;
 /** Small, so that the objects parsed from one piece die young and are cheap to collect. */
 const PIECE_BYTES = 1 << 16;
 /**
- * The bytes of an accented Latin letter, a Cyrillic one, a sign or a CJK character in UTF-8, read as Latin-1. It leaves out
- * what Windows-1252 has by chance, such as `É’`, or `é` before a no-break space.
+ * Characters in UTF-8, read as Latin-1: an accented Latin letter, a Cyrillic one, a sign or a CJK character, or else two
+ * letters in a row of another script. It leaves out what Windows-1252 has by chance, such as `É’`, or `é` before a
+ * no-break space.
  */
-const SURELY_UTF8 = /[\xc2-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xed](?!\xa0)[\x80-\xbf]{2}/;
+const SURELY_UTF8 =
+  /[\xc2-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xed](?!\xa0)[\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]|[\xe0\xe1][\x80-\xbf]{2}){2}/;
 const GZIP_MARK = 0x1f8b;
 const ZIP_MARK = 'PK\x03\x04';
 
