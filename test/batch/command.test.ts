@@ -41,6 +41,19 @@ test('a dry run reports what it would set aside, and commits and sends nothing',
   expect([dry.stderr, await club.points(), await club.sql('select from daybreak.runs')]).toEqual(['', { 0: 10 }, []]);
 });
 
+test.each([
+  ['keeps a table’s last key', '{ table: members, key: members.id }', 3],
+  ['evaluates a query anew', `{ query: 'select id from members' }`, 4],
+])('a dry run of a run that failed before any commit %s, as the run does', async (_, read, rows) => {
+  const club = await createClub(3);
+  club.configure(`bonus: bonus({ read: ${read}, process: () => Promise.reject(new Error('bad')) })`);
+  expect((await club.run('run bonus --id a')).stderr).toContain('bad');
+  await club.sql('insert into members values (4, 0)');
+  club.configure(`bonus: bonus({ read: ${read} })`);
+  const [dry, real] = [await club.json('run bonus --id a --dry-run'), await club.json('run bonus --id a')];
+  expect([dry.read, real.read]).toEqual([rows, rows]);
+});
+
 test('a run that sets items aside exits 3, and they can be listed and retried', async () => {
   const club = await clubWithUnluckySeven();
   expect(await club.run('run bonus')).toMatchObject({

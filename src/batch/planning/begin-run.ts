@@ -5,6 +5,7 @@ import type { Queryable } from '../../db/database.js';
 import { runs } from '../../db/schema/runs.js';
 import { type Execution } from '../../db/schema/jobs.js';
 import { briefTransaction } from '../../db/transaction.js';
+import { fenceOffRun } from '../../engine/fence.js';
 import { markSlotPassed } from '../../engine/jobs.js';
 import { refuseUnmet } from '../../engine/needs.js';
 import { stepFiguresOf } from '../../engine/step-figures.js';
@@ -15,7 +16,7 @@ import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext, valuesFrom
 import type { NewSlot } from '../scheduling/due-slots.js';
 import { wouldReplaceExport } from '../running/export-name.js';
 import { unmetFor } from '../scheduling/needs.js';
-import { planChangeRefusal, forgetUnusedInputs, planOf } from './pinned-plan.js';
+import { planChangeRefusal, forgetUnusedPlans, planOf } from './pinned-plan.js';
 import type { StepsRequest } from './request.js';
 import type { RunResult } from '../running/steps.js';
 
@@ -103,7 +104,8 @@ async function resume(
   const { db, job } = context;
   if (run.state === 'running') return resumeRun(db, run.id, execution);
   await briefTransaction(db, async (tx) => {
-    await forgetUnusedInputs(tx, job, run.id);
+    await fenceOffRun(tx, run.id);
+    await forgetUnusedPlans(tx, context, run);
     const { retries, hasStopped = retries === undefined } = paramsOf(run);
     // A sequence that stopped on set-aside items gets past the stop only by retrying them, so one more retry is
     // planned.

@@ -1,6 +1,6 @@
 // A run keeps the settings that its checkpoints depend on. New code may resume it, but not under other such settings.
 import { isDeepStrictEqual } from 'node:util';
-import { and, eq, inArray, notInArray, sql } from 'drizzle-orm';
+import { and, eq, notInArray, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import type { Queryable } from '../../db/database.js';
 import { checkpoints, runs } from '../../db/schema/runs.js';
@@ -97,7 +97,7 @@ export function stepsOfRun({ steps }: StepsJob, run: Run): Step[] {
     : steps;
 }
 
-export async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[]> {
+async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[]> {
   const found = await db
     .selectDistinctOn([checkpoints.step], { step: checkpoints.step })
     .from(checkpoints)
@@ -105,6 +105,7 @@ export async function stepsThatCommitted(db: Queryable, runId: number): Promise<
   return found.map(({ step }) => step);
 }
 
+/** Whether the step's plan holds a query's rows, or the times of a `where` function. */
 function storesItsInput(step: Step): boolean {
   return (
     step.kind === 'batch' && ('query' in step.read || ('table' in step.read && typeof step.read.where === 'function'))
@@ -112,18 +113,23 @@ function storesItsInput(step: Step): boolean {
 }
 
 /**
- * Has each step that wrote nothing planned anew, if its plan holds a query's rows or the times of a `where` function: the
- * error that stopped the run may have been in those.
+ * The steps that a run resumes with the checkpoints they have. Any other is planned anew: it has committed nothing, and
+ * either its `read` has changed, or the run has stopped and the fault may have been in its stored input.
  */
-export async function forgetUnusedInputs(tx: Queryable, job: StepsJob, runId: number): Promise<void> {
-  const names = job.steps.filter(storesItsInput).map(({ name }) => name);
-  if (names.length === 0) return;
-  await fenceOffRun(tx, runId);
-  const unused = and(
-    inArray(checkpoints.step, names),
-    notInArray(checkpoints.step, await stepsThatCommitted(tx, runId)),
-  );
-  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, runId), unused));
+export async function stepsThatResume(db: Queryable, context: StepsContext, run: Run): Promise<string[]> {
+  const was = (run.plan as PinnedPlan | null)?.steps ?? [];
+  const unchanged = stepsOfRun(context.job, run).filter((step) => {
+    const [before, now] = [was.find(({ name }) => name === step.name), pin(context, step, slotOf(run))];
+    const isSameRead = before && READ_SETTINGS.every((setting) => before[setting] === now[setting]);
+    return isSameRead && (run.state === 'running' || !storesItsInput(step));
+  });
+  return [...(await stepsThatCommitted(db, run.id)), ...unchanged.map(({ name }) => name)];
+}
+
+/** Deletes the checkpoints of the steps that are planned anew. The run must have been fenced off in `tx`. */
+export async function forgetUnusedPlans(tx: Queryable, context: StepsContext, run: Run): Promise<void> {
+  const kept = await stepsThatResume(tx, context, run);
+  await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), notInArray(checkpoints.step, kept)));
 }
 
 /** What has changed that the committed work depends on, if anything. */
@@ -191,18 +197,9 @@ export async function requireSamePlan(context: StepsContext, run: Run): Promise<
     const [pinned] = await tx.select({ plan: runs.plan }).from(runs).where(eq(runs.id, run.id));
     if (isDeepStrictEqual(pinned?.plan, plan)) return;
     await fenceOffRun(tx, run.id);
-    const committed = await stepsThatCommitted(tx, run.id);
-    const refusal = refusalOf(context, { ...run, ...pinned }, committed);
+    const refusal = refusalOf(context, { ...run, ...pinned }, await stepsThatCommitted(tx, run.id));
     if (refusal) throw refusal;
-    const was = (pinned?.plan as PinnedPlan | null)?.steps ?? [];
-    const unchanged = plan.steps.filter((step) =>
-      was.some(
-        (candidate) =>
-          candidate.name === step.name && READ_SETTINGS.every((setting) => candidate[setting] === step[setting]),
-      ),
-    );
-    const stepsToKeep = [...committed, ...unchanged.map(({ name }) => name)];
-    await tx.delete(checkpoints).where(and(eq(checkpoints.runId, run.id), notInArray(checkpoints.step, stepsToKeep)));
+    await forgetUnusedPlans(tx, context, { ...run, ...pinned });
     await tx.update(runs).set({ plan }).where(eq(runs.id, run.id));
   });
 }

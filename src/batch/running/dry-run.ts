@@ -14,7 +14,7 @@ import { exportFileOf, wouldReplaceExport } from './export-name.js';
 import { unmetFor } from '../scheduling/needs.js';
 import { handlePage, sizerFor } from './run-partition.js';
 import { sourceOf, storedPartitioning } from './partitioning.js';
-import { planChangeRefusal, stepsThatCommitted } from '../planning/pinned-plan.js';
+import { planChangeRefusal, stepsThatResume } from '../planning/pinned-plan.js';
 import type { StepsRequest } from '../planning/request.js';
 
 const LONGEST_WAIT_MS = 10_000;
@@ -46,18 +46,15 @@ export interface DryRun {
 async function dryRunStep(
   tx: Transaction,
   context: StepContext<ChunkStep>,
+  resumes: boolean,
   report: DryRun,
   signal: AbortSignal,
 ): Promise<void> {
   const { run, step } = context;
   const source = sourceOf(context);
-  const lanes = await tx
-    .select()
-    .from(checkpoints)
-    .where(and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows')));
-  // As when a stopped run resumes, a step that has committed nothing is planned anew.
-  const hasCommitted = (await stepsThatCommitted(tx, run.id)).includes(step.name);
-  const plan = (hasCommitted ? await storedPartitioning(context) : undefined) ?? (await source.plan(tx));
+  const isLane = and(eq(checkpoints.runId, run.id), eq(checkpoints.step, step.name), eq(checkpoints.purpose, 'rows'));
+  const lanes = resumes ? await tx.select().from(checkpoints).where(isLane) : [];
+  const plan = (resumes ? await storedPartitioning(context) : undefined) ?? (await source.plan(tx));
   report.warnings.push(...plan.warnings);
   let allowance = step.skipLimit - (await countUnresolved(tx, run.id, step.name));
 
@@ -145,9 +142,10 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
             exportsUnderKey: await wouldReplaceExport(context, { ...chosen.slot, ...runSlot }),
           };
     const runContext = { db, job, params, slot: runSlot, run: resumed ?? { id: 0, revision: 0 } };
+    const resuming = resumed ? await stepsThatResume(tx, context, resumed) : [];
     for (const step of job.steps) {
       if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
-      else await dryRunStep(tx, { ...runContext, step }, report, signal);
+      else await dryRunStep(tx, { ...runContext, step }, resuming.includes(step.name), report, signal);
     }
     return key;
   }
