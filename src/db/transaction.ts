@@ -1,4 +1,5 @@
 // Transactions that can be aborted by a signal, and whose handle is useless once they are over.
+import { Mutex } from 'async-mutex';
 import { sql } from 'drizzle-orm';
 import { drizzle, type NodePgDatabase } from 'drizzle-orm/node-postgres';
 import type pg from 'pg';
@@ -28,13 +29,16 @@ export async function cancelRunningStatement(tx: object): Promise<void> {
   if (client) await cancelStatement(client);
 }
 
-/** Wraps a connection for Drizzle: times each statement, and refuses any once the transaction is over. */
+/**
+ * Wraps a connection for Drizzle: times each statement, and refuses any once the transaction is over. Statements that
+ * are sent side by side take turns, as `pg` has deprecated its own queue.
+ */
 function wrapClient(
   client: pg.PoolClient,
   { onStatement, signal }: TransactionOptions,
   isOver: () => boolean,
 ): pg.PoolClient {
-  const query = async (config: pg.QueryConfig, values: unknown[]): Promise<pg.QueryResult> => {
+  const send = async (config: pg.QueryConfig, values: unknown[]): Promise<pg.QueryResult> => {
     signal?.throwIfAborted();
     // The connection is by now in someone else's transaction, or in none.
     if (isOver()) throw new Error('A query was made through `tx` after its transaction had ended; await every query');
@@ -43,6 +47,8 @@ function wrapClient(
     onStatement?.(config.text, performance.now() - start);
     return result;
   };
+  const turns = new Mutex();
+  const query: typeof send = (config, values) => turns.runExclusive(() => send(config, values));
   return { query } as pg.PoolClient;
 }
 

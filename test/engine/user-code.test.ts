@@ -3,7 +3,7 @@ import { batch, defineConfig, expire, task } from 'daybreak-jobs';
 import { runJob } from 'daybreak-jobs/testing';
 import { eq, sql } from 'drizzle-orm';
 import { integer, pgTable, timestamp } from 'drizzle-orm/pg-core';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { all, clientOf } from '../support/books.js';
 import { addPoints, createClub, members } from '../support/members.js';
 import { until } from '../support/project.js';
@@ -12,6 +12,16 @@ const forEver = new Promise(() => {});
 const add = (tx, { id }) => tx.update(members).set({ points: 100 }).where(eq(members.id, id));
 const hasSeven = (items) => items.some(({ id }) => id === 7);
 const reasons = async (club) => (await club.sql('select item, reason from daybreak.set_aside')).map(Object.values);
+
+// `pg` warns once in a process, so this test comes before any other that sends queries side by side.
+test('queries that a write sends side by side all commit, with no warning from the driver', async () => {
+  const club = await createClub(5);
+  const onWarning = vi.fn();
+  process.on('warning', onWarning);
+  onTestFinished(() => void process.off('warning', onWarning));
+  await club.runBatch({ write: (rows, { tx }) => Promise.all(rows.map((row) => add(tx, row))) });
+  expect([await club.points(), onWarning.mock.calls]).toEqual([{ 100: 5 }, []]);
+});
 
 test.each([
   ['builders that are returned', (rows, { tx }) => rows.map((row) => add(tx, row))],
