@@ -147,7 +147,7 @@ export interface JobKind<Job extends AnyJob, Status = object> {
   /** Whether a later success makes up for a run that failed. It never does if the failed run left rows unhandled. */
   laterRunMakesUp(job: Job): boolean;
   /** A workflow's result, with the work of an earlier one for the same request, which its caller has waited for. */
-  withEarlierWork(result: unknown, earlier: unknown): unknown;
+  withEarlierWork(result: unknown, earlier: unknown, context: JobContext<Job>): unknown;
   /** The rows that earlier attempts of a run have already stored or written. */
   rowsDone(steps: { step: string; rows: number }[]): number;
 

@@ -1,5 +1,5 @@
 // Saves, counts and lists the items that runs have set aside.
-import { and, asc, eq, getTableColumns, isNull, type Param, type SQL, sql } from 'drizzle-orm';
+import { and, asc, eq, getTableColumns, inArray, isNull, type Param, type SQL, sql } from 'drizzle-orm';
 import { errorRecordJson, type ThrownError } from '../base/error-record.js';
 import { type Database, onlyRow, type Queryable } from '../db/database.js';
 import { checkpoints, runs } from '../db/schema/runs.js';
@@ -85,14 +85,14 @@ export async function countUnresolved(db: Queryable, runId: number, step: string
   return onlyRow(counted).count;
 }
 
-/** How many items are still set aside, over the latest revision of each of a job's runs. */
-export async function countSetAsideOfJob(db: Queryable, jobId: number): Promise<number> {
+/** How many items are still set aside, in the latest revision of each of a job's runs, or of those with some keys. */
+export async function countSetAsideOfJob(db: Queryable, jobId: number, keys?: string[]): Promise<number> {
   const counted = await db
     .select({ count: sql`count(*)`.mapWith(Number) })
     .from(setAside)
     .innerJoin(checkpoints, eq(checkpoints.id, setAside.checkpointId))
     .innerJoin(runs, eq(runs.id, checkpoints.runId))
-    .where(and(eq(runs.jobId, jobId), IS_UNRESOLVED, IS_LATEST_REVISION));
+    .where(and(eq(runs.jobId, jobId), IS_UNRESOLVED, IS_LATEST_REVISION, keys && inArray(runs.key, keys)));
   return onlyRow(counted).count;
 }
 

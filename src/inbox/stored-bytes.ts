@@ -67,11 +67,11 @@ interface StoredBytes {
 }
 
 /** Opens a stored file of `size` bytes, for reading as a whole or by range. */
-export function storedBytes(db: Queryable, deliveryId: number, size: number): StoredBytes {
-  // Cached, because readers go over a file's beginning several times, and over a zip's end in many small reads. A block
-  // that is kept for longer would outlive the young generation, and need a full garbage collection.
+export function storedBytes(db: Queryable, deliveryId: number, size: number, isZip: boolean): StoredBytes {
+  // Cached, because readers go over a file's beginning several times, and over a zip's end again for each member. No more
+  // blocks are kept than that needs, as one that lives long takes a full garbage collection to free.
   const blocks = new LRUCache<number, Buffer>({
-    max: 1,
+    max: isZip ? 2 : 1,
     ignoreFetchAbort: true,
     async fetchMethod(number) {
       const [block] = await db

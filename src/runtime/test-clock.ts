@@ -3,6 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { sql } from 'drizzle-orm';
 import { DateTime } from 'luxon';
 import { Refusal } from '../base/errors.js';
+import { dateOnClock } from '../base/other-clock.js';
 import { validate } from '../base/validate.js';
 import { duration } from '../calendar/duration.js';
 import type { Database } from '../db/database.js';
@@ -54,13 +55,7 @@ export function testClock(start?: Date | string): TestClock {
  */
 export function onClock<Result>(clock: TestClock, work: (offsetMs: number) => Promise<Result>): Promise<Result> {
   const now = (): number => RealDate.now() + (offsets.getStore() ?? 0);
-  if (globalThis.Date === RealDate) {
-    globalThis.Date = new Proxy(RealDate, {
-      construct: (target, args, subclass) =>
-        Reflect.construct(target, args.length ? args : [now()], subclass) as object,
-      get: (target, property): unknown => (property === 'now' ? now : Reflect.get(target, property)),
-    });
-  }
+  if (globalThis.Date === RealDate) globalThis.Date = dateOnClock(now);
   const offset = +clock.now() - RealDate.now();
   return offsets.run(offset, () => work(offset));
 }

@@ -95,9 +95,12 @@ export async function runToEnd<Result>(
     // The run ids in another database's failure would name the wrong runs here.
     const isOurs = !joined || (await isOfThisDatabase(session, handle));
     try {
-      const result: unknown = await handle.result();
-      if (!joined)
-        return joinedResults.reduce((own, earlier) => kindOf(job).withEarlierWork(own, earlier), result) as Result;
+      let result: unknown = await handle.result();
+      if (!joined) {
+        for (const earlier of joinedResults)
+          result = await kindOf(job).withEarlierWork(result, earlier, await contextOf(session, job));
+        return result as Result;
+      }
       if (isOurs) joinedResults.push(result);
     } catch (error) {
       const explained = isOurs ? await errorFromWorkflow(session, error, includesData) : undefined;

@@ -16,12 +16,19 @@ const SAMPLED_BYTES = 1 << 20;
 /** Small, so that the objects parsed from one piece die young and are cheap to collect. */
 const PIECE_BYTES = 1 << 16;
 /**
- * Characters in UTF-8, read as Latin-1: an accented Latin letter, a Cyrillic one, a sign or a CJK character, or else two
- * letters in a row of another script. It leaves out what Windows-1252 has by chance, such as `É’`, or `é` before a
+ * Characters in UTF-8, read as Latin-1. They leave out what Windows-1252 has by chance, such as `É’`, or `é` before a
  * no-break space.
  */
-const SURELY_UTF8 =
-  /[\xc2-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xed](?!\xa0)[\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]|[\xe0\xe1][\x80-\xbf]{2}){2}/;
+const SURELY_UTF8 = new RegExp(
+  [
+    /[\xc2-\xc5\xd0\xd1][\x80-\xbf]/, // accented Latin, and Cyrillic
+    /\xc8[\x98-\x9b]|\xc9\x99|\xe1[\xba\xbb][\x80-\xbf]/, // Romanian, Azerbaijani and Vietnamese
+    /[\xe2-\xed](?!\xa0)[\x80-\xbf]{2}|\xf0\x9f[\x80-\xbf]{2}/, // signs, CJK and emoji
+    /(?:[\xc6-\xdf][\x80-\xbf]|[\xe0\xe1][\x80-\xbf]{2}){2}/, // two letters in a row of any other script
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 const GZIP_MARK = 0x1f8b;
 const ZIP_MARK = 'PK\x03\x04';
 

@@ -42,16 +42,16 @@ test('a dry run reports what it would set aside, and commits and sends nothing',
 });
 
 test.each([
-  ['keeps a table’s last key', '{ table: members, key: members.id }', 3],
-  ['evaluates a query anew', `{ query: 'select id from members' }`, 4],
-])('a dry run of a run that failed before any commit %s, as the run does', async (_, read, rows) => {
+  ['table', '{ table: members, key: members.id }'],
+  ['query', `{ query: 'select id from members' }`],
+])('a run that failed before any commit reads its %s anew, and so does its dry run', async (_, read) => {
   const club = await createClub(3);
   club.configure(`bonus: bonus({ read: ${read}, process: () => Promise.reject(new Error('bad')) })`);
   expect((await club.run('run bonus --id a')).stderr).toContain('bad');
   await club.sql('insert into members values (4, 0)');
   club.configure(`bonus: bonus({ read: ${read} })`);
   const [dry, real] = [await club.json('run bonus --id a --dry-run'), await club.json('run bonus --id a')];
-  expect([dry.read, real.read]).toEqual([rows, rows]);
+  expect([dry.read, real.read]).toEqual([4, 4]);
 });
 
 test('a run that sets items aside exits 3, and they can be listed and retried', async () => {

@@ -2,7 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { batch, sequence, task } from 'daybreak-jobs';
+import { testClock } from 'daybreak-jobs/testing';
 import { and, gt, ne, sql } from 'drizzle-orm';
+import { DateTime } from 'luxon';
 import { expect, test } from 'vitest';
 import { addPoints, createClub, members } from '../support/members.js';
 
@@ -10,12 +12,14 @@ const bonus = (options) =>
   batch({ read: { table: members, key: members.id }, write: addPoints, chunkSize: 10, ...options });
 const exporting = (columns, file = 'out.csv') => bonus({ export: { file, columns } });
 const where = (condition) => bonus({ read: { table: members, key: members.id, where: condition } });
+const selecting = (after) =>
+  bonus({ read: { query: ({ db }) => db.select().from(members).where(gt(members.id, after)) } });
 const tell = task({ run() {} });
 const read = (club, name) => readFileSync(join(club.folder, name));
 
-async function stoppedMidway(job) {
+async function stoppedMidway(job, options) {
   const club = await createClub(30);
-  await expect(club.runDefinition(job, { id: 'a', crashAt: { chunk: 2 } })).rejects.toThrow('Crashed');
+  await expect(club.runDefinition(job, { id: 'a', crashAt: { chunk: 2 }, ...options })).rejects.toThrow('Crashed');
   return club;
 }
 
@@ -53,6 +57,12 @@ test.each([
     { bill: where(gt(members.id, 0)) },
     { bill: where(gt(members.id, -1)) },
     /read.where was .* > \?, but a value in it has changed/,
+  ],
+  [
+    'another value in the query',
+    { bill: selecting(0) },
+    { bill: selecting(-1) },
+    /read.query was .* > \?.*, but a value in it has changed/,
   ],
   ['an effect taken away', { bill: bonus({ effect() {} }) }, { bill: bonus() }, /effect was set/],
 ])('%s is refused mid-run, and the run finishes once that is put back', async (_, before, after, what) => {
@@ -92,15 +102,28 @@ test('a where that could admit rows behind the checkpoint is refused mid-run, wi
 const joinedAfter = (time) => sql`date '2026-02-28' + ${members.id} > ${time}::timestamptz`;
 
 test.each([
-  ['a Date', (day) => () => joinedAfter(new Date(`${day}T12:00Z`))],
-  ['a date as text', (day) => () => joinedAfter(day)],
-  [
-    'a condition beside a new one',
-    (day) => () => and(day > '2026-03' ? ne(members.id, 0) : undefined, joinedAfter(day)),
-  ],
-])('a resumed run keeps the time that its where function gave: %s', async (_, conditionOn) => {
-  const club = await stoppedMidway(where(conditionOn('2026-02-28')));
-  expect(await club.runDefinition(where(conditionOn('2026-03-20')), { id: 'a' })).toMatchObject({ written: 30 });
+  ['a Date', where(() => joinedAfter(new Date()))],
+  ['a date from Luxon', where(() => joinedAfter(DateTime.now().toISODate()))],
+  ['seconds in a function call', where(() => joinedAfter(sql`to_timestamp(${Date.now() / 1000})`))],
+  ['a query', bonus({ read: { query: ({ db }) => db.select().from(members).where(joinedAfter(new Date())) } })],
+])('a cut-off from the clock stands still for a resumed run: %s', async (_, job) => {
+  const clock = testClock('2026-02-28T12:00Z');
+  const club = await stoppedMidway(job, { clock });
+  expect(await club.runDefinition(job, { id: 'a', clock: clock.advance('20d') })).toMatchObject({ written: 30 });
+});
+
+test('a condition that is added mid-run goes by the time at which its step began', async () => {
+  const clock = testClock('2026-02-28T12:00Z');
+  const club = await stoppedMidway(where(gt(members.id, 0)), { clock });
+  const narrower = where(() => and(gt(members.id, 0), joinedAfter(new Date())));
+  expect(await club.runDefinition(narrower, { id: 'a', clock: clock.advance('20d') })).toMatchObject({ written: 30 });
+});
+
+test('a condition that was added mid-run may not be widened', async () => {
+  const club = await stoppedMidway(where(gt(members.id, 0)));
+  const after = (day) => where(() => and(gt(members.id, 0), joinedAfter(day)));
+  await expect(club.runDefinition(after('2026-03-12'), { id: 'a', crashAt: { chunk: 2 } })).rejects.toThrow('Crashed');
+  await expect(club.runDefinition(after('2026-03-01'), { id: 'a' })).rejects.toMatchObject({ code: 'plan-changed' });
 });
 
 test('a run that failed before its first commit takes a corrected date', async () => {
@@ -119,25 +142,23 @@ test('a run that failed before its first commit takes a corrected date', async (
   ).toMatchObject({ written: 10 });
 });
 
-test('an edited date is refused mid-run, and the run goes on once its where is a function', async () => {
-  const club = await stoppedMidway(where(joinedAfter('2026-02-28')));
-  await expect(club.runDefinition(where(joinedAfter('2026-03-20')), { id: 'a' })).rejects.toThrow(
-    'a value in it has changed',
+test.each([
+  ['a plain where', (day) => joinedAfter(day)],
+  ['a where function', (day) => () => joinedAfter(day)],
+])('an edited date in %s is refused mid-run, with the date to put back', async (_, conditionOn) => {
+  const club = await stoppedMidway(where(conditionOn('2026-02-28')));
+  await expect(club.runDefinition(where(conditionOn('2026-03-20')), { id: 'a' })).rejects.toThrow(
+    /was .* > '2026-02-28'.* now .* > '2026-03-20'/,
   );
-  expect(
-    await club.runDefinition(
-      where(() => joinedAfter('2026-03-20')),
-      { id: 'a' },
-    ),
-  ).toMatchObject({ written: 30 });
 });
 
-test('a step takes its times when it begins, and not when its run does', async () => {
-  const club = await createClub(30);
-  let cutOff = '2026-03-20';
-  const steps = { first: task({ run: () => void (cutOff = '2026-02-28') }), second: where(() => joinedAfter(cutOff)) };
+test('a step goes by the time at which it begins, and not by that of its run', async () => {
+  const club = await createClub(3);
+  await club.sql('alter table members add touched_at timestamptz');
+  const touch = task({ run: ({ db }) => db.execute(sql`update members set touched_at = ${new Date()}`) });
+  const steps = { touch, bill: where(() => sql`touched_at <= ${new Date()}`) };
   await club.runDefinition(sequence({ steps }), { id: 'a' });
-  expect(await club.points()).toEqual({ 100: 30 });
+  expect(await club.points()).toEqual({ 100: 3 });
 });
 
 test('a run that began without a where may be given one', async () => {

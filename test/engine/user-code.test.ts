@@ -228,10 +228,10 @@ test("an error's stack and causes are kept, thrown as the cause, and given to on
 });
 
 test('finding a job or a lane that exists uses up no id', async () => {
-  const club = await createClub(1);
+  const club = await createClub(3);
   const lastIds = () =>
     club.sql(`select sequencename, last_value from pg_sequences where schemaname = 'daybreak' order by 1`);
-  const crash = () => club.runBatch({}, { crashAt: { chunk: 1 } }).catch(() => {});
+  const crash = () => club.runBatch({ chunkSize: 1 }, { crashAt: { chunk: 2 } }).catch(() => {});
   await crash();
   const before = await lastIds();
   await crash();

@@ -376,10 +376,16 @@ test('a file that mixes UTF-8 with Windows-1252 is refused', async () => {
   await expect(inspect(MIXED)).rejects.toThrow(/partly in UTF-8.*encoding/);
 });
 
-test.each(['Πληρωμή', 'תשלום', 'دفعة', 'ชำระ'])('%s in UTF-8 beside Windows-1252 is refused', async (word) => {
-  const mixed = Buffer.concat([Buffer.from(`${HEADER}\n${word},1.00,EUR\n`), Buffer.from('café,2.00,EUR\n', 'latin1')]);
-  await expect(inspect(mixed)).rejects.toThrow('partly in UTF-8');
-});
+test.each(['Πληρωμή', 'תשלום', 'دفعة', 'ชำระ', 'Nguyễn', 'Ștefan', 'Məmmədov', '🎁'])(
+  '%s in UTF-8 beside Windows-1252 is refused',
+  async (word) => {
+    const mixed = Buffer.concat([
+      Buffer.from(`${HEADER}\n${word},1.00,EUR\n`),
+      Buffer.from('café,2.00,EUR\n', 'latin1'),
+    ]);
+    await expect(inspect(mixed)).rejects.toThrow('partly in UTF-8');
+  },
+);
 
 test('one line that mixes UTF-8 with Windows-1252 is refused', async () => {
   const mixed = Buffer.concat([Buffer.from(`${HEADER}\nZoë`), Buffer.from('café,2.00,EUR', 'latin1')]);

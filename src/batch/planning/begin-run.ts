@@ -11,7 +11,7 @@ import { refuseUnmet } from '../../engine/needs.js';
 import { stepFiguresOf } from '../../engine/step-figures.js';
 import { createRun, latestRevision, resumeRun, type Run } from '../../engine/runs.js';
 import { statIfExists } from '../../base/file-stats.js';
-import type { ChosenRun } from './chosen-run.js';
+import { type ChosenRun, withRequestedParams } from './chosen-run.js';
 import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext, valuesFrom } from '../context.js';
 import type { NewSlot } from '../scheduling/due-slots.js';
 import { wouldReplaceExport } from '../running/export-name.js';
@@ -145,7 +145,8 @@ export async function beginRun(
     );
   }
   const { standsInFor, paramsToStore } = chosen;
-  const run = { ...chosen.run, params: { ...paramsOf(chosen.run), ...paramsToStore, standsInFor } };
+  const requested = withRequestedParams(chosen);
+  const run = { ...requested, params: { ...paramsOf(requested), standsInFor } };
   if (standsInFor) await saveParams(db, run, { standsInFor });
   if (await startsOver(context, chosen, request)) {
     refuseUnmet(context, await unmetFor(context, slotOf(run)));

@@ -3,7 +3,7 @@ import { Refusal } from '../../base/errors.js';
 import { dateAt } from '../../calendar/dates.js';
 import { instantKey } from '../../calendar/timetable.js';
 import type { Run } from '../../engine/runs.js';
-import { type RunParams, slotOf, type StepsContext } from '../context.js';
+import { paramsOf, type RunParams, slotOf, type StepsContext } from '../context.js';
 import type { Covered } from '../scheduling/coverage.js';
 import { type NewSlot, type RunOrSlot, slotAfter } from '../scheduling/due-slots.js';
 import { timetableOfJob } from '../scheduling/slot-use.js';
@@ -21,6 +21,11 @@ export type ChosenRun = RunOrSlot & {
   /** What the run is to store of the request's parameters. */
   paramsToStore?: Pick<RunParams, 'given' | 'values' | 'variant' | 'input'>;
 };
+
+/** The chosen run, with the request's parameters in place of those that it has stored. */
+export function withRequestedParams({ run, paramsToStore }: Extract<ChosenRun, { run: Run }>): Run {
+  return { ...run, params: { ...paramsOf(run), ...paramsToStore } };
+}
 
 /** How far a request has come through its runs. */
 export interface Progress {

@@ -2,6 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { and, eq, notInArray, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
+import { atInstant } from '../../base/other-clock.js';
+import { asSent } from '../../db/compile-sql.js';
 import type { Queryable } from '../../db/database.js';
 import { checkpoints, runs } from '../../db/schema/runs.js';
 import { briefTransaction } from '../../db/transaction.js';
@@ -14,8 +16,9 @@ import { exportFormatOf } from '../running/export-name.js';
 import { paramFileOf } from './param-file.js';
 import type { Slot } from '../options.js';
 import { compileQuery } from '../sources/compile-query.js';
-import { narrows, shapeToPin } from './pinned-where.js';
-import { withoutHashes, withoutValues } from './where-shape.js';
+import { whereAt } from '../sources/table-source.js';
+import { narrows, shapeOf } from './narrowing.js';
+import { shapeOfSql, withoutHashes } from './sql-shape.js';
 
 /** A step's settings, each worded as a message would say it. One that is left out is not known, and so not compared. */
 interface PinnedStep {
@@ -25,9 +28,7 @@ interface PinnedStep {
   export?: string;
   write?: string;
   effect?: string;
-  /** See `shapeToPin`. */
   'read.where'?: string;
-  /** Without its values, as the query's rows are stored when the step begins. */
   'read.query'?: string;
 }
 
@@ -41,15 +42,28 @@ export interface PinnedPlan {
 const READ_SETTINGS = ['read', 'read.columns', 'read.where', 'read.query'] as const;
 const SETTINGS = [...READ_SETTINGS, 'export', 'write', 'effect'] as const;
 
+const HINTS: Partial<Record<(typeof SETTINGS)[number], string>> = {
+  'read.where':
+    ' (to leave a row out mid-run, add a condition with `and(…)`, or return nothing for it from `process`; read the clock only inside a `where` function)',
+  'read.query': ' (read the clock only inside the `query` function)',
+};
+
+/**
+ * The time at which a `where` or `query` function is called to be compared. Any will do that stays the same throughout a
+ * run: the function then gives other values only if it has been edited.
+ */
+const comparedAt = (slot: Slot): number => +slot.to;
+
 function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<PinnedStep, 'name'> {
   const { read } = step;
   if ('pages' in read) return { read: 'pages' };
   if ('query' in read) {
-    const { text, selected } = compileQuery(read, slot, db.casing, `${settingOf({ job, step })}.read`);
+    const setting = `${settingOf({ job, step })}.read`;
+    const { text, values, selected } = atInstant(comparedAt(slot), () => compileQuery(read, slot, db.casing, setting));
     return {
       read: 'a query',
       'read.columns': selected ?? 'as the query names them',
-      'read.query': withoutValues(text),
+      'read.query': shapeOfSql({ text, values: asSent(values) }),
     };
   }
   if ('file' in read) {
@@ -59,7 +73,7 @@ function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<P
   }
   return {
     read: `${qualifiedName(read.table)} by ${read.key.map((column) => columnName(column, db.casing)).join(', ')}`,
-    'read.where': shapeToPin(read, slot, db.casing),
+    'read.where': shapeOf(whereAt(comparedAt(slot), read, slot), db.casing),
   };
 }
 
@@ -105,25 +119,20 @@ async function stepsThatCommitted(db: Queryable, runId: number): Promise<string[
   return found.map(({ step }) => step);
 }
 
-/** Whether the step's plan holds a query's rows, or the times of a `where` function. */
-function storesItsInput(step: Step): boolean {
-  return (
-    step.kind === 'batch' && ('query' in step.read || ('table' in step.read && typeof step.read.where === 'function'))
-  );
-}
-
 /**
- * The steps that a run resumes with the checkpoints they have. Any other is planned anew: it has committed nothing, and
- * either its `read` has changed, or the run has stopped and the fault may have been in its stored input.
+ * The steps that go on from their checkpoints. Any other is planned anew: it has committed nothing, and either its `read`
+ * has changed, or the run has stopped, perhaps because of the rows that were planned.
  */
 export async function stepsThatResume(db: Queryable, context: StepsContext, run: Run): Promise<string[]> {
+  const committed = await stepsThatCommitted(db, run.id);
+  if (run.state !== 'running') return committed;
   const was = (run.plan as PinnedPlan | null)?.steps ?? [];
-  const unchanged = stepsOfRun(context.job, run).filter((step) => {
-    const [before, now] = [was.find(({ name }) => name === step.name), pin(context, step, slotOf(run))];
-    const isSameRead = before && READ_SETTINGS.every((setting) => before[setting] === now[setting]);
-    return isSameRead && (run.state === 'running' || !storesItsInput(step));
-  });
-  return [...(await stepsThatCommitted(db, run.id)), ...unchanged.map(({ name }) => name)];
+  const unchanged = planOf(context, stepsOfRun(context.job, run), slotOf(run)).steps.filter((now) =>
+    was.some(
+      (before) => before.name === now.name && READ_SETTINGS.every((setting) => before[setting] === now[setting]),
+    ),
+  );
+  return [...committed, ...unchanged.map(({ name }) => name)];
 }
 
 /** Deletes the checkpoints of the steps that are planned anew. The run must have been fenced off in `tx`. */
@@ -153,19 +162,15 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
       if (setting !== 'read.where') return true;
       // A retry looks its rows up by their keys, and reports those that it does not find.
       const { read } = steps[index] as Partial<ChunkStep>;
-      return !isRetry && !(read && 'table' in read && narrows(read, slot, before, context.db.casing));
+      return (
+        !isRetry &&
+        !(read && 'table' in read && narrows(whereAt(comparedAt(slot), read, slot), before, context.db.casing))
+      );
     });
     if (!changed || !committed.includes(step.name)) continue;
-    const hint =
-      changed === 'read.where'
-        ? ' (to leave a row out mid-run, add a condition with `and(…)`, or return nothing for it from `process`)'
-        : '';
     const [before, after] = [step, current].map((settings) => withoutHashes(settings?.[changed] ?? 'not set'));
-    const change =
-      before === after
-        ? 'a value in it has changed (if it comes from the clock, make `where` a function)'
-        : `that is now ${after}`;
-    return `began when ${settingOf({ job, step })}.${changed} was ${before}, but ${change}${hint}`;
+    const change = before === after ? 'a value in it has changed' : `that is now ${after}`;
+    return `began when ${settingOf({ job, step })}.${changed} was ${before}, but ${change}${HINTS[changed] ?? ''}`;
   }
   return undefined;
 }

@@ -6,7 +6,7 @@ import { type Transaction, transaction } from '../../db/transaction.js';
 import { countUnresolved } from '../../engine/set-aside.js';
 import { Stopwatch } from '../../engine/stopwatch.js';
 import { startsOver } from '../planning/begin-run.js';
-import type { ChosenRun, Progress } from '../planning/chosen-run.js';
+import { type ChosenRun, type Progress, withRequestedParams } from '../planning/chosen-run.js';
 import { chooseWithParams } from '../planning/choose-with-params.js';
 import { paramsOf, slotOf, type StepContext, type StepsContext, valuesFrom } from '../context.js';
 import type { ChunkStep } from '../definition.js';
@@ -14,7 +14,7 @@ import { exportFileOf, wouldReplaceExport } from './export-name.js';
 import { unmetFor } from '../scheduling/needs.js';
 import { handlePage, sizerFor } from './run-partition.js';
 import { sourceOf, storedPartitioning } from './partitioning.js';
-import { planChangeRefusal, stepsThatResume } from '../planning/pinned-plan.js';
+import { planChangeRefusal, stepsOfRun, stepsThatResume } from '../planning/pinned-plan.js';
 import type { StepsRequest } from '../planning/request.js';
 
 const LONGEST_WAIT_MS = 10_000;
@@ -115,7 +115,8 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
 
   /** Returns the run's key. */
   async function dryRunOne(tx: Transaction, chosen: ChosenRun): Promise<string> {
-    const resumed = 'run' in chosen && !(await startsOver(context, chosen, request)) ? chosen.run : undefined;
+    const resumed =
+      'run' in chosen && !(await startsOver(context, chosen, request)) ? withRequestedParams(chosen) : undefined;
     const slot = 'run' in chosen ? slotOf(chosen.run) : { ...chosen.slot, params: {} };
     const { key, date, from, to } = slot;
     const runSlot = {
@@ -143,7 +144,7 @@ export async function dryRun(context: StepsContext, request: StepsRequest, signa
           };
     const runContext = { db, job, params, slot: runSlot, run: resumed ?? { id: 0, revision: 0 } };
     const resuming = resumed ? await stepsThatResume(tx, context, resumed) : [];
-    for (const step of job.steps) {
+    for (const step of resumed ? stepsOfRun(job, resumed) : job.steps) {
       if (step.kind === 'task') report.notes.push(`The task ${step.name} was not run`);
       else await dryRunStep(tx, { ...runContext, step }, resuming.includes(step.name), report, signal);
     }

@@ -2,7 +2,6 @@
 import type { Transaction } from '../../db/transaction.js';
 import type { Slice } from '../../engine/chunks.js';
 import type { SetAsideItem, StoredSetAside } from '../../engine/set-aside.js';
-import type { PinnedWhere } from '../planning/pinned-where.js';
 
 /** One row of the input. */
 export interface Entry {
@@ -28,8 +27,8 @@ export interface Page {
 
 /** How a step divides its rows. It is settled once, so every attempt divides them alike. */
 export interface Partitioning {
-  /** Of a table whose `where` has times. */
-  where?: PinnedWhere;
+  /** Only for a table: the time that its `where` function goes by, in epoch milliseconds. */
+  plannedAt?: number;
   /** The last key of each partition. Rows that appear beyond the last are not this run's. */
   ends: (string[] | null)[];
   /** How many rows there are, or 0 if that is not known. */

@@ -1,7 +1,8 @@
 // Reads a table as a batch's input, a page at a time in the order of its key.
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { Refusal } from '../../base/errors.js';
 import { data, message } from '../../base/message.js';
+import { atInstant } from '../../base/other-clock.js';
 import { hasFreePermit, withConnectionPermit } from '../../db/connection-permits.js';
 import { type Database, type Queryable, queryRows } from '../../db/database.js';
 import { checkRowSecurity } from '../../db/row-security.js';
@@ -11,7 +12,7 @@ import type { StoredSetAside } from '../../engine/set-aside.js';
 import { checkKey, POSSIBLE_WRITES } from './check-key.js';
 import { settingOf, type StepContext } from '../context.js';
 import type { ChunkStep, TableReading } from '../definition.js';
-import { type PinnedWhere, pinWhere, whereOfStep } from '../planning/pinned-where.js';
+import type { Slot } from '../options.js';
 import type { Entry, Reader, Source, Partitioning } from './source.js';
 import { type Key, type TablePage, TablePages } from './table-pages.js';
 
@@ -81,11 +82,19 @@ function tableReader(
   };
 }
 
+/**
+ * A step's `where` at some time. A function may read the clock, and a cut-off that moved on during a run would leave rows
+ * out, so the clock stands still while it is called.
+ */
+export function whereAt(instant: number, { where }: TableReading, slot: Slot): SQL | undefined {
+  return typeof where === 'function' ? atInstant(instant, () => where(slot)) : where;
+}
+
 export function tableSource(context: StepContext<ChunkStep>, read: TableReading): Source {
   const { db, step, slot } = context;
   const setting = `${settingOf(context)}.read`;
-  const pagesUnder = (pinned?: PinnedWhere): TablePages =>
-    new TablePages(read, whereOfStep(read, slot, pinned, db.casing));
+  // A plan that 0.1.0 stored has no time.
+  const pagesAt = (plannedAt = Date.now()): TablePages => new TablePages(read, whereAt(plannedAt, read, slot));
 
   /** The table may have changed since the plan was made, so each page is checked for rows that it could have missed. */
   async function checkPage(pages: TablePages, tx: Transaction, continuesAfter: string | null): Promise<void> {
@@ -97,9 +106,9 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
     );
   }
 
-  async function readAgain(tx: Transaction, items: StoredSetAside[], { where }: Partitioning): Promise<Entry[]> {
+  async function readAgain(tx: Transaction, items: StoredSetAside[], { plannedAt }: Partitioning): Promise<Entry[]> {
     if (items.length === 0) return [];
-    const pages = pagesUnder(where);
+    const pages = pagesAt(plannedAt);
     const entries = await pages.withKeys(
       tx,
       items.map(({ item }) => pages.keyOf(item)),
@@ -109,7 +118,8 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
   }
 
   async function plan(tx: Transaction): Promise<Partitioning> {
-    const pages = pagesUnder();
+    const plannedAt = Date.now();
+    const pages = pagesAt(plannedAt);
     const warnings = await checkKey(tx, setting, read, db.casing);
     const rows = await blameSetting(setting, pages.count(tx));
     // The count must not be one that a policy on a table in `where` has cut short.
@@ -122,14 +132,14 @@ export function tableSource(context: StepContext<ChunkStep>, read: TableReading)
       if (!end) break;
       ends.push(end);
     }
-    return { ends: [...ends, last], rows, warnings, where: pinWhere(pages.where, db.casing) };
+    return { ends: [...ends, last], rows, warnings, plannedAt };
   }
 
   return {
     plan,
 
-    open({ ends, where }, part, mayReadAhead) {
-      const pages = pagesUnder(where);
+    open({ ends, plannedAt }, part, mayReadAhead) {
+      const pages = pagesAt(plannedAt);
       return tableReader(db, pages, [ends[part - 1] ?? null, ends[part] ?? null], mayReadAhead, (...page) =>
         checkPage(pages, ...page),
       );

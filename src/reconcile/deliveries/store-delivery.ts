@@ -37,7 +37,7 @@ export function fileOf(
   { id, name, survey, size }: Pick<Delivery, 'id' | 'name' | 'survey' | 'size'>,
 ): ScannedFile {
   if (!survey || size === null) throw new Refusal('bad-request', `The bytes of ${name} are not kept`, { file: name });
-  return { name, ...survey, ...storedBytes(db, id, size) };
+  return { name, ...survey, ...storedBytes(db, id, size, survey.isZip) };
 }
 
 /**
