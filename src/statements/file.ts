@@ -6,11 +6,13 @@ import { stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
-import { DecodeStream } from 'encoding-sniffer';
+import { DecodeStream, getEncoding } from 'encoding-sniffer';
 import { codeOf, type ErrorCode, messageOf, Refusal } from '../base/errors.js';
 import { message, setting } from '../base/message.js';
 
 export const MAX_FILE_GB = 16;
+/** What stands in a text for bytes that its encoding does not know. Two texts that differed only there now look equal. */
+export const UNDECODED = '\ufffd';
 /** The number of lines is estimated from this much of a file's beginning. */
 const SAMPLED_BYTES = 1 << 20;
 /** Small, so that the objects parsed from one piece die young and are cheap to collect. */
@@ -21,6 +23,7 @@ const PIECE_BYTES = 1 << 16;
  */
 const SURELY_UTF8 = new RegExp(
   [
+    /^\xef\xbb\xbf/, // the byte-order mark
     /[\xc2-\xc5\xd0\xd1][\x80-\xbf]/, // accented Latin, and Cyrillic
     /\xc8[\x98-\x9b]|\xc9\x99|\xe1[\xba\xbb][\x80-\xbf]/, // Romanian, Azerbaijani and Vietnamese
     /[\xe2-\xed](?!\xa0)[\x80-\xbf]{2}|\xf0\x9f[\x80-\xbf]{2}/, // signs, CJK and emoji
@@ -29,6 +32,8 @@ const SURELY_UTF8 = new RegExp(
     .map(({ source }) => source)
     .join('|'),
 );
+/** Of a file that is not UTF-8, and has no byte-order mark. */
+const PRESUMED_ENCODING = 'windows-1252';
 const GZIP_MARK = 0x1f8b;
 const ZIP_MARK = 'PK\x03\x04';
 
@@ -184,6 +189,12 @@ export async function scanFile(file: FileBytes): Promise<ScannedFile> {
   };
 }
 
+export async function isPresumedWindows1252(file: ScannedFile): Promise<boolean> {
+  if (file.isUtf8) return false;
+  const found = getEncoding(await firstBytesOf(file), { transportLayerEncodingLabel: PRESUMED_ENCODING });
+  return found === PRESUMED_ENCODING;
+}
+
 /** The file's text in pieces, with every line end as `\n`. A byte-order mark outranks `encoding`. */
 export async function* readText(
   file: FileBytes & Pick<ScannedFile, 'isUtf8' | 'mixesEncodings'>,
@@ -192,12 +203,12 @@ export async function* readText(
   if (file.mixesEncodings && !encoding) {
     throw new Refusal(
       'bad-file',
-      message`${file.name} is partly in UTF-8 and partly in another encoding, so either way some would be misread; save it in one encoding, or set ${setting('encoding')}`,
+      message`${file.name} is only partly in UTF-8, so it mixes encodings or is in one such as windows-1251 or shift_jis; save it as UTF-8, or name its encoding in ${setting('encoding')}`,
       { file: file.name },
     );
   }
   const decoder = new DecodeStream({
-    transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : 'windows-1252'),
+    transportLayerEncodingLabel: encoding ?? (file.isUtf8 ? 'utf-8' : PRESUMED_ENCODING),
   });
   let pendingReturn = '';
   try {

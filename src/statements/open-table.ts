@@ -1,7 +1,7 @@
 // Opens a CSV file, or the one sheet of an xlsx workbook that is a statement.
 import { Refusal } from '../base/errors.js';
 import { data, listOf, message, setting } from '../base/message.js';
-import { readText, type ScannedFile } from './file.js';
+import { isPresumedWindows1252, readText, type ScannedFile } from './file.js';
 import { PROCESSORS } from './formats/processors/built-in.js';
 import type { ReadOptions } from './options.js';
 import { NoTable } from './refusals.js';
@@ -11,9 +11,12 @@ import { worksheetsOf } from './xlsx/workbook.js';
 
 const MAX_SHEETS_TRIED = 50;
 
-function withChosenSheet({ settings, proved, assumed }: Reading, sheet: string): Reading {
-  const choice = `The sheet "${sheet}" is the statement, as no other could be read as one.`;
-  return { settings: { ...settings, sheet }, proved, assumed: [...assumed, choice] };
+function withAssumption(statement: Statement, sentence: string, settings?: Reading['settings']): Statement {
+  function reading(): Reading {
+    const own = statement.reading();
+    return { ...own, settings: { ...own.settings, ...settings }, assumed: [...own.assumed, sentence] };
+  }
+  return { ...statement, reading };
 }
 
 /** The one sheet of a workbook that is a statement. */
@@ -41,7 +44,8 @@ async function openWorkbook(file: ScannedFile, options: ReadOptions): Promise<St
   if (only && !another) {
     const { name, sheet } = only;
     if (sheet instanceof Refusal) throw sheet;
-    return candidates.length === 1 ? sheet : { ...sheet, reading: () => withChosenSheet(sheet.reading(), name) };
+    const choice = `The sheet "${name}" is the statement, as no other could be read as one.`;
+    return candidates.length === 1 ? sheet : withAssumption(sheet, choice, { sheet: name });
   }
   if (!only && noTable) throw noTable;
   const names = (only ? sheets : all.slice(0, MAX_SHEETS_TRIED)).map(({ name }) => data(name));
@@ -53,11 +57,10 @@ async function openWorkbook(file: ScannedFile, options: ReadOptions): Promise<St
 }
 
 /** Opens a CSV file or an xlsx workbook. */
-export function openTable(file: ScannedFile, options: ReadOptions): Promise<Statement> {
+export async function openTable(file: ScannedFile, options: ReadOptions): Promise<Statement> {
   if (file.isZip) return openWorkbook(file, options);
-  return readTable(
-    PROCESSORS,
-    { name: file.name, text: () => readText(file, options.encoding), isGrid: false },
-    options,
-  );
+  const text = (): AsyncGenerator<string, void> => readText(file, options.encoding);
+  const table = await readTable(PROCESSORS, { name: file.name, text, isGrid: false }, options);
+  const isPresumed = !options.encoding && (await isPresumedWindows1252(file));
+  return isPresumed ? withAssumption(table, 'The encoding is Windows-1252, as the file is not in UTF-8.') : table;
 }

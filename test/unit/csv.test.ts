@@ -401,6 +401,26 @@ test('a file that mixes encodings is read in the one that is set', async () => {
   expect((await inspect(MIXED, { encoding: 'utf-8' })).firstLines[0].reference).toBe('注文-1');
 });
 
+test('a byte-order mark before a line of Windows-1252 is refused', async () => {
+  const mixed = Buffer.concat([Buffer.from(`\ufeff${HEADER}\n`), Buffer.from('RÉF-2,2.00,EUR\n', 'latin1')]);
+  await expect(inspect(mixed)).rejects.toThrow('partly in UTF-8');
+});
+
+test('a reference that the encoding cannot decode is not read, as it could match another', async () => {
+  const cyrillic = Buffer.from(`${HEADER}\nA-1,1.00,EUR\n\xc8\xc2\xc0-1,2.00,EUR\n`, 'latin1');
+  await expect(inspect(cyrillic, { encoding: 'utf-8', rejectLimit: 0 })).rejects.toThrow(/line 3.*is lost.*encoding/);
+});
+
+test.each([
+  ['latin1', true],
+  ['utf8', false],
+  ['utf16le', false],
+])('of a file in %s, it is %s that Windows-1252 is listed as assumed', async (encoding, isListed) => {
+  const mark = encoding === 'utf16le' ? '\ufeff' : '';
+  const { assumed } = await inspect(Buffer.from(`${mark}${HEADER}\ncafé,2.00,EUR\n`, encoding));
+  expect(assumed.join().includes('Windows-1252')).toBe(isListed);
+});
+
 test('a line of Windows-1252 is not taken for UTF-8 because three of its bytes could be', async () => {
   const { firstLines } = await inspect(Buffer.from(`${HEADER}\n«\u00a0été\u00a0»,1.00,EUR\n`, 'latin1'));
   expect(firstLines[0].reference).toBe('«\u00a0été\u00a0»');

@@ -39,6 +39,10 @@ test.each([
   expect(await lineOf('C', `:86:${information}`)).toMatchObject({ reference });
 });
 
+test('a reference with a character that could not be decoded is not used', async () => {
+  expect(await lineOf('C', ':86:/EREF/R\ufffdF-1/')).toMatchObject({ reference: '' });
+});
+
 test.each([
   ['C', '166?20Danke?31DE01?32Ann Ander?33son', 'Ann Anderson', 'DE01'],
   ['C', '/EREF/1//CNTP/NL01/BANKNL2A/Ann/Delft//REMI/USTD//Thanks/', 'Ann', 'NL01'],

@@ -2,6 +2,7 @@
 import { type Amount, isZero, negate } from '../../money/amount.js';
 import { CURRENCY_CODE } from '../../money/currency.js';
 import type { PaymentDetails } from '../details.js';
+import { UNDECODED } from '../file.js';
 import type { StatementLine } from '../statement.js';
 
 const MAX_TEXT_LENGTH = 10_000;
@@ -50,13 +51,13 @@ function payersSide({ amount, instructed }: Entry): Pick<PaymentDetails, 'payerA
   };
 }
 
-/** Tidies an entry's texts, and drops the placeholders that banks write for "no reference". */
+/** Tidies an entry's texts. It drops garbled references, and the placeholders that banks write for "no reference". */
 export function lineOf(entry: Entry, account: string): StatementLine {
   const { line, amount, currency, date, text, valueDate, kind, fee } = entry;
   const references = Object.fromEntries(
     Object.entries(entry.references)
       .map(([name, value = '']): [string, string] => [name, clean(value, MAX_REFERENCE_LENGTH)])
-      .filter(([, value]) => !NO_REFERENCE.test(value)),
+      .filter(([, value]) => !NO_REFERENCE.test(value) && !value.includes(UNDECODED)),
   );
   return {
     line,

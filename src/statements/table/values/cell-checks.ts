@@ -1,6 +1,7 @@
 // Validates a row's width, amount, currency, reference and status, for processors' formats and layouts alike.
 import { data, listOf, message, setting } from '../../../base/message.js';
 import { CURRENCY_CODE } from '../../../money/currency.js';
+import { UNDECODED } from '../../file.js';
 import type { ReadOptions } from '../../options.js';
 import { refusalAt } from '../../refusals.js';
 import { Unreadable } from '../row-reader.js';
@@ -20,10 +21,17 @@ export function notAnAmount(cell: string): Unreadable {
   );
 }
 
-/** Rejects a reference that is too long, or that a spreadsheet has turned into a number such as `4.11111E+15`. */
+/**
+ * Rejects a reference that is too long, or has lost what tells it from others: one with bytes that could not be decoded,
+ * or that a spreadsheet has turned into a number such as `4.11111E+15`.
+ */
 export function referenceFault(reference: string): Unreadable | undefined {
   if (reference.length > MAX_REFERENCE_LENGTH)
     return new Unreadable(`the reference is over ${MAX_REFERENCE_LENGTH} characters`);
+  if (reference.includes(UNDECODED))
+    return new Unreadable(
+      message`a character of the reference ${data(reference)} is lost; check ${setting('encoding')}`,
+    );
   if (reference[reference.length - 3] !== '+' || !ROUNDED_REFERENCE.test(reference)) return undefined;
   return new Unreadable(message`a spreadsheet rounded the reference to ${data(reference)}`);
 }
