@@ -1,6 +1,6 @@
 // Gives the job's own code another time than the system's.
 
-/** A `Date` class whose `new Date()` and `Date.now()` go by `now`. Libraries such as Luxon follow it too. */
+/** A `Date` class whose `new Date()` and `Date.now()` go by `now`. Libraries such as Luxon follow it too, but `Intl` does not. */
 export function dateOnClock(now: () => number): DateConstructor {
   return new Proxy(Date, {
     construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [now()], subclass) as object,

@@ -69,6 +69,11 @@ export function slotOf(run: Pick<Run, 'key' | 'params'>): Slot {
   return { key: run.key, date, from: new Date(from), to: new Date(to), params: valuesFrom(values) };
 }
 
+/** A slot for one call of the job's code, which may change its dates in place, as with `to.setDate(…)`. */
+export function copyOfSlot({ key, date, from, to, params }: Slot): Slot {
+  return { key, date, from: new Date(from), to: new Date(to), params };
+}
+
 export function stepNamed(job: StepsJob, name: string): Step {
   const step = job.steps.find((candidate) => candidate.name === name);
   if (step) return step;
@@ -85,7 +90,6 @@ export function settingOf({ job, step }: { job: StepsJob; step: { name: string }
 
 /** Where a step's input or export file is for a slot. */
 export function fileOf({ job, slot }: Pick<StepContext, 'job' | 'slot'>, file: FileName): FileLocation {
-  const { key, date, from, to, params } = slot;
-  const name = typeof file === 'string' ? withDate(file, date) : file({ key, date, from, to, params });
+  const name = typeof file === 'string' ? withDate(file, slot.date) : file(copyOfSlot(slot));
   return { name, path: resolve(job.root, name) };
 }

@@ -152,6 +152,25 @@ test.each([
   );
 });
 
+test("a where that changes from the slot's end to the clock is refused mid-run", async () => {
+  const before = where(({ to }) => sql`now() - interval '100 years' < ${to}`);
+  const club = await stoppedMidway(before, { date: '2026-03-02' });
+  const after = where(() => sql`now() - interval '100 years' < ${new Date()}`);
+  await expect(club.runDefinition(after, { id: 'a' })).rejects.toMatchObject({ code: 'plan-changed' });
+});
+
+test("code that changes its slot's dates in place gets new ones for each call", async () => {
+  const club = await createClub(30);
+  const dayBefore = (to) => new Date(to.setUTCDate(to.getUTCDate() - 1));
+  const seen = new Set();
+  const job = bonus({
+    read: { table: members, key: members.id, where: ({ to }) => joinedAfter(dayBefore(to)) },
+    write: (_, { to }) => void seen.add(dayBefore(to).toISOString()),
+  });
+  expect(await club.runDefinition(job, { date: '2026-03-05' })).toMatchObject({ written: 26 });
+  expect([...seen]).toEqual(['2026-03-04T23:00:00.000Z']);
+});
+
 test('a step goes by the time at which it begins, and not by that of its run', async () => {
   const club = await createClub(3);
   await club.sql('alter table members add touched_at timestamptz');

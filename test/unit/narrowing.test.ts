@@ -15,6 +15,9 @@ test.each([
   ['a condition around a condition around it', a, and(and(a, b), c)],
   ['a condition in front', and(a, b), and(c, a, b)],
   ["a condition that is Drizzle's or", a, and(a, or(b, c))],
+  ['an OR in parentheses', a, and(a, sql`(id <> 25 or (id < 5))`)],
+  ['a negated or', a, and(a, not(or(b, c)))],
+  ['a text with the word or', a, and(a, sql`note <> 'this or that'`)],
   ['a condition after an or', or(a, b), and(or(a, b), c)],
 ])('%s narrows a where', (_, before, after) => expect(narrows(before, after)).toBe(true));
 
@@ -28,6 +31,10 @@ test.each([
   ['a negation', a, not(and(a, b))],
   ['a condition with a loose OR', a, and(a, sql`id <> 25 OR id < 5`)],
   ['a loose or before the last condition', a, and(a, sql`id <> 25 or id < 5`, b)],
+  ['an OR between parentheses', a, and(a, sql`(id <> 25) or (id < 5)`)],
+  ['an OR between quoted parentheses', a, and(a, sql`note = '(' or note = ')'`)],
+  ['an OR between parentheses in comments', a, and(a, sql`true /* ( */ or true /* ) */`)],
+  ['another price in a text', sql`price = '$5'`, sql`price = '$6'`],
   ['a test of the whole', a, sql`(${and(a, b)}) is not true`],
 ])('%s may widen a where', (_, before, after) => expect(narrows(before, after)).toBe(false));
 
@@ -48,7 +55,9 @@ test.each([
 test('the order of a list does not count', () =>
   expect(shapeOf(inArray(kind, [2, 1]))).toBe(shapeOf(inArray(kind, [1, 2]))));
 
-test('a shape does not show its values', () => expect(shapeOf(sql`key = ${'hunter2'}`)).not.toContain('hunter2'));
+test.each(['hunter2', '1234567890'])('a shape does not show the value %s', (value) =>
+  expect(shapeOf(sql`key = ${value} or key <> ${value}`)).not.toContain(value),
+);
 
 test.each(['2026-03-02', '2026-03-02T10:00:00.123Z', 1_700_000_000_000])('a shape shows the time %s', (time) =>
   expect(shapeOf(sql`at < ${time}`)).toBe(`at < '${time}'`),

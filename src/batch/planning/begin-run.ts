@@ -16,7 +16,7 @@ import { fileOf, paramsOf, type RunParams, slotOf, type StepsContext, valuesFrom
 import type { NewSlot } from '../scheduling/due-slots.js';
 import { wouldReplaceExport } from '../running/export-name.js';
 import { unmetFor } from '../scheduling/needs.js';
-import { planChangeRefusal, forgetUnusedPlans, planOf } from './pinned-plan.js';
+import { planChangeRefusal, forgetUnusedPlans, planOfNewRun } from './pinned-plan.js';
 import type { StepsRequest } from './request.js';
 import type { RunResult } from '../running/steps.js';
 
@@ -52,7 +52,7 @@ async function createFirstRevision(
   paramsToStore: Partial<RunParams>,
   execution: Execution,
 ): Promise<number> {
-  const { db, job, jobId } = context;
+  const { db, jobId } = context;
   refuseUnmet(context, await unmetFor(context, newSlot));
   const slot = { ...newSlot, key: await freeKey(context, newSlot.key), params: valuesFrom(paramsToStore.values) };
   const { key, date, from, to, timing, isOwed, revision = 1 } = slot;
@@ -64,7 +64,7 @@ async function createFirstRevision(
     exportsUnderKey: (await wouldReplaceExport(context, slot)) || undefined,
   };
   const window = timing && { windowFrom: from, windowTo: to, schedule: timing };
-  const run = { jobId, key, fingerprint: '', params, plan: planOf(context, job.steps, slot), execution, ...window };
+  const run = { jobId, key, fingerprint: '', params, plan: planOfNewRun(context, slot), execution, ...window };
   return briefTransaction(db, async (tx) => {
     if (isOwed) await markSlotPassed(tx, jobId, to);
     return createRun(tx, run, revision);
@@ -73,10 +73,10 @@ async function createFirstRevision(
 
 /** Starts a run over. The new revision has the window and the parameters of the one that it replaces. */
 function createNextRevision(context: StepsContext, run: Run, execution: Execution): Promise<number> {
-  const { db, job, jobId } = context;
+  const { db, jobId } = context;
   const { key, windowFrom, windowTo, schedule } = run;
   const { retries: _, forgetMissing: __, lostWrites: ___, hasStopped: ____, ...params } = paramsOf(run);
-  const plan = planOf(context, job.steps, slotOf(run));
+  const plan = planOfNewRun(context, slotOf(run));
   const next = { jobId, key, fingerprint: '', params, plan, windowFrom, windowTo, schedule, execution };
   return createRun(db, next, run.revision + 1);
 }

@@ -35,6 +35,11 @@ interface PinnedStep {
 /** The column `runs.plan`. */
 export interface PinnedPlan {
   steps: PinnedStep[];
+  /**
+   * When the run began, in epoch milliseconds. A `where` or `query` function is compared with the clock standing at this
+   * time, so that its values differ only if it has been edited. A plan that a migration made has none.
+   */
+  at?: number;
   /** Made by a migration from the run's checkpoints, so it lacks the steps that had not begun. */
   isPartial?: boolean;
 }
@@ -48,18 +53,12 @@ const HINTS: Partial<Record<(typeof SETTINGS)[number], string>> = {
   'read.query': ' (read the clock only inside the `query` function)',
 };
 
-/**
- * The time at which a `where` or `query` function is called to be compared. Any will do that stays the same throughout a
- * run: the function then gives other values only if it has been edited.
- */
-const comparedAt = (slot: Slot): number => +slot.to;
-
-function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<PinnedStep, 'name'> {
+function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot, at: number): Omit<PinnedStep, 'name'> {
   const { read } = step;
   if ('pages' in read) return { read: 'pages' };
   if ('query' in read) {
     const setting = `${settingOf({ job, step })}.read`;
-    const { text, values, selected } = atInstant(comparedAt(slot), () => compileQuery(read, slot, db.casing, setting));
+    const { text, values, selected } = atInstant(at, () => compileQuery(read, slot, db.casing, setting));
     return {
       read: 'a query',
       'read.columns': selected ?? 'as the query names them',
@@ -73,18 +72,18 @@ function pinRead({ db, job }: StepsContext, step: ChunkStep, slot: Slot): Omit<P
   }
   return {
     read: `${qualifiedName(read.table)} by ${read.key.map((column) => columnName(column, db.casing)).join(', ')}`,
-    'read.where': shapeOf(whereAt(comparedAt(slot), read, slot), db.casing),
+    'read.where': shapeOf(whereAt(at, read, slot), db.casing),
   };
 }
 
-function pin(context: StepsContext, step: Step, slot: Slot): PinnedStep {
+function pin(context: StepsContext, step: Step, slot: Slot, at: number): PinnedStep {
   if (step.kind === 'task') return { name: step.name, read: 'none, as it is a task' };
   const { job } = context;
   const { name, export: output, write, effect } = step;
   const format = output && exportFormatOf(fileOf({ job, slot }, output.file).name, settingOf({ job, step }));
   return {
     name,
-    ...pinRead(context, step, slot),
+    ...pinRead(context, step, slot, at),
     export: output
       ? `${format?.lines} with the columns ${output.columns.join(', ')}${output.escapeFormulas ? '' : ', formulas unescaped'}`
       : 'not set',
@@ -93,9 +92,16 @@ function pin(context: StepsContext, step: Step, slot: Slot): PinnedStep {
   };
 }
 
-/** The plan that a run of these steps would store under the job's present settings. */
-export function planOf(context: StepsContext, steps: Step[], slot: Slot): PinnedPlan {
-  return { steps: steps.map((step) => pin(context, step, slot)) };
+/** The plan that a new run stores. */
+export function planOfNewRun(context: StepsContext, slot: Slot): PinnedPlan {
+  const at = Date.now();
+  return { at, steps: context.job.steps.map((step) => pin(context, step, slot, at)) };
+}
+
+/** The plan that a run would have under the job's present settings. */
+function presentPlanOf(context: StepsContext, run: Run): PinnedPlan & { at: number } {
+  const at = (run.plan as PinnedPlan | null)?.at ?? +run.startedAt;
+  return { at, steps: stepsOfRun(context.job, run).map((step) => pin(context, step, slotOf(run), at)) };
 }
 
 /** Whether the run has been through all its steps once, so that whatever it does now is a retry. */
@@ -127,7 +133,7 @@ export async function stepsThatResume(db: Queryable, context: StepsContext, run:
   const committed = await stepsThatCommitted(db, run.id);
   if (run.state !== 'running') return committed;
   const was = (run.plan as PinnedPlan | null)?.steps ?? [];
-  const unchanged = planOf(context, stepsOfRun(context.job, run), slotOf(run)).steps.filter((now) =>
+  const unchanged = presentPlanOf(context, run).steps.filter((now) =>
     was.some(
       (before) => before.name === now.name && READ_SETTINGS.every((setting) => before[setting] === now[setting]),
     ),
@@ -147,7 +153,7 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
   const { job } = context;
   const [steps, slot, isRetry] = [stepsOfRun(job, run), slotOf(run), hasFinishedBefore(run)];
   const was = (run.plan as PinnedPlan | null) ?? { steps: [], isPartial: true };
-  const now = planOf(context, steps, slot);
+  const now = presentPlanOf(context, run);
   const namesOf = ({ steps }: PinnedPlan): string[] => steps.map(({ name }) => name);
   const names = was.isPartial ? namesOf(now).slice(0, was.steps.length) : namesOf(now);
   if (!isDeepStrictEqual(namesOf(was), names))
@@ -162,10 +168,7 @@ function describeChange(context: StepsContext, run: Run, committed: string[]): s
       if (setting !== 'read.where') return true;
       // A retry looks its rows up by their keys, and reports those that it does not find.
       const { read } = steps[index] as Partial<ChunkStep>;
-      return (
-        !isRetry &&
-        !(read && 'table' in read && narrows(whereAt(comparedAt(slot), read, slot), before, context.db.casing))
-      );
+      return !isRetry && !(read && 'table' in read && narrows(whereAt(now.at, read, slot), before, context.db.casing));
     });
     if (!changed || !committed.includes(step.name)) continue;
     const [before, after] = [step, current].map((settings) => withoutHashes(settings?.[changed] ?? 'not set'));
@@ -195,7 +198,7 @@ export async function planChangeRefusal(context: StepsContext, run: Run): Promis
 
 /** Refuses a change that committed work depends on. A step that has committed nothing simply takes its new settings. */
 export async function requireSamePlan(context: StepsContext, run: Run): Promise<void> {
-  const plan = planOf(context, stepsOfRun(context.job, run), slotOf(run));
+  const plan = presentPlanOf(context, run);
   if (isDeepStrictEqual(run.plan, plan)) return;
   await briefTransaction(context.db, async (tx) => {
     await tx.select({ id: runs.id }).from(runs).where(eq(runs.id, run.id)).for('no key update');

@@ -6,24 +6,25 @@ import { fingerprintOf } from '../../engine/fingerprint.js';
 /** Short, so that it tells little of a value that is a secret. */
 const HASH_LENGTH = 6;
 const LIST_OF_VALUES = /\$\d+(?:, \$\d+)*/g;
-/** A date, a timestamp, or seconds or milliseconds since 1970. It is shown, as whoever must put it back may not know it. */
-const TIME = /^\d{4}-\d\d-\d\d[\d.:TZ+ -]*$|^[12]\d{9}(?:\d{3}|\.\d+)?$/;
+const DATE_OR_TIMESTAMP = /^\d{4}-\d\d-\d\d[\d.:TZ+ -]*$/;
+/** Seconds or milliseconds since 1970. */
+const EPOCH_TIME = /^[12]\d{9}(?:\d{3}|\.\d+)?$/;
 
-function describeValues(values: (SentValue | undefined)[], isUnordered: boolean): string {
-  const [first] = values;
-  if (values.length === 1 && typeof first === 'string' && TIME.test(first)) return `'${first}'`;
+/** `before` is the SQL ahead of the values. A time is shown, as whoever must put a cut-off back may not know it. */
+function describeValues(values: SentValue[], before: string): string {
+  const only = values.length === 1 && typeof values[0] === 'string' ? values[0] : '';
+  if (DATE_OR_TIMESTAMP.test(only) || (EPOCH_TIME.test(only) && /(?: [<>]|[<>]=) ?$/.test(before))) return `'${only}'`;
   const texts = values.map((value) => JSON.stringify(value));
-  return `?#${fingerprintOf(isUnordered ? texts.toSorted() : texts).slice(0, HASH_LENGTH)}`;
+  return `?#${fingerprintOf(before.endsWith(' in (') ? texts.toSorted() : texts).slice(0, HASH_LENGTH)}`;
 }
 
 /** The SQL with `?` and a hash for each value or list of values, such as `"state" = ?#3fa9c1`. */
 export function shapeOfSql({ text, values }: CompiledSql): string {
-  return text.replace(LIST_OF_VALUES, (list, at: number) =>
-    describeValues(
-      list.split(', ').map((placeholder) => values[Number(placeholder.slice(1)) - 1]),
-      text.endsWith(' in (', at),
-    ),
-  );
+  return text.replace(LIST_OF_VALUES, (list, at: number) => {
+    const listed = list.split(', ').map((placeholder) => values[Number(placeholder.slice(1)) - 1]);
+    // Without values, it is only a text such as '$5'.
+    return listed.every((value) => value !== undefined) ? describeValues(listed, text.slice(0, at)) : list;
+  });
 }
 
 /** A shape as a message shows it. */

@@ -8,7 +8,7 @@ import { withGuardedTransaction, type GuardOptions } from '../../engine/guarded-
 import type { SetAsideItem } from '../../engine/set-aside.js';
 import type { Stopwatch } from '../../engine/stopwatch.js';
 import { type Call, CallTimedOut } from '../../engine/timeout.js';
-import { settingOf, type StepContext } from '../context.js';
+import { copyOfSlot, settingOf, type StepContext } from '../context.js';
 import type { ChunkStep } from '../definition.js';
 import { noteLostWrites } from './lost-writes.js';
 import type { Entry } from '../sources/source.js';
@@ -69,7 +69,7 @@ async function processAll(
   let index = -1;
 
   async function processEach(guarded: Transaction, call: Call, client: PoolClient): Promise<void> {
-    const chunkContext = { ...context.slot, tx: guarded, client, signal: call.signal };
+    const chunkContext = { ...copyOfSlot(context.slot), tx: guarded, client, signal: call.signal };
     let turnAt = performance.now();
     for (const entry of entries) {
       index += 1;
@@ -123,7 +123,7 @@ export async function handleEntries(
       await stopwatch.time('write', () =>
         withGuardedTransaction(tx, guardOptionsOf(context, '`write`', timeout), signal, (guarded, call, client) =>
           // A copy, which `write` is free to sort or empty.
-          write(written.items.slice(), { ...slot, tx: guarded, client, signal: call.signal }),
+          write(written.items.slice(), { ...copyOfSlot(slot), tx: guarded, client, signal: call.signal }),
         ),
       );
       return written;

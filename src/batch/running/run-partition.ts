@@ -7,7 +7,7 @@ import { type ChunkResult, type BetweenChunks, type Chunk, type Slice, runChunks
 import { queueEffects, sendEffects } from '../../engine/effects.js';
 import type { Checkpoint } from '../../engine/fence.js';
 import { countUnresolved, type SetAsideItem } from '../../engine/set-aside.js';
-import { settingOf, type StepContext } from '../context.js';
+import { copyOfSlot, settingOf, type StepContext } from '../context.js';
 import type { ChunkStep } from '../definition.js';
 import { stageExport } from './export-file.js';
 import { handleEntries, type ChunkEnvironment, type Item, overSkipLimit, type Written } from './handle-entries.js';
@@ -104,7 +104,7 @@ export function effectSender(slice: Slice, context: StepContext<ChunkStep>, isLi
     sendEffects(
       slice,
       {
-        send: (value, effectContext) => effect(value as Item, { ...slot, ...effectContext }),
+        send: (value, effectContext) => effect(value as Item, { ...copyOfSlot(slot), ...effectContext }),
         concurrency: step.effectConcurrency,
         limit: { timeout: step.timeout, what: '`effect`', setting: settingOf(context) },
         allowSetAside: async (tx, failed) => (isLimited ? requireWithinSkipLimit(tx, context, failed) : undefined),

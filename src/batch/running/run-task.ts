@@ -1,7 +1,7 @@
 import { databaseForTask } from '../../db/task-pool.js';
 import { type Slice, runChunks } from '../../engine/chunks.js';
 import { withGuardedTransaction } from '../../engine/guarded-transaction.js';
-import { settingOf, type StepContext } from '../context.js';
+import { copyOfSlot, settingOf, type StepContext } from '../context.js';
 import type { TaskStep } from '../definition.js';
 
 /**
@@ -20,7 +20,7 @@ export function runTask(slice: Slice, context: StepContext<TaskStep>): Promise<b
       if (!done)
         await withGuardedTransaction(databaseForTask(db, ending.signal), limit, slice.signal, (guarded, { signal }) => {
           signal.addEventListener('abort', () => ending.abort(signal.reason));
-          return step.run({ ...slot, db: guarded, signal });
+          return step.run({ ...copyOfSlot(slot), db: guarded, signal });
         });
       return true;
     },

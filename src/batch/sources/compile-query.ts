@@ -17,6 +17,7 @@ import { Refusal } from '../../base/errors.js';
 import type { Casing } from '../../db/database.js';
 import { isSqlText } from '../../db/plain-sql.js';
 import { appParser, type Parser } from '../../db/type-parsers.js';
+import { copyOfSlot } from '../context.js';
 import type { QueryReading } from '../definition.js';
 import type { Slot } from '../options.js';
 
@@ -128,7 +129,7 @@ export function compileQuery(
   casing: Casing | undefined,
   setting: string,
 ): CompiledQuery {
-  const built = typeof query === 'string' ? { text: query } : query({ ...slot, db: queryBuilder(casing) });
+  const built = typeof query === 'string' ? { text: query } : query({ ...copyOfSlot(slot), db: queryBuilder(casing) });
   if (is(built, PgSelectBase)) {
     const prepared = built.prepare('') as unknown as PreparedSelect;
     const { sql: text, params: values } = prepared.getQuery();

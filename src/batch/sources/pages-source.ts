@@ -10,7 +10,7 @@ import { DAY_MS } from '../../calendar/dates.js';
 import { bytesPerRow } from '../../engine/chunk-size.js';
 import { toPayload } from '../../engine/effects.js';
 import { CallTimedOut, withTimeout } from '../../engine/timeout.js';
-import { settingOf, type StepContext } from '../context.js';
+import { copyOfSlot, settingOf, type StepContext } from '../context.js';
 import type { ChunkStep, PagesReading } from '../definition.js';
 import type { PagesContext } from '../options.js';
 import { responseIn, retryAt } from './rate-limit.js';
@@ -100,7 +100,7 @@ export function pagesSource(context: StepContext<ChunkStep>, { pages }: PagesRea
     let given: unknown;
     try {
       given = await withTimeout(limit, signal, (call) =>
-        pages(guardWindow({ ...slot, cursor: structuredClone(cursor), signal: call.signal })),
+        pages(guardWindow({ ...copyOfSlot(slot), cursor: structuredClone(cursor), signal: call.signal })),
       );
     } catch (error) {
       return afterError(error, from);

@@ -10,7 +10,7 @@ import type { Transaction } from '../../db/transaction.js';
 import { blameSetting } from '../../db/user-tables.js';
 import type { StoredSetAside } from '../../engine/set-aside.js';
 import { checkKey, POSSIBLE_WRITES } from './check-key.js';
-import { settingOf, type StepContext } from '../context.js';
+import { copyOfSlot, settingOf, type StepContext } from '../context.js';
 import type { ChunkStep, TableReading } from '../definition.js';
 import type { Slot } from '../options.js';
 import type { Entry, Reader, Source, Partitioning } from './source.js';
@@ -87,7 +87,7 @@ function tableReader(
  * out, so the clock stands still while it is called.
  */
 export function whereAt(instant: number, { where }: TableReading, slot: Slot): SQL | undefined {
-  return typeof where === 'function' ? atInstant(instant, () => where(slot)) : where;
+  return typeof where === 'function' ? atInstant(instant, () => where(copyOfSlot(slot))) : where;
 }
 
 export function tableSource(context: StepContext<ChunkStep>, read: TableReading): Source {
